@@ -1,0 +1,54 @@
+#pragma once
+
+#include <ferry/view.hpp>
+
+namespace ferry {
+
+/// Device memory and its owner. It offers what a View does, and a const Buffer is read-only.
+/// Destroying it is safe while work on it is queued.
+template <Element T>
+class Buffer : detail::MoveOnly {
+  static_assert(!std::is_const_v<T>, "write const Buffer<T> for a read-only buffer");
+
+ public:
+  using value_type = T;
+  static constexpr bool is_device_range = true;
+
+  Buffer() = default;
+
+  std::size_t size() const { return state_.size(); }
+  std::size_t size_bytes() const { return state_.bytes(); }
+  bool empty() const { return size() == 0; }
+  Device device() const { return detail::device_of(state_); }
+
+  View<T> view() { return detail::Access::make<View<T>>(state_); }
+  View<const T> view() const { return detail::Access::make<View<const T>>(state_); }
+  View<T> view(Size offset, Size count) { return view().view(offset, count); }
+  View<const T> view(Size offset, Size count) const { return view().view(offset, count); }
+  operator View<T>() { return view(); }
+  operator View<const T>() const { return view(); }
+
+  void upload(std::span<const T> host) { view().upload(host); }
+  void upload(const Queue& queue, std::span<const T> host) { view().upload(queue, host); }
+  void download(std::span<T> host) const { view().download(host); }
+  void download(const Queue& queue, std::span<T> host) const { view().download(queue, host); }
+  std::vector<T> download() const { return view().download(); }
+
+  void upload_async(const Queue& queue, std::span<const T> pinned) {
+    view().upload_async(queue, pinned);
+  }
+  void download_async(const Queue& queue, std::span<T> pinned) const {
+    view().download_async(queue, pinned);
+  }
+
+  void fill(const T& value) { view().fill(value); }
+  void fill(const Queue& queue, const T& value) { view().fill(queue, value); }
+
+ private:
+  friend struct detail::Access;
+  explicit Buffer(detail::Region region) : state_(std::move(region)) {}
+
+  detail::Region state_;
+};
+
+}  // namespace ferry

@@ -1,0 +1,37 @@
+#pragma once
+
+#define FERRY_API __attribute__((visibility("default")))
+
+// Nothing in ferry::detail is part of the interface.
+namespace ferry::detail {
+
+class DeviceState;
+class QueueState;
+struct EventState;
+class ProgramState;
+struct KernelState;
+struct Allocation;
+
+/// The library's one way into the public classes, so that their interfaces stay the user's.
+struct Access {
+  template <class Handle>
+  static const auto& state(const Handle& handle) {
+    return handle.state_;
+  }
+
+  template <class Handle, class... Parts>
+  static Handle make(Parts&&... parts) {
+    return Handle(static_cast<Parts&&>(parts)...);
+  }
+};
+
+struct MoveOnly {
+  MoveOnly() = default;
+  MoveOnly(const MoveOnly&) = delete;
+  MoveOnly(MoveOnly&&) = default;
+  MoveOnly& operator=(const MoveOnly&) = delete;
+  MoveOnly& operator=(MoveOnly&&) = default;
+  ~MoveOnly() = default;
+};
+
+}  // namespace ferry::detail

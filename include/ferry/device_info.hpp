@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <ferry/grid.hpp>
+#include <string>
+#include <vector>
+
+namespace ferry {
+
+/// The language of a device's kernels.
+enum class Language { none, cuda, opencl };
+
+struct DeviceInfo {
+  enum class Kind { cpu, gpu, accelerator };
+
+  std::string id;       ///< "cpu", "cuda:0", "opencl:1"
+  std::string backend;  ///< "cpu", "cuda", "opencl"
+  std::string name;
+  std::string driver;
+  Kind kind = Kind::cpu;
+  Language language = Language::none;
+
+  std::size_t compute_units = 0;
+  std::size_t memory_bytes = 0;
+  std::size_t max_allocation_bytes = 0;
+  std::size_t cache_bytes = 0;  ///< The largest cache, as the driver reports it.
+  bool unified_memory = false;
+  bool has_double = true;
+
+  std::size_t max_block_threads = 0;
+  Dim3 max_block;
+  Dim3 max_blocks;
+  std::size_t max_shared_bytes = 0;
+  /// A view that goes to a user's kernel starts at a multiple of this many bytes.
+  std::size_t view_alignment = 1;
+};
+
+struct Inventory {
+  struct Unavailable {
+    std::string backend;
+    std::string reason;
+  };
+
+  std::vector<DeviceInfo> devices;
+  std::vector<Unavailable> unavailable;
+};
+
+/// Every device here, and why each backend that has none does not. Opens no device.
+FERRY_API Inventory list_devices();
+
+}  // namespace ferry

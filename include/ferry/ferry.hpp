@@ -1,0 +1,9 @@
+#pragma once
+
+#include <ferry/buffer.hpp>
+#include <ferry/compare.hpp>
+#include <ferry/device.hpp>
+#include <ferry/error.hpp>
+#include <ferry/measure.hpp>
+#include <ferry/native.hpp>
+#include <ferry/ops.hpp>

@@ -1,0 +1,104 @@
+// One kernel source for CUDA and OpenCL: write OpenCL C's subset of C, with these names for what
+// the two languages spell differently. Device::compile supplies this header.
+#ifndef FERRY_KERNEL_H
+#define FERRY_KERNEL_H
+
+// FERRY_KERNEL           before a kernel's `void`
+// FERRY_FUNCTION         before a function that kernels call
+// FERRY_GLOBAL           in a pointer to a buffer's elements
+// FERRY_RESTRICT         after the * of a pointer that has no alias
+// FERRY_SHARED           before an array that a block shares, at the top of a kernel
+// FERRY_IN_SHARED        in a pointer into shared memory
+// FERRY_SHARED_ARRAY(T)  the type of a parameter that takes ferry::shared<T>(count)
+// FERRY_CONSTANT         before a read-only table at file scope
+//
+// `axis` is 0, 1 or 2. The atomics take a 32-bit integer in global or shared memory, and return
+// the value that it had.
+
+#if defined(__OPENCL_VERSION__) || defined(__OPENCL_C_VERSION__)
+
+#ifdef cl_khr_fp64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#endif
+
+#define FERRY_KERNEL __kernel
+#define FERRY_FUNCTION static inline
+#define FERRY_GLOBAL __global
+#define FERRY_RESTRICT restrict
+#define FERRY_SHARED __local
+#define FERRY_IN_SHARED __local
+#define FERRY_SHARED_ARRAY(T) __local T*
+#define FERRY_CONSTANT __constant
+
+typedef char ferry_i8;
+typedef long ferry_i64;
+typedef unsigned long ferry_u64;
+
+#define ferry_thread_index(axis) ((ferry_u32)get_local_id(axis))
+#define ferry_block_index(axis) ((ferry_u32)get_group_id(axis))
+#define ferry_block_size(axis) ((ferry_u32)get_local_size(axis))
+#define ferry_block_count(axis) ((ferry_u32)get_num_groups(axis))
+
+#define ferry_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+
+#define ferry_atomic_add atomic_add
+#define ferry_atomic_min atomic_min
+#define ferry_atomic_max atomic_max
+#define ferry_atomic_exchange atomic_xchg
+#define ferry_atomic_compare_exchange atomic_cmpxchg
+
+#else
+
+#define FERRY_KERNEL __global__
+#define FERRY_FUNCTION static __device__ inline
+#define FERRY_GLOBAL
+#define FERRY_RESTRICT __restrict__
+#define FERRY_SHARED __shared__
+#define FERRY_IN_SHARED
+#define FERRY_SHARED_ARRAY(T) ferry_shared_array<T>
+#define FERRY_CONSTANT __constant__ const
+
+typedef signed char ferry_i8;
+typedef long long ferry_i64;
+typedef unsigned long long ferry_u64;
+
+// CUDA gives a launch one dynamic shared region, so each array is an offset into it. Every name
+// here has the prefix, since a user may well define T.
+template <class ferry_element>
+struct ferry_shared_array {
+  unsigned ferry_offset;
+
+  __device__ operator ferry_element*() const {
+    extern __shared__ __align__(16) unsigned char ferry_dynamic_shared[];
+    return reinterpret_cast<ferry_element*>(ferry_dynamic_shared + ferry_offset);
+  }
+};
+
+#define FERRY_AXIS(vector, axis) ((axis) == 0 ? (vector).x : (axis) == 1 ? (vector).y : (vector).z)
+#define ferry_thread_index(axis) FERRY_AXIS(threadIdx, axis)
+#define ferry_block_index(axis) FERRY_AXIS(blockIdx, axis)
+#define ferry_block_size(axis) FERRY_AXIS(blockDim, axis)
+#define ferry_block_count(axis) FERRY_AXIS(gridDim, axis)
+
+#define ferry_barrier() __syncthreads()
+
+#define ferry_atomic_add atomicAdd
+#define ferry_atomic_min atomicMin
+#define ferry_atomic_max atomicMax
+#define ferry_atomic_exchange atomicExch
+#define ferry_atomic_compare_exchange atomicCAS
+
+#endif
+
+typedef unsigned char ferry_u8;
+typedef short ferry_i16;
+typedef unsigned short ferry_u16;
+typedef int ferry_i32;
+typedef unsigned int ferry_u32;
+
+// Across the whole grid, in 64 bits.
+#define ferry_global_index(axis) \
+  ((ferry_u64)ferry_block_index(axis) * ferry_block_size(axis) + ferry_thread_index(axis))
+#define ferry_global_size(axis) ((ferry_u64)ferry_block_count(axis) * ferry_block_size(axis))
+
+#endif

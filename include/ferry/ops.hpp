@@ -1,0 +1,65 @@
+#pragma once
+
+#include <concepts>
+#include <ferry/buffer.hpp>
+
+// The built-in operations. Each takes Buffers or Views, output first, and is queued: on the
+// queue that is named before the output, else on the device's default one.
+namespace ferry {
+
+/// A Buffer or View that can be written.
+template <class Range>
+concept DeviceOutput = DeviceRange<Range> && !std::is_const_v<DeviceElement<Range>>;
+
+/// A Buffer or View with the element type of `Output`.
+template <class Range, class Output>
+concept InputFor =
+    DeviceRange<Range> && std::same_as<const DeviceElement<Range>, const DeviceElement<Output>>;
+
+namespace detail {
+FERRY_API void add(const Queue* queue, const Region& sum, const Region& a, const Region& b);
+FERRY_API void transpose(const Queue* queue, const Region& out, const Region& in, std::size_t rows,
+                         std::size_t cols);
+
+template <DeviceRange Range>
+const Region& region(const Range& range) {
+  return Access::state(range);
+}
+}  // namespace detail
+
+/// Copies within one device.
+template <DeviceOutput Out>
+void copy(Out&& to, const InputFor<Out> auto& from) {
+  detail::copy(nullptr, detail::region(to), detail::region(from));
+}
+
+template <DeviceOutput Out>
+void copy(const Queue& queue, Out&& to, const InputFor<Out> auto& from) {
+  detail::copy(&queue, detail::region(to), detail::region(from));
+}
+
+/// sum[i] = a[i] + b[i]. Integers wrap. `sum` may be `a` or `b` itself, but not overlap in part.
+template <DeviceOutput Out>
+  requires Number<DeviceElement<Out>>
+void add(Out&& sum, const InputFor<Out> auto& a, const InputFor<Out> auto& b) {
+  detail::add(nullptr, detail::region(sum), detail::region(a), detail::region(b));
+}
+
+template <DeviceOutput Out>
+  requires Number<DeviceElement<Out>>
+void add(const Queue& queue, Out&& sum, const InputFor<Out> auto& a, const InputFor<Out> auto& b) {
+  detail::add(&queue, detail::region(sum), detail::region(a), detail::region(b));
+}
+
+/// `in` is rows x cols and `out` cols x rows, both row-major. Elements have 1, 2, 4, 8 or 16 bytes.
+template <DeviceOutput Out>
+void transpose(Out&& out, const InputFor<Out> auto& in, Size rows, Size cols) {
+  detail::transpose(nullptr, detail::region(out), detail::region(in), rows, cols);
+}
+
+template <DeviceOutput Out>
+void transpose(const Queue& queue, Out&& out, const InputFor<Out> auto& in, Size rows, Size cols) {
+  detail::transpose(&queue, detail::region(out), detail::region(in), rows, cols);
+}
+
+}  // namespace ferry

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <cstddef>
+#include <ferry/detail/region.hpp>
+#include <ferry/device.hpp>
+#include <ferry/size.hpp>
+#include <span>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace ferry {
+
+/// Elements in device memory: all of a Buffer, a part of one, or borrowed memory. Like a span it
+/// is cheap to copy and View<const T> is read-only; unlike one, it keeps a Buffer's memory alive.
+template <Element T>
+class View {
+ public:
+  using element_type = T;
+  using value_type = std::remove_const_t<T>;
+  static constexpr bool is_device_range = true;
+
+  View() = default;
+
+  template <std::same_as<value_type> Mutable>
+    requires std::is_const_v<T>
+  View(const View<Mutable>& other) : state_(detail::Access::state(other)) {}
+
+  std::size_t size() const { return state_.size(); }
+  std::size_t size_bytes() const { return state_.bytes(); }
+  bool empty() const { return size() == 0; }
+  Device device() const { return detail::device_of(state_); }
+
+  View view() const { return *this; }
+  View view(Size offset, Size count) const { return View(detail::slice(state_, offset, count)); }
+
+  /// The same bytes as elements of another type.
+  template <Element Other>
+  auto as() const {
+    using Result = View<std::conditional_t<std::is_const_v<T>, const Other, Other>>;
+    return detail::Access::make<Result>(
+        detail::reinterpret(state_, element_type_of<Other>(), alignof(Other)));
+  }
+
+  // These copies follow the queue's earlier work, and are done with host memory on return.
+
+  void upload(std::span<const value_type> host) const { write(nullptr, host, on_return); }
+  void upload(const Queue& queue, std::span<const value_type> host) const {
+    write(&queue, host, on_return);
+  }
+  void download(std::span<value_type> host) const { read(nullptr, host, on_return); }
+  void download(const Queue& queue, std::span<value_type> host) const {
+    read(&queue, host, on_return);
+  }
+  std::vector<value_type> download() const {
+    std::vector<value_type> host(size());
+    download(host);
+    return host;
+  }
+
+  // These return at once. They take a Pinned or a span of one, to be left alone until a wait.
+
+  void upload_async(const Queue& queue, std::span<const value_type> pinned) const {
+    write(&queue, pinned, queued);
+  }
+  void download_async(const Queue& queue, std::span<value_type> pinned) const {
+    read(&queue, pinned, queued);
+  }
+
+  /// Queues setting every element to `value`.
+  void fill(const value_type& value) const { detail::fill(nullptr, writable(), &value); }
+  void fill(const Queue& queue, const value_type& value) const {
+    detail::fill(&queue, writable(), &value);
+  }
+
+ private:
+  friend struct detail::Access;
+  using enum detail::Completion;
+
+  explicit View(detail::Region region) : state_(std::move(region)) {}
+
+  const detail::Region& writable() const {
+    static_assert(!std::is_const_v<T>, "a view of const elements cannot be written");
+    return state_;
+  }
+  void write(const Queue* queue, std::span<const value_type> host, detail::Completion when) const {
+    detail::upload(queue, writable(), host.data(), host.size(), when);
+  }
+  void read(const Queue* queue, std::span<value_type> host, detail::Completion when) const {
+    detail::download(queue, host.data(), host.size(), state_, when);
+  }
+
+  detail::Region state_;
+};
+
+}  // namespace ferry

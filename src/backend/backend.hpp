@@ -1,0 +1,132 @@
+#pragma once
+
+#include <cstddef>
+#include <ferry/device_info.hpp>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "backend/program.hpp"
+
+// The seam: mechanisms only. The runtime has checked whatever arrives here, sends nothing empty,
+// and keeps a Device alive for longer than anything made from it. In return, any thread may call,
+// failure throws ferry::Error, and destroying an object is safe while queued work uses it.
+// What is not pure is optional, and by default throws Error::Kind::unsupported.
+namespace ferry::backend {
+
+constexpr std::size_t max_arguments = 256;
+
+class Object {
+ public:
+  Object() = default;
+  Object(const Object&) = delete;
+  Object& operator=(const Object&) = delete;
+  virtual ~Object() = default;
+};
+
+/// A whole allocation, aligned to 16 bytes or more. Two with one native handle are the same bytes.
+class Memory : public Object {
+ public:
+  virtual void* native() const = 0;
+};
+
+struct Span {
+  const Memory* memory;
+  std::size_t offset;
+  std::size_t bytes;
+};
+
+struct Borrowed {
+  std::unique_ptr<Memory> allocation;
+  std::size_t offset;  ///< Of the handle's first byte.
+  std::size_t bytes;   ///< From there to the end.
+  bool writable = true;
+};
+
+class Event : public Object {
+ public:
+  virtual bool done() const = 0;
+  virtual void wait() const = 0;
+  /// Both are done.
+  virtual double seconds_since(const Event& earlier) const = 0;
+};
+
+struct KernelLimits {
+  std::size_t max_block_threads = 0;
+  std::size_t static_shared_bytes = 0;
+  std::optional<Dim3> required_block{};
+};
+
+class Kernel : public Object {
+ public:
+  virtual KernelLimits limits() const = 0;
+};
+
+/// A loaded Binary. It outlives its kernels.
+class Module : public Object {
+ public:
+  /// Null if there is no such symbol.
+  virtual std::unique_ptr<Kernel> find(const std::string& symbol) const = 0;
+};
+
+/// One argument, by its parameter's role. A value is `span.bytes` at `value`. A buffer is `span`,
+/// with no memory for a null pointer. A shared array is `span` of the block's dynamic region.
+struct Binding {
+  Parameter::Role role;
+  const void* value;
+  Span span;
+};
+
+struct Geometry {
+  Dim3 blocks;
+  Dim3 block;
+  std::size_t shared_bytes = 0;  ///< Dynamic, the shared arrays included.
+};
+
+/// In order. Each call may return before its work is done.
+class Queue : public Object {
+ public:
+  virtual void upload(Span to, const void* from) = 0;
+  virtual void download(void* to, Span from) = 0;
+  virtual void copy(Span to, Span from) = 0;
+  /// The pattern has 1, 2 or 4 bytes, and `to` is aligned to it.
+  virtual void fill(Span to, std::span<const std::byte> pattern) = 0;
+  virtual void launch(const Kernel& kernel, const Geometry& geometry,
+                      std::span<const Binding> arguments);
+  /// For a device whose native memory handles are host addresses.
+  virtual void run_on_host(const std::function<void()>& task);
+
+  virtual std::unique_ptr<Event> record() = 0;
+  virtual void wait_for(const Event& event) = 0;
+  virtual void finish() = 0;
+  virtual void* native() const;
+};
+
+class Device : public Object {
+ public:
+  virtual const DeviceInfo& info() const = 0;
+  virtual std::unique_ptr<Memory> allocate(std::size_t bytes) = 0;
+  /// Its native handle is its host address. The runtime keeps it until copies of it are done.
+  virtual std::unique_ptr<Memory> allocate_pinned(std::size_t bytes) = 0;
+  virtual std::unique_ptr<Queue> create_queue() = 0;
+
+  /// All that decides compile()'s result, apart from the Source.
+  virtual std::string compiler_identity();
+  virtual Binary compile(const Source& source);
+  virtual std::unique_ptr<Module> load(const Binary& binary);
+
+  virtual Borrowed borrow_memory(void* handle);
+  virtual std::unique_ptr<Queue> borrow_queue(void* handle);
+  virtual void* native() const;
+};
+
+struct Backend {
+  std::string_view name;
+  /// Never empty: it throws the reason instead.
+  std::vector<DeviceInfo> (*list)();
+  std::unique_ptr<Device> (*open)(std::size_t index);
+};
+
+}  // namespace ferry::backend

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstddef>
+#include <ferry/element.hpp>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// What goes into a device's compiler, and what comes out.
+namespace ferry::backend {
+
+struct Source {
+  std::string name;
+  std::string text;
+  std::vector<std::string> include_dirs{};
+  std::vector<std::string> flags{};
+  /// Kernels that only a request by name brings out, such as the instances of a template.
+  std::vector<std::string> requests{};
+};
+
+struct Parameter {
+  enum class Role { value, buffer, shared, unsupported };
+
+  Role role = Role::value;
+  std::string name{};       ///< Empty if the compiler does not tell.
+  std::string type_name{};  ///< Of the value, or of the elements pointed to.
+  ElementType type{};       ///< Likewise. Its size is 0 for void and for incomplete types.
+  std::size_t alignment = 1;
+  bool is_const = false;
+};
+
+struct Signature {
+  std::string name;    ///< As in the source.
+  std::string symbol;  ///< As in the binary.
+  std::vector<Parameter> parameters{};
+};
+
+struct Binary {
+  std::string code;
+  std::string log;
+  std::vector<Signature> kernels;
+};
+
+/// "const float* a"
+std::string to_string(const Parameter& parameter);
+/// "add(const float* a, int n)"
+std::string to_string(const Signature& signature);
+
+/// A type that CUDA C++ or OpenCL C has built in: a number, or a vector of them.
+struct BuiltInType {
+  ElementType lane;  ///< For half and bfloat16, which C++20 lacks, uint16.
+  std::size_t lanes = 1;
+  bool is_number = false;
+};
+
+std::optional<BuiltInType> built_in_type(std::string_view name);
+
+}  // namespace ferry::backend

@@ -1,0 +1,79 @@
+#include "core/disk_cache.hpp"
+
+#include <sys/stat.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+#include "core/arithmetic.hpp"
+#include "core/fail.hpp"
+#include "core/files.hpp"
+#include "core/text.hpp"
+
+namespace ferry {
+namespace fs = std::filesystem;
+namespace {
+
+constexpr std::size_t max_entry_bytes = gib;
+
+std::string digest(std::string_view bytes) {
+  const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
+  return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
+}
+
+/// Covers the key too, so that an entry under another's name is damaged.
+std::string checksum(CacheKey key, std::string_view value) { return key.add(value).hex(); }
+
+fs::path cache_root() {
+  if (fs::path chosen = environment("FERRY_CACHE_DIR"); !chosen.empty()) return chosen;
+  if (const fs::path xdg = environment("XDG_CACHE_HOME"); xdg.is_absolute()) return xdg / "ferry";
+  if (const fs::path home = environment("HOME"); home.is_absolute()) return home / ".cache/ferry";
+  return {};
+}
+
+bool is_private(const fs::path& folder) {
+  struct stat status {};
+  return lstat(folder.c_str(), &status) == 0 && S_ISDIR(status.st_mode) &&
+         status.st_uid == geteuid() && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
+}
+
+}  // namespace
+
+CacheKey& CacheKey::add(std::string_view text) {
+  hex_ = digest(hex_ + digest(text));
+  return *this;
+}
+
+DiskCache::DiskCache(std::string_view section) {
+  const fs::path root = cache_root();
+  if (root.empty()) return;
+  std::error_code ignored;
+  fs::create_directories(root, ignored);
+  const fs::path folder = root / section;
+  mkdir(folder.c_str(), S_IRWXU);
+  if (is_private(folder)) folder_ = folder;
+}
+
+std::optional<std::string> DiskCache::find(const CacheKey& key) const {
+  std::error_code ignored;
+  if (folder_.empty() || !fs::is_regular_file(folder_ / key.hex(), ignored)) return {};
+  try {
+    const std::string entry = read_file(folder_ / key.hex(), max_entry_bytes);
+    if (entry.size() < key.hex().size()) return {};
+    std::string value = entry.substr(key.hex().size());
+    if (!entry.starts_with(checksum(key, value))) return {};
+    return value;
+  } catch (const Error&) {
+    return {};
+  }
+}
+
+void DiskCache::store(const CacheKey& key, std::string_view value) const {
+  if (folder_.empty()) return;
+  try {
+    write_file(folder_ / key.hex(), checksum(key, value).append(value));
+  } catch (const Error&) {
+    // A full or read-only disk costs a compilation next time, and nothing else.
+  }
+}
+
+}  // namespace ferry

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstddef>
+#include <ferry/grid.hpp>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ferry {
+
+/// "1.5 GiB"
+std::string format_bytes(std::size_t bytes);
+/// "256", "32 x 8", "8 x 8 x 4"
+std::string format_dim(const Dim3& dim);
+/// "1 argument", "2 arguments"
+std::string counted(std::size_t count, std::string_view noun);
+
+std::string join(const std::vector<std::string>& parts, std::string_view separator = ", ");
+/// Leaves out empty parts.
+std::vector<std::string> split(std::string_view text, char separator);
+/// Drops white space and NULs, which C interfaces leave behind, from both ends.
+std::string trim(std::string_view text);
+bool contains(std::string_view text, std::string_view part);
+
+/// The variable's value; empty if it is not set.
+std::string environment(const char* name);
+
+}  // namespace ferry

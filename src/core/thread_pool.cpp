@@ -1,0 +1,136 @@
+#include "core/thread_pool.hpp"
+
+#include <pthread.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <atomic>
+#include <charconv>
+#include <condition_variable>
+#include <exception>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "core/arithmetic.hpp"
+#include "core/fail.hpp"
+#include "core/text.hpp"
+
+namespace ferry {
+namespace {
+
+constexpr std::size_t max_threads = 1024;
+
+struct Job {
+  const std::function<void(std::size_t)>& task;
+  const std::size_t count;
+  std::atomic<std::size_t> next = 0;
+  std::size_t helpers = 0;       // Guarded by the pool's mutex,
+  std::exception_ptr failure{};  // as is this.
+};
+
+class Pool {
+ public:
+  explicit Pool(std::size_t workers) {
+    try {
+      for (std::size_t i = 0; i < workers; ++i) std::thread(&Pool::serve, this).detach();
+    } catch (const std::system_error&) {
+      // At the process's thread limit. Callers work too, so fewer helpers only cost time.
+    }
+  }
+
+  void run(Job& job) {
+    std::unique_lock lock(mutex_);
+    open_jobs_.push_back(&job);
+    job_opened_.notify_all();
+    work_on(job, lock);
+    helper_left_.wait(lock, [&] { return job.helpers == 0; });
+    if (job.failure) std::rethrow_exception(job.failure);
+  }
+
+ private:
+  void serve() {
+    pthread_setname_np(pthread_self(), "ferry-worker");
+    std::unique_lock lock(mutex_);
+    while (true) {
+      job_opened_.wait(lock, [&] { return !open_jobs_.empty(); });
+      Job& job = *open_jobs_.front();
+      ++job.helpers;
+      work_on(job, lock);
+      if (--job.helpers == 0) helper_left_.notify_all();
+    }
+  }
+
+  /// Runs tasks, unlocked, until the job has none left to start.
+  void work_on(Job& job, std::unique_lock<std::mutex>& lock) {
+    lock.unlock();
+    std::exception_ptr failure;
+    try {
+      for (std::size_t index = job.next++; index < job.count; index = job.next++) job.task(index);
+    } catch (...) {
+      failure = std::current_exception();
+      job.next = job.count;
+    }
+    lock.lock();
+    if (!job.failure) job.failure = failure;
+    std::erase(open_jobs_, &job);
+  }
+
+  std::mutex mutex_;
+  std::condition_variable job_opened_;
+  std::condition_variable helper_left_;
+  std::vector<Job*> open_jobs_;
+};
+
+// Never destroyed, so that it serves destructors that run at exit.
+std::atomic<Pool*> current_pool;
+
+Pool& pool() {
+  // A forked child has none of the workers, and perhaps a locked mutex: it starts afresh.
+  [[maybe_unused]] static const int registered =
+      pthread_atfork(nullptr, nullptr, [] { current_pool = nullptr; });
+  static std::mutex creation;
+  if (!current_pool) {
+    const std::lock_guard lock(creation);
+    if (!current_pool) current_pool = new Pool(thread_count() - 1);
+  }
+  return *current_pool;
+}
+
+std::size_t find_thread_count() {
+  if (const std::string text = environment("FERRY_THREADS"); !text.empty()) {
+    std::size_t count = 0;
+    const char* const end = text.data() + text.size();
+    if (std::from_chars(text.data(), end, count).ptr != end || count < 1 || count > max_threads) {
+      refuse(fmt::format("FERRY_THREADS is \"{}\", not a number from 1 to {}", text, max_threads));
+    }
+    return count;
+  }
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
+    return static_cast<std::size_t>(CPU_COUNT(&allowed));
+  }
+  return std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1, max_threads);
+}
+
+}  // namespace
+
+std::size_t thread_count() {
+  static const std::size_t count = find_thread_count();
+  return count;
+}
+
+void parallel_for(std::size_t count, const std::function<void(std::size_t)>& task) {
+  if (count == 1) task(0);
+  if (count <= 1) return;
+  Job job{.task = task, .count = count};
+  pool().run(job);
+}
+
+void parallel_pieces(std::size_t size, std::size_t piece,
+                     const std::function<void(std::size_t, std::size_t)>& task) {
+  parallel_for(divide_up(size, piece),
+               [&](std::size_t i) { task(i * piece, std::min(size, (i + 1) * piece)); });
+}
+
+}  // namespace ferry
