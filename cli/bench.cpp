@@ -1,0 +1,103 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "commands.hpp"
+#include "core/fail.hpp"
+#include "core/text.hpp"
+#include "tools/data.hpp"
+
+namespace ferry::cli {
+namespace {
+
+using tools::BenchCase;
+using tools::Measurement;
+using tools::Speed;
+
+std::vector<BenchCase> select_cases(const std::vector<std::string>& ops) {
+  std::vector<BenchCase> cases = tools::bench_cases();
+  std::vector<std::string> known;
+  for (const BenchCase& each : cases) {
+    if (known.empty() || known.back() != each.op) known.push_back(each.op);
+  }
+  for (const std::string& op : ops) {
+    if (std::ranges::count(known, op) == 0) {
+      refuse(fmt::format("there is no benchmark \"{}\"", op),
+             fmt::format("There are: {}.", join(known)));
+    }
+  }
+  std::erase_if(cases, [&](const BenchCase& each) {
+    return !ops.empty() && std::ranges::count(ops, each.op) == 0;
+  });
+  return cases;
+}
+
+std::string format_time(double seconds) {
+  return seconds < 1e-3 ? fmt::format("{:.2f} us", seconds * 1e6)
+                        : fmt::format("{:.2f} ms", seconds * 1e3);
+}
+
+std::string format_speed(const Speed& speed) {
+  return speed.bytes == 0 ? format_time(speed.timing.seconds)
+                          : fmt::format("{:.1f} GB/s", speed.gigabytes_per_second());
+}
+
+std::string format_figures(const Measurement& result) {
+  return fmt::format("{:>10}{:7.1f}%{:>13}{:7.2f} of {}, {}",
+                     format_time(result.ferry.timing.seconds), result.ferry.timing.spread * 100,
+                     result.ferry.bytes == 0 ? "" : format_speed(result.ferry), result.ratio(),
+                     result.limit_name, format_speed(result.limit));
+}
+
+Json to_json(const Speed& speed) {
+  return {
+      {"seconds", speed.timing.seconds}, {"spread", speed.timing.spread}, {"bytes", speed.bytes}};
+}
+
+/// A wrong result has no speed.
+Json to_json(const Measurement& result) {
+  if (!result.mismatch.empty())
+    return {{"verified", false}, {"ratio", nullptr}, {"detail", result.mismatch}};
+  Json json{{"verified", true}, {"ratio", result.ratio()}};
+  json.update(to_json(result.ferry));
+  json["limit"] = {{"name", result.limit_name}};
+  json["limit"].update(to_json(result.limit));
+  return json;
+}
+
+}  // namespace
+
+Status bench(const std::string& device_id, const std::vector<std::string>& ops,
+             const tools::BenchOptions& options, const Output& output) {
+  const std::vector<BenchCase> cases = select_cases(ops);
+  const Device device = Device::open(device_id.empty() ? "auto" : device_id);
+  output.line(fmt::format("{}: {} ({})", device.id(), device.info().name, device.info().driver));
+  output.line();
+  output.line(fmt::format("{:11}{:19}{:>10}{:>8}{:>13}   SHARE OF THE LIMIT", "OP", "CASE",
+                          "MEDIAN", "SPREAD", "SPEED"));
+
+  Json report{{"results", Json::array()}, {"skipped", Json::array()}};
+  Status status = Status::ok;
+  for (const BenchCase& each : cases) {
+    const std::string label = fmt::format("{:11}{:19}", each.op, each.name);
+    Json entry{{"device", device.id()}, {"op", each.op}, {"case", each.name}};
+    try {
+      const Measurement result = each.run(device, options);
+      if (!result.mismatch.empty()) status = Status::wrong_result;
+      output.line(label,
+                  result.mismatch.empty() ? format_figures(result) : "WRONG: " + result.mismatch);
+      entry.update(to_json(result));
+      report["results"].push_back(entry);
+    } catch (const Error& error) {
+      if (!tools::is_reason_to_skip(error) && error.kind() != Error::Kind::out_of_memory) throw;
+      output.line(label, "skipped: " + error.details().problem);
+      entry["reason"] = error.details().problem;
+      report["skipped"].push_back(entry);
+    }
+  }
+  output.report(report);
+  return status;
+}
+
+}  // namespace ferry::cli

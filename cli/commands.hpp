@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "output.hpp"
+#include "tools/bench.hpp"
+
+namespace ferry::cli {
+
+enum class Status { ok = 0, wrong_result = 1, not_done = 2 };
+
+// An empty device means all of them, or for bench the automatic choice.
+Status devices(const std::string& device, const Output& output);
+Status selftest(const std::string& device, std::optional<std::uint64_t> seed, const Output& output);
+Status bench(const std::string& device_id, const std::vector<std::string>& ops,
+             const tools::BenchOptions& options, const Output& output);
+
+/// What `ferry devices` lists: everything, or only `device`.
+Inventory select_devices(const std::string& device);
+
+}  // namespace ferry::cli

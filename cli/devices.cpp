@@ -1,0 +1,65 @@
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "commands.hpp"
+#include "core/text.hpp"
+
+namespace ferry::cli {
+namespace {
+
+const char* kind_name(DeviceInfo::Kind kind) {
+  using enum DeviceInfo::Kind;
+  return kind == cpu ? "cpu" : kind == gpu ? "gpu" : "accelerator";
+}
+
+const char* language_name(Language language) {
+  using enum Language;
+  return language == cuda ? "cuda" : language == opencl ? "opencl" : "none";
+}
+
+Json to_json(const DeviceInfo& info) {
+  return {{"id", info.id},
+          {"backend", info.backend},
+          {"kind", kind_name(info.kind)},
+          {"name", info.name},
+          {"driver", info.driver},
+          {"language", language_name(info.language)},
+          {"compute_units", info.compute_units},
+          {"memory_bytes", info.memory_bytes},
+          {"max_allocation_bytes", info.max_allocation_bytes},
+          {"cache_bytes", info.cache_bytes},
+          {"unified_memory", info.unified_memory},
+          {"has_double", info.has_double},
+          {"max_block_threads", info.max_block_threads},
+          {"max_shared_bytes", info.max_shared_bytes},
+          {"view_alignment", info.view_alignment}};
+}
+
+}  // namespace
+
+Inventory select_devices(const std::string& device) {
+  return device.empty() ? list_devices() : Inventory{{Device::open(device).info()}, {}};
+}
+
+Status devices(const std::string& device, const Output& output) {
+  const Inventory inventory = select_devices(device);
+  Json report{{"devices", Json::array()}, {"unavailable", Json::array()}};
+  std::vector<std::vector<std::string>> rows{
+      {"DEVICE", "KIND", "NAME", "UNITS", "MEMORY", "DRIVER"}};
+  for (const DeviceInfo& info : inventory.devices) {
+    rows.push_back({info.id, kind_name(info.kind), info.name, std::to_string(info.compute_units),
+                    format_bytes(info.memory_bytes), info.driver});
+    report["devices"].push_back(to_json(info));
+  }
+  output.table(rows);
+  if (!inventory.unavailable.empty()) output.line();
+  for (const auto& [backend, reason] : inventory.unavailable) {
+    output.line(backend + " is unavailable: ", reason);
+    report["unavailable"].push_back({{"backend", backend}, {"reason", reason}});
+  }
+  output.report(report);
+  return Status::ok;
+}
+
+}  // namespace ferry::cli

@@ -1,0 +1,63 @@
+#include "output.hpp"
+
+#include <algorithm>
+#include <cstdio>
+#include <nlohmann/json.hpp>
+
+#include "core/fail.hpp"
+#include "core/files.hpp"
+#include "core/text.hpp"
+
+namespace ferry::cli {
+namespace {
+
+constexpr int schema = 1;
+
+void print(const std::string& text) {
+  if (std::fputs(text.c_str(), stdout) == EOF || std::fflush(stdout) != 0) {
+    fail(Error::Kind::system, "cannot write to standard output");
+  }
+}
+
+}  // namespace
+
+void Output::line(std::string_view prefix, std::string_view text) const {
+  if (json_path_ == "-") return;
+  std::string line = fmt::format(
+      "{}{}", prefix, join(split(text, '\n'), fmt::format("\n{:{}}", "", prefix.size())));
+  line.erase(line.find_last_not_of(' ') + 1);
+  print(line + "\n");
+}
+
+void Output::table(const std::vector<std::vector<std::string>>& rows) const {
+  std::vector<std::size_t> widths(rows.front().size());
+  for (const auto& row : rows) {
+    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
+  }
+  for (const auto& row : rows) {
+    std::string text;
+    for (std::size_t i = 0; i < row.size(); ++i)
+      text += fmt::format("{:{}}", row[i], widths[i] + 2);
+    line(text);
+  }
+}
+
+void Output::report(const Json& body) const {
+  if (json_path_.empty()) return;
+  Json report{{"schema", schema}};
+  report.update(body);
+  // Drivers' names and logs need not be UTF-8.
+  const std::string text = report.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  json_path_ == "-" ? print(text) : write_file(json_path_, text);
+}
+
+void Output::failure(const std::exception& error) const noexcept {
+  std::fprintf(stderr, "ferry: %s\n", error.what());
+  try {
+    report({{"error", error.what()}});
+  } catch (const std::exception&) {
+    // Writing the report may be the very thing that failed.
+  }
+}
+
+}  // namespace ferry::cli

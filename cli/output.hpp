@@ -1,0 +1,31 @@
+#pragma once
+
+#include <exception>
+#include <nlohmann/json_fwd.hpp>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ferry::cli {
+
+using Json = nlohmann::ordered_json;
+
+/// Where a command's results go: text for people, and the report that --json asks for.
+class Output {
+ public:
+  /// `json_path` is empty for no report, or "-" for standard output, which then gets no text.
+  explicit Output(std::string json_path) : json_path_(std::move(json_path)) {}
+
+  /// Prints a line at once. The lines of a text that has several align with its first.
+  void line(std::string_view prefix = "", std::string_view text = "") const;
+  /// Prints rows with their columns aligned.
+  void table(const std::vector<std::vector<std::string>>& rows) const;
+  void report(const Json& body) const;
+  /// Tells standard error, and the report, why the job could not be done.
+  void failure(const std::exception& error) const noexcept;
+
+ private:
+  std::string json_path_;
+};
+
+}  // namespace ferry::cli

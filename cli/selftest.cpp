@@ -1,0 +1,68 @@
+#include "tools/selftest.hpp"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+#include <random>
+
+#include "commands.hpp"
+
+namespace ferry::cli {
+namespace {
+
+using tools::CheckResult;
+using enum CheckResult::Outcome;
+
+/// A device that is listed but does not open has failed, and the others are still tested.
+std::vector<CheckResult> test_device(const std::string& id, std::uint64_t seed) {
+  try {
+    return tools::selftest(Device::open(id), seed);
+  } catch (const Error& error) {
+    return {{id, "open", failed, error.what()}};
+  }
+}
+
+}  // namespace
+
+Status selftest(const std::string& device, std::optional<std::uint64_t> chosen_seed,
+                const Output& output) {
+  const std::uint64_t seed = chosen_seed ? *chosen_seed : std::random_device()();
+  const Inventory inventory = select_devices(device);
+  Json results = Json::array();
+  Json skips = Json::array();
+  std::size_t failures = 0;
+
+  const auto show = [&](const CheckResult& result) {
+    const char* outcome = result.outcome == passed   ? "passed"
+                          : result.outcome == failed ? "FAILED"
+                                                     : "skipped";
+    output.line(fmt::format("{:10}{:12}{:9}", result.device, result.check, outcome), result.detail);
+    Json entry{{"device", result.device}, {"check", result.check}};
+    if (result.outcome == skipped) {
+      entry["reason"] = result.detail;
+      skips.push_back(entry);
+      return;
+    }
+    entry["passed"] = result.outcome == passed;
+    if (result.outcome == failed) {
+      entry["detail"] = result.detail;
+      ++failures;
+    }
+    results.push_back(entry);
+  };
+  output.line(fmt::format("{:10}{:12}RESULT", "DEVICE", "CHECK"));
+  for (const DeviceInfo& info : inventory.devices) {
+    for (const CheckResult& result : test_device(info.id, seed)) show(result);
+  }
+  for (const auto& [backend, reason] : inventory.unavailable)
+    show({backend, "all", skipped, reason});
+
+  output.line();
+  output.line(fmt::format("{} passed, {} failed, {} skipped", results.size() - failures, failures,
+                          skips.size()));
+  if (failures != 0) output.line(fmt::format("To repeat this run with its data: --seed {}", seed));
+  output.report({{"seed", seed}, {"results", results}, {"skipped", skips}});
+  return failures == 0 ? Status::ok : Status::wrong_result;
+}
+
+}  // namespace ferry::cli

@@ -1,0 +1,102 @@
+find_package(fmt 9 REQUIRED)
+find_package(hwy 1 REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(Threads REQUIRED)
+find_path(FERRY_OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
+find_path(FERRY_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+find_library(FERRY_XXHASH_LIBRARY NAMES libxxhash.a xxhash REQUIRED)
+
+add_library(ferry_objects OBJECT
+  core/disk_cache.cpp
+  core/element.cpp
+  core/error.cpp
+  core/files.cpp
+  core/library.cpp
+  core/streaming.cpp
+  core/text.cpp
+  core/thread_pool.cpp
+  source/directives.cpp
+  source/encoding.cpp
+  source/unit.cpp
+  backend/backend.cpp
+  backend/program.cpp
+  backends/cpu/cpu.cpp
+  backends/cpu/list.cpp
+  backends/cuda/compiler.cpp
+  backends/cuda/cuda.cpp
+  backends/cuda/driver.cpp
+  backends/cuda/memory.cpp
+  backends/cuda/module.cpp
+  backends/cuda/nvrtc.cpp
+  backends/cuda/queue.cpp
+  backends/cuda/signatures.cpp
+  backends/opencl/api.cpp
+  backends/opencl/compiler.cpp
+  backends/opencl/context.cpp
+  backends/opencl/log.cpp
+  backends/opencl/memory.cpp
+  backends/opencl/module.cpp
+  backends/opencl/opencl.cpp
+  backends/opencl/queue.cpp
+  backends/opencl/signatures.cpp
+  runtime/arguments.cpp
+  runtime/binary_codec.cpp
+  runtime/build.cpp
+  runtime/device_state.cpp
+  runtime/discovery.cpp
+  runtime/geometry.cpp
+  runtime/in_flight.cpp
+  runtime/kernel.cpp
+  runtime/launch_log.cpp
+  runtime/native.cpp
+  runtime/program.cpp
+  runtime/queue.cpp
+  runtime/region.cpp
+  runtime/scalar.cpp
+  runtime/transfer.cpp
+  ops/add/add.cpp
+  ops/add/cpu.cpp
+  ops/permute/cpu.cpp
+  ops/permute/kernels.cpp
+  ops/permute/permute.cpp
+  ops/permute/plan.cpp
+  verify/compare.cpp
+  verify/measure.cpp
+  verify/report.cpp)
+ferry_embed(ferry_objects
+  ../include/ferry/kernel.h
+  backends/cuda/probe.cu
+  backends/opencl/probe.cl
+  ops/add/add.cu
+  ops/permute/tiles.cu)
+target_include_directories(ferry_objects PUBLIC . ../include)
+target_include_directories(ferry_objects SYSTEM
+  PUBLIC ${FERRY_OPENCL_INCLUDE_DIR}
+  PRIVATE ${FERRY_XXHASH_INCLUDE_DIR})
+target_compile_definitions(ferry_objects PUBLIC
+  CL_TARGET_OPENCL_VERSION=120
+  # The transpose keeps vectors in arrays, which those of unknown size cannot be. NEON serves there.
+  "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV|HWY_SSSE3)")
+target_link_libraries(ferry_objects
+  PUBLIC fmt::fmt hwy::hwy Threads::Threads ${FERRY_XXHASH_LIBRARY} ${CMAKE_DL_LIBS}
+  PRIVATE nlohmann_json::nlohmann_json)
+
+# What users link: the public interface, and no other symbol.
+add_library(ferry SHARED)
+add_library(ferry::ferry ALIAS ferry)
+target_link_libraries(ferry PRIVATE ferry_objects)
+target_include_directories(ferry PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_compile_features(ferry PUBLIC cxx_std_20)
+# nodelete: the pool's threads run this library's code until the process ends.
+target_link_options(ferry PRIVATE
+  LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map LINKER:-z,nodelete)
+set_target_properties(ferry PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+
+# What the command and the tests link: all of the above with its insides, and the tools.
+add_library(ferry_internal STATIC
+  $<TARGET_OBJECTS:ferry_objects>
+  tools/bench.cpp
+  tools/data.cpp
+  tools/selftest.cpp)
+ferry_embed(ferry_internal tools/tools.cu)
+target_link_libraries(ferry_internal PUBLIC ferry_objects)

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "backend/program.hpp"
+
+// Both ends of probe.cu, which makes the compiler spell a kernel's parameters into a symbol.
+namespace ferry::backend::cuda {
+
+/// The probe's source, to go before the user's.
+std::string probe_source();
+
+/// The name expression whose symbol describes the kernel `name`.
+std::string probe_expression(std::string_view name);
+std::vector<Parameter> read_probe(const std::string& symbol);
+
+struct Entry {
+  std::string name;  ///< As it would be written in the source.
+  std::string symbol;
+};
+
+/// The kernels in `ptx`, without the probe's.
+std::vector<Entry> find_entries(std::string_view ptx);
+
+}  // namespace ferry::backend::cuda

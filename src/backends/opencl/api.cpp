@@ -1,0 +1,103 @@
+#include "backends/opencl/api.hpp"
+
+#include "core/fail.hpp"
+#include "core/library.hpp"
+
+namespace ferry::backend::opencl {
+namespace {
+
+Library open_library() {
+  const std::string chosen = environment("FERRY_OPENCL_LIBRARY");
+  try {
+    return Library(chosen.empty() ? "libOpenCL.so.1" : chosen);
+  } catch (const Error& error) {
+    ferry::fail(Error::Kind::unavailable, fmt::format("no OpenCL library: {}", error.what()),
+                "Install ocl-icd-libopencl1 and a driver, or set FERRY_OPENCL_LIBRARY.");
+  }
+}
+
+Api load() {
+  const Library library = open_library();
+  Api functions{};
+#define FERRY_BIND(name) library.bind(functions.name, #name);
+  FERRY_OPENCL_FUNCTIONS(FERRY_BIND)
+#undef FERRY_BIND
+  return functions;
+}
+
+}  // namespace
+
+const Api& api() {
+  static const Api functions = load();
+  return functions;
+}
+
+std::string status_name(cl_int status) {
+#define FERRY_NAME(constant) \
+  case constant: return #constant
+  switch (status) {
+    FERRY_NAME(CL_DEVICE_NOT_FOUND);
+    FERRY_NAME(CL_DEVICE_NOT_AVAILABLE);
+    FERRY_NAME(CL_COMPILER_NOT_AVAILABLE);
+    FERRY_NAME(CL_MEM_OBJECT_ALLOCATION_FAILURE);
+    FERRY_NAME(CL_OUT_OF_RESOURCES);
+    FERRY_NAME(CL_OUT_OF_HOST_MEMORY);
+    FERRY_NAME(CL_PROFILING_INFO_NOT_AVAILABLE);
+    FERRY_NAME(CL_MEM_COPY_OVERLAP);
+    FERRY_NAME(CL_BUILD_PROGRAM_FAILURE);
+    FERRY_NAME(CL_MAP_FAILURE);
+    FERRY_NAME(CL_MISALIGNED_SUB_BUFFER_OFFSET);
+    FERRY_NAME(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+    FERRY_NAME(CL_COMPILE_PROGRAM_FAILURE);
+    FERRY_NAME(CL_KERNEL_ARG_INFO_NOT_AVAILABLE);
+    FERRY_NAME(CL_INVALID_VALUE);
+    FERRY_NAME(CL_INVALID_DEVICE_TYPE);
+    FERRY_NAME(CL_INVALID_PLATFORM);
+    FERRY_NAME(CL_INVALID_DEVICE);
+    FERRY_NAME(CL_INVALID_CONTEXT);
+    FERRY_NAME(CL_INVALID_QUEUE_PROPERTIES);
+    FERRY_NAME(CL_INVALID_COMMAND_QUEUE);
+    FERRY_NAME(CL_INVALID_HOST_PTR);
+    FERRY_NAME(CL_INVALID_MEM_OBJECT);
+    FERRY_NAME(CL_INVALID_BINARY);
+    FERRY_NAME(CL_INVALID_BUILD_OPTIONS);
+    FERRY_NAME(CL_INVALID_PROGRAM);
+    FERRY_NAME(CL_INVALID_PROGRAM_EXECUTABLE);
+    FERRY_NAME(CL_INVALID_KERNEL_NAME);
+    FERRY_NAME(CL_INVALID_KERNEL_DEFINITION);
+    FERRY_NAME(CL_INVALID_KERNEL);
+    FERRY_NAME(CL_INVALID_ARG_INDEX);
+    FERRY_NAME(CL_INVALID_ARG_VALUE);
+    FERRY_NAME(CL_INVALID_ARG_SIZE);
+    FERRY_NAME(CL_INVALID_KERNEL_ARGS);
+    FERRY_NAME(CL_INVALID_WORK_DIMENSION);
+    FERRY_NAME(CL_INVALID_WORK_GROUP_SIZE);
+    FERRY_NAME(CL_INVALID_WORK_ITEM_SIZE);
+    FERRY_NAME(CL_INVALID_GLOBAL_OFFSET);
+    FERRY_NAME(CL_INVALID_EVENT_WAIT_LIST);
+    FERRY_NAME(CL_INVALID_EVENT);
+    FERRY_NAME(CL_INVALID_OPERATION);
+    FERRY_NAME(CL_INVALID_BUFFER_SIZE);
+    FERRY_NAME(CL_INVALID_GLOBAL_WORK_SIZE);
+    FERRY_NAME(CL_INVALID_PROPERTY);
+    FERRY_NAME(CL_INVALID_COMPILER_OPTIONS);
+    default: return fmt::format("OpenCL status {}", status);
+  }
+#undef FERRY_NAME
+}
+
+void fail(cl_int status, std::string_view doing) {
+  Error::Details details{.kind = Error::Kind::system,
+                         .problem = fmt::format("{} failed", doing),
+                         .code = status_name(status)};
+  if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY) {
+    details.kind = Error::Kind::out_of_memory;
+    details.problem += ": out of memory";
+  } else if (status == CL_PROFILING_INFO_NOT_AVAILABLE) {
+    details.kind = Error::Kind::unsupported;
+    details.advice = "A borrowed queue needs CL_QUEUE_PROFILING_ENABLE for this.";
+  }
+  throw Error(details);
+}
+
+}  // namespace ferry::backend::opencl

@@ -1,0 +1,81 @@
+#include "backends/opencl/context.hpp"
+
+#include <array>
+
+#include "core/fail.hpp"
+
+namespace ferry::backend::opencl {
+namespace {
+
+// PoCL (seen in 3.1 and 5.0) aborts when grids of one kernel with different widths overlap, since
+// it mixes up their reference counts. A launch there takes every core, so running them in turn is
+// cheap.
+bool needs_chained_launches(cl_device_id device) {
+  return platform_text(device, CL_PLATFORM_NAME) == "Portable Computing Language";
+}
+
+}  // namespace
+
+Context::Context(Owned<cl_context> handle, cl_device_id device)
+    : handle_(std::move(handle)),
+      device_(device),
+      service_queue_(create_queue()),
+      chains_launches_(needs_chained_launches(device)) {}
+
+Owned<cl_command_queue> Context::create_queue() const {
+  return create("creating a queue", api().clCreateCommandQueue, handle(), device_,
+                cl_command_queue_properties{CL_QUEUE_PROFILING_ENABLE});
+}
+
+Owned<cl_mem> Context::create_buffer(cl_mem_flags flags, std::size_t bytes) const {
+  return create("allocating " + format_bytes(bytes), api().clCreateBuffer, handle(), flags, bytes,
+                nullptr);
+}
+
+void Context::launch(cl_command_queue queue, cl_kernel kernel, const Geometry& geometry) const {
+  const auto& [blocks, block, shared_bytes] = geometry;
+  const std::array local{block.x, block.y, block.z};
+  const std::array global{blocks.x * block.x, blocks.y * block.y, blocks.z * block.z};
+  const cl_uint axes = global[2] > 1 ? 3 : global[1] > 1 ? 2 : 1;
+  const auto enqueue = [&](cl_event after, cl_event* done) {
+    check_call(
+        api().clEnqueueNDRangeKernel(queue, kernel, axes, nullptr, global.data(), local.data(),
+                                     after ? 1 : 0, after ? &after : nullptr, done),
+        "a launch");
+  };
+  if (!chains_launches_) return enqueue(nullptr, nullptr);
+
+  const std::lock_guard lock(chain_mutex_);
+  cl_event done = nullptr;
+  enqueue(last_launch_.get(), &done);
+  last_launch_.reset(done);
+}
+
+void Context::check_call(cl_int status, std::string_view doing) const {
+  if (status == CL_SUCCESS) return;
+  if (!still_works()) check_wait(status);
+  fail(status, doing);
+}
+
+void Context::check_wait(cl_int status) const {
+  if (status == CL_SUCCESS) return;
+  throw Error({.kind = Error::Kind::fault,
+               .problem = "work on the device failed",
+               .advice = "Check the kernel's indices against its buffers' sizes.",
+               .code = status_name(status),
+               .device_lost = !still_works()});
+}
+
+// OpenCL has no status for a lost device, and drivers differ: the way to know is to try it.
+bool Context::still_works() const {
+  try {
+    const Owned<cl_mem> buffer = create_buffer(CL_MEM_READ_WRITE, sizeof(int));
+    int value = 0;
+    return api().clEnqueueReadBuffer(service_queue(), buffer.get(), CL_TRUE, 0, sizeof value,
+                                     &value, 0, nullptr, nullptr) == CL_SUCCESS;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+}  // namespace ferry::backend::opencl

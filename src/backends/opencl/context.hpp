@@ -1,0 +1,42 @@
+#pragma once
+
+#include <mutex>
+
+#include "backend/backend.hpp"
+#include "backends/opencl/api.hpp"
+
+namespace ferry::backend::opencl {
+
+/// One device in one context: what every other object here needs.
+class Context : public Object {
+ public:
+  Context(Owned<cl_context> handle, cl_device_id device);
+
+  cl_context handle() const { return handle_.get(); }
+  cl_device_id device() const { return device_; }
+
+  Owned<cl_command_queue> create_queue() const;
+  Owned<cl_mem> create_buffer(cl_mem_flags flags, std::size_t bytes) const;
+  /// For housekeeping, which should not wait behind the user's work.
+  cl_command_queue service_queue() const { return service_queue_.get(); }
+
+  void launch(cl_command_queue queue, cl_kernel kernel, const Geometry& geometry) const;
+
+  /// Like check(), but the error is a fault if the device no longer works.
+  void check_call(cl_int status, std::string_view doing) const;
+  /// For a call that waits: what it reports happened to queued work, so it is always a fault.
+  void check_wait(cl_int status) const;
+
+ private:
+  bool still_works() const;
+
+  Owned<cl_context> handle_;
+  cl_device_id device_;
+  Owned<cl_command_queue> service_queue_;
+
+  bool chains_launches_;
+  mutable std::mutex chain_mutex_;
+  mutable Owned<cl_event> last_launch_;
+};
+
+}  // namespace ferry::backend::opencl

@@ -1,0 +1,83 @@
+#include "backends/opencl/memory.hpp"
+
+#include "core/fail.hpp"
+
+namespace ferry::backend::opencl {
+namespace {
+
+/// OpenCL has no call for pinned memory. Drivers pin a buffer that they allocate on the host, and
+/// recognise its mapped address in a copy.
+class PinnedMemory final : public Memory {
+ public:
+  PinnedMemory(const Context& context, std::size_t bytes)
+      : queue_(context.service_queue()),
+        buffer_(context.create_buffer(CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes)) {
+    cl_int status = CL_SUCCESS;
+    data_ = api().clEnqueueMapBuffer(queue_, buffer_.get(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                                     bytes, 0, nullptr, nullptr, &status);
+    context.check_call(status, "pinning " + format_bytes(bytes));
+  }
+
+  ~PinnedMemory() override {
+    api().clEnqueueUnmapMemObject(queue_, buffer_.get(), data_, 0, nullptr, nullptr);
+    api().clFinish(queue_);
+  }
+
+  void* native() const override { return data_; }
+
+ private:
+  cl_command_queue queue_;
+  Owned<cl_mem> buffer_;
+  void* data_;
+};
+
+}  // namespace
+
+Owned<cl_mem> sub_buffer(Span span) {
+  const cl_buffer_region region{span.offset, span.bytes};
+  return create("making a sub-buffer", api().clCreateSubBuffer, buffer_of(span), cl_mem_flags{0},
+                cl_buffer_create_type{CL_BUFFER_CREATE_TYPE_REGION}, &region);
+}
+
+std::unique_ptr<Memory> allocate(const Context& context, std::size_t bytes) {
+  Owned<cl_mem> buffer = context.create_buffer(CL_MEM_READ_WRITE, bytes);
+  // Drivers put off allocating until first use. A lack of memory should show here instead.
+  cl_mem handle = buffer.get();
+  cl_int status = api().clEnqueueMigrateMemObjects(context.service_queue(), 1, &handle,
+                                                   CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0,
+                                                   nullptr, nullptr);
+  if (status == CL_SUCCESS) status = api().clFinish(context.service_queue());
+  if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE) fail(status, "allocating " + format_bytes(bytes));
+  context.check_call(status, "an allocation");
+  return std::make_unique<BufferMemory>(std::move(buffer));
+}
+
+std::unique_ptr<Memory> allocate_pinned(const Context& context, std::size_t bytes) {
+  return std::make_unique<PinnedMemory>(context, bytes);
+}
+
+Borrowed borrow_memory(const Context& context, cl_mem buffer) {
+  const auto get = api().clGetMemObjectInfo;
+  if (query<cl_context>(get, buffer, CL_MEM_CONTEXT) != context.handle()) {
+    refuse("the cl_mem belongs to another context",
+           "Open the device with ferry::opencl::borrow_context, or create the buffer in "
+           "ferry::opencl::context(device).");
+  }
+  if (query<cl_mem_object_type>(get, buffer, CL_MEM_TYPE) != CL_MEM_OBJECT_BUFFER) {
+    refuse("the cl_mem is an image or a pipe, not a buffer");
+  }
+  // A sub-buffer can have none of its own, so views are taken of its parent.
+  auto* const parent = query<cl_mem>(get, buffer, CL_MEM_ASSOCIATED_MEMOBJECT);
+  cl_mem whole = parent ? parent : buffer;
+  if ((query<cl_mem_flags>(get, whole, CL_MEM_FLAGS) & CL_MEM_USE_HOST_PTR) != 0 &&
+      query<std::size_t>(get, whole, CL_MEM_HOST_PTR) % 16 != 0) {
+    refuse("the cl_mem uses host memory that is not aligned to 16 bytes");
+  }
+  const auto offset = query<std::size_t>(get, buffer, CL_MEM_OFFSET);
+  const auto bytes = query<std::size_t>(get, buffer, CL_MEM_SIZE);
+  const bool writable = (query<cl_mem_flags>(get, buffer, CL_MEM_FLAGS) & CL_MEM_READ_ONLY) == 0;
+  check(api().clRetainMemObject(whole), "retaining a buffer");
+  return {std::make_unique<BufferMemory>(Owned<cl_mem>(whole)), offset, bytes, writable};
+}
+
+}  // namespace ferry::backend::opencl

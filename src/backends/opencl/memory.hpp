@@ -1,0 +1,27 @@
+#pragma once
+
+#include "backends/opencl/context.hpp"
+
+namespace ferry::backend::opencl {
+
+class BufferMemory final : public Memory {
+ public:
+  explicit BufferMemory(Owned<cl_mem> buffer) : buffer_(std::move(buffer)) {}
+  void* native() const override { return buffer_.get(); }
+
+ private:
+  Owned<cl_mem> buffer_;
+};
+
+inline cl_mem buffer_of(Span span) {
+  return span.memory ? static_cast<cl_mem>(span.memory->native()) : nullptr;
+}
+
+/// `span` starts at a multiple of the device's view alignment.
+Owned<cl_mem> sub_buffer(Span span);
+
+std::unique_ptr<Memory> allocate(const Context& context, std::size_t bytes);
+std::unique_ptr<Memory> allocate_pinned(const Context& context, std::size_t bytes);
+Borrowed borrow_memory(const Context& context, cl_mem buffer);
+
+}  // namespace ferry::backend::opencl

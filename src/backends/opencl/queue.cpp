@@ -1,0 +1,132 @@
+#include "backends/opencl/queue.hpp"
+
+#include <algorithm>
+#include <cstdint>
+
+#include "backends/opencl/memory.hpp"
+#include "backends/opencl/module.hpp"
+#include "core/arithmetic.hpp"
+#include "core/fail.hpp"
+
+namespace ferry::backend::opencl {
+namespace {
+
+class OpenClEvent final : public Event {
+ public:
+  OpenClEvent(const Context& context, cl_event event) : context_(context), event_(event) {}
+
+  bool done() const override {
+    const auto status =
+        query<cl_int>(api().clGetEventInfo, event_.get(), CL_EVENT_COMMAND_EXECUTION_STATUS);
+    if (status < 0) context_.check_wait(status);
+    return status == CL_COMPLETE;
+  }
+
+  void wait() const override {
+    cl_event event = event_.get();
+    context_.check_wait(api().clWaitForEvents(1, &event));
+  }
+
+  double seconds_since(const Event& earlier) const override {
+    const auto nanoseconds = [](const Event& event) {
+      return query<cl_ulong>(api().clGetEventProfilingInfo, handle(event),
+                             CL_PROFILING_COMMAND_END);
+    };
+    const auto elapsed = static_cast<std::int64_t>(nanoseconds(*this) - nanoseconds(earlier));
+    return static_cast<double>(elapsed) / 1e9;
+  }
+
+  static cl_event handle(const Event& event) {
+    return static_cast<const OpenClEvent&>(event).event_.get();
+  }
+
+ private:
+  const Context& context_;
+  Owned<cl_event> event_;
+};
+
+class OpenClQueue final : public Queue {
+ public:
+  OpenClQueue(const Context& context, Owned<cl_command_queue> queue)
+      : context_(context), queue_(std::move(queue)) {}
+
+  void upload(Span to, const void* from) override {
+    enqueue("an upload", api().clEnqueueWriteBuffer, buffer_of(to), cl_bool{CL_FALSE}, to.offset,
+            to.bytes, from);
+  }
+  void download(void* to, Span from) override {
+    enqueue("a download", api().clEnqueueReadBuffer, buffer_of(from), cl_bool{CL_FALSE},
+            from.offset, from.bytes, to);
+  }
+  void copy(Span to, Span from) override {
+    enqueue("a copy", api().clEnqueueCopyBuffer, buffer_of(from), buffer_of(to), from.offset,
+            to.offset, to.bytes);
+  }
+  void fill(Span to, std::span<const std::byte> pattern) override {
+    // NVIDIA's driver takes a fill's offset and length in 32 bits, so each GiB is a sub-buffer.
+    const std::size_t end = to.offset + to.bytes;
+    for (std::size_t base = to.offset / gib * gib; base < end; base += gib) {
+      const Span window{to.memory, base, std::min(gib, end - base)};
+      const Owned<cl_mem> part = base == 0 ? nullptr : sub_buffer(window);
+      const std::size_t skipped = std::max(to.offset, base) - base;
+      enqueue("a fill", api().clEnqueueFillBuffer, part ? part.get() : buffer_of(to),
+              pattern.data(), pattern.size(), skipped, window.bytes - skipped);
+    }
+  }
+  void launch(const Kernel& kernel, const Geometry& geometry,
+              std::span<const Binding> arguments) override {
+    static_cast<const OpenClKernel&>(kernel).enqueue(queue_.get(), geometry, arguments);
+  }
+
+  std::unique_ptr<Event> record() override {
+    constexpr std::string_view doing = "recording an event";
+    cl_event marker = nullptr;
+    context_.check_call(api().clEnqueueMarkerWithWaitList(queue_.get(), 0, nullptr, &marker),
+                        doing);
+    auto event = std::make_unique<OpenClEvent>(context_, marker);
+    // A driver may hold work back until a flush, and then polling the event would never end.
+    context_.check_call(api().clFlush(queue_.get()), doing);
+    return event;
+  }
+
+  void wait_for(const Event& event) override {
+    cl_event handle = OpenClEvent::handle(event);
+    context_.check_call(api().clEnqueueBarrierWithWaitList(queue_.get(), 1, &handle, nullptr),
+                        "ordering two queues");
+  }
+
+  void finish() override { context_.check_wait(api().clFinish(queue_.get())); }
+  void* native() const override { return queue_.get(); }
+
+ private:
+  void enqueue(std::string_view doing, auto function, auto... arguments) {
+    context_.check_call(function(queue_.get(), arguments..., 0, nullptr, nullptr), doing);
+  }
+
+  const Context& context_;
+  Owned<cl_command_queue> queue_;
+};
+
+}  // namespace
+
+std::unique_ptr<Queue> create_queue(const Context& context) {
+  return std::make_unique<OpenClQueue>(context, context.create_queue());
+}
+
+std::unique_ptr<Queue> borrow_queue(const Context& context, cl_command_queue queue) {
+  if (!queue) refuse("the cl_command_queue is null");
+  const auto get = api().clGetCommandQueueInfo;
+  if (query<cl_context>(get, queue, CL_QUEUE_CONTEXT) != context.handle() ||
+      query<cl_device_id>(get, queue, CL_QUEUE_DEVICE) != context.device()) {
+    refuse("the cl_command_queue belongs to another context or device",
+           "Open the device with ferry::opencl::borrow_context.");
+  }
+  const auto properties = query<cl_command_queue_properties>(get, queue, CL_QUEUE_PROPERTIES);
+  if ((properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0) {
+    refuse("the cl_command_queue is out of order, and Ferry's queues keep order");
+  }
+  check(api().clRetainCommandQueue(queue), "retaining a queue");
+  return std::make_unique<OpenClQueue>(context, Owned<cl_command_queue>(queue));
+}
+
+}  // namespace ferry::backend::opencl

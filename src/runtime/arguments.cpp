@@ -1,0 +1,133 @@
+#include "runtime/arguments.hpp"
+
+#include <algorithm>
+
+#include "core/arithmetic.hpp"
+#include "core/element.hpp"
+#include "core/text.hpp"
+#include "runtime/region.hpp"
+#include "runtime/scalar.hpp"
+
+namespace ferry::detail {
+namespace {
+
+using backend::Binding;
+using backend::Parameter;
+using Kind = Argument::Kind;
+
+bool is_number(ElementType type) { return type.kind != ElementType::Kind::structure; }
+
+std::string describe(const Argument& argument) {
+  const std::string type = to_string(argument.type);
+  switch (argument.kind) {
+    case Kind::buffer: return "a buffer of " + type;
+    case Kind::const_buffer: return "a const buffer of " + type;
+    case Kind::shared: return "a shared array of " + type;
+    case Kind::null: return "nullptr";
+    case Kind::value: break;
+  }
+  if (!is_number(argument.type)) return "a " + type;
+  return fmt::format("the {} {}", type,
+                     format_number(read_number(argument.value, argument.type), argument.type));
+}
+
+[[noreturn]] void refuse_as(const Argument& argument, std::string_view wanted,
+                            std::string advice = {}) {
+  refuse(fmt::format("it takes {}, and got {}", wanted, describe(argument)), std::move(advice));
+}
+
+/// A pointer takes its own type, a vector pointer its lanes too, and a void pointer anything.
+void require_elements(const Parameter& parameter, const Argument& argument) {
+  if (argument.type == parameter.type || parameter.type.size == 0) return;
+  const auto built_in = backend::built_in_type(parameter.type_name);
+  if (built_in && !is_number(parameter.type) && built_in->lane == argument.type) return;
+  refuse_as(
+      argument, "elements of " + to_string(parameter.type),
+      argument.kind == Kind::shared ? "" : "To pass the same bytes anyway, use view().as<T>().");
+}
+
+}  // namespace
+
+BoundArguments::BoundArguments(const DeviceState& device, const backend::Signature& signature,
+                               std::span<const Argument> arguments, std::size_t shared_bytes)
+    : device_(device), shared_bytes_(shared_bytes) {
+  if (arguments.size() != signature.parameters.size()) {
+    refuse(fmt::format("{} takes {}, and got {}", to_string(signature),
+                       counted(signature.parameters.size(), "argument"), arguments.size()));
+  }
+  if (arguments.size() > backend::max_arguments) {
+    refuse(fmt::format("{} has more than the limit of {} parameters", signature.name,
+                       backend::max_arguments),
+           "Gather its values in a struct.");
+  }
+  try {
+    for (; count_ < arguments.size(); ++count_) {
+      bindings_[count_] = bind(signature.parameters[count_], arguments[count_]);
+    }
+  } catch (const Error& error) {
+    Error::Details details = error.details();
+    details.problem = fmt::format("{}: argument {} ({}): {}", to_string(signature), count_ + 1,
+                                  to_string(signature.parameters[count_]), details.problem);
+    throw Error(details);
+  }
+}
+
+Binding BoundArguments::bind(const Parameter& parameter, const Argument& argument) {
+  switch (parameter.role) {
+    case Parameter::Role::value: return bind_value(parameter, argument);
+    case Parameter::Role::buffer: return bind_buffer(parameter, argument);
+    case Parameter::Role::shared: return bind_shared(parameter, argument);
+    case Parameter::Role::unsupported: break;
+  }
+  fail(Error::Kind::unsupported, "Ferry passes no images, samplers, pipes or queues");
+}
+
+Binding BoundArguments::bind_value(const Parameter& parameter, const Argument& argument) {
+  if (argument.kind != Kind::value) refuse_as(argument, "a value");
+  if (argument.type == parameter.type || parameter.type.size == 0) {
+    return {parameter.role, argument.value, {nullptr, 0, argument.type.size}};
+  }
+  if (!is_number(argument.type) || !is_number(parameter.type)) {
+    refuse_as(argument, (is_number(parameter.type) ? "" : "a ") + to_string(parameter.type));
+  }
+  const auto converted = convert_number(argument.value, argument.type, parameter.type);
+  if (!converted) {
+    refuse(fmt::format("{} does not fit in {}", describe(argument), to_string(parameter.type)));
+  }
+  converted_[count_] = *converted;
+  return {parameter.role, &converted_[count_], {nullptr, 0, parameter.type.size}};
+}
+
+Binding BoundArguments::bind_buffer(const Parameter& parameter, const Argument& argument) const {
+  if (argument.kind == Kind::null) return {parameter.role, nullptr, {nullptr, 0, 0}};
+  if (!argument.region) refuse_as(argument, "a buffer");
+  const Region& region = *argument.region;
+  require_owner(device_, region, "the buffer");
+  require_elements(parameter, argument);
+  if (argument.kind == Kind::const_buffer && !parameter.is_const) {
+    refuse_as(argument, "a buffer that the kernel may write",
+              "If the kernel only reads it, make the parameter a pointer to const.");
+  }
+  if (region.byte_offset != 0) {
+    require_aligned(region, std::max(parameter.alignment, device_.info().view_alignment),
+                    "the view");
+  }
+  return {parameter.role, nullptr, span_of(region)};
+}
+
+Binding BoundArguments::bind_shared(const Parameter& parameter, const Argument& argument) {
+  if (argument.kind != Kind::shared) refuse_as(argument, "ferry::shared<T>(count)");
+  require_elements(parameter, argument);
+  const std::size_t bytes = checked_product(argument.shared_count, argument.type.size, "its size");
+  const std::size_t limit = device_.info().max_shared_bytes;
+  if (bytes > limit || shared_bytes_ > limit) {
+    refuse(fmt::format("{} of shared memory is over the device's limit of {} a block",
+                       format_bytes(std::max(bytes, shared_bytes_)), format_bytes(limit)));
+  }
+  const std::size_t offset =
+      round_up(shared_bytes_, std::max<std::size_t>(parameter.alignment, 16));
+  shared_bytes_ = offset + bytes;
+  return {parameter.role, nullptr, {nullptr, offset, bytes}};
+}
+
+}  // namespace ferry::detail

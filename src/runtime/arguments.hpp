@@ -1,0 +1,39 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <ferry/detail/argument.hpp>
+#include <span>
+
+#include "runtime/device_state.hpp"
+
+namespace ferry::detail {
+
+/// A launch's arguments, checked against the kernel's signature and converted for the backend.
+/// This is on every launch's path: unless it refuses, it allocates nothing.
+class BoundArguments {
+ public:
+  /// Shared arrays are laid out after the first `shared_bytes`.
+  BoundArguments(const DeviceState& device, const backend::Signature& signature,
+                 std::span<const Argument> arguments, std::size_t shared_bytes);
+  BoundArguments(const BoundArguments&) = delete;
+  BoundArguments& operator=(const BoundArguments&) = delete;
+
+  std::span<const backend::Binding> bindings() const { return {bindings_.data(), count_}; }
+  std::size_t shared_bytes() const { return shared_bytes_; }
+
+ private:
+  // These bind argument number count_. The constructor adds which that is to a refusal.
+  backend::Binding bind_value(const backend::Parameter& parameter, const Argument& argument);
+  backend::Binding bind_buffer(const backend::Parameter& parameter, const Argument& argument) const;
+  backend::Binding bind_shared(const backend::Parameter& parameter, const Argument& argument);
+  backend::Binding bind(const backend::Parameter& parameter, const Argument& argument);
+
+  const DeviceState& device_;
+  std::size_t shared_bytes_;
+  std::size_t count_ = 0;
+  std::array<backend::Binding, backend::max_arguments> bindings_;
+  std::array<std::uint64_t, backend::max_arguments> converted_;
+};
+
+}  // namespace ferry::detail

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "backend/backend.hpp"
+#include "source/unit.hpp"
+
+namespace ferry::detail {
+
+struct Build {
+  std::shared_ptr<const backend::Module> module;
+  std::vector<backend::Signature> kernels;
+  std::string log;
+  bool from_cache;
+};
+
+/// Loads `unit` onto the device: from the cache on disk, else by compiling it and storing it there.
+Build build(backend::Device& device, const source::Unit& unit,
+            const std::vector<std::string>& flags, const std::vector<std::string>& requests);
+
+}  // namespace ferry::detail

@@ -1,0 +1,96 @@
+#include "runtime/device_state.hpp"
+
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "runtime/kernel.hpp"
+#include "runtime/queue.hpp"
+
+namespace ferry::detail {
+
+DeviceState::DeviceState(std::unique_ptr<backend::Device> device)
+    : device_(std::move(device)), info_(device_->info()), default_queue_(device_->create_queue()) {}
+
+DeviceState::~DeviceState() {
+  try {
+    wait_all();
+  } catch (const std::exception&) {
+    // No buffer is left, so no one can see a result that this spoilt.
+  }
+}
+
+Error DeviceState::explain(const Error& error) const {
+  Error::Details details = error.details();
+  if (!details.device.empty()) return error;
+  details.device = info_.id;
+  if (details.kind == Error::Kind::fault) {
+    const std::vector<std::string> suspects = launches_.suspects();
+    details.advice = fmt::format(
+        "{}\n{}\n{}",
+        suspects.empty() ? "Ferry has launched no kernel since the last wait."
+                         : fmt::format("Launched since the last wait: {}.", join(suspects)),
+        details.device_lost ? "The device is lost, with all its memory, until the process ends."
+                            : "The device is still usable.",
+        details.advice);
+  }
+  return Error(details);
+}
+
+backend::Queue& DeviceState::queue(const Queue* queue) const {
+  if (!queue) return *default_queue_;
+  const QueueState& state = *state_of(*queue, "Queue");
+  if (state.device.get() != this) {
+    refuse(fmt::format("the queue belongs to {}", state.device->info().id));
+  }
+  return state.queue;
+}
+
+backend::Queue& DeviceState::add_queue(std::unique_ptr<backend::Queue> queue) {
+  const std::lock_guard lock(mutex_);
+  return *other_queues_.emplace_back(std::move(queue));
+}
+
+void DeviceState::remove_queue(backend::Queue& queue) noexcept {
+  if (&queue == default_queue_.get()) return;
+  try {
+    in_flight_.add(queue.record(), nullptr);  // So that wait_all() still covers its work.
+  } catch (const std::exception&) {
+    // A device that cannot record an event fails the next wait too.
+  }
+  const std::lock_guard lock(mutex_);
+  std::erase_if(other_queues_, [&](const auto& other) { return other.get() == &queue; });
+}
+
+void DeviceState::wait(backend::Queue& queue) {
+  const LaunchLog::Mark mark = launches_.mark();
+  queue.finish();
+  launches_.clear(&queue, mark);
+  in_flight_.collect();
+}
+
+void DeviceState::wait_all() {
+  const LaunchLog::Mark mark = launches_.mark();
+  std::unique_lock lock(mutex_);
+  const std::vector<std::shared_ptr<backend::Queue>> others = other_queues_;
+  lock.unlock();
+  wait(*default_queue_);
+  for (const auto& queue : others) wait(*queue);
+  in_flight_.wait();
+  launches_.clear(nullptr, mark);
+}
+
+const KernelState& DeviceState::kept_kernel(
+    const std::string& key, const std::function<std::unique_ptr<KernelState>()>& make) {
+  std::unique_lock lock(mutex_);
+  if (const auto kept = kernels_.find(key); kept != kernels_.end()) return *kept->second;
+  lock.unlock();  // Compiling takes long, and other threads have work that needs none.
+  std::unique_ptr<KernelState> made = make();
+  lock.lock();
+  return *kernels_.try_emplace(key, std::move(made)).first->second;
+}
+
+Device make_device(std::unique_ptr<backend::Device> device) {
+  return Access::make<Device>(std::make_shared<DeviceState>(std::move(device)));
+}
+
+}  // namespace ferry::detail

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <ferry/device.hpp>
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "backend/backend.hpp"
+#include "core/fail.hpp"
+#include "runtime/in_flight.hpp"
+#include "runtime/launch_log.hpp"
+#include "runtime/pinned_blocks.hpp"
+
+namespace ferry::detail {
+
+/// An open device. Each public object shares ownership of one, and it owns none of them.
+class DeviceState {
+ public:
+  explicit DeviceState(std::unique_ptr<backend::Device> device);
+  DeviceState(const DeviceState&) = delete;
+  DeviceState& operator=(const DeviceState&) = delete;
+  ~DeviceState();
+
+  backend::Device& backend() const { return *device_; }
+  const DeviceInfo& info() const { return info_; }
+
+  /// Runs `call`, and completes any Error with this device's id and, for a fault, the suspects.
+  /// Every public function works inside this.
+  template <class Call>
+  decltype(auto) attempt(Call&& call) const {
+    try {
+      return call();
+    } catch (const Error& error) {
+      throw explain(error);
+    }
+  }
+
+  backend::Queue& default_queue() const { return *default_queue_; }
+  /// The backend's side of `queue`, which must be this device's; the default one for null.
+  backend::Queue& queue(const Queue* queue) const;
+  backend::Queue& add_queue(std::unique_ptr<backend::Queue> queue);
+  void remove_queue(backend::Queue& queue) noexcept;
+
+  void wait(backend::Queue& queue);
+  void wait_all();
+
+  /// The kernel kept under `key`. `make` is called if there is none.
+  const KernelState& kept_kernel(const std::string& key,
+                                 const std::function<std::unique_ptr<KernelState>()>& make);
+
+  LaunchLog& launches() { return launches_; }
+  PinnedBlocks& pinned() { return pinned_; }
+  InFlight& in_flight() { return in_flight_; }
+
+ private:
+  Error explain(const Error& error) const;
+
+  std::unique_ptr<backend::Device> device_;  // First, so that it is destroyed last.
+  const DeviceInfo& info_;
+  std::unique_ptr<backend::Queue> default_queue_;
+  LaunchLog launches_;
+  PinnedBlocks pinned_;
+  InFlight in_flight_;
+
+  std::mutex mutex_;
+  std::vector<std::shared_ptr<backend::Queue>> other_queues_;
+  std::map<std::string, std::unique_ptr<KernelState>> kernels_;
+};
+
+/// The state behind a public object, which may have been moved from.
+template <class Handle>
+const auto& state_of(const Handle& handle, std::string_view what) {
+  const auto& state = Access::state(handle);
+  if (!state) refuse(fmt::format("this {} was moved from", what));
+  return state;
+}
+
+inline const std::shared_ptr<DeviceState>& state_of(const Device& device) {
+  return state_of(device, "Device");
+}
+
+/// A public Device on any implementation of the seam.
+Device make_device(std::unique_ptr<backend::Device> device);
+
+}  // namespace ferry::detail

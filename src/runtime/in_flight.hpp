@@ -1,0 +1,31 @@
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <mutex>
+
+#include "backend/backend.hpp"
+
+namespace ferry::detail {
+
+/// Queued work that has outlived, or may outlive, the user's handle to something: an asynchronous
+/// copy with its host memory, or the last work of a queue that is gone.
+class InFlight {
+ public:
+  /// Keeps `resource`, which may be null, until `done` is.
+  void add(std::shared_ptr<const backend::Event> done, std::shared_ptr<const void> resource);
+  /// Lets go of what has finished, without blocking.
+  void collect();
+  void wait();
+
+ private:
+  struct Entry {
+    std::shared_ptr<const backend::Event> done;
+    std::shared_ptr<const void> resource;
+  };
+
+  std::mutex mutex_;
+  std::deque<Entry> entries_;
+};
+
+}  // namespace ferry::detail

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <ferry/program.hpp>
+#include <initializer_list>
+
+#include "core/embedded.hpp"
+#include "runtime/device_state.hpp"
+
+namespace ferry::detail {
+
+struct KernelState {
+  std::shared_ptr<const backend::Module> module;
+  std::unique_ptr<backend::Kernel> kernel;
+  backend::Signature signature;
+  backend::KernelLimits limits;
+};
+
+/// Checks the grid and the arguments, then queues the kernel.
+void launch(DeviceState& device, backend::Queue& queue, const KernelState& kernel, const Grid& grid,
+            std::initializer_list<Argument> arguments);
+
+/// One of Ferry's own kernels, compiled on first use. `defines` is "NAME=VALUE;NAME=VALUE".
+const KernelState& built_in_kernel(DeviceState& device, const EmbeddedFile& file,
+                                   std::string_view name, std::string_view defines);
+
+}  // namespace ferry::detail

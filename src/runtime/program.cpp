@@ -1,0 +1,149 @@
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "runtime/build.hpp"
+#include "runtime/kernel.hpp"
+
+namespace ferry {
+namespace detail {
+namespace {
+
+/// Null if the build's module lacks the symbol.
+std::unique_ptr<KernelState> load_kernel(const Build& build, const backend::Signature& signature) {
+  std::unique_ptr<backend::Kernel> kernel = build.module->find(signature.symbol);
+  if (!kernel) return nullptr;
+  const backend::KernelLimits limits = kernel->limits();
+  return std::make_unique<KernelState>(
+      KernelState{build.module, std::move(kernel), signature, limits});
+}
+
+/// A name reaches the compiler as C++, so it may hold nothing that could end an expression.
+void check_kernel_name(std::string_view name) {
+  const auto is_foreign = [](char c) {
+    return static_cast<unsigned char>(c) < ' ' || contains(";{}#\"\\/", {&c, 1});
+  };
+  if (name.empty() || std::ranges::any_of(name, is_foreign) ||
+      std::ranges::count(name, '(') != std::ranges::count(name, ')')) {
+    refuse(fmt::format("\"{}\" is not the name of a kernel", name));
+  }
+}
+
+}  // namespace
+
+class ProgramState {
+ public:
+  ProgramState(std::shared_ptr<DeviceState> device, source::Unit unit,
+               const CompileOptions& options)
+      : device_(std::move(device)), unit_(std::move(unit)), flags_(options.flags) {
+    std::ranges::for_each(options.instances, check_kernel_name);
+    if (!options.instances.empty() && device_->info().language == Language::opencl) {
+      refuse("OpenCL C has no templates to make instances of", "Pass the type in a define.");
+    }
+    main_ = build(device_->backend(), unit_, flags_, options.instances);
+  }
+
+  const std::shared_ptr<DeviceState>& device() const { return device_; }
+  const Build& main() const { return main_; }
+
+  std::vector<std::string> kernel_names() const {
+    std::vector<std::string> names(main_.kernels.size());
+    std::ranges::transform(main_.kernels, names.begin(), &backend::Signature::name);
+    std::ranges::sort(names);
+    return names;
+  }
+
+  std::shared_ptr<const KernelState> kernel(const std::string& name) {
+    check_kernel_name(name);
+    const std::lock_guard lock(mutex_);
+    std::shared_ptr<const KernelState>& kernel = kernels_[name];
+    if (!kernel) kernel = find(name);
+    if (!kernel) refuse_unknown(name);
+    return kernel;
+  }
+
+ private:
+  bool is_cuda() const { return device_->info().language == Language::cuda; }
+
+  [[noreturn]] void refuse_unknown(const std::string& name) const {
+    const std::vector<std::string> names = kernel_names();
+    refuse(fmt::format("{} has no kernel {}", unit_.name(), name),
+           fmt::format("It has {}.{}", names.empty() ? "no kernels" : join(names),
+                       is_cuda() ? " A template needs its arguments, as in name<float>, and an "
+                                   "overloaded kernel a name of its own."
+                                 : ""));
+  }
+
+  std::unique_ptr<KernelState> find(const std::string& name) const {
+    const auto known = std::ranges::find(main_.kernels, name, &backend::Signature::name);
+    if (known != main_.kernels.end()) return load_kernel(main_, *known);
+    return is_cuda() ? request(name) : nullptr;
+  }
+
+  /// Lets the compiler make sense of a name: a template's instance, or another spelling.
+  std::unique_ptr<KernelState> request(const std::string& name) const {
+    Build extra;
+    try {
+      extra = build(device_->backend(), unit_, flags_, {name});
+    } catch (const Error& error) {
+      // The source compiled before, so only an instance can have anything new in its log.
+      if (error.kind() != Error::Kind::compile || contains(name, "<")) throw;
+      return nullptr;
+    }
+    // The first module comes first, since its kernels share its __device__ variables.
+    std::unique_ptr<KernelState> kernel = load_kernel(main_, extra.kernels.front());
+    return kernel ? std::move(kernel) : load_kernel(extra, extra.kernels.front());
+  }
+
+  std::shared_ptr<DeviceState> device_;
+  source::Unit unit_;
+  std::vector<std::string> flags_;
+  Build main_;
+  std::mutex mutex_;
+  std::map<std::string, std::shared_ptr<const KernelState>> kernels_;
+};
+
+const KernelState& built_in_kernel(DeviceState& device, const EmbeddedFile& file,
+                                   std::string_view name, std::string_view defines) {
+  return device.kept_kernel(std::string(name).append(defines), [&] {
+    const source::Unit unit(file.text, std::string(file.name), {}, {}, split(defines, ';'));
+    const Build built = build(device.backend(), unit, {}, {std::string(name)});
+    const auto signature = std::ranges::find(built.kernels, name, &backend::Signature::name);
+    auto kernel = signature == built.kernels.end() ? nullptr : load_kernel(built, *signature);
+    if (!kernel) fail(Error::Kind::system, fmt::format("the compiler lost the kernel {}", name));
+    return kernel;
+  });
+}
+
+}  // namespace detail
+
+using detail::Access;
+using detail::ProgramState;
+using detail::state_of;
+
+Program Device::compile(std::string_view source, const CompileOptions& options) const {
+  return state_of(*this)->attempt([&] {
+    source::Unit unit(source, options.name, ".", options.include_dirs, options.defines);
+    return Access::make<Program>(std::make_shared<ProgramState>(state_, std::move(unit), options));
+  });
+}
+
+Program Device::compile_file(const std::string& path, const CompileOptions& options) const {
+  return state_of(*this)->attempt([&] {
+    source::Unit unit = source::Unit::from_file(path, options.include_dirs, options.defines);
+    return Access::make<Program>(std::make_shared<ProgramState>(state_, std::move(unit), options));
+  });
+}
+
+Kernel Program::kernel(std::string_view name) const {
+  ProgramState& program = *state_of(*this, "Program");
+  return program.device()->attempt(
+      [&] { return Access::make<Kernel>(program.kernel(std::string(name)), program.device()); });
+}
+
+std::vector<std::string> Program::kernel_names() const {
+  return state_of(*this, "Program")->kernel_names();
+}
+const std::string& Program::log() const { return state_of(*this, "Program")->main().log; }
+bool Program::from_cache() const { return state_of(*this, "Program")->main().from_cache; }
+
+}  // namespace ferry

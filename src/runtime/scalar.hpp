@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstdint>
+#include <ferry/element.hpp>
+#include <optional>
+
+namespace ferry::detail {
+
+/// Any number of up to 64 bits, exactly.
+long double read_number(const void* value, ElementType type);
+
+/// The bytes of `value` as a `to`, if it fits. It must be exact, but that one floating type may
+/// round to another, short of overflowing or vanishing.
+std::optional<std::uint64_t> convert_number(const void* value, ElementType from, ElementType to);
+
+}  // namespace ferry::detail

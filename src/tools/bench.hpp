@@ -1,0 +1,50 @@
+#pragma once
+
+#include <ferry/ferry.hpp>
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace ferry::tools {
+
+struct Speed {
+  Timing timing;
+  std::size_t bytes = 0;  ///< That one run reads and writes; 0 for a launch.
+
+  double gigabytes_per_second() const { return static_cast<double>(bytes) / timing.seconds / 1e9; }
+};
+
+/// Ferry and its limit, timed in turns.
+struct Measurement {
+  Speed ferry;
+  Speed limit;
+  std::string limit_name;
+  std::string mismatch;  ///< Empty if every output of both was right.
+
+  /// Ferry's speed as a share of the limit's.
+  double ratio() const;
+};
+
+struct BenchOptions {
+  std::size_t samples = 15;
+  /// The data that a case rotates through is at least this much, and four times the cache.
+  std::size_t working_set_bytes = std::size_t{512} << 20;
+};
+
+// Each throws Error::Kind::unsupported if the device has too little memory, or no kernels.
+Measurement bench_upload(const Device& device, std::size_t bytes, const BenchOptions& options);
+Measurement bench_download(const Device& device, std::size_t bytes, const BenchOptions& options);
+Measurement bench_add(const Device& device, std::size_t count, const BenchOptions& options);
+Measurement bench_transpose(const Device& device, std::size_t rows, std::size_t cols,
+                            const BenchOptions& options);
+Measurement bench_launch(const Device& device, const BenchOptions& options);
+
+struct BenchCase {
+  std::string op;
+  std::string name;
+  std::function<Measurement(const Device&, const BenchOptions&)> run;
+};
+
+std::vector<BenchCase> bench_cases();
+
+}  // namespace ferry::tools

@@ -1,0 +1,63 @@
+#include "tools/data.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "core/embedded.hpp"
+#include "core/thread_pool.hpp"
+
+namespace ferry::embedded {
+extern const EmbeddedFile tools_cu;
+}
+
+namespace ferry::tools {
+namespace {
+
+/// Each piece has its own generator, so the values do not depend on the number of threads.
+template <class T, class FromBits>
+std::vector<T> generate(std::size_t count, Random& random, FromBits from_bits) {
+  std::vector<T> values(count);
+  parallel_pieces(count, 1 << 18, [&, seed = random()](std::size_t begin, std::size_t end) {
+    Random bits(seed + begin);
+    for (std::size_t i = begin; i < end; ++i) values[i] = from_bits(bits());
+  });
+  return values;
+}
+
+}  // namespace
+
+std::vector<std::uint8_t> random_bytes(std::size_t count, Random& random) {
+  return generate<std::uint8_t>(count, random,
+                                [](std::uint64_t bits) { return static_cast<std::uint8_t>(bits); });
+}
+
+std::vector<float> random_floats(std::size_t count, Random& random) {
+  return generate<float>(count, random, [](std::uint64_t bits) {
+    const auto fraction = static_cast<std::uint32_t>(bits >> 41);
+    return std::bit_cast<float>(std::bit_cast<std::uint32_t>(1.0F) | fraction);
+  });
+}
+
+std::vector<float> expected_sum(std::span<const float> a, std::span<const float> b) {
+  std::vector<float> sum(a.size());
+  std::ranges::transform(a, b, sum.begin(), std::plus());
+  return sum;
+}
+
+std::vector<float> expected_transpose(std::span<const float> in, std::size_t rows,
+                                      std::size_t cols) {
+  std::vector<float> out(in.size());
+  parallel_pieces(cols, 8, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t row = 0; row < rows; ++row) {
+      for (std::size_t col = begin; col < end; ++col) out[col * rows + row] = in[row * cols + col];
+    }
+  });
+  return out;
+}
+
+Kernel tool_kernel(const Device& device, std::string_view name) {
+  const EmbeddedFile& file = embedded::tools_cu;
+  return device.compile(file.text, {.name = std::string(file.name)}).kernel(name);
+}
+
+}  // namespace ferry::tools

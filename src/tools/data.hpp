@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <ferry/ferry.hpp>
+#include <random>
+#include <span>
+#include <vector>
+
+// Inputs, expected results and poisoned outputs, for the tools that verify a device.
+namespace ferry::tools {
+
+using Random = std::mt19937_64;
+
+/// What an output holds before a run, so that an element that is never written shows.
+constexpr std::uint8_t poison = 0xA5;
+
+std::vector<std::uint8_t> random_bytes(std::size_t count, Random& random);
+/// In [1, 2), so that no sum is a subnormal, which some devices flush to zero, or the poison.
+std::vector<float> random_floats(std::size_t count, Random& random);
+
+std::vector<float> expected_sum(std::span<const float> a, std::span<const float> b);
+std::vector<float> expected_transpose(std::span<const float> in, std::size_t rows,
+                                      std::size_t cols);
+
+template <class T>
+Buffer<T> poisoned(const Device& device, std::size_t count) {
+  Buffer<T> buffer = device.allocate<T>(count);
+  buffer.view().template as<std::uint8_t>().fill(poison);
+  return buffer;
+}
+
+/// Compares exactly: these operations have one right answer.
+template <class T>
+Report verify(const Buffer<T>& got, const std::vector<T>& want) {
+  std::vector<T> host(got.size());
+  std::memset(host.data(), poison, got.size_bytes());
+  got.download(host);
+  return compare(host, want, Tolerance::exact());
+}
+
+/// A kernel of tools.cu.
+Kernel tool_kernel(const Device& device, std::string_view name);
+
+/// Whether `error` says that the device cannot do a thing, rather than that it did it wrong.
+inline bool is_reason_to_skip(const Error& error) {
+  return error.kind() == Error::Kind::unsupported || error.kind() == Error::Kind::unavailable;
+}
+
+}  // namespace ferry::tools

@@ -1,0 +1,93 @@
+#include "tools/selftest.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "core/text.hpp"
+#include "tools/data.hpp"
+
+namespace ferry::tools {
+namespace {
+
+// Primes, so that every kernel has a ragged edge and every copy a tail.
+constexpr std::size_t length = 1'000'003;
+constexpr std::size_t rows = 769;
+constexpr std::size_t cols = 1543;
+
+/// Up from ordinary memory, across the device, down to pinned memory, and up and down again.
+Report check_copy(const Device& device, Random& random) {
+  const std::vector<std::uint8_t> bytes = random_bytes(length, random);
+  Buffer<std::uint8_t> second = poisoned<std::uint8_t>(device, length);
+  copy(second, device.upload(bytes));
+  if (Report report = verify(second, bytes); !report) return report;
+
+  const Queue queue = device.default_queue();
+  Pinned<std::uint8_t> pinned = device.allocate_pinned<std::uint8_t>(length);
+  std::ranges::fill(pinned, poison);
+  Buffer<std::uint8_t> third = poisoned<std::uint8_t>(device, length);
+  second.download_async(queue, pinned);
+  third.upload_async(queue, pinned);
+  return verify(third, bytes);
+}
+
+Report check_scalar_add(const Device& device, Random& random) {
+  std::uniform_int_distribution<int> any(1, 1'000'000'000);
+  const int a = any(random);
+  const int b = any(random);
+  Buffer<int> sum = poisoned<int>(device, 1);
+  tool_kernel(device, "scalar_add").launch(Grid::of(1, 1), device.upload(std::array{a}), b, sum);
+  return verify(sum, {a + b});
+}
+
+Report check_vector_add(const Device& device, Random& random) {
+  const std::vector<float> a = random_floats(length, random);
+  const std::vector<float> b = random_floats(length, random);
+  Buffer<float> sum = poisoned<float>(device, length);
+  add(sum, device.upload(a), device.upload(b));
+  return verify(sum, expected_sum(a, b));
+}
+
+Report check_transpose(const Device& device, Random& random) {
+  const std::vector<float> matrix = random_floats(rows * cols, random);
+  Buffer<float> turned = poisoned<float>(device, rows * cols);
+  transpose(turned, device.upload(matrix), rows, cols);
+  return verify(turned, expected_transpose(matrix, rows, cols));
+}
+
+struct Check {
+  const char* name;
+  Report (*run)(const Device&, Random&);
+};
+
+constexpr std::array checks{
+    Check{"copy", check_copy},
+    Check{"scalar-add", check_scalar_add},
+    Check{"vector-add", check_vector_add},
+    Check{"transpose", check_transpose},
+};
+
+CheckResult run(const Check& check, const Device& device, std::uint64_t seed) {
+  using enum CheckResult::Outcome;
+  try {
+    Random random(seed);
+    const Report report = check.run(device, random);
+    return {device.id(), check.name, report ? passed : failed,
+            report ? "" : trim(to_string(report))};
+  } catch (const Error& error) {
+    Error::Details details = error.details();
+    details.device.clear();  // The result names it already.
+    return {device.id(), check.name, is_reason_to_skip(error) ? skipped : failed,
+            Error(details).what()};
+  }
+}
+
+}  // namespace
+
+std::vector<CheckResult> selftest(const Device& device, std::uint64_t seed) {
+  std::vector<CheckResult> results(checks.size());
+  std::ranges::transform(checks, results.begin(),
+                         [&](const Check& check) { return run(check, device, seed); });
+  return results;
+}
+
+}  // namespace ferry::tools
