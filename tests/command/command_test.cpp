@@ -1,0 +1,130 @@
+#include <nlohmann/json.hpp>
+
+#include "command/process.hpp"
+#include "support/devices.hpp"
+#include "support/scratch.hpp"
+
+namespace {
+
+using nlohmann::json;
+using test::Finished;
+using test::run;
+
+/// Parsing all of standard output proves that it holds nothing else.
+json report_of(std::vector<std::string> arguments, int status = 0) {
+  arguments.insert(arguments.end(), {"--json", "-"});
+  const Finished finished = run("ferry", arguments);
+  EXPECT_EQ(finished.status, status) << finished.err;
+  json report = json::parse(finished.out);
+  EXPECT_EQ(report["schema"], 1);
+  return report;
+}
+
+std::vector<std::string> column(const json& entries, const char* key) {
+  std::vector<std::string> values;
+  for (const json& entry : entries) values.push_back(entry.at(key));
+  return values;
+}
+
+TEST(Command, ListsDevices) {
+  EXPECT_EQ(column(report_of({"devices"})["devices"], "id"), test::device_ids());
+  EXPECT_EQ(report_of({"devices", "--device", "cpu"})["devices"].size(), 1U);
+  EXPECT_SAYS(run("ferry", {"devices"}).out, "DEVICE", "\ncpu ");
+}
+
+TEST(Command, WorksWithoutABackendAndSaysWhy) {
+  const test::Variable no_opencl("FERRY_OPENCL_LIBRARY", "/absent/libOpenCL.so");
+  const json missing = report_of({"devices"})["unavailable"].back();
+  EXPECT_EQ(missing["backend"], "opencl");
+  EXPECT_SAYS(missing["reason"].get<std::string>(), "/absent/libOpenCL.so", "Install");
+  EXPECT_EQ(report_of({"selftest"})["skipped"].back()["device"], "opencl");
+  EXPECT_SAYS(run("ferry", {"selftest", "--device", "opencl:0"}).err, "/absent/libOpenCL.so");
+}
+
+TEST(Command, SelftestsEveryDeviceWithFreshData) {
+  const json report = report_of({"selftest"});
+  EXPECT_THAT(column(report["results"], "device"), testing::IsSupersetOf(test::device_ids()));
+  for (const json& result : report["results"]) EXPECT_EQ(result["passed"], true) << result;
+  EXPECT_EQ(report["skipped"][0]["check"], "scalar-add");
+
+  const json again = report_of({"selftest", "--device", "cpu"});
+  EXPECT_THAT(column(again["results"], "check"),
+              testing::ElementsAre("copy", "vector-add", "transpose"));
+  EXPECT_NE(again["seed"], report["seed"]);
+  EXPECT_EQ(report_of({"selftest", "--device", "cpu", "--seed", "7"})["seed"], 7);
+}
+
+TEST(Command, CopiesOnCudaWithoutNvrtc) {
+  const std::vector<std::string> ids = test::device_ids();
+  if (std::ranges::count(ids, "cuda:0") == 0) GTEST_SKIP() << "there is no CUDA device";
+  const test::Variable no_nvrtc("FERRY_NVRTC_LIBRARY", "/absent/libnvrtc.so");
+  const json report = report_of({"selftest", "--device", "cuda:0"});
+  EXPECT_THAT(column(report["results"], "check"), testing::ElementsAre("copy"));
+  EXPECT_THAT(column(report["skipped"], "reason"),
+              testing::Each(testing::HasSubstr("pip install")));
+}
+
+TEST(Command, WritesTheReportToAFileBesideTheTable) {
+  const test::Scratch folder;
+  const Finished finished = run("ferry", {"bench", "launch", "--device", "opencl", "--samples", "2",
+                                          "--json", folder.path("a report")});
+  EXPECT_EQ(finished.status, 0);
+  EXPECT_SAYS(finished.out, "MEDIAN", "SPREAD", "of unchecked launch");
+  const json results = json::parse(folder.read("a report"))["results"];
+  ASSERT_EQ(results.size(), 1U);
+  EXPECT_EQ(results[0]["device"], "opencl:0");
+  EXPECT_EQ(results[0]["op"], "launch");
+  EXPECT_EQ(results[0]["case"], "one thread");
+  EXPECT_EQ(results[0]["verified"], true);
+  EXPECT_DOUBLE_EQ(results[0]["ratio"], results[0]["limit"]["seconds"].get<double>() /
+                                            results[0]["seconds"].get<double>());
+}
+
+TEST(Command, SkipsABenchmarkThatTheDeviceCannotRun) {
+  const json report = report_of({"bench", "launch", "--device", "cpu"});
+  EXPECT_TRUE(report["results"].empty());
+  EXPECT_SAYS(report["skipped"][0]["reason"].get<std::string>(), "does not compile");
+}
+
+TEST(Command, ExitsWithTwoWhenTheJobCannotBeDone) {
+  const auto complaint = [](const std::vector<std::string>& arguments) {
+    const Finished finished = run("ferry", arguments);
+    EXPECT_EQ(finished.status, 2);
+    return finished.err;
+  };
+  EXPECT_SAYS(complaint({}), "selftest");
+  EXPECT_SAYS(complaint({"frobnicate"}), "frobnicate");
+  EXPECT_SAYS(complaint({"selftest", "--device", "tpu"}), "\"tpu\"", "here are: cpu");
+  EXPECT_SAYS(complaint({"bench", "sort"}), "\"sort\"", "copy, add, transpose, launch");
+  EXPECT_SAYS(complaint({"bench", "--samples", "0"}), "--samples");
+  EXPECT_SAYS(complaint({"devices", "--json", "/absent/report.json"}),
+              "cannot write /absent/report.json");
+  EXPECT_SAYS(report_of({"bench", "--device", "tpu"}, 2)["error"].get<std::string>(), "tpu");
+  const test::Variable threads("FERRY_THREADS", "many");
+  EXPECT_SAYS(complaint({"selftest", "--device", "cpu"}), "FERRY_THREADS");
+}
+
+TEST(Command, HasHelpAndAVersion) {
+  EXPECT_SAYS(run("ferry", {"bench", "--help"}).out, "--samples", "Example: ferry bench");
+  EXPECT_EQ(run("ferry", {"--version"}).status, 0);
+}
+
+ON_EVERY_DEVICE(Examples, test::OnDevice);
+
+TEST_P(Examples, GiveTheRightResult) {
+  const test::Variable chosen("FERRY_DEVICE", GetParam());
+  std::vector<std::pair<std::string, std::string>> examples{
+      {"copy", "all 1024 elements match"}, {"transpose", "all 1500000 elements match"}};
+  if (info.language != ferry::Language::none) {
+    examples.insert(examples.end(), {{"scalar_add", "19 + 23 = 42"},
+                                     {"vector_add", "all 100000 elements match"},
+                                     {"blur", "all 603603 elements match"}});
+  }
+  for (const auto& [name, line] : examples) {
+    const Finished finished = run("example_" + name);
+    EXPECT_EQ(finished.status, 0) << finished.err;
+    EXPECT_EQ(finished.out, GetParam() + ": " + line + "\n");
+  }
+}
+
+}  // namespace

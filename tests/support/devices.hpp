@@ -1,0 +1,66 @@
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <ferry/ferry.hpp>
+#include <string>
+#include <vector>
+
+#include "support/data.hpp"
+#include "support/expect.hpp"
+
+namespace test {
+
+std::vector<std::string> device_ids();
+std::string test_name(const testing::TestParamInfo<std::string>& info);
+
+/// Keeps the device open from then on, since a GPU is slow to open.
+ferry::Device open_for_good(const std::string& id);
+
+/// A test that runs once on each device that is present. Afterwards the device must still work.
+class OnDevice : public testing::TestWithParam<std::string> {
+ protected:
+  void TearDown() override;
+
+  const ferry::Device device = open_for_good(GetParam());
+  const ferry::DeviceInfo& info = device.info();
+  Random random{2026};
+};
+
+class WithKernels : public OnDevice {
+ protected:
+  void SetUp() override {
+    if (info.language == ferry::Language::none) GTEST_SKIP() << "it compiles no kernels";
+  }
+
+  /// The kernel `k` of a source that has <ferry/kernel.h> included.
+  ferry::Kernel compile(const std::string& source,
+                        const ferry::CompileOptions& options = {}) const {
+    return device.compile("#include <ferry/kernel.h>\n" + source, options).kernel("k");
+  }
+
+  /// Runs `kernel` on one thread, with an output of one T before `arguments`.
+  template <class T = int>
+  T result_of(const ferry::Kernel& kernel, auto&&... arguments) const {
+    ferry::Buffer<T> out = device.upload(std::vector<T>(1));
+    kernel.launch(ferry::Grid::of(1, 1), out, arguments...);
+    return out.download().front();
+  }
+};
+
+/// For what only one backend has.
+template <ferry::Language Only>
+class InLanguage : public WithKernels {
+ protected:
+  void SetUp() override {
+    if (info.language != Only) GTEST_SKIP() << "this is another backend's feature";
+  }
+};
+
+}  // namespace test
+
+// NOLINTBEGIN(bugprone-macro-parentheses): these are names.
+#define ON_EVERY_DEVICE(Suite, Fixture) \
+  class Suite : public Fixture {};      \
+  INSTANTIATE_TEST_SUITE_P(, Suite, testing::ValuesIn(test::device_ids()), test::test_name)
+// NOLINTEND(bugprone-macro-parentheses)

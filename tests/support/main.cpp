@@ -1,0 +1,20 @@
+#include <gmock/gmock.h>
+
+#include <cstdlib>
+
+#include "support/scratch.hpp"
+
+int main(int argc, char** argv) {
+  // Khronos's loader cuts this list up in place, and then a child process would miss a driver.
+  const char* const listed = std::getenv("OCL_ICD_FILENAMES");
+  const std::string drivers = listed ? listed : "";
+  testing::InitGoogleMock(&argc, argv);
+  if (listed) setenv("OCL_ICD_FILENAMES", drivers.c_str(), 1);
+  GTEST_FLAG_SET(death_test_style, "threadsafe");  // No driver survives a bare fork.
+  // Each run compiles afresh, and leaves the user's caches alone.
+  const test::Scratch caches;
+  const test::Variable ours("FERRY_CACHE_DIR", caches.path("ferry"));
+  const test::Variable pocls("POCL_CACHE_DIR", caches.path("pocl"));
+  const test::Variable temporary("TMPDIR", caches.path(""));
+  return RUN_ALL_TESTS();
+}

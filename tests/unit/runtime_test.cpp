@@ -1,0 +1,123 @@
+// What the runtime does on devices that this machine does not have.
+#include <ferry/ferry.hpp>
+
+#include "runtime/device_state.hpp"
+#include "support/data.hpp"
+#include "support/expect.hpp"
+#include "unit/rigged_device.hpp"
+
+namespace ferry {
+namespace {
+
+class Faults : public testing::Test {
+ protected:
+  void launch(const Queue& queue, const char* name) const {
+    program.kernel(name).launch(queue, Grid::of(1, 1));
+  }
+
+  void fail_waits(bool lost) {
+    rigging->before = [=](std::string_view call) {
+      if (call == "finish")
+        throw Error({.kind = Error::Kind::fault, .problem = "it broke", .device_lost = lost});
+      return true;
+    };
+  }
+
+  const std::shared_ptr<test::Rigging> rigging = std::make_shared<test::Rigging>();
+  const Device device = test::rigged_device("opencl", rigging);
+  const Program program =
+      device.compile("kernel void a() {} kernel void b() {} kernel void c() {}");
+  const Queue first = device.default_queue();
+  const Queue second = device.create_queue();
+};
+
+TEST_F(Faults, ListTheKernelsThatNoWaitHasCleared) {
+  launch(first, "a");
+  launch(second, "c");
+  first.wait();
+  launch(first, "b");
+  launch(first, "b");
+  fail_waits(true);
+  EXPECT_FAILS(first.wait(), fault, "opencl:0: it broke", "since the last wait: c, b.",
+               "The device is lost");
+}
+
+TEST_F(Faults, AreClearedUpToAnEventThatWasWaitedFor) {
+  launch(first, "a");
+  const Event event = first.record();
+  launch(first, "b");
+  event.wait();
+  fail_waits(false);
+  EXPECT_FAILS(device.allocate<int>(1).download(), fault, "since the last wait: b.",
+               "still usable");
+}
+
+TEST_F(Faults, OfAQueueThatIsGoneAreClearedByWaitingForTheDevice) {
+  launch(device.create_queue(), "a");
+  device.wait();
+  fail_waits(true);
+  EXPECT_FAILS(device.wait(), fault, "no kernel since the last wait");
+}
+
+TEST(LaunchLog, KeepsTheLatestWhenThereAreTooMany) {
+  const Device cpu = Device::open("cpu");
+  detail::LaunchLog log;
+  for (int i = 0; i < 1000; ++i) log.add(detail::state_of(cpu)->default_queue(), std::to_string(i));
+  const std::vector<std::string> suspects = log.suspects();
+  EXPECT_EQ(suspects.size(), 33U);
+  EXPECT_EQ(suspects.front(), "...");
+  EXPECT_EQ(suspects.back(), "999");
+}
+
+TEST(SmallDevice, GetsBlocksAndTilesThatFit) {
+  const auto rigging = std::make_shared<test::Rigging>();
+  rigging->max_kernel_threads = 12;
+  const Device device = test::rigged_device("opencl", rigging, [](DeviceInfo& info) {
+    info.max_block_threads = 48;
+    info.max_block = {24, 24, 24};
+    info.max_shared_bytes = 1024;
+    info.has_double = false;
+  });
+  const std::vector<unsigned> values = test::Random(1).numbers<unsigned>(std::size_t{37} * 53);
+  std::vector<unsigned> want(values.size());
+  for (std::size_t i = 0; i < want.size(); ++i) want[i] = 2 * values[i % 37 * 53 + i / 37];
+  Buffer<unsigned> out = device.allocate<unsigned>(values.size());
+  transpose(out, device.upload(values), 37, 53);
+  add(out, out, out);
+  EXPECT_TRUE(test::same(out.download(), want));
+
+  Buffer<double> doubles = device.allocate<double>(1);
+  EXPECT_FAILS(add(doubles, doubles, doubles), unsupported, "no float64");
+}
+
+TEST(Lifetimes, ADeviceStaysOpenWhileAnythingOfItsLives) {
+  std::weak_ptr<test::Rigging> rigging;
+  std::optional<Kernel> kernel;
+  std::optional<View<int>> view;
+  std::optional<Pinned<int>> pinned;
+  std::optional<Event> event;
+  {
+    const auto strong = std::make_shared<test::Rigging>();
+    const Device device = test::rigged_device("opencl", strong);
+    rigging = strong;
+    kernel = device.compile("kernel void k(global int* x) { *x = 4; }").kernel("k");
+    view = device.allocate<int>(1).view();
+    pinned = device.allocate_pinned<int>(1);
+    add(*view, *view, *view);
+    event = device.create_queue().record();
+  }
+  kernel->launch(Grid::of(1, 1), *view);
+  kernel.reset();
+  view->download_async(view->device().default_queue(), *pinned);
+  view->device().wait();
+  view.reset();
+  EXPECT_EQ((*pinned)[0], 4);
+  pinned.reset();
+  event->wait();
+  EXPECT_FALSE(rigging.expired());
+  event.reset();
+  EXPECT_TRUE(rigging.expired()) << "and then it closes";
+}
+
+}  // namespace
+}  // namespace ferry

@@ -1,0 +1,111 @@
+// Selftest and bench are worth something only if they fail on a device that is wrong.
+#include <algorithm>
+
+#include "support/expect.hpp"
+#include "tools/bench.hpp"
+#include "tools/selftest.hpp"
+#include "unit/rigged_device.hpp"
+
+namespace ferry::tools {
+namespace {
+
+using testing::ElementsAre;
+using testing::IsEmpty;
+using enum CheckResult::Outcome;
+
+class OnRiggedDevice : public testing::Test {
+ protected:
+  std::vector<std::string> checks_that(CheckResult::Outcome outcome) const {
+    std::vector<std::string> names;
+    for (const CheckResult& result : selftest(device, 1)) {
+      if (result.outcome == outcome) names.push_back(result.check);
+    }
+    return names;
+  }
+
+  void drop(std::string_view dropped) {
+    rigging->before = [=](std::string_view call) { return call != dropped; };
+  }
+
+  const std::shared_ptr<test::Rigging> rigging = std::make_shared<test::Rigging>();
+  const Device device = test::rigged_device("opencl", rigging);
+};
+
+using Selftest = OnRiggedDevice;
+
+TEST_F(Selftest, PassesOnASoundDevice) {
+  EXPECT_THAT(checks_that(passed), ElementsAre("copy", "scalar-add", "vector-add", "transpose"));
+}
+
+TEST_F(Selftest, FailsEveryCheckIfOneByteIsWrong) {
+  for (const double place : {0.0, 0.37, 1.0}) {
+    rigging->corrupt_at = place;
+    EXPECT_THAT(checks_that(failed), ElementsAre("copy", "scalar-add", "vector-add", "transpose"));
+  }
+  EXPECT_SAYS(selftest(device, 1).front().detail, "1 of 1000003 elements differs",
+              "first at 1000002");
+}
+
+TEST_F(Selftest, IsNotFooledByTheLastRunsResults) {
+  ASSERT_THAT(checks_that(failed), IsEmpty());
+  drop("launch");
+  EXPECT_THAT(checks_that(failed), ElementsAre("scalar-add", "vector-add", "transpose"));
+  drop("copy");
+  EXPECT_THAT(checks_that(failed), ElementsAre("copy"));
+  drop("download");
+  EXPECT_THAT(checks_that(passed), IsEmpty());
+}
+
+TEST_F(Selftest, SkipsOnlyWhatADeviceCannotDo) {
+  for (const Error::Kind kind : {Error::Kind::system, Error::Kind::unsupported}) {
+    rigging->before = [=](std::string_view call) {
+      if (call == "launch") throw Error({.kind = kind, .problem = "no"});
+      return true;
+    };
+    EXPECT_THAT(checks_that(kind == Error::Kind::system ? failed : skipped),
+                ElementsAre("scalar-add", "vector-add", "transpose"));
+  }
+}
+
+class Bench : public OnRiggedDevice {
+ protected:
+  const BenchOptions options{.samples = 1, .working_set_bytes = 1 << 20};
+  const Device small = test::rigged_device("opencl", rigging, [](DeviceInfo& info) {
+    info.cache_bytes = 0;
+    info.memory_bytes = 64 << 20;
+  });
+
+  std::vector<bool> verified() const {
+    std::vector<bool> verdicts;
+    for (const Measurement& result :
+         {bench_upload(small, 1 << 18, options), bench_download(small, 1 << 18, options),
+          bench_add(small, 50'000, options), bench_transpose(small, 200, 300, options),
+          bench_launch(small, options)}) {
+      verdicts.push_back(result.mismatch.empty());
+    }
+    return verdicts;
+  }
+};
+
+TEST_F(Bench, VerifiesWhatItTimes) {
+  EXPECT_THAT(verified(), ElementsAre(true, true, true, true, true));
+  drop("launch");
+  EXPECT_THAT(verified(), ElementsAre(true, true, false, false, false));
+  drop("copy");
+  EXPECT_THAT(verified(), ElementsAre(true, true, false, false, true));
+  drop("nothing");
+  rigging->corrupt_at = 0.5;
+  EXPECT_THAT(verified(), testing::Each(false));
+}
+
+TEST_F(Bench, SkipsACaseTooLargeForTheDevice) {
+  EXPECT_FAILS(bench_transpose(small, 4096, 4096, options), unsupported, "192 MiB");
+}
+
+TEST(Measurement, ComparesBytesASecondOrElseTime) {
+  EXPECT_DOUBLE_EQ((Measurement{{{2, 0}, 300}, {{1, 0}, 200}, "", ""}.ratio()), 0.75);
+  EXPECT_DOUBLE_EQ((Measurement{{{5, 0}, 0}, {{4, 0}, 0}, "", ""}.ratio()), 0.8);
+}
+
+}  // namespace
+}  // namespace ferry::tools
