@@ -74,6 +74,7 @@ target_include_directories(ferry_objects SYSTEM
   PUBLIC ${FERRY_OPENCL_INCLUDE_DIR}
   PRIVATE ${FERRY_XXHASH_INCLUDE_DIR})
 target_compile_definitions(ferry_objects PUBLIC
+  FERRY_VERSION="${PROJECT_VERSION}"
   CL_TARGET_OPENCL_VERSION=120
   # The transpose keeps vectors in arrays, which those of unknown size cannot be. NEON serves there.
   "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV|HWY_SSSE3)")

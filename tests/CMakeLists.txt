@@ -13,8 +13,10 @@ function(ferry_test name)
   add_executable(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE test_support)
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
-  set_tests_properties(${name} PROPERTIES
-    ENVIRONMENT LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.supp)
+  # LeakSanitizer guesses at the thread-local blocks of loaded drivers, and crashes on a bad guess.
+  set_property(TEST ${name} PROPERTY ENVIRONMENT
+    ASAN_OPTIONS=intercept_tls_get_addr=0
+    LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.supp)
 endfunction()
 
 # Through the shared library and the public headers, on every device that is present.

@@ -14,6 +14,7 @@ class Buffer : detail::MoveOnly {
   using value_type = T;
   static constexpr bool is_device_range = true;
 
+  /// Holds nothing and has no device, like one that was moved from: it can only be assigned to.
   Buffer() = default;
 
   std::size_t size() const { return state_.size(); }

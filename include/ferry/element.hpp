@@ -9,9 +9,13 @@
 
 namespace ferry {
 
+/// Every allocation is aligned to this, which is what OpenCL promises.
+constexpr std::size_t max_element_alignment = 128;
+
 /// What a buffer can hold: anything that survives a copy of its bytes.
 template <class T>
-concept Element = std::is_trivially_copyable_v<T> && !std::is_volatile_v<T>;
+concept Element = std::is_trivially_copyable_v<T> && !std::is_volatile_v<T> &&
+                  alignof(T) <= max_element_alignment;
 
 /// Contiguous host memory: a vector, an array, a span, a Pinned.
 template <class Range>

@@ -6,13 +6,13 @@
 
 // The structs behind CUstream (which is cudaStream_t) and OpenCL's handles, so that no vendor
 // header is needed here.
-// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
+// NOLINTBEGIN(readability-identifier-naming)
 struct CUstream_st;
 struct _cl_command_queue;
 struct _cl_context;
 struct _cl_device_id;
 struct _cl_mem;
-// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
+// NOLINTEND(readability-identifier-naming)
 
 namespace ferry::detail {
 

@@ -12,7 +12,7 @@
 namespace ferry {
 
 struct CompileOptions {
-  /// Searched after the source's own folder, which for a string is the working directory.
+  /// Searched after a source file's own folder, and before the working directory.
   std::vector<std::string> include_dirs{};
   /// "NAME" or "NAME=VALUE".
   std::vector<std::string> defines{};
@@ -66,7 +66,8 @@ class FERRY_API Kernel : detail::MoveOnly {
 /// Compiled source. Its kernels keep what they need of it alive.
 class FERRY_API Program : detail::MoveOnly {
  public:
-  /// `name` is written as in the source: "add", "image::blur", "scale<float, 4>".
+  /// `name` is written as in the source: "add", "image::blur", "scale<float, 4>". An instance that
+  /// is not in CompileOptions::instances gets __device__ variables of its own.
   Kernel kernel(std::string_view name) const;
   /// Leaves out templates that were not instantiated.
   std::vector<std::string> kernel_names() const;

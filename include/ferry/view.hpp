@@ -53,6 +53,8 @@ class View {
     read(&queue, host, on_return);
   }
   std::vector<value_type> download() const {
+    static_assert(!std::is_same_v<value_type, bool>,
+                  "std::vector<bool> holds no bools: download into an array or a span");
     std::vector<value_type> host(size());
     download(host);
     return host;

@@ -112,6 +112,10 @@ class Device : public Object {
   virtual std::unique_ptr<Memory> allocate_pinned(std::size_t bytes) = 0;
   virtual std::unique_ptr<Queue> create_queue() = 0;
 
+  /// Whether finish() waits for all queues at once. If not, the runtime has to follow each.
+  virtual bool can_finish() const { return false; }
+  virtual void finish() {}
+
   /// All that decides compile()'s result, apart from the Source.
   virtual std::string compiler_identity();
   virtual Binary compile(const Source& source);

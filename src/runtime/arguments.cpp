@@ -40,7 +40,11 @@ std::string describe(const Argument& argument) {
 void require_elements(const Parameter& parameter, const Argument& argument) {
   if (argument.type == parameter.type || parameter.type.size == 0) return;
   const auto built_in = backend::built_in_type(parameter.type_name);
-  if (built_in && !is_number(parameter.type) && built_in->lane == argument.type) return;
+  if (built_in && !is_number(parameter.type) && built_in->lane == argument.type) {
+    if (built_in->lanes * built_in->lane.size == parameter.type.size) return;
+    refuse_as(argument, "elements of " + to_string(parameter.type),
+              "In OpenCL C, a vector of three is padded to four.");
+  }
   refuse_as(
       argument, "elements of " + to_string(parameter.type),
       argument.kind == Kind::shared ? "" : "To pass the same bytes anyway, use view().as<T>().");

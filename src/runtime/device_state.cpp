@@ -53,7 +53,8 @@ backend::Queue& DeviceState::add_queue(std::unique_ptr<backend::Queue> queue) {
 void DeviceState::remove_queue(backend::Queue& queue) noexcept {
   if (&queue == default_queue_.get()) return;
   try {
-    in_flight_.add(queue.record(), nullptr);  // So that wait_all() still covers its work.
+    // So that wait_all() still covers its work.
+    if (!device_->can_finish()) in_flight_.add(queue.record(), nullptr);
   } catch (const std::exception&) {
     // A device that cannot record an event fails the next wait too.
   }
@@ -70,11 +71,15 @@ void DeviceState::wait(backend::Queue& queue) {
 
 void DeviceState::wait_all() {
   const LaunchLog::Mark mark = launches_.mark();
-  std::unique_lock lock(mutex_);
-  const std::vector<std::shared_ptr<backend::Queue>> others = other_queues_;
-  lock.unlock();
-  wait(*default_queue_);
-  for (const auto& queue : others) wait(*queue);
+  if (device_->can_finish()) {
+    device_->finish();
+  } else {
+    std::unique_lock lock(mutex_);
+    const std::vector<std::shared_ptr<backend::Queue>> others = other_queues_;
+    lock.unlock();
+    wait(*default_queue_);
+    for (const auto& queue : others) wait(*queue);
+  }
   in_flight_.wait();
   launches_.clear(nullptr, mark);
 }
@@ -91,6 +96,22 @@ const KernelState& DeviceState::kept_kernel(
 
 Device make_device(std::unique_ptr<backend::Device> device) {
   return Access::make<Device>(std::make_shared<DeviceState>(std::move(device)));
+}
+
+Device shared_device(const std::string& key,
+                     const std::function<std::unique_ptr<backend::Device>()>& open) {
+  struct Registry {
+    std::mutex mutex;
+    std::map<std::string, std::weak_ptr<DeviceState>> devices;
+  };
+  static auto* const registry = new Registry;  // Never destroyed: it may be needed at exit.
+
+  const std::lock_guard lock(registry->mutex);
+  if (auto state = registry->devices[key].lock()) return Access::make<Device>(std::move(state));
+  std::erase_if(registry->devices, [](const auto& entry) { return entry.second.expired(); });
+  Device device = make_device(open());
+  registry->devices[key] = state_of(device);
+  return device;
 }
 
 }  // namespace ferry::detail

@@ -85,4 +85,8 @@ inline const std::shared_ptr<DeviceState>& state_of(const Device& device) {
 /// A public Device on any implementation of the seam.
 Device make_device(std::unique_ptr<backend::Device> device);
 
+/// The Device that is open under `key`, else a new one on what `open` gives.
+Device shared_device(const std::string& key,
+                     const std::function<std::unique_ptr<backend::Device>()>& open);
+
 }  // namespace ferry::detail

@@ -33,19 +33,8 @@ std::span<const DeviceInfo> survey(const Backend& backend, Inventory& inventory)
 }
 
 Device open_shared(const Backend& backend, std::size_t index, const std::string& id) {
-  struct Registry {
-    std::mutex mutex;
-    std::map<std::string, std::weak_ptr<detail::DeviceState>> devices;
-  };
-  static auto* const registry = new Registry;  // Never destroyed: it may be needed at exit.
-
-  const std::lock_guard lock(registry->mutex);
-  if (auto open = registry->devices[id].lock())
-    return detail::Access::make<Device>(std::move(open));
   try {
-    Device device = detail::make_device(backend.open(index));
-    registry->devices[id] = detail::state_of(device);
-    return device;
+    return detail::shared_device(id, [&] { return backend.open(index); });
   } catch (const Error& error) {
     Error::Details details = error.details();
     details.device = id;

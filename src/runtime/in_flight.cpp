@@ -1,22 +1,10 @@
 #include "runtime/in_flight.hpp"
 
 #include <ferry/error.hpp>
+#include <utility>
 #include <vector>
 
 namespace ferry::detail {
-namespace {
-
-/// Work that failed is over too. Reporting that is left to a wait.
-bool is_over(const backend::Event& event) {
-  try {
-    return event.done();
-  } catch (const Error&) {
-    return true;
-  }
-}
-
-}  // namespace
-
 void InFlight::add(std::shared_ptr<const backend::Event> done,
                    std::shared_ptr<const void> resource) {
   {
@@ -24,6 +12,15 @@ void InFlight::add(std::shared_ptr<const backend::Event> done,
     entries_.push_back({std::move(done), std::move(resource)});
   }
   collect();
+}
+
+bool InFlight::is_over(const backend::Event& event) {
+  try {
+    return event.done();
+  } catch (const Error&) {
+    if (!failure_) failure_ = std::current_exception();
+    return true;
+  }
 }
 
 void InFlight::collect() {
@@ -37,11 +34,13 @@ void InFlight::collect() {
 
 void InFlight::wait() {
   std::unique_lock lock(mutex_);
-  if (entries_.empty()) return;
+
   const std::deque<Entry> pending = entries_;
   lock.unlock();
   for (const Entry& entry : pending) entry.done->wait();
   collect();
+  lock.lock();
+  if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
 }
 
 }  // namespace ferry::detail

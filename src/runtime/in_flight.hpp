@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <exception>
 #include <memory>
 #include <mutex>
 
@@ -16,6 +17,7 @@ class InFlight {
   void add(std::shared_ptr<const backend::Event> done, std::shared_ptr<const void> resource);
   /// Lets go of what has finished, without blocking.
   void collect();
+  /// Throws too for work that failed and was let go of since the last call.
   void wait();
 
  private:
@@ -24,7 +26,10 @@ class InFlight {
     std::shared_ptr<const void> resource;
   };
 
+  bool is_over(const backend::Event& event);
+
   std::mutex mutex_;
+  std::exception_ptr failure_;
   std::deque<Entry> entries_;
 };
 

@@ -74,7 +74,10 @@ CUstream_st* cuda::stream(const Queue& queue) {
 }
 
 Device opencl::borrow_context(_cl_context* context, _cl_device_id* device) {
-  return detail::make_device(backend::opencl::borrow_context(context, device));
+  const std::string key =
+      fmt::format("{} {}", static_cast<void*>(context), static_cast<void*>(device));
+  return detail::shared_device(key,
+                               [&] { return backend::opencl::borrow_context(context, device); });
 }
 
 Queue opencl::borrow_queue(const Device& device, _cl_command_queue* queue) {

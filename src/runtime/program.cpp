@@ -122,7 +122,7 @@ using detail::state_of;
 
 Program Device::compile(std::string_view source, const CompileOptions& options) const {
   return state_of(*this)->attempt([&] {
-    source::Unit unit(source, options.name, ".", options.include_dirs, options.defines);
+    source::Unit unit(source, options.name, {}, options.include_dirs, options.defines);
     return Access::make<Program>(std::make_shared<ProgramState>(state_, std::move(unit), options));
   });
 }

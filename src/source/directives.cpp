@@ -20,30 +20,45 @@ std::string_view leading_word(std::string_view text) {
   return {text.begin(), std::ranges::find_if_not(text, is_word_character)};
 }
 
-std::string join_continued_lines(std::string_view text) {
-  std::string joined;
-  for (std::size_t end = 0; (end = text.find("\\\n")) != npos; text.remove_prefix(end + 2)) {
-    joined += text.substr(0, end);
-  }
-  return joined.append(text);
-}
+constexpr std::string_view continuation = "\\\n";
 
-std::string_view skip_blanks(std::string_view text) {
+/// The first place from `at` on that is not white space, a comment or a line's continuation.
+std::size_t skip_blanks(std::string_view text, std::size_t at) {
   while (true) {
-    text.remove_prefix(std::min(text.find_first_not_of(" \t\f\v"), text.size()));
-    const std::size_t end = text.starts_with("/*") ? text.find("*/", 2) : npos;
-    if (end == npos) return text;
-    text.remove_prefix(end + 2);
+    at = std::min(text.find_first_not_of(" \t\f\v", at), text.size());
+    const std::string_view rest = text.substr(at);
+    const std::size_t end = rest.starts_with("/*")           ? rest.find("*/", 2)
+                            : rest.starts_with(continuation) ? 0
+                                                             : npos;
+    if (end == npos) return at;
+    at += end + 2;
   }
 }
 
-/// Reads the "name" or <name> that `text` should start with.
-void read_header_name(std::string_view text, Includes& includes) {
-  text = skip_blanks(text);
-  if (text.starts_with('"') || text.starts_with('<')) {
-    const std::size_t end = text.find_first_of(text.front() == '"' ? "\"\n" : ">\n", 1);
-    if (end != npos) includes.names.emplace_back(text.substr(1, end - 1));
-  } else if (!leading_word(text).empty()) {
+/// Reads the "name" or <name> that should come at `at`.
+void read_header_name(std::string_view text, std::size_t at, Includes& includes) {
+  at = skip_blanks(text, at);
+  const bool is_quoted = text.substr(at).starts_with('"');
+  const std::size_t end = is_quoted || text.substr(at).starts_with('<')
+                              ? text.find_first_of(is_quoted ? "\"\n" : ">\n", at + 1)
+                              : npos;
+  if (end == npos || text[end] == '\n') {
+    includes.computed = true;
+  } else {
+    includes.found.push_back({std::string(text.substr(at + 1, end - at - 1)), is_quoted, at + 1});
+  }
+}
+
+/// `at` is just past the #.
+void read_directive(std::string_view text, std::size_t at, Includes& includes) {
+  at = skip_blanks(text, at);
+  const std::string_view word = leading_word(text.substr(at));
+  at += word.size();
+  if (word == "include") {
+    read_header_name(text, at, includes);
+  } else if (word == "include_next" || word == "import" ||
+             (std::string_view("include").starts_with(word) &&
+              text.substr(at).starts_with(continuation))) {
     includes.computed = true;
   }
 }
@@ -51,18 +66,21 @@ void read_header_name(std::string_view text, Includes& includes) {
 }  // namespace
 
 Includes find_includes(std::string_view text) {
-  const std::string joined = join_continued_lines(text);
   Includes includes;
-  for (std::string_view rest = joined; !rest.empty();) {
-    const bool is_directive = rest.starts_with('#');
-    if (is_directive) rest = skip_blanks(rest.substr(1));
-    const std::string_view word = leading_word(rest);
-    rest.remove_prefix(word.empty() && !is_directive ? 1 : word.size());
-    if (is_directive && (word == "include" || word == "include_next" || word == "import")) {
-      read_header_name(rest, includes);
-    } else if (word.starts_with("__has_include") && skip_blanks(rest).starts_with('(')) {
-      read_header_name(skip_blanks(rest).substr(1), includes);
+  bool starts_line = true;
+  for (std::size_t at = 0; at < text.size();) {
+    const std::string_view word = leading_word(text.substr(at));
+    if (starts_line && text[at] == '#') {
+      read_directive(text, at + 1, includes);
+    } else if (word.starts_with("__has_include")) {
+      const std::size_t bracket = skip_blanks(text, at + word.size());
+      if (text.substr(bracket).starts_with('(')) read_header_name(text, bracket + 1, includes);
     }
+    // Only white space and comments may come before a directive.
+    const bool ends_comment = text[at] == '/' && at > 0 && text[at - 1] == '*';
+    starts_line = text[at] == '\n' || ends_comment ||
+                  (starts_line && contains(" \t\f\v", text.substr(at, 1)));
+    at += std::max<std::size_t>(word.size(), 1);
   }
   return includes;
 }

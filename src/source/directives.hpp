@@ -7,14 +7,19 @@
 
 namespace ferry::source {
 
+struct Include {
+  std::string name;
+  bool is_quoted;
+  std::size_t offset;  ///< Of the name in the text.
+};
+
 struct Includes {
-  std::vector<std::string> names;
-  /// Some header is named by a macro, so `names` may lack it.
+  std::vector<Include> found;
+  /// Some header is named in a way that only a preprocessor can follow, such as by a macro.
   bool computed = false;
 };
 
-/// Every header that `text` could include or ask about. It errs on the safe side: includes under
-/// a false #if or in a comment count too.
+/// Every header that `text` could include or ask about, those under a false #if too.
 Includes find_includes(std::string_view text);
 
 /// Makes a compiler call the next line line 1 of `name`.

@@ -1,5 +1,6 @@
 #include "source/unit.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "core/arithmetic.hpp"
@@ -20,11 +21,7 @@ namespace {
 constexpr std::size_t max_source_bytes = 64 * mib;
 constexpr std::string_view kernel_header = "ferry/kernel.h";
 
-void write_header(const fs::path& path, std::string_view name, std::string_view text) {
-  std::error_code ignored;  // write_file reports it.
-  fs::create_directories(path.parent_path(), ignored);
-  write_file(path, line_directive(name).append(text));
-}
+std::string copy_name(std::size_t index) { return fmt::format("ferry-header-{}.h", index); }
 
 }  // namespace
 
@@ -35,16 +32,21 @@ Unit::Unit(std::string_view bytes, std::string name, const fs::path& folder,
     refuse(fmt::format("{} is over the limit of {}", name_, format_bytes(max_source_bytes)));
   }
   for (const std::string& define : defines) text_ += define_directive(define);
-  text_ += line_directive(name_) + decode(bytes, name_);
 
-  // Compilers pass over a folder that is not there, and so does this.
-  const auto search = [&](const fs::path& dir) {
-    std::error_code error;
-    if (fs::path real = fs::canonical(dir, error); !error) search_path_.push_back(std::move(real));
-  };
-  if (!folder.empty()) search(folder);
-  for (const std::string& dir : include_dirs) search(dir);
-  read_headers(text_);
+  std::vector<fs::path> dirs{folder};
+  dirs.insert(dirs.end(), include_dirs.begin(), include_dirs.end());
+  dirs.emplace_back(".");
+  for (const fs::path& dir : dirs) {
+    std::error_code absent;  // Compilers pass over a folder that is not there, and so does this.
+    if (fs::path real = fs::canonical(dir, absent); !absent)
+      search_path_.push_back(std::move(real));
+  }
+
+  headers_.push_back({kernel_header, std::string(embedded::kernel_h.text)});
+  text_ += line_directive(name_) + redirect(decode(bytes, name_), {});
+  for (std::size_t i = 1; i < headers_.size(); ++i) {
+    headers_[i].text = redirect(headers_[i].text, headers_[i].path.parent_path());
+  }
 }
 
 Unit Unit::from_file(const std::string& path, const std::vector<std::string>& include_dirs,
@@ -53,72 +55,69 @@ Unit Unit::from_file(const std::string& path, const std::vector<std::string>& in
           defines};
 }
 
-// Takes each file that a name could mean, which spares knowing each compiler's order of search.
-void Unit::read_headers(std::string_view text) {
-  std::vector<std::pair<std::string_view, fs::path>> unscanned{{text, {}}};
-  while (!unscanned.empty()) {
-    const auto [includer, own_folder] = unscanned.back();
-    unscanned.pop_back();
-    const Includes includes = find_includes(includer);
-    has_computed_include_ |= includes.computed;
-
-    std::vector<fs::path> folders = search_path_;
-    folders.push_back(own_folder);
-    for (const std::string& name : includes.names) {
-      if (name == kernel_header) continue;
-      for (const fs::path& folder : folders) {
-        const fs::path path = folder / name;
-        const fs::path normal = path.lexically_normal();
-        std::error_code ignored;
-        if (path.is_relative() || headers_.contains(normal)) continue;
-        if (!fs::is_regular_file(path, ignored)) continue;
-        try {
-          std::string header = decode(read_file(path, max_source_bytes), path.string());
-          unscanned.emplace_back(headers_[normal] = std::move(header), path.parent_path());
-        } catch (const Error&) {
-          has_unread_header_ = true;  // The compiler will say so, if it needs the file.
-        }
-      }
+std::string Unit::redirect(std::string_view text, const fs::path& own_folder) {
+  const Includes includes = find_includes(text);
+  is_complete_ &= !includes.computed;
+  std::string redirected;
+  std::size_t done = 0;
+  for (const auto& [name, is_quoted, offset] : includes.found) {
+    if (offset < done) continue;  // Within another's name.
+    if (const auto index = resolve(name, is_quoted ? own_folder : fs::path())) {
+      redirected.append(text.substr(done, offset - done)).append(copy_name(*index));
+      done = offset + name.size();
     }
   }
+  return redirected.append(text.substr(done));
+}
+
+std::optional<std::size_t> Unit::resolve(const std::string& name, const fs::path& first_folder) {
+  if (name == kernel_header) return 0;
+  std::vector<fs::path> folders{first_folder};
+  folders.insert(folders.end(), search_path_.begin(), search_path_.end());
+  for (const fs::path& folder : folders) {
+    const fs::path spelled = folder / name;
+    std::error_code ignored;
+    if (spelled.is_relative() || !fs::is_regular_file(spelled, ignored)) continue;
+    // A header that is itself a link still includes what lies beside the link.
+    const fs::path path = fs::canonical(spelled.parent_path(), ignored) / spelled.filename();
+    const auto known = std::ranges::find(headers_, path, &Header::path);
+    if (known != headers_.end()) return known - headers_.begin();
+    try {
+      headers_.push_back({path, decode(read_file(path, max_source_bytes), path.string())});
+      return headers_.size() - 1;
+    } catch (const Error&) {
+      is_complete_ = false;  // The compiler will say so, if it needs the file.
+      break;
+    }
+  }
+  return {};
 }
 
 std::optional<CacheKey> Unit::key() const {
-  if (has_computed_include_ || has_unread_header_) return {};
+  if (!is_complete_) return {};
   CacheKey key;
-  key.add(text_).add(embedded::kernel_h.text);
+  key.add(text_);
   for (const auto& [path, text] : headers_) key.add(path.string()).add(text);
-  // With no header found, where Ferry looked makes no difference.
-  if (!headers_.empty()) {
-    for (const fs::path& dir : search_path_) key.add(dir.string());
-  }
   return key;
 }
 
 std::vector<std::string> Unit::write_headers(const TemporaryFolder& scratch) const {
-  const fs::path built_in = scratch.path() / "built-in";
-  write_header(built_in / kernel_header, kernel_header, embedded::kernel_h.text);
-  std::vector<std::string> dirs{built_in};
+  for (std::size_t i = 0; const auto& [path, text] : headers_) {
+    write_file(scratch.path() / copy_name(i++), line_directive(path.string()) + text);
+  }
+  std::vector<std::string> dirs{scratch.path()};
+  if (is_complete_) return dirs;
 
-  // The copies keep their places in the tree, so that relative includes still work.
-  const auto copy_of = [&](const fs::path& path) {
-    return scratch.path() / "tree" / path.relative_path();
-  };
-  for (const auto& [path, text] : headers_) write_header(copy_of(path), path.string(), text);
-
-  // Links give each folder a name with no space in it, which OpenCL's options cannot carry.
-  const auto link_to = [&](const fs::path& dir) {
-    const fs::path link = scratch.path() / std::to_string(dirs.size());
-    std::error_code error;
+  // The rest is left to the compiler. Links give each folder a name with no space in it, which
+  // OpenCL's options cannot carry.
+  std::error_code error;
+  fs::create_directory(scratch.path() / "ferry", error);
+  fs::copy_file(scratch.path() / copy_name(0), scratch.path() / kernel_header, error);
+  for (const fs::path& dir : search_path_) {
+    const fs::path link = scratch.path() / fmt::format("ferry-folder-{}", dirs.size());
     fs::create_directory_symlink(dir, link, error);
     dirs.push_back(error ? dir : link);
-  };
-  for (const fs::path& dir : search_path_) {
-    std::error_code ignored;
-    fs::create_directories(copy_of(dir), ignored);
-    link_to(copy_of(dir));
   }
-  for (const fs::path& dir : search_path_) link_to(dir);  // For what a macro names.
   return dirs;
 }
 

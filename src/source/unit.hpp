@@ -1,7 +1,7 @@
 #pragma once
 
+#include <deque>
 #include <filesystem>
-#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -12,11 +12,13 @@
 
 namespace ferry::source {
 
-/// A source and all that it may include, read once. Compilers get these copies and not the files,
-/// so a binary always matches its cache key, and a header may be in any encoding.
+/// A source and all that it may include, read once. Ferry resolves each #include itself and points
+/// it at a copy. So every compiler finds the same headers, in any encoding, and a binary always
+/// matches its cache key.
 class Unit {
  public:
-  /// `name` is for messages. `folder` is searched for headers before `include_dirs`.
+  /// `name` is for messages. Headers are looked for in `folder`, then in `include_dirs`, then in
+  /// the working directory, where some drivers would look anyway.
   Unit(std::string_view bytes, std::string name, const std::filesystem::path& folder,
        const std::vector<std::string>& include_dirs, const std::vector<std::string>& defines);
 
@@ -30,18 +32,26 @@ class Unit {
   /// Nothing if the source may depend on a file that was not read.
   std::optional<CacheKey> key() const;
 
-  /// Writes the headers, <ferry/kernel.h> too, and returns the folders for a compiler to search.
+  /// Writes the copies, and returns the folders for a compiler to search.
   std::vector<std::string> write_headers(const TemporaryFolder& scratch) const;
 
  private:
-  void read_headers(std::string_view text);
+  struct Header {
+    std::filesystem::path path;
+    std::string text;
+  };
+
+  /// `text` with each include that can be resolved pointed at its copy.
+  std::string redirect(std::string_view text, const std::filesystem::path& own_folder);
+  /// The header's place in headers_, where it is added if it is new.
+  std::optional<std::size_t> resolve(const std::string& name,
+                                     const std::filesystem::path& first_folder);
 
   std::string name_;
   std::string text_;
   std::vector<std::filesystem::path> search_path_;
-  std::map<std::filesystem::path, std::string> headers_;
-  bool has_computed_include_ = false;
-  bool has_unread_header_ = false;
+  std::deque<Header> headers_;  // The first is <ferry/kernel.h>.
+  bool is_complete_ = true;
 };
 
 }  // namespace ferry::source

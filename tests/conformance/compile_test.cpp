@@ -1,3 +1,5 @@
+#include <filesystem>
+
 #include "support/devices.hpp"
 #include "support/scratch.hpp"
 
@@ -34,6 +36,27 @@ TEST_P(Compile, FindsHeadersBesideTheFileAndInFolders) {
       .include_dirs = {folder.path("missing"), folder.path("\"odd\" 目录"), folder.path("later")}};
   EXPECT_EQ(result_of(device.compile_file(path, options).kernel("k")), 42);
   EXPECT_EQ(folder.files().size(), 5U) << "nothing is written beside the source";
+}
+
+TEST_P(Compile, FindsTheHeaderThatACCompilerWould) {
+  namespace fs = std::filesystem;
+  const test::Scratch folder;
+  const std::string path = folder.write(
+      "app/k.cu",
+      header + "#include \"common.h\"\n#include \"link/a.h\"\n#include \"here.h\"\n" + store_value);
+  folder.write("app/common.h", "#define BESIDE 1");
+  folder.write("lib/inner/a.h", "#include \"../common.h\"");
+  folder.write("lib/common.h", "#define LINKED 20");
+  folder.write("work/common.h", "#error the working directory comes last");
+  fs::create_directory_symlink(folder.path("lib/inner"), folder.path("app/link"));
+
+  const fs::path before = fs::current_path();
+  fs::current_path(folder.path("work"));
+  for (const int base : {300, 400}) {
+    folder.write("work/here.h", "#define VALUE BESIDE + LINKED + " + std::to_string(base));
+    EXPECT_EQ(result_of(device.compile_file(path).kernel("k")), base + 21);
+  }
+  fs::current_path(before);
 }
 
 std::string utf16(std::string_view ascii) {

@@ -96,7 +96,11 @@ TEST_P(CudaInterop, BorrowsPointersAndStreams) {
   EXPECT_REFUSED(ferry::cuda::borrow(device, static_cast<int*>(memories[0]) + 1, 4),
                  "ends after 3");
   for (void* memory : memories) EXPECT_EQ(cudaFree(memory), cudaSuccess);
-  EXPECT_EQ(cudaStreamDestroy(stream), cudaSuccess);
+  {
+    const ferry::Queue outlives_its_stream = ferry::cuda::borrow_stream(device, stream);
+    EXPECT_EQ(cudaStreamDestroy(stream), cudaSuccess);
+    device.wait();
+  }
 
   auto buffer = device.upload(std::array{1});
   buffer.fill(ferry::cuda::borrow_stream(device, nullptr), 2);

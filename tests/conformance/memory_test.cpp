@@ -44,6 +44,13 @@ TEST_P(Memory, TakesAnyContiguousRange) {
   EXPECT_EQ(buffer.device(), device);
 }
 
+TEST_P(Memory, PinsWithTheAlignmentOfAnyElement) {
+  for (int size = 1; size < 20; ++size) {
+    const auto pinned = device.allocate_pinned<char>(size * 37);
+    EXPECT_EQ(reinterpret_cast<std::uintptr_t>(pinned.data()) % ferry::max_element_alignment, 0U);
+  }
+}
+
 TEST_P(Memory, IsDoneWithHostMemoryOnReturn) {
   const Bytes original = random.bytes(8 << 20);
   auto pinned = device.allocate_pinned<std::uint8_t>(original.size());

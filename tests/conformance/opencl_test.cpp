@@ -45,6 +45,11 @@ TEST_P(OpenClLanguage, FindsAKernelNamedLikeABuiltInFunction) {
   EXPECT_EQ(result_of(program.kernel("normalize")), 1);
 }
 
+TEST_P(OpenClLanguage, RefusesPackedLanesForAPaddedVector) {
+  const ferry::Kernel kernel = compile("__kernel void k(__global float3* points) {}");
+  EXPECT_REFUSED(kernel.launch(Grid::of(1, 1), device.allocate<float>(12)), "padded to four");
+}
+
 TEST_P(OpenClLanguage, SaysWhatItDoesNotPass) {
   const ferry::Kernel kernel = compile("__kernel void k(__read_only image2d_t image) {}");
   EXPECT_FAILS(kernel.launch(Grid::of(1, 1), device.allocate<int>(1)), unsupported, "image");
@@ -87,6 +92,7 @@ TEST_P(OpenClInterop, WorksInTheCallersContext) {
   const auto all = ferry::opencl::borrow<int>(guest, whole, 2 * step);
   const auto half = ferry::opencl::borrow<int>(guest, part, step);
   EXPECT_EQ(ferry::opencl::context(guest), context);
+  EXPECT_EQ(ferry::opencl::borrow_context(context, id), guest);
   EXPECT_EQ(ferry::opencl::command_queue(borrowed), queue);
   EXPECT_EQ(ferry::opencl::borrow<const int>(guest, read_only, 1).size(), 1U);
   EXPECT_REFUSED(ferry::opencl::borrow<int>(guest, read_only, 1), "read-only");

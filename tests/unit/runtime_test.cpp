@@ -59,6 +59,34 @@ TEST_F(Faults, OfAQueueThatIsGoneAreClearedByWaitingForTheDevice) {
   EXPECT_FAILS(device.wait(), fault, "no kernel since the last wait");
 }
 
+TEST(InFlight, LetsGoOfFailedWorkAndReportsItAtTheNextWait) {
+  struct Failed final : backend::Event {
+    bool done() const override { throw Error({.kind = Error::Kind::fault, .problem = "it broke"}); }
+    void wait() const override { done(); }
+    double seconds_since(const backend::Event&) const override { return 0; }
+  };
+  const auto resource = std::make_shared<int>();
+  detail::InFlight in_flight;
+  in_flight.add(std::make_shared<Failed>(), resource);
+  EXPECT_EQ(resource.use_count(), 1);
+  EXPECT_FAILS(in_flight.wait(), fault, "it broke");
+  EXPECT_NO_THROW(in_flight.wait());
+}
+
+TEST(LifetimesDeathTest, OperationsStillWorkAtExit) {
+  static constexpr auto turn = [] {
+    const Device cpu = Device::open("cpu");
+    Buffer<char> out = cpu.allocate<char>(1 << 18);
+    transpose(out, cpu.upload(std::vector<char>(1 << 18, 42)), 512, 512);
+    return out.download().back();
+  };
+  const auto run = [] {
+    std::atexit([] { std::_Exit(turn()); });
+    std::exit(turn() + 1);
+  };
+  EXPECT_EXIT(run(), testing::ExitedWithCode(42), "");
+}
+
 TEST(LaunchLog, KeepsTheLatestWhenThereAreTooMany) {
   const Device cpu = Device::open("cpu");
   detail::LaunchLog log;

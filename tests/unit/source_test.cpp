@@ -33,16 +33,20 @@ TEST(Decode, RefusesWhatIsNotText) {
                  "UTF-16LE", "damaged at byte 4");
 }
 
-TEST(FindIncludes, SeesEverySpelling) {
+TEST(FindIncludes, SeesEverySpellingAndNoLookalike) {
   const Includes includes = find_includes(
-      "#include <a.h>\n  #  include\"b c.h\"\n/* */ # /* */ include /* */ <c.h>\n#inc\\\nlude "
+      "#include <a.h>\n  #  include\"b c.h\"\n/* */ # /* */ include /* */ <c.h>\n#include \\\n "
       "<d.h>\n"
-      "#if __has_include (<e.h>)\n#include_next <f.h>\n// They include it.\n#\n#define included 1\n"
-      "#if defined(__has_include)\n#include <unclosed");
-  EXPECT_THAT(includes.names, ElementsAre("a.h", "b c.h", "c.h", "d.h", "e.h", "f.h"));
+      "#if __has_include (<e.h>)\n// #include <no.h>\nputs(\"#include <no.h>\");\n#\n"
+      "#define included 1\n#if defined(__has_include)\n");
+  std::vector<std::string> names;
+  for (const Include& include : includes.found) names.push_back(include.name);
+  EXPECT_THAT(names, ElementsAre("a.h", "b c.h", "c.h", "d.h", "e.h"));
   EXPECT_FALSE(includes.computed);
-  EXPECT_TRUE(find_includes("#include HEADER").computed);
-  EXPECT_TRUE(find_includes("#if __has_include(HEADER)").computed);
+  for (const char* text : {"#include HEADER", "#if __has_include(HEADER)", "#include_next <a.h>",
+                           "#inc\\\nlude <a.h>", "#include <a\\\n.h>", "#include"}) {
+    EXPECT_TRUE(find_includes(text).computed) << text;
+  }
 }
 
 TEST(Directives, KeepAUsersTextOnItsOwnLine) {
@@ -66,12 +70,13 @@ TEST(OpenClLog, GetsTheUsersLinesWhereTheDriverIgnoresThem) {
   const Unit unit = Unit::from_file(folder.write("k.cl", "#include <a \"b\".h>"), {}, {"A", "B"});
   const TemporaryFolder scratch;
   const backend::Source source{unit.name(), unit.text(), unit.write_headers(scratch)};
-  EXPECT_EQ(backend::opencl::with_users_lines(
-                "In file included from <kernel>:4:\n" + source.include_dirs[1] +
-                    "/a \"b\".h:8:2: error: x\n\n<kernel>:2:9: in a define\nother.h:5:1: note",
-                source),
-            "In file included from " + unit.name() + ":1:\n" + header +
-                ":7:2: error: x\n\n<kernel>:2:9: in a define\nother.h:5:1: note");
+  EXPECT_EQ(
+      backend::opencl::with_users_lines(
+          "In file included from <kernel>:4:\n" + source.include_dirs[0] +
+              "/ferry-header-1.h:8:2: error: x\n\n<kernel>:2:9: in a define\nother.h:5:1: note",
+          source),
+      "In file included from " + unit.name() + ":1:\n" + header +
+          ":7:2: error: x\n\n<kernel>:2:9: in a define\nother.h:5:1: note");
 }
 
 std::string key_of(const std::string& path) {
@@ -103,7 +108,7 @@ TEST(Unit, GivesTheCompilerTheHeadersAsTheyWereWhenKeyed) {
   const Unit unit = Unit::from_file(folder.write("k.cu", "#include \"a.h\""), {}, {});
   folder.write("a.h", "new");
   const TemporaryFolder scratch;
-  EXPECT_THAT(read_file(unit.write_headers(scratch).at(1) + "/a.h", 1000),
+  EXPECT_THAT(read_file(unit.write_headers(scratch).front() + "/ferry-header-1.h", 1000),
               testing::EndsWith("\nold\n"));
 }
 

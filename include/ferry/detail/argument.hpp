@@ -34,7 +34,7 @@ Argument to_argument(T& object) {
   } else if constexpr (std::is_null_pointer_v<T>) {
     return {.kind = null};
   } else {
-    constexpr bool is_span = requires { T::extent; };
+    constexpr bool is_span = std::ranges::enable_borrowed_range<std::remove_cv_t<T>>;
     static_assert(Element<T> && !std::is_pointer_v<T> && !std::is_array_v<T> && !is_span,
                   "a kernel takes Buffers, Views, numbers and trivially copyable structs: upload "
                   "host memory first, and borrow a device pointer with <ferry/native.hpp>");

@@ -23,7 +23,7 @@ class CpuMemory final : public Memory {
     // A transpose touches a new page with every row, so huge pages spare it most TLB misses.
     constexpr std::size_t huge_page = 2 * mib;
     const bool is_large = bytes >= huge_page;
-    if (posix_memalign(&data_, is_large ? huge_page : cache_line, bytes) != 0) {
+    if (posix_memalign(&data_, is_large ? huge_page : max_element_alignment, bytes) != 0) {
       fail(Error::Kind::out_of_memory, fmt::format("no memory for {}", format_bytes(bytes)));
     }
     if (is_large) madvise(data_, bytes, MADV_HUGEPAGE);

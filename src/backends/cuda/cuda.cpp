@@ -60,6 +60,10 @@ class CudaDevice final : public Device {
   }
   std::unique_ptr<Queue> create_queue() override { return cuda::create_queue(context_); }
 
+  // This spares touching a borrowed stream, which its owner may have destroyed by now.
+  bool can_finish() const override { return true; }
+  void finish() override { check(Current(context_)->finish_context(), "waiting for the device"); }
+
   std::string compiler_identity() override { return compiler().identity(); }
   Binary compile(const Source& source) override { return compiler().compile(source); }
   std::unique_ptr<Module> load(const Binary& binary) override {

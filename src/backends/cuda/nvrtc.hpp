@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming)
+// NOLINTNEXTLINE(readability-identifier-naming)
 struct _nvrtcProgram;
 
 namespace ferry::backend::cuda {

@@ -47,8 +47,10 @@ void Context::launch(cl_command_queue queue, cl_kernel kernel, const Geometry& g
 
   const std::lock_guard lock(chain_mutex_);
   cl_event done = nullptr;
-  enqueue(last_launch_.get(), &done);
-  last_launch_.reset(done);
+  Owned<cl_event>& last =
+      last_launch_by_kernel_[query_text(api().clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME)];
+  enqueue(last.get(), &done);
+  last.reset(done);
 }
 
 void Context::check_call(cl_int status, std::string_view doing) const {

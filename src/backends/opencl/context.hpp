@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <mutex>
 
 #include "backend/backend.hpp"
@@ -36,7 +37,7 @@ class Context : public Object {
 
   bool chains_launches_;
   mutable std::mutex chain_mutex_;
-  mutable Owned<cl_event> last_launch_;
+  mutable std::map<std::string, Owned<cl_event>> last_launch_by_kernel_;
 };
 
 }  // namespace ferry::backend::opencl

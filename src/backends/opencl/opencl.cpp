@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cstdint>
 #include <mutex>
 
@@ -140,7 +141,9 @@ std::unique_ptr<Device> borrow_context(cl_context context, cl_device_id device) 
       query_list<cl_device_id>(api().clGetContextInfo, context, CL_CONTEXT_DEVICES);
   if (std::ranges::count(members, device) == 0) refuse("the cl_device_id is not in the cl_context");
   check(api().clRetainContext(context), "retaining a context");
-  return std::make_unique<OpenClDevice>(Owned<cl_context>(context), device, "opencl:borrowed");
+  static std::atomic<int> borrowed = 0;
+  return std::make_unique<OpenClDevice>(Owned<cl_context>(context), device,
+                                        fmt::format("opencl:borrowed-{}", borrowed++));
 }
 
 }  // namespace ferry::backend::opencl

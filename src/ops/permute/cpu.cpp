@@ -2,13 +2,16 @@
 // input's rows on the way in, and the output's on the way out.
 #include "ops/permute/cpu.hpp"
 
+#include <hwy/aligned_allocator.h>
+
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <bit>
 #include <cstdint>
 #include <cstring>
-#include <vector>
 
+#include "core/fail.hpp"
 #include "core/streaming.hpp"
 #include "core/thread_pool.hpp"
 
@@ -113,26 +116,24 @@ HWY_EXPORT(turn_tile);
 
 namespace {
 
-std::byte* staging_buffer(std::size_t bytes) {
-  thread_local std::vector<std::byte> buffer;
-  if (buffer.size() < bytes + cache_line) buffer.resize(bytes + cache_line);
-  return buffer.data() + gap_to(cache_line, reinterpret_cast<std::size_t>(buffer.data()));
+/// An odd number of lines a row keeps a column from crowding into a few cache sets. Short whole
+/// rows are packed instead, to leave as one run.
+std::size_t staging_pitch(const Plan& plan) {
+  const std::size_t run = plan.tile_rows * plan.problem.element_bytes;
+  const bool is_packed = plan.tile_rows == plan.problem.rows && run < 4 * cache_line;
+  return is_packed ? run : (divide_up(run, cache_line) | 1) * cache_line;
 }
 
-void move_tile(const Plan& plan, std::byte* out, const std::byte* in, std::size_t top,
-               std::size_t left) {
+void move_tile(const Plan& plan, std::byte* out, const std::byte* in, std::byte* staged,
+               std::size_t top, std::size_t left) {
   const std::size_t rows = plan.problem.rows;
   const std::size_t cols = plan.problem.cols;
   const std::size_t size = plan.problem.element_bytes;
   const std::size_t height = std::min(plan.tile_rows, rows - top);
   const std::size_t width = std::min(plan.tile_cols, cols - left);
   const std::size_t run = height * size;
-  // An odd number of lines a row keeps a column from crowding into a few cache sets. Short whole
-  // rows are packed instead, to leave as one run.
-  const bool is_one_run = height == rows && run < 4 * cache_line;
-  const std::size_t pitch = is_one_run ? run : (divide_up(run, cache_line) | 1) * cache_line;
+  const std::size_t pitch = staging_pitch(plan);
 
-  std::byte* const staged = staging_buffer(width * pitch);
   const auto turn = HWY_DYNAMIC_DISPATCH(turn_tile);
   turn(staged, pitch, in + (top * cols + left) * size, cols * size, height, width, size);
 
@@ -142,7 +143,7 @@ void move_tile(const Plan& plan, std::byte* out, const std::byte* in, std::size_
     stream ? stream_copy(to, staged + col * pitch, bytes)
            : static_cast<void>(std::memcpy(to, staged + col * pitch, bytes));
   };
-  if (is_one_run) {
+  if (pitch == rows * size && height == rows) {
     write(0, width * run);
   } else {
     for (std::size_t col = 0; col < width; ++col) write(col, run);
@@ -155,8 +156,14 @@ void move_tile(const Plan& plan, std::byte* out, const std::byte* in, std::size_
 void run_tiles_on_cpu(const Plan& plan, std::byte* out, const std::byte* in) {
   const std::size_t down = divide_up(plan.problem.rows, plan.tile_rows);
   const std::size_t across = divide_up(plan.problem.cols, plan.tile_cols);
-  parallel_for(down * across, [&](std::size_t tile) {
-    move_tile(plan, out, in, tile / across * plan.tile_rows, tile % across * plan.tile_cols);
+  std::atomic<std::size_t> next = 0;
+  parallel_for(std::min(down * across, thread_count()), [&](std::size_t) {
+    const auto staged = hwy::AllocateAligned<std::byte>(plan.tile_cols * staging_pitch(plan));
+    if (!staged) fail(Error::Kind::out_of_memory, "transpose: no memory for a tile");
+    for (std::size_t tile = next++; tile < down * across; tile = next++) {
+      move_tile(plan, out, in, staged.get(), tile / across * plan.tile_rows,
+                tile % across * plan.tile_cols);
+    }
   });
 }
 
