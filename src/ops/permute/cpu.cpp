@@ -72,20 +72,25 @@ template <std::size_t Size>
 void turn_elements(Rows<std::byte> to, Rows<const std::byte> from, std::size_t height,
                    std::size_t width) {
   constexpr std::size_t side = 16 / Size;
+  constexpr std::size_t line = cache_line / Size;
   // The hardware's prefetcher does not follow a jump to the next row.
   constexpr std::size_t rows_ahead = std::max<std::size_t>(8, side);
   const std::size_t square_rows = height / side * side;
   const std::size_t square_cols = width / side * side;
 
   for (std::size_t row = 0; row < square_rows; row += side) {
-    const bool has_rows_ahead = row + rows_ahead + side <= height;
-    for (std::size_t col = 0; col < square_cols; col += side) {
-      if (has_rows_ahead && col * Size % cache_line == 0) {
-        for (std::size_t i = 0; i < side; ++i)
-          hwy::Prefetch(from.at(row + rows_ahead + i, col * Size));
-      }
+    const auto turn_at = [&](std::size_t col) {
       turn_square<Size>({to.at(col, row * Size), to.pitch}, {from.at(row, col * Size), from.pitch});
+    };
+    const std::size_t ahead = std::min(row + rows_ahead, square_rows - side);
+    std::size_t col = 0;
+    for (; col + line <= square_cols; col += line) {
+#pragma GCC unroll 16
+      for (std::size_t i = 0; i < side; ++i) hwy::Prefetch(from.at(ahead + i, col * Size));
+#pragma GCC unroll 4
+      for (std::size_t i = 0; i < line; i += side) turn_at(col + i);
     }
+    for (; col < square_cols; col += side) turn_at(col);
   }
   const auto move = [&](std::size_t row, std::size_t col) {
     std::memcpy(to.at(col, row * Size), from.at(row, col * Size), Size);
