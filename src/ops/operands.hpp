@@ -1,8 +1,7 @@
 #pragma once
 
-#include <algorithm>
-#include <bit>
 #include <ferry/detail/argument.hpp>
+#include <string>
 
 #include "runtime/kernel.hpp"
 #include "runtime/region.hpp"
@@ -38,9 +37,9 @@ class Operand {
   std::size_t offset_;
 };
 
-/// The largest power of two, up to `wanted`, that a one-dimensional block may have.
-inline std::size_t block_threads(std::size_t wanted, const DeviceInfo& device) {
-  return std::bit_floor(std::min({wanted, device.max_block_threads, device.max_block.x}));
+/// What a kernel calls an unsigned word of 1, 2, 4, 8 or 16 bytes.
+inline std::string word_type(std::size_t bytes) {
+  return bytes == 16 ? "uint4" : "ferry_u" + std::to_string(bytes * 8);
 }
 
 }  // namespace ferry::ops

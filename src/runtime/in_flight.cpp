@@ -5,6 +5,7 @@
 #include <vector>
 
 namespace ferry::detail {
+
 void InFlight::add(std::shared_ptr<const backend::Event> done,
                    std::shared_ptr<const void> resource) {
   {
@@ -34,7 +35,6 @@ void InFlight::collect() {
 
 void InFlight::wait() {
   std::unique_lock lock(mutex_);
-
   const std::deque<Entry> pending = entries_;
   lock.unlock();
   for (const Entry& entry : pending) entry.done->wait();

@@ -1,6 +1,5 @@
 #include "unit/rigged_device.hpp"
 
-#include "backends/cpu/cpu.hpp"
 #include "backends/opencl/opencl.hpp"
 #include "runtime/device_state.hpp"
 
@@ -106,9 +105,9 @@ class RiggedDevice final : public Device {
 
 }  // namespace
 
-ferry::Device rigged_device(std::string_view backend, std::shared_ptr<const Rigging> rigging,
+ferry::Device rigged_device(std::shared_ptr<const Rigging> rigging,
                             const std::function<void(ferry::DeviceInfo&)>& edit) {
-  std::unique_ptr<Device> real = backend == "cpu" ? cpu::open(0) : opencl::open(0);
+  std::unique_ptr<Device> real = opencl::open(0);
   ferry::DeviceInfo info = real->info();
   if (edit) edit(info);
   return ferry::detail::make_device(

@@ -20,8 +20,8 @@ struct Rigging {
   std::size_t max_kernel_threads = SIZE_MAX;
 };
 
-/// The first device of `backend`, behind `rigging`. `edit` may lower what it claims it can do.
-ferry::Device rigged_device(std::string_view backend, std::shared_ptr<const Rigging> rigging,
+/// The first OpenCL device, behind `rigging`. `edit` may lower what it claims it can do.
+ferry::Device rigged_device(std::shared_ptr<const Rigging> rigging,
                             const std::function<void(ferry::DeviceInfo&)>& edit = {});
 
 }  // namespace test

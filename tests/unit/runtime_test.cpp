@@ -24,7 +24,7 @@ class Faults : public testing::Test {
   }
 
   const std::shared_ptr<test::Rigging> rigging = std::make_shared<test::Rigging>();
-  const Device device = test::rigged_device("opencl", rigging);
+  const Device device = test::rigged_device(rigging);
   const Program program =
       device.compile("kernel void a() {} kernel void b() {} kernel void c() {}");
   const Queue first = device.default_queue();
@@ -100,7 +100,7 @@ TEST(LaunchLog, KeepsTheLatestWhenThereAreTooMany) {
 TEST(SmallDevice, GetsBlocksAndTilesThatFit) {
   const auto rigging = std::make_shared<test::Rigging>();
   rigging->max_kernel_threads = 12;
-  const Device device = test::rigged_device("opencl", rigging, [](DeviceInfo& info) {
+  const Device device = test::rigged_device(rigging, [](DeviceInfo& info) {
     info.max_block_threads = 48;
     info.max_block = {24, 24, 24};
     info.max_shared_bytes = 1024;
@@ -126,7 +126,7 @@ TEST(Lifetimes, ADeviceStaysOpenWhileAnythingOfItsLives) {
   std::optional<Event> event;
   {
     const auto strong = std::make_shared<test::Rigging>();
-    const Device device = test::rigged_device("opencl", strong);
+    const Device device = test::rigged_device(strong);
     rigging = strong;
     kernel = device.compile("kernel void k(global int* x) { *x = 4; }").kernel("k");
     view = device.allocate<int>(1).view();

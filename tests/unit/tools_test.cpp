@@ -28,7 +28,7 @@ class OnRiggedDevice : public testing::Test {
   }
 
   const std::shared_ptr<test::Rigging> rigging = std::make_shared<test::Rigging>();
-  const Device device = test::rigged_device("opencl", rigging);
+  const Device device = test::rigged_device(rigging);
 };
 
 using Selftest = OnRiggedDevice;
@@ -70,7 +70,7 @@ TEST_F(Selftest, SkipsOnlyWhatADeviceCannotDo) {
 class Bench : public OnRiggedDevice {
  protected:
   const BenchOptions options{.samples = 1, .working_set_bytes = 1 << 20};
-  const Device small = test::rigged_device("opencl", rigging, [](DeviceInfo& info) {
+  const Device small = test::rigged_device(rigging, [](DeviceInfo& info) {
     info.cache_bytes = 0;
     info.memory_bytes = 64 << 20;
   });

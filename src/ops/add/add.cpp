@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <ferry/ops.hpp>
 
 #include "core/arithmetic.hpp"
@@ -28,7 +29,7 @@ void check_input(const DeviceState& device, const Region& sum, const Region& inp
 
 std::string kernel_type(ElementType type) {
   if (type.kind == ElementType::Kind::floating) return type.size == 4 ? "float" : "double";
-  return "ferry_u" + std::to_string(type.size * 8);
+  return word_type(type.size);
 }
 
 void launch_add(DeviceState& device, backend::Queue& queue, const Region& sum, const Region& a,

@@ -7,13 +7,6 @@ extern const EmbeddedFile tiles_cu;
 }
 
 namespace ferry::ops {
-namespace {
-
-std::string word_type(std::size_t bytes) {
-  return bytes == 16 ? "uint4" : "ferry_u" + std::to_string(bytes * 8);
-}
-
-}  // namespace
 
 bool launch_tiles(DeviceState& device, backend::Queue& queue, const Plan& plan, const Region& out,
                   const Region& in) {

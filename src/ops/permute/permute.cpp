@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <bit>
 #include <ferry/ops.hpp>
 
 #include "ops/permute/cpu.hpp"
@@ -43,9 +45,9 @@ bool run(DeviceState& device, backend::Queue& queue, const Plan& plan, const Reg
 void permute(DeviceState& device, backend::Queue& queue, const Problem& problem, const Region& out,
              const Region& in) {
   const DeviceInfo& info = device.info();
-  Plan plan = runs_on_host(info)
-                  ? plan_for_cpu(problem)
-                  : plan_for_kernel(problem, block_threads(1024, info), info.max_shared_bytes);
+  const std::size_t threads = std::bit_floor(std::min(info.max_block_threads, info.max_block.x));
+  Plan plan = runs_on_host(info) ? plan_for_cpu(problem)
+                                 : plan_for_kernel(problem, threads, info.max_shared_bytes);
   // A kernel's own limit on threads is known only once it is compiled.
   while (!run(device, queue, plan, out, in)) {
     plan = plan_for_kernel(problem, plan.threads / 2, info.max_shared_bytes);
