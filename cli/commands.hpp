@@ -7,6 +7,7 @@
 
 #include "output.hpp"
 #include "tools/bench.hpp"
+#include "tools/run.hpp"
 
 namespace ferry::cli {
 
@@ -17,6 +18,9 @@ Status devices(const std::string& device, const Output& output);
 Status selftest(const std::string& device, std::optional<std::uint64_t> seed, const Output& output);
 Status bench(const std::string& device_id, const std::vector<std::string>& ops,
              const tools::BenchOptions& options, const Output& output);
+
+/// Returns the exit status, which is the program's own if it has one.
+int run(tools::RunRequest request, const Output& output);
 
 /// What `ferry devices` lists: everything, or only `device`.
 Inventory select_devices(const std::string& device);

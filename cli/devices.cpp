@@ -22,6 +22,7 @@ Json to_json(const DeviceInfo& info) {
   return {{"id", info.id},
           {"backend", info.backend},
           {"kind", kind_name(info.kind)},
+          {"simulated", info.simulated},
           {"name", info.name},
           {"driver", info.driver},
           {"language", language_name(info.language)},

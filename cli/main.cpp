@@ -1,71 +1,136 @@
 #include <CLI/CLI.hpp>
 
 #include "commands.hpp"
+#include "tools/cc.hpp"
 
 namespace ferry::cli {
 namespace {
+
+using Words = std::vector<std::string>;
 
 struct Arguments {
   std::string device;
   std::string json;
   std::optional<std::uint64_t> seed;
-  std::vector<std::string> ops;
+  Words ops;
   tools::BenchOptions bench;
+  tools::Limits limits;
 };
 
-/// Adds a command with the options that all have.
-CLI::App* add_command(CLI::App& app, Arguments& arguments, const std::string& name,
-                      const std::string& job, const std::string& example) {
-  CLI::App* command = app.add_subcommand(name, job)->footer("Example: " + example);
-  command->add_option("--device", arguments.device, "cpu, cuda:0, opencl:0, gpu, auto")
-      ->type_name("ID");
-  command->add_option("--json", arguments.json, "Write the report here; - is standard output")
+CLI::App* add_command(CLI::App& app, const std::string& name, const std::string& job,
+                      const std::string& example) {
+  return app.add_subcommand(name, job)->footer("Example: " + example);
+}
+
+void add_json_option(CLI::App& command, Arguments& arguments) {
+  command.add_option("--json", arguments.json, "Write the report here; - is standard output")
       ->type_name("PATH");
+}
+
+CLI::App* add_device_command(CLI::App& app, Arguments& arguments, const std::string& name,
+                             const std::string& job, const std::string& example) {
+  CLI::App* const command = add_command(app, name, job, example);
+  command->add_option("--device", arguments.device, "cpu, sim, cuda:0, opencl:0, gpu, auto")
+      ->type_name("ID");
+  add_json_option(*command, arguments);
   return command;
 }
 
-Status run(int argc, char** argv) {
+/// No program fits in a megabyte, so a number below that can only mean MiB.
+std::string with_size_unit(std::string text) {
+  const bool is_bare = !text.empty() && text.size() < 7 && std::ranges::all_of(text, ::isdigit);
+  return is_bare ? text + "MiB" : text;
+}
+
+CLI::App* add_run_command(CLI::App& app, Arguments& arguments) {
+  CLI::App* const command = add_command(
+      app, "run",
+      "Build and run a CUDA or OpenCL program with no GPU: FILE... [nvcc flags] [-- ARGS]",
+      "ferry run reduce.cu -DN=1024 --timeout 10 -- input.txt");
+  command->allow_extras();
+  add_json_option(*command, arguments);
+  tools::Limits& limits = arguments.limits;
+  command->add_option("--timeout", limits.seconds, "Stop the program after this long")
+      ->check(CLI::PositiveNumber.description(""))
+      ->type_name("SECONDS");
+  command
+      ->add_option("--memory-limit", limits.memory_bytes,
+                   "Stop it past this much, such as 512M or 2G")
+      ->transform(CLI::AsSizeValue(false).description(""))
+      ->transform(with_size_unit)
+      ->check(CLI::PositiveNumber.description(""))
+      ->type_name("SIZE");
+  return command;
+}
+
+/// nvcc's arguments are not CLI11's kind, so `ferry cc` has only its help from there.
+int cc(const Words& arguments) {
+  if (arguments == Words{"--version"} || arguments == Words{"-V"}) {
+    // Build scripts read the release from this line.
+    std::cout
+        << "ferry " FERRY_VERSION
+           ", standing in for nvcc on the CPU\nCuda compilation tools, release 13.0, V13.0.0\n";
+  } else {
+    tools::cc(arguments);
+  }
+  return static_cast<int>(Status::ok);
+}
+
+int dispatch(Words words) {
   Arguments arguments;
   CLI::App app("Takes data to an accelerator, runs a kernel, and brings the result back.", "ferry");
   app.set_version_flag("--version", "ferry " FERRY_VERSION);
   app.require_subcommand(0, 1);
 
   const CLI::App* const devices_command =
-      add_command(app, arguments, "devices", "List what is here, and why a backend is not",
-                  "ferry devices --json -");
+      add_device_command(app, arguments, "devices", "List what is here, and why a backend is not",
+                         "ferry devices --json -");
   CLI::App* const selftest_command =
-      add_command(app, arguments, "selftest", "Check the round trips on each device",
-                  "ferry selftest --device gpu");
+      add_device_command(app, arguments, "selftest", "Check the round trips on each device",
+                         "ferry selftest --device gpu");
   selftest_command->add_option("--seed", arguments.seed, "Repeat a run's data");
   CLI::App* const bench_command =
-      add_command(app, arguments, "bench", "Measure verified speed as a share of the limit",
-                  "ferry bench add transpose");
+      add_device_command(app, arguments, "bench", "Measure verified speed as a share of the limit",
+                         "ferry bench add transpose");
   bench_command->add_option("ops", arguments.ops,
                             "Any of copy, add, transpose, launch; the default is all");
   bench_command->add_option("--samples", arguments.bench.samples, "Timings to take of each case")
       ->check(CLI::Range(1, 10000))
       ->capture_default_str();
+  const CLI::App* const run_command = add_run_command(app, arguments);
+  const CLI::App* const cc_command = add_command(
+      app, "cc", "Stand in for nvcc in an existing build: [nvcc flags]", "make NVCC=\"ferry cc\"");
 
+  // What CLI11 must not see: a program's own arguments, and nvcc's.
+  const std::string name = words.empty() ? "" : words.front();
+  const bool wants_help = words.size() == 2 && (words[1] == "--help" || words[1] == "-h");
+  const auto own_end = name == "cc" && !wants_help ? words.begin() + 1
+                       : name == "run"             ? std::ranges::find(words, "--")
+                                                   : words.end();
+  const Words rest(own_end + (name == "run" && own_end != words.end() ? 1 : 0), words.end());
   try {
-    app.parse(argc, argv);
+    app.parse(Words(std::make_reverse_iterator(own_end), words.rend()));
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? Status::ok : Status::not_done;
+    return static_cast<int>(app.exit(error) == 0 ? Status::ok : Status::not_done);
   }
 
   const Output output(arguments.json);
+  Status status = Status::not_done;
   try {
-    if (*devices_command) return devices(arguments.device, output);
-    if (*selftest_command) return selftest(arguments.device, arguments.seed, output);
-    if (*bench_command) return bench(arguments.device, arguments.ops, arguments.bench, output);
-    std::cerr << app.help();
+    if (*cc_command) return cc(rest);
+    if (*run_command) return run({run_command->remaining(), rest, arguments.limits}, output);
+    if (*devices_command) status = devices(arguments.device, output);
+    if (*selftest_command) status = selftest(arguments.device, arguments.seed, output);
+    if (*bench_command) status = bench(arguments.device, arguments.ops, arguments.bench, output);
+    if (app.get_subcommands().empty()) std::cerr << app.help();
   } catch (const std::exception& error) {
     output.failure(error);
   }
-  return Status::not_done;
+  return static_cast<int>(status);
 }
 
 }  // namespace
 }  // namespace ferry::cli
 
 // NOLINTNEXTLINE(bugprone-exception-escape): only a mistake in the options above could throw.
-int main(int argc, char** argv) { return static_cast<int>(ferry::cli::run(argc, argv)); }
+int main(int argc, char** argv) { return ferry::cli::dispatch({argv + 1, argv + argc}); }

@@ -22,7 +22,7 @@ void print(const std::string& text) {
 }  // namespace
 
 void Output::line(std::string_view prefix, std::string_view text) const {
-  if (json_path_ == "-") return;
+  if (takes_stdout()) return;
   std::string line = fmt::format(
       "{}{}", prefix, join(split(text, '\n'), fmt::format("\n{:{}}", "", prefix.size())));
   line.erase(line.find_last_not_of(' ') + 1);
@@ -43,12 +43,12 @@ void Output::table(const std::vector<std::vector<std::string>>& rows) const {
 }
 
 void Output::report(const Json& body) const {
-  if (json_path_.empty()) return;
+  if (!has_report()) return;
   Json report{{"schema", schema}};
   report.update(body);
   // Drivers' names and logs need not be UTF-8.
   const std::string text = report.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
-  json_path_ == "-" ? print(text) : write_file(json_path_, text);
+  takes_stdout() ? print(text) : write_file(json_path_, text);
 }
 
 void Output::failure(const std::exception& error) const noexcept {

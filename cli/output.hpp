@@ -16,6 +16,9 @@ class Output {
   /// `json_path` is empty for no report, or "-" for standard output, which then gets no text.
   explicit Output(std::string json_path) : json_path_(std::move(json_path)) {}
 
+  bool has_report() const { return !json_path_.empty(); }
+  bool takes_stdout() const { return json_path_ == "-"; }
+
   /// Prints a line at once. The lines of a text that has several align with its first.
   void line(std::string_view prefix = "", std::string_view text = "") const;
   /// Prints rows with their columns aligned.

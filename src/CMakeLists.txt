@@ -1,3 +1,5 @@
+set(Boost_USE_STATIC_LIBS ON)
+find_package(Boost 1.74 REQUIRED COMPONENTS context)
 find_package(fmt 9 REQUIRED)
 find_package(hwy 1 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
@@ -6,22 +8,48 @@ find_path(FERRY_OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
 find_path(FERRY_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 find_library(FERRY_XXHASH_LIBRARY NAMES libxxhash.a xxhash REQUIRED)
 
+# What the library shares with the stand-in CUDA runtime.
+add_library(ferry_executor OBJECT
+  core/error.cpp
+  core/symbols.cpp
+  core/text.cpp
+  core/thread_pool.cpp
+  sim/executor.cpp
+  sim/fiber.cpp
+  sim/grid.cpp
+  sim/heap.cpp
+  sim/limits.cpp
+  sim/warp.cpp
+  sim/worker.cpp
+  sim/worker_waits.cpp)
+target_include_directories(ferry_executor PUBLIC . ../include sim/include)
+target_link_libraries(ferry_executor PUBLIC Boost::context fmt::fmt Threads::Threads)
+
 add_library(ferry_objects OBJECT
   core/disk_cache.cpp
   core/element.cpp
-  core/error.cpp
   core/files.cpp
   core/library.cpp
+  core/process.cpp
   core/streaming.cpp
-  core/text.cpp
-  core/thread_pool.cpp
   source/directives.cpp
   source/encoding.cpp
+  source/host_compiler.cpp
+  source/launches.cpp
+  source/out_of_scope.cpp
+  source/outline.cpp
+  source/pasted.cpp
+  source/rewrite.cpp
+  source/sides.cpp
+  source/tokens.cpp
   source/unit.cpp
   backend/backend.cpp
+  backend/probe.cpp
   backend/program.cpp
   backends/cpu/cpu.cpp
   backends/cpu/list.cpp
+  backends/cpu/memory.cpp
+  backends/cpu/program.cpp
   backends/cuda/compiler.cpp
   backends/cuda/cuda.cpp
   backends/cuda/driver.cpp
@@ -65,27 +93,27 @@ add_library(ferry_objects OBJECT
   verify/report.cpp)
 ferry_embed(ferry_objects
   ../include/ferry/kernel.h
-  backends/cuda/probe.cu
+  sim/include/ferry_sim/probe.h
   backends/opencl/probe.cl
   ops/add/add.cu
   ops/permute/tiles.cu)
-target_include_directories(ferry_objects PUBLIC . ../include)
 target_include_directories(ferry_objects SYSTEM
   PUBLIC ${FERRY_OPENCL_INCLUDE_DIR}
   PRIVATE ${FERRY_XXHASH_INCLUDE_DIR})
 target_compile_definitions(ferry_objects PUBLIC
   FERRY_VERSION="${PROJECT_VERSION}"
+  FERRY_LIBDIR="${CMAKE_INSTALL_LIBDIR}"
   CL_TARGET_OPENCL_VERSION=120
   # The transpose keeps vectors in arrays, which those of unknown size cannot be. NEON serves there.
   "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV|HWY_SSSE3)")
 target_link_libraries(ferry_objects
-  PUBLIC fmt::fmt hwy::hwy Threads::Threads ${FERRY_XXHASH_LIBRARY} ${CMAKE_DL_LIBS}
+  PUBLIC ferry_executor hwy::hwy ${FERRY_XXHASH_LIBRARY} ${CMAKE_DL_LIBS}
   PRIVATE nlohmann_json::nlohmann_json)
 
 # What users link: the public interface, and no other symbol.
 add_library(ferry SHARED)
 add_library(ferry::ferry ALIAS ferry)
-target_link_libraries(ferry PRIVATE ferry_objects)
+target_link_libraries(ferry PRIVATE ferry_objects ferry_executor)
 target_include_directories(ferry PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_features(ferry PUBLIC cxx_std_20)
 # nodelete: the pool's threads run this library's code until the process ends.
@@ -96,8 +124,18 @@ set_target_properties(ferry PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PR
 # What the command and the tests link: all of the above with its insides, and the tools.
 add_library(ferry_internal STATIC
   $<TARGET_OBJECTS:ferry_objects>
+  $<TARGET_OBJECTS:ferry_executor>
   tools/bench.cpp
+  tools/cc.cpp
   tools/data.cpp
-  tools/selftest.cpp)
+  tools/nvcc_flags.cpp
+  tools/program_build.cpp
+  tools/run.cpp
+  tools/selftest.cpp
+  tools/supervisor.cpp)
 ferry_embed(ferry_internal tools/tools.cu)
 target_link_libraries(ferry_internal PUBLIC ferry_objects)
+
+add_subdirectory(standins)
+add_dependencies(ferry ferry_standins)
+add_dependencies(ferry_internal ferry_standins)

@@ -13,12 +13,14 @@ enum class Language { none, cuda, opencl };
 struct DeviceInfo {
   enum class Kind { cpu, gpu, accelerator };
 
-  std::string id;       ///< "cpu", "cuda:0", "opencl:1"
-  std::string backend;  ///< "cpu", "cuda", "opencl"
+  std::string id;       ///< "cpu", "sim", "cuda:0", "opencl:1"
+  std::string backend;  ///< "cpu", "sim", "cuda", "opencl"
   std::string name;
   std::string driver;
   Kind kind = Kind::cpu;
   Language language = Language::none;
+  /// It stands for other hardware, so its speed says nothing.
+  bool simulated = false;
 
   std::size_t compute_units = 0;
   std::size_t memory_bytes = 0;

@@ -7,7 +7,7 @@ namespace {
 
 [[noreturn]] void no_kernels() {
   fail(Error::Kind::unsupported, "this device does not compile kernels",
-       "Open a CUDA or an OpenCL device: `ferry devices` lists them.");
+       "Open another: `ferry devices` lists them.");
 }
 
 [[noreturn]] void no_handles() {

@@ -1,31 +1,18 @@
 #include "runtime/build.hpp"
 
-#include <algorithm>
-#include <array>
 #include <ferry/error.hpp>
 
-#include "core/text.hpp"
 #include "runtime/binary_codec.hpp"
 
 namespace ferry::detail {
 namespace {
 
-/// Such a flag leads the compiler to files that the Unit has not read.
-bool names_files(const std::string& flag) {
-  constexpr std::array prefixes{"-I", "-i", "--include", "--pre-include", "@", "--options-file"};
-  return std::ranges::any_of(split(flag, ' '), [&](const std::string& word) {
-    return std::ranges::any_of(prefixes,
-                               [&](const char* prefix) { return word.starts_with(prefix); });
-  });
-}
-
 std::optional<CacheKey> key_for(const std::string& compiler, const source::Unit& unit,
                                 const std::vector<std::string>& flags,
                                 const std::vector<std::string>& requests) {
-  std::optional<CacheKey> key = unit.key();
-  if (!key || std::ranges::any_of(flags, names_files)) return {};
+  std::optional<CacheKey> key = unit.key(flags);
+  if (!key) return {};
   key->add(binary_format).add(compiler);
-  for (const std::string& flag : flags) key->add("flag").add(flag);
   for (const std::string& request : requests) key->add("request").add(request);
   return key;
 }
@@ -56,8 +43,13 @@ Build build(backend::Device& device, const source::Unit& unit,
     return std::move(*cached);
   }
   const TemporaryFolder scratch;
-  backend::Binary binary =
-      device.compile({unit.name(), unit.text(), unit.write_headers(scratch), flags, requests});
+  backend::Binary binary;
+  try {
+    binary =
+        device.compile({unit.name(), unit.text(), unit.write_headers(scratch), flags, requests});
+  } catch (const Error& error) {
+    throw unit.explain(error);
+  }
   if (key) cache.store(*key, encode(binary));
   return load(device, std::move(binary), false);
 }

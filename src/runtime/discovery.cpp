@@ -16,6 +16,7 @@ using backend::Backend;
 /// In the order in which "gpu" tries them.
 constexpr std::array backends{
     Backend{"cpu", backend::cpu::list, backend::cpu::open},
+    Backend{"sim", backend::cpu::list_sim, backend::cpu::open_sim},
     Backend{"cuda", backend::cuda::list, backend::cuda::open},
     Backend{"opencl", backend::opencl::list, backend::opencl::open},
 };
@@ -78,7 +79,7 @@ std::optional<Device> open_named(std::string_view id) {
         std::ranges::find(inventory.unavailable, backend.name, &Inventory::Unavailable::backend);
     if (missing != inventory.unavailable.end()) {
       advice += fmt::format("\n{}: {}", backend.name, missing->reason);
-    } else if (id == "gpu" && backend.name != "cpu") {
+    } else if (id == "gpu" && backend.name != "cpu" && backend.name != "sim") {
       advice += fmt::format("\n{}: none of its devices is a GPU", backend.name);
     }
   }

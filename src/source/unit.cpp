@@ -1,6 +1,7 @@
 #include "source/unit.hpp"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "core/arithmetic.hpp"
@@ -9,6 +10,7 @@
 #include "core/text.hpp"
 #include "source/directives.hpp"
 #include "source/encoding.hpp"
+#include "source/pasted.hpp"
 
 namespace ferry::embedded {
 extern const EmbeddedFile kernel_h;
@@ -21,21 +23,33 @@ namespace {
 constexpr std::size_t max_source_bytes = 64 * mib;
 constexpr std::string_view kernel_header = "ferry/kernel.h";
 
+/// Such a flag leads the compiler to files that the Unit has not read.
+bool names_files(const std::string& flag) {
+  constexpr std::array prefixes{"-I", "-i", "--include", "--pre-include", "@", "--options-file"};
+  return std::ranges::any_of(split(flag, ' '), [&](const std::string& word) {
+    return std::ranges::any_of(prefixes,
+                               [&](const char* prefix) { return word.starts_with(prefix); });
+  });
+}
+
 std::string copy_name(std::size_t index) { return fmt::format("ferry-header-{}.h", index); }
 
 }  // namespace
 
 Unit::Unit(std::string_view bytes, std::string name, const fs::path& folder,
-           const std::vector<std::string>& include_dirs, const std::vector<std::string>& defines)
+           const std::vector<std::string>& include_dirs, const std::vector<std::string>& defines,
+           Search search)
     : name_(std::move(name)) {
   if (bytes.size() > max_source_bytes) {
     refuse(fmt::format("{} is over the limit of {}", name_, format_bytes(max_source_bytes)));
   }
   for (const std::string& define : defines) text_ += define_directive(define);
 
-  std::vector<fs::path> dirs{folder};
-  dirs.insert(dirs.end(), include_dirs.begin(), include_dirs.end());
-  dirs.emplace_back(".");
+  std::vector<fs::path> dirs(include_dirs.begin(), include_dirs.end());
+  if (search == Search::kernel) {
+    dirs.insert(dirs.begin(), folder);
+    dirs.emplace_back(".");
+  }
   for (const fs::path& dir : dirs) {
     std::error_code absent;  // Compilers pass over a folder that is not there, and so does this.
     if (fs::path real = fs::canonical(dir, absent); !absent)
@@ -43,16 +57,27 @@ Unit::Unit(std::string_view bytes, std::string name, const fs::path& folder,
   }
 
   headers_.push_back({kernel_header, std::string(embedded::kernel_h.text)});
-  text_ += line_directive(name_) + redirect(decode(bytes, name_), {});
+  std::error_code none;
+  text_ += line_directive(name_) + redirect(clean(bytes, name_), fs::canonical(folder, none));
   for (std::size_t i = 1; i < headers_.size(); ++i) {
     headers_[i].text = redirect(headers_[i].text, headers_[i].path.parent_path());
   }
 }
 
 Unit Unit::from_file(const std::string& path, const std::vector<std::string>& include_dirs,
-                     const std::vector<std::string>& defines) {
-  return {read_file(path, max_source_bytes), path, fs::path(path).parent_path() / ".", include_dirs,
-          defines};
+                     const std::vector<std::string>& defines, Search search) {
+  return {read_file(path, max_source_bytes),
+          path,
+          fs::path(path).parent_path() / ".",
+          include_dirs,
+          defines,
+          search};
+}
+
+std::string Unit::clean(std::string_view bytes, const std::string& name) {
+  std::string text = with_plain_spaces(decode(bytes, name));
+  if (!is_ascii(text)) lookalikes_ += find_lookalikes(text, name);
+  return text;
 }
 
 std::string Unit::redirect(std::string_view text, const fs::path& own_folder) {
@@ -65,6 +90,8 @@ std::string Unit::redirect(std::string_view text, const fs::path& own_folder) {
     if (const auto index = resolve(name, is_quoted ? own_folder : fs::path())) {
       redirected.append(text.substr(done, offset - done)).append(copy_name(*index));
       done = offset + name.size();
+    } else {
+      system_includes_.push_back(name);
     }
   }
   return redirected.append(text.substr(done));
@@ -83,7 +110,7 @@ std::optional<std::size_t> Unit::resolve(const std::string& name, const fs::path
     const auto known = std::ranges::find(headers_, path, &Header::path);
     if (known != headers_.end()) return known - headers_.begin();
     try {
-      headers_.push_back({path, decode(read_file(path, max_source_bytes), path.string())});
+      headers_.push_back({path, clean(read_file(path, max_source_bytes), path)});
       return headers_.size() - 1;
     } catch (const Error&) {
       is_complete_ = false;  // The compiler will say so, if it needs the file.
@@ -93,12 +120,30 @@ std::optional<std::size_t> Unit::resolve(const std::string& name, const fs::path
   return {};
 }
 
-std::optional<CacheKey> Unit::key() const {
-  if (!is_complete_) return {};
+std::optional<CacheKey> Unit::key(const std::vector<std::string>& flags) const {
+  if (!is_complete_ || std::ranges::any_of(flags, names_files)) return {};
   CacheKey key;
   key.add(text_);
   for (const auto& [path, text] : headers_) key.add(path.string()).add(text);
+  for (const std::string& flag : flags) key.add("flag").add(flag);
   return key;
+}
+
+std::vector<std::string> Unit::header_paths() const {
+  std::vector<std::string> paths;
+  for (std::size_t i = 1; i < headers_.size(); ++i) paths.push_back(headers_[i].path);
+  return paths;
+}
+
+bool Unit::includes_from_system(std::string_view prefix) const {
+  return std::ranges::any_of(system_includes_,
+                             [&](const std::string& name) { return name.starts_with(prefix); });
+}
+
+Error Unit::explain(const Error& error) const {
+  Error::Details details = error.details();
+  if (error.kind() == Error::Kind::compile) details.problem.insert(0, lookalikes_);
+  return Error(details);
 }
 
 std::vector<std::string> Unit::write_headers(const TemporaryFolder& scratch) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <ferry/error.hpp>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -17,20 +18,33 @@ namespace ferry::source {
 /// matches its cache key.
 class Unit {
  public:
-  /// `name` is for messages. Headers are looked for in `folder`, then in `include_dirs`, then in
-  /// the working directory, where some drivers would look anyway.
+  /// For a `kernel`, any header is looked for in the source's folder, then in `include_dirs`, then
+  /// in the working directory, where some drivers would look anyway. A `program` has the rules of a
+  /// C compiler, and leaves the system's headers to it.
+  enum class Search { kernel, program };
+
+  /// `name` is for messages.
   Unit(std::string_view bytes, std::string name, const std::filesystem::path& folder,
-       const std::vector<std::string>& include_dirs, const std::vector<std::string>& defines);
+       const std::vector<std::string>& include_dirs, const std::vector<std::string>& defines,
+       Search search = Search::kernel);
 
   static Unit from_file(const std::string& path, const std::vector<std::string>& include_dirs,
-                        const std::vector<std::string>& defines);
+                        const std::vector<std::string>& defines, Search search = Search::kernel);
 
   const std::string& name() const { return name_; }
   /// The source after its defines, with its lines numbered as the user sees them.
   const std::string& text() const { return text_; }
 
-  /// Nothing if the source may depend on a file that was not read.
-  std::optional<CacheKey> key() const;
+  /// Nothing if the source, compiled with these flags, may depend on a file that was not read.
+  std::optional<CacheKey> key(const std::vector<std::string>& flags = {}) const;
+
+  /// The files that were read besides the source, some perhaps under a false #if.
+  std::vector<std::string> header_paths() const;
+  /// Whether it or a header includes, from the system, a name that starts so.
+  bool includes_from_system(std::string_view prefix) const;
+
+  /// Puts any lookalike punctuation, which compilers explain badly, ahead of a compile error.
+  Error explain(const Error& error) const;
 
   /// Writes the copies, and returns the folders for a compiler to search.
   std::vector<std::string> write_headers(const TemporaryFolder& scratch) const;
@@ -41,6 +55,7 @@ class Unit {
     std::string text;
   };
 
+  std::string clean(std::string_view bytes, const std::string& name);
   /// `text` with each include that can be resolved pointed at its copy.
   std::string redirect(std::string_view text, const std::filesystem::path& own_folder);
   /// The header's place in headers_, where it is added if it is new.
@@ -49,6 +64,8 @@ class Unit {
 
   std::string name_;
   std::string text_;
+  std::string lookalikes_;
+  std::vector<std::string> system_includes_;
   std::vector<std::filesystem::path> search_path_;
   std::deque<Header> headers_;  // The first is <ferry/kernel.h>.
   bool is_complete_ = true;

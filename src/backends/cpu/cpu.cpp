@@ -1,52 +1,29 @@
 #include "backends/cpu/cpu.hpp"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <chrono>
 #include <cstdint>
-#include <cstdlib>
-#include <cstring>
 #include <mutex>
+#include <utility>
 
+#include "backends/cpu/memory.hpp"
+#include "backends/cpu/program.hpp"
+#include "core/arithmetic.hpp"
 #include "core/element.hpp"
-#include "core/streaming.hpp"
-#include "core/text.hpp"
 #include "core/thread_pool.hpp"
+#include "source/host_compiler.hpp"
 
 namespace ferry::backend::cpu {
 namespace {
 
-class CpuMemory final : public Memory {
- public:
-  explicit CpuMemory(std::size_t bytes) {
-    // A transpose touches a new page with every row, so huge pages spare it most TLB misses.
-    constexpr std::size_t huge_page = 2 * mib;
-    const bool is_large = bytes >= huge_page;
-    if (posix_memalign(&data_, is_large ? huge_page : max_element_alignment, bytes) != 0) {
-      fail(Error::Kind::out_of_memory, fmt::format("no memory for {}", format_bytes(bytes)));
-    }
-    if (is_large) madvise(data_, bytes, MADV_HUGEPAGE);
-  }
-  ~CpuMemory() override { std::free(data_); }
-
-  void* native() const override { return data_; }
-
- private:
-  void* data_ = nullptr;
-};
-
-std::byte* address(Span span) {
-  return static_cast<std::byte*>(span.memory->native()) + span.offset;
-}
-
 template <class Word>
-void fill_words(Span to, const std::byte* pattern) {
+void fill_words(Space& space, Span to, const std::byte* pattern) {
   const auto word = load<Word>(pattern);
   auto* const words = reinterpret_cast<Word*>(address(to));
-  parallel_pieces(
-      to.bytes / sizeof word, 512 * kib / sizeof word,
-      [=](std::size_t begin, std::size_t end) { std::fill(words + begin, words + end, word); });
+  parallel_pieces(to.bytes / sizeof word, 512 * kib / sizeof word,
+                  [&](std::size_t begin, std::size_t end) {
+                    space.as_worker([&] { std::fill(words + begin, words + end, word); });
+                  });
 }
 
 class CpuEvent final : public Event {
@@ -65,15 +42,24 @@ class CpuEvent final : public Event {
 /// Does its work at once: every core is busy with it anyway, so there is nothing to overlap.
 class CpuQueue final : public Queue {
  public:
+  explicit CpuQueue(Space& space) : space_(space) {}
+
   void upload(Span to, const void* from) override { copy_bytes(address(to), from, to.bytes); }
   void download(void* to, Span from) override { copy_bytes(to, address(from), from.bytes); }
   void copy(Span to, Span from) override { copy_bytes(address(to), address(from), to.bytes); }
 
   void fill(Span to, std::span<const std::byte> pattern) override {
     const std::lock_guard lock(mutex_);
-    if (pattern.size() == 1) fill_words<std::uint8_t>(to, pattern.data());
-    if (pattern.size() == 2) fill_words<std::uint16_t>(to, pattern.data());
-    if (pattern.size() == 4) fill_words<std::uint32_t>(to, pattern.data());
+    if (pattern.size() == 1) fill_words<std::uint8_t>(space_, to, pattern.data());
+    if (pattern.size() == 2) fill_words<std::uint16_t>(space_, to, pattern.data());
+    if (pattern.size() == 4) fill_words<std::uint32_t>(space_, to, pattern.data());
+  }
+
+  void launch(const Kernel& kernel, const Geometry& geometry,
+              std::span<const Binding> arguments) override {
+    const std::lock_guard lock(mutex_);
+    std::optional<sim::Fault> fault = run(kernel, geometry, arguments, space_);
+    if (!fault_) fault_ = std::move(fault);
   }
 
   void run_on_host(const std::function<void()>& task) override {
@@ -82,36 +68,59 @@ class CpuQueue final : public Queue {
   }
 
   std::unique_ptr<Event> record() override {
-    finish();
+    const std::lock_guard other_threads_work(mutex_);
     return std::make_unique<CpuEvent>();
   }
   void wait_for(const Event&) override {}
-  void finish() override { const std::lock_guard other_threads_work(mutex_); }
+
+  /// A fault waits until here, where a GPU's would surface.
+  void finish() override {
+    const std::lock_guard lock(mutex_);
+    if (const auto fault = std::exchange(fault_, {})) fail(Error::Kind::fault, to_string(*fault));
+  }
 
  private:
   void copy_bytes(void* to, const void* from, std::size_t bytes) {
     const std::lock_guard lock(mutex_);
-    parallel_copy(to, from, bytes);
+    space_.copy(to, from, bytes);
   }
 
+  Space& space_;
   std::mutex mutex_;
+  std::optional<sim::Fault> fault_;
 };
 
 class CpuDevice final : public Device {
  public:
+  CpuDevice(DeviceInfo info, std::unique_ptr<Space> space)
+      : info_(std::move(info)), space_(std::move(space)) {}
+
   const DeviceInfo& info() const override { return info_; }
   std::unique_ptr<Memory> allocate(std::size_t bytes) override {
-    return std::make_unique<CpuMemory>(bytes);
+    return space_->allocate_memory(bytes);
   }
-  std::unique_ptr<Memory> allocate_pinned(std::size_t bytes) override { return allocate(bytes); }
-  std::unique_ptr<Queue> create_queue() override { return std::make_unique<CpuQueue>(); }
+  std::unique_ptr<Memory> allocate_pinned(std::size_t bytes) override {
+    return Space().allocate_memory(bytes);
+  }
+  std::unique_ptr<Queue> create_queue() override { return std::make_unique<CpuQueue>(*space_); }
+
+  std::string compiler_identity() override { return source::HostCompiler().identity(); }
+  Binary compile(const Source& source) override { return cpu::compile(source); }
+  std::unique_ptr<Module> load(const Binary& binary) override { return load_module(binary.code); }
 
  private:
-  DeviceInfo info_ = list().front();
+  DeviceInfo info_;
+  std::unique_ptr<Space> space_;
 };
 
 }  // namespace
 
-std::unique_ptr<Device> open(std::size_t) { return std::make_unique<CpuDevice>(); }
+std::unique_ptr<Device> open(std::size_t) {
+  return std::make_unique<CpuDevice>(list().front(), std::make_unique<Space>());
+}
+
+std::unique_ptr<Device> open_sim(std::size_t) {
+  return std::make_unique<CpuDevice>(list_sim().front(), separate_space());
+}
 
 }  // namespace ferry::backend::cpu

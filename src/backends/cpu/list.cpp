@@ -8,6 +8,7 @@
 #include "core/host.hpp"
 #include "core/text.hpp"
 #include "core/thread_pool.hpp"
+#include "sim/limits.hpp"
 
 namespace ferry::backend::cpu {
 namespace {
@@ -42,6 +43,21 @@ std::vector<DeviceInfo> list() {
   info.memory_bytes = info.max_allocation_bytes = host_memory_bytes();
   info.cache_bytes = largest_cache_bytes();
   info.unified_memory = true;
+  info.language = Language::cuda;
+  info.max_block_threads = sim::max_block_threads;
+  info.max_block = {sim::max_block.x, sim::max_block.y, sim::max_block.z};
+  info.max_blocks = {sim::max_grid.x, sim::max_grid.y, sim::max_grid.z};
+  info.max_shared_bytes = sim::max_shared_bytes;
+  return {info};
+}
+
+std::vector<DeviceInfo> list_sim() {
+  DeviceInfo info = list().front();
+  info.id = info.backend = "sim";
+  info.name = "Simulated CUDA device";
+  info.driver = "Ferry " FERRY_VERSION;
+  info.simulated = true;
+  info.unified_memory = false;
   return {info};
 }
 

@@ -41,7 +41,7 @@ class Compilation {
 
     std::vector<Signature> signatures(names.size());
     std::ranges::transform(names, signatures.begin(), [&](const std::string& name) {
-      return Signature{name, symbol_of(name), read_probe(symbol_of(probe_expression(name)))};
+      return Signature{name, symbol_of(name), parameters_in(symbol_of(probe_expression(name)))};
     });
     return signatures;
   }

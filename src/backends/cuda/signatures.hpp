@@ -6,7 +6,8 @@
 
 #include "backend/program.hpp"
 
-// Both ends of probe.cu, which makes the compiler spell a kernel's parameters into a symbol.
+// Both ends of ferry_sim/probe.h, which makes the compiler spell a kernel's parameters into a
+// symbol.
 namespace ferry::backend::cuda {
 
 /// The probe's source, to go before the user's.
@@ -14,7 +15,7 @@ std::string probe_source();
 
 /// The name expression whose symbol describes the kernel `name`.
 std::string probe_expression(std::string_view name);
-std::vector<Parameter> read_probe(const std::string& symbol);
+std::vector<Parameter> parameters_in(const std::string& symbol);
 
 struct Entry {
   std::string name;  ///< As it would be written in the source.

@@ -1,6 +1,7 @@
 // Makes the compiler itself describe a kernel's parameters. The answer is a type, and comes back
-// spelled out in the mangled name of ferry_signature, so nothing has to run. This goes before the
-// user's source, out of reach of its macros. NVRTC has no <type_traits>, hence the small ones here.
+// spelled out in a mangled name, so nothing has to run. NVRTC and the host compiler get it before
+// the user's source, out of reach of its macros. NVRTC has no <type_traits>, hence the small ones
+// here.
 
 template <class T>
 struct ferry_shared_array;

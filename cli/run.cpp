@@ -1,0 +1,63 @@
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "commands.hpp"
+
+namespace ferry::cli {
+namespace {
+
+using tools::Ending;
+using tools::RunResult;
+
+const char* name_of(RunResult::Outcome outcome) {
+  constexpr std::array names{"ran",   "compile-error", "unsupported",
+                             "crash", "timeout",       "tool-error"};
+  return names[static_cast<std::size_t>(outcome)];
+}
+
+Json to_json(const RunResult::Launch& launch) {
+  return {{"kernel", launch.kernel},
+          {"grid", launch.grid},
+          {"block", launch.block},
+          {"shared_bytes", launch.shared_bytes},
+          {"status", launch.status.empty() ? "unfinished" : launch.status},
+          {"seconds", launch.seconds}};
+}
+
+Json to_json(const RunResult& result) {
+  Json report{{"outcome", name_of(result.outcome)}, {"program_exit", nullptr}};
+  if (!result.problem.empty()) report["error"] = result.problem;
+  if (const std::optional<Ending>& ending = result.ending) {
+    switch (ending->cause) {
+      case Ending::Cause::exit: report["program_exit"] = ending->code; break;
+      case Ending::Cause::signal: report["signal"] = ending->code; break;
+      case Ending::Cause::time_limit: report["limit"] = "time"; break;
+      case Ending::Cause::memory_limit: report["limit"] = "memory"; break;
+    }
+    report["seconds"] = ending->seconds;
+    report["peak_memory_bytes"] = ending->peak_memory_bytes;
+  }
+  report["launch_count"] = result.launch_count;
+  report["launches"] = Json::array();
+  for (const RunResult::Launch& launch : result.launches)
+    report["launches"].push_back(to_json(launch));
+  return report;
+}
+
+}  // namespace
+
+int run(tools::RunRequest request, const Output& output) {
+  request.keeps_stdout_clear = output.takes_stdout();
+  const RunResult result = tools::run_program(request);
+  if (!result.problem.empty()) fmt::print(stderr, "ferry: {}\n", result.problem);
+  if (output.has_report()) output.report(to_json(result));
+
+  constexpr int first_signal_status = 128;  // As a shell has it.
+  if (result.ending && result.ending->cause == Ending::Cause::exit) return result.ending->code;
+  if (result.ending && result.ending->cause == Ending::Cause::signal)
+    return first_signal_status + result.ending->code;
+  return static_cast<int>(Status::not_done);
+}
+
+}  // namespace ferry::cli

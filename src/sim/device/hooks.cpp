@@ -1,0 +1,89 @@
+// Answers the calls that -fsanitize=thread puts before each access, in place of ThreadSanitizer.
+// These are hidden in each program or module, so they never meet a real sanitizer's.
+#include <ferry_sim/current.h>
+
+#include <cstdint>
+
+namespace {
+
+using ferry_sim::Access;
+using ferry_sim::current;
+using enum Access::Kind;
+
+[[gnu::always_inline]] inline void note(const volatile void* address, std::size_t bytes,
+                                        Access::Kind kind, bool is_volatile = false) {
+  if (!current || !(is_volatile || current->is_observed)) return;
+  const Access access{address, bytes, kind, is_volatile, __builtin_return_address(0)};
+  if (is_volatile) current->step(access);
+  if (current->is_observed) current->observe(access);
+}
+
+/// A kernel may spin on one of the compiler's atomics too.
+[[gnu::always_inline]] inline void note_atomic(const volatile void* address, std::size_t bytes) {
+  note(address, bytes, atomic);
+  if (current && (current->patience -= 64) < 0) current->poll();
+}
+
+constexpr int strongest = __ATOMIC_SEQ_CST;
+
+}  // namespace
+
+// NOLINTBEGIN(readability-identifier-naming,bugprone-macro-parentheses,readability-non-const-parameter)
+extern "C" {
+
+void __tsan_init() {}
+void __tsan_vptr_read(void** address) { note(address, sizeof *address, read); }
+void __tsan_vptr_update(void** address, void*) { note(address, sizeof *address, write); }
+void __tsan_read_range(void* address, std::size_t bytes) { note(address, bytes, read); }
+void __tsan_write_range(void* address, std::size_t bytes) { note(address, bytes, write); }
+void __tsan_atomic_thread_fence(int) { __atomic_thread_fence(strongest); }
+void __tsan_atomic_signal_fence(int) {}
+
+#define FERRY_ACCESS_HOOKS(prefix, bytes, is_volatile)                                          \
+  void __tsan_##prefix##read##bytes(void* address) { note(address, bytes, read, is_volatile); } \
+  void __tsan_##prefix##write##bytes(void* address) { note(address, bytes, write, is_volatile); }
+#define FERRY_SIZED_HOOKS(bytes)               \
+  FERRY_ACCESS_HOOKS(, bytes, false)           \
+  FERRY_ACCESS_HOOKS(unaligned_, bytes, false) \
+  FERRY_ACCESS_HOOKS(volatile_, bytes, true)   \
+  FERRY_ACCESS_HOOKS(unaligned_volatile_, bytes, true)
+FERRY_SIZED_HOOKS(1)
+FERRY_SIZED_HOOKS(2)
+FERRY_SIZED_HOOKS(4)
+FERRY_SIZED_HOOKS(8)
+FERRY_SIZED_HOOKS(16)
+
+// Unlike the others, these hooks take the place of the operation.
+#define FERRY_ATOMIC_HOOK(bits, name, Result, operation, ...)                               \
+  Result __tsan_atomic##bits##_##name(volatile std::uint##bits##_t* address, __VA_ARGS__) { \
+    note_atomic(address, sizeof *address);                                                  \
+    return operation;                                                                       \
+  }
+#define FERRY_FETCH_HOOK(bits, T, name)                                                      \
+  FERRY_ATOMIC_HOOK(bits, fetch_##name, T, __atomic_fetch_##name(address, value, strongest), \
+                    T value, int)
+#define FERRY_SWAP(expected) \
+  __atomic_compare_exchange_n(address, expected, value, false, strongest, strongest)
+#define FERRY_ATOMIC_HOOKS(bits, T)                                                               \
+  FERRY_ATOMIC_HOOK(bits, load, T, __atomic_load_n(address, strongest), int)                      \
+  FERRY_ATOMIC_HOOK(bits, store, void, __atomic_store_n(address, value, strongest), T value, int) \
+  FERRY_ATOMIC_HOOK(bits, exchange, T, __atomic_exchange_n(address, value, strongest), T value,   \
+                    int)                                                                          \
+  FERRY_ATOMIC_HOOK(bits, compare_exchange_strong, int, FERRY_SWAP(expected), T* expected,        \
+                    T value, int, int)                                                            \
+  FERRY_ATOMIC_HOOK(bits, compare_exchange_weak, int, FERRY_SWAP(expected), T* expected, T value, \
+                    int, int)                                                                     \
+  FERRY_ATOMIC_HOOK(bits, compare_exchange_val, T, (FERRY_SWAP(&seen), seen), T seen, T value,    \
+                    int, int)                                                                     \
+  FERRY_FETCH_HOOK(bits, T, add)                                                                  \
+  FERRY_FETCH_HOOK(bits, T, sub)                                                                  \
+  FERRY_FETCH_HOOK(bits, T, and)                                                                  \
+  FERRY_FETCH_HOOK(bits, T, or)                                                                   \
+  FERRY_FETCH_HOOK(bits, T, xor)                                                                  \
+  FERRY_FETCH_HOOK(bits, T, nand)
+FERRY_ATOMIC_HOOKS(8, std::uint8_t)
+FERRY_ATOMIC_HOOKS(16, std::uint16_t)
+FERRY_ATOMIC_HOOKS(32, std::uint32_t)
+FERRY_ATOMIC_HOOKS(64, std::uint64_t)
+}
+// NOLINTEND(readability-identifier-naming,bugprone-macro-parentheses,readability-non-const-parameter)

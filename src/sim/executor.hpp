@@ -1,0 +1,65 @@
+#pragma once
+
+#include <ferry_sim/abi.h>
+
+#include <cstdlib>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+// Runs CUDA kernels that the host compiler has built: blocks on the thread pool, and a block's
+// threads in a plain loop until one has to wait, and from then on as fibers.
+namespace ferry::sim {
+
+class Observer;
+
+struct Launch {
+  Launch(const ferry_sim::Configuration& configured, const ferry_sim::Closure& closure);
+
+  ferry_sim::Configuration configuration;
+  const ferry_sim::Kernel* kernel;
+  void (*run)(const void* arguments, ferry_sim::Block& block);
+  std::vector<std::byte> arguments;
+};
+
+/// "scale<float, 4>"
+std::string name_of(const ferry_sim::Kernel& kernel);
+
+struct Fault {
+  ferry_sim::Failure failure;
+  std::string kernel;
+  ferry_sim::Index block;
+  ferry_sim::Index thread;
+  std::string message;
+};
+
+/// "kernel k failed in block (0, 0, 0), thread (3, 0, 0): it called __trap()"
+std::string to_string(const Fault& fault);
+
+/// What a launch runs on. As it stands, ordinary memory and no one watching.
+class Machine {
+ public:
+  virtual ~Machine() = default;
+
+  /// Each operating-system thread runs its share of a launch within this.
+  virtual void as_worker(const std::function<void()>& work) { work(); }
+  /// For malloc and free in a kernel.
+  virtual void* allocate(std::size_t bytes) { return std::malloc(bytes); }
+  virtual void release(void* pointer) { std::free(pointer); }
+  /// A kernel has launched one, which will run if it `is_valid`.
+  virtual void note_child(const Launch&, bool /*is_valid*/) {}
+  virtual Observer* observer() { return nullptr; }
+};
+
+/// Runs a valid launch and then those that it made, up to the first fault.
+std::optional<Fault> execute(const Launch& launch, Machine& machine);
+
+/// Whether the caller is a thread of a kernel.
+bool in_kernel();
+/// From a kernel: runs the launches that its block has made so far.
+void run_children_now();
+/// From a kernel, or the handler of a signal that it raised: ends the launch, and does not return.
+void fail_kernel(ferry_sim::Failure failure, const char* message);
+
+}  // namespace ferry::sim

@@ -1,0 +1,132 @@
+#include "sim/grid.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/thread_pool.hpp"
+#include "sim/observer.hpp"
+#include "sim/worker.hpp"
+
+namespace ferry::sim {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Up to here a program may count on all blocks being resident at once, so a worker takes only one.
+bool could_be_resident(const ferry_sim::Configuration& configuration) {
+  constexpr std::uint64_t most_blocks = 1056;
+  constexpr std::uint64_t most_threads = std::uint64_t{132} * threads_per_multiprocessor;
+  return volume(configuration.grid) <=
+         std::min(most_blocks, most_threads / volume(configuration.block));
+}
+
+/// Long enough for the processor to stream, and short enough that the workers end together.
+std::uint64_t share_size_for(const ferry_sim::Configuration& configuration) {
+  if (could_be_resident(configuration)) return 1;
+  return std::clamp<std::uint64_t>(volume(configuration.grid) / (32 * thread_count()), 1,
+                                   32768 / volume(configuration.block));
+}
+
+}  // namespace
+
+Grid::Grid(const Launch& launch, Machine& machine)
+    : launch_(launch),
+      machine_(machine),
+      observer_(machine.observer()),
+      blocks_(volume(launch.configuration.grid)),
+      share_size_(share_size_for(launch.configuration)) {}
+
+void Grid::run() {
+  if (observer_) observer_->launch_began(launch_);
+  parallel_for(observer_ ? 1 : std::min<std::uint64_t>(thread_count(), blocks_),
+               [&](std::size_t) { work(); });
+  for (std::unique_lock lock(mutex_); !extra_workers_.empty(); lock.lock()) {
+    std::thread worker = std::move(extra_workers_.back());
+    extra_workers_.pop_back();
+    lock.unlock();
+    worker.join();
+  }
+  if (observer_) observer_->launch_ended(launch_);
+}
+
+void Grid::work() {
+  if (next_block_ >= blocks_) return;
+  try {
+    machine_.as_worker([&] { Worker::run(*this); });
+  } catch (const std::bad_alloc&) {
+    fail({ferry_sim::Failure::out_of_resources, {}, {}, {}, "there is no memory for its threads"});
+  }
+}
+
+Grid::Share Grid::claim() {
+  const std::uint64_t first = next_block_.fetch_add(share_size_, std::memory_order_relaxed);
+  return {first, first < blocks_ ? std::min(share_size_, blocks_ - first) : 0};
+}
+
+void Grid::fail(Fault fault) {
+  const std::lock_guard lock(mutex_);
+  if (!fault_) fault_ = std::move(fault);
+  has_failed_ = true;
+  barrier_passed_.notify_all();
+}
+
+void Grid::adopt(std::deque<Launch>& children) {
+  const std::lock_guard lock(mutex_);
+  std::ranges::move(children, std::back_inserter(children_));
+  children.clear();
+}
+
+bool Grid::add_workers(std::uint64_t count) {
+  try {
+    for (; count > 0 && next_block_ < blocks_; --count)
+      extra_workers_.emplace_back(&Grid::work, this);
+    return true;
+  } catch (const std::system_error&) {
+    return false;
+  }
+}
+
+void Grid::note_stall() {
+  std::this_thread::yield();
+  if (next_block_ >= blocks_ || !could_be_resident(launch_.configuration)) return;
+  const std::lock_guard lock(mutex_);
+  const auto now = std::chrono::steady_clock::now();
+  const std::uint64_t next = next_block_;
+  if (std::exchange(stalled_at_block_, next) != next) stalled_since_ = now;
+  if (now - stalled_since_ < 2ms) return;
+  stalled_since_ = now;
+  add_workers(extra_workers_.size() + 1);
+}
+
+void Grid::wait_for_all_blocks() {
+  std::unique_lock lock(mutex_);
+  const bool is_first = barriers_ == 0 && waiting_blocks_ == 0;
+  if (is_first && !add_workers(blocks_)) {
+    lock.unlock();
+    return fail({ferry_sim::Failure::out_of_resources,
+                 {},
+                 {},
+                 {},
+                 "the system has no thread for each of its blocks"});
+  }
+  const std::uint64_t barrier = barriers_;
+  ++waiting_blocks_;
+  pass_barrier_if_full();
+  barrier_passed_.wait(lock, [&] { return barriers_ != barrier || has_failed(); });
+}
+
+void Grid::note_block_end() {
+  if (!launch_.configuration.is_cooperative) return;
+  const std::lock_guard lock(mutex_);
+  ++ended_blocks_;
+  pass_barrier_if_full();
+}
+
+void Grid::pass_barrier_if_full() {
+  if (waiting_blocks_ + ended_blocks_ < blocks_) return;
+  waiting_blocks_ = 0;
+  ++barriers_;
+  barrier_passed_.notify_all();
+}
+
+}  // namespace ferry::sim

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <thread>
+
+#include "sim/executor.hpp"
+#include "sim/limits.hpp"
+
+namespace ferry::sim {
+
+/// One launch while it runs: what its workers share.
+class Grid {
+ public:
+  Grid(const Launch& launch, Machine& machine);
+
+  /// Returns when every block has ended, or one has failed.
+  void run();
+
+  const Launch& launch() const { return launch_; }
+  Machine& machine() const { return machine_; }
+  Observer* observer() const { return observer_; }
+  std::optional<Fault>& fault() { return fault_; }
+  std::deque<Launch>& children() { return children_; }
+
+  struct Share {
+    std::uint64_t first;
+    std::uint64_t count;  ///< 0 when none are left.
+  };
+
+  Share claim();
+  bool has_failed() const { return has_failed_.load(std::memory_order_relaxed); }
+  void fail(Fault fault);
+  void adopt(std::deque<Launch>& children);
+
+  /// A block can do nothing but spin. If that goes on, it may be waiting for one that has not
+  /// begun.
+  void note_stall();
+  /// The grid's barrier, in a cooperative launch. A block that has ended is not waited for.
+  void wait_for_all_blocks();
+  void note_block_end();
+
+ private:
+  void work();
+  bool add_workers(std::uint64_t count);
+  void pass_barrier_if_full();
+
+  const Launch& launch_;
+  Machine& machine_;
+  Observer* const observer_;
+  const std::uint64_t blocks_;
+  const std::uint64_t share_size_;
+  std::atomic<bool> has_failed_ = false;
+  alignas(64) std::atomic<std::uint64_t> next_block_ = 0;
+
+  alignas(64) std::mutex mutex_;
+  std::optional<Fault> fault_;
+  std::deque<Launch> children_;
+  std::vector<std::thread> extra_workers_;
+  std::uint64_t stalled_at_block_ = 0;
+  std::chrono::steady_clock::time_point stalled_since_;
+
+  std::condition_variable barrier_passed_;
+  std::uint64_t barriers_ = 0;
+  std::uint64_t waiting_blocks_ = 0;
+  std::uint64_t ended_blocks_ = 0;
+};
+
+}  // namespace ferry::sim

@@ -1,0 +1,134 @@
+#include "sim/heap.hpp"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <utility>
+
+#include "core/arithmetic.hpp"
+
+namespace ferry::sim {
+namespace {
+
+constexpr std::size_t page = 2 * mib;
+constexpr std::size_t smallest_block = 512;
+constexpr std::size_t largest_small_block = 256 * kib;
+constexpr std::size_t slab_bytes = 16 * mib;
+/// Usable bytes before and after a mapping's pages: on a GPU, a neighbour's pages mostly are.
+constexpr std::size_t margin = 64 * kib;
+/// Addresses around a mapping that are kept unusable. It also leaves room to align one.
+constexpr std::size_t moat = 2 * page;
+
+/// A process has only 15, so all heaps share one. Negative if there is none.
+int protection_key() {
+  static const int key = pkey_alloc(0, PKEY_DISABLE_ACCESS);
+  return key;
+}
+
+std::size_t block_size(std::size_t bytes) { return std::bit_ceil(std::max(bytes, smallest_block)); }
+
+void unmap(std::byte* start, std::size_t bytes) { munmap(start - page, bytes + moat); }
+
+/// The mapping that holds `address`, or the end.
+auto find_mapping(auto& mappings, const void* address) {
+  const auto* const byte = static_cast<const std::byte*>(address);
+  auto after = mappings.upper_bound(byte + margin);
+  if (after == mappings.begin()) return mappings.end();
+  --after;
+  return byte < after->first + after->second.bytes + margin ? after : mappings.end();
+}
+
+}  // namespace
+
+Heap::Heap(Seal seal)
+    : key_(seal == Seal::key ? protection_key() : -1),
+      seal_(seal == Seal::key && key_ < 0 ? Seal::pages : seal) {}
+
+Heap::~Heap() {
+  for (const auto& [start, mapping] : mappings_) unmap(start, mapping.bytes);
+}
+
+void* Heap::allocate(std::size_t bytes) {
+  const std::lock_guard lock(mutex_);
+  if (bytes > largest_small_block)
+    return bytes > SIZE_MAX / 2 ? nullptr : map(round_up(bytes, page));
+  const std::size_t size = block_size(bytes);
+  if (std::vector<void*>& blocks = free_blocks_[size]; !blocks.empty()) {
+    void* const block = blocks.back();
+    blocks.pop_back();
+    return block;
+  }
+  if (slab_bytes_left_ < size) {
+    slab_ = map(slab_bytes);
+    slab_bytes_left_ = slab_ ? slab_bytes : 0;
+    if (!slab_) return nullptr;
+  }
+  slab_bytes_left_ -= size;
+  return std::exchange(slab_, slab_ + size);
+}
+
+void Heap::release(void* pointer, std::size_t bytes) {
+  const std::lock_guard lock(mutex_);
+  if (bytes <= largest_small_block) return free_blocks_[block_size(bytes)].push_back(pointer);
+  unmap(static_cast<std::byte*>(pointer), round_up(bytes, page));
+  mappings_.erase(static_cast<std::byte*>(pointer));
+}
+
+bool Heap::holds(const void* address) const {
+  const std::lock_guard lock(mutex_);
+  return find_mapping(mappings_, address) != mappings_.end();
+}
+
+std::byte* Heap::map(std::size_t bytes) {
+  void* const reserved = mmap(nullptr, bytes + moat + page, PROT_NONE,
+                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (reserved == MAP_FAILED) return nullptr;
+  const std::size_t skew = gap_to(page, reinterpret_cast<std::uintptr_t>(reserved));
+  std::byte* const start = static_cast<std::byte*>(reserved) + skew + page;
+  if (skew != 0) munmap(reserved, skew);
+  munmap(start + bytes + page, page - skew);
+
+  madvise(start - margin, bytes + 2 * margin, MADV_HUGEPAGE);
+  if (pkey_mprotect(start - margin, bytes + 2 * margin, PROT_READ | PROT_WRITE, key_) != 0) {
+    unmap(start, bytes);
+    return nullptr;
+  }
+  const auto mapping = mappings_.emplace(start, Mapping{bytes}).first;
+  if (seal_ == Seal::pages) protect(*mapping);
+  return start;
+}
+
+void Heap::protect(const Mappings::value_type& mapping) const {
+  const bool is_open = openings_of_all_ + mapping.second.openings > 0;
+  mprotect(mapping.first - margin, mapping.second.bytes + 2 * margin,
+           is_open ? PROT_READ | PROT_WRITE : PROT_NONE);
+}
+
+void Heap::count_opening(const void* address, bool is_to_all, int change) {
+  const std::lock_guard lock(mutex_);
+  if (is_to_all) {
+    const bool was_open = std::exchange(openings_of_all_, openings_of_all_ + change) > 0;
+    if (was_open == (openings_of_all_ > 0)) return;
+    for (const auto& mapping : mappings_) protect(mapping);
+  } else if (const auto mapping = find_mapping(mappings_, address); mapping != mappings_.end()) {
+    mapping->second.openings += change;
+    protect(*mapping);
+  }
+}
+
+Heap::Access::Access(Heap& heap, const void* address, bool is_to_all)
+    : heap_(heap), address_(address), is_to_all_(is_to_all) {
+  if (heap.seal_ == Seal::pages) heap.count_opening(address, is_to_all, 1);
+  if (heap.seal_ != Seal::key) return;
+  rights_before_ = pkey_get(heap.key_);
+  pkey_set(heap.key_, 0);
+}
+
+Heap::Access::~Access() {
+  if (heap_.seal_ == Seal::pages) heap_.count_opening(address_, is_to_all_, -1);
+  if (heap_.seal_ == Seal::key) pkey_set(heap_.key_, static_cast<unsigned>(rights_before_));
+}
+
+}  // namespace ferry::sim

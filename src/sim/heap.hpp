@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <mutex>
+#include <vector>
+
+namespace ferry::sim {
+
+/// Memory laid out as a GPU's is: small blocks side by side, large ones in whole 2 MiB pages, and
+/// so as forgiving of a small overrun. Sealed, it faults on any touch from outside an Access.
+class Heap {
+ public:
+  /// A protection key opens the heap to one thread, at no cost. Page protection, which stands in
+  /// where the processor has no keys, opens it to all threads while any has an Access.
+  enum class Seal { none, key, pages };
+
+  explicit Heap(Seal seal);
+  Heap(const Heap&) = delete;
+  Heap& operator=(const Heap&) = delete;
+  ~Heap();
+
+  /// Aligned to 512 bytes; null if the system has no room.
+  void* allocate(std::size_t bytes);
+  void release(void* pointer, std::size_t bytes);
+  /// Whether the address is in the heap's pages, allocated or not.
+  bool holds(const void* address) const;
+
+  class Access {
+   public:
+    /// To all of the heap.
+    explicit Access(Heap& heap) : Access(heap, nullptr, true) {}
+    /// To the block at `address` at least, if it is the heap's.
+    Access(Heap& heap, const void* address) : Access(heap, address, false) {}
+    Access(const Access&) = delete;
+    Access& operator=(const Access&) = delete;
+    ~Access();
+
+   private:
+    Access(Heap& heap, const void* address, bool is_to_all);
+
+    Heap& heap_;
+    const void* address_;
+    bool is_to_all_;
+    int rights_before_ = 0;
+  };
+
+ private:
+  struct Mapping {
+    std::size_t bytes;
+    int openings = 0;
+  };
+  using Mappings = std::map<std::byte*, Mapping, std::less<>>;
+
+  std::byte* map(std::size_t bytes);
+  void protect(const Mappings::value_type& mapping) const;
+  void count_opening(const void* address, bool is_to_all, int change);
+
+  const int key_;
+  const Seal seal_;
+  mutable std::mutex mutex_;
+  Mappings mappings_;
+  int openings_of_all_ = 0;
+  std::map<std::size_t, std::vector<void*>> free_blocks_;  // By size.
+  std::byte* slab_ = nullptr;
+  std::size_t slab_bytes_left_ = 0;
+};
+
+}  // namespace ferry::sim

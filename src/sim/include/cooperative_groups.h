@@ -1,0 +1,272 @@
+#pragma once
+
+#include <ferry_sim/device.h>
+
+// A program may have defined T before it includes this.
+#pragma push_macro("T")
+#undef T
+
+namespace cooperative_groups {
+
+/// Some lanes of a warp, an aligned run of whole warps, a block, or the grid.
+class thread_group {
+ public:
+  unsigned long long size() const { return size_; }
+  unsigned long long num_threads() const { return size_; }
+  unsigned long long thread_rank() const { return rank_; }
+
+  FERRY_SIM_UNSEEN void sync() const {
+    switch (kind_) {
+      case Kind::lanes: __syncwarp(lanes_); break;
+      case Kind::warps: ferry_sim::barrier(false, size_ / warpSize); break;
+      case Kind::block: __syncthreads(); break;
+      case Kind::grid: ferry_sim::current->grid_barrier(); break;
+    }
+  }
+
+  /// Calls work(at) in each thread, where at(rank) is the `mine` of that thread of the group.
+  template <class T, class Work>
+  FERRY_SIM_UNSEEN void ferry_together(T& mine, Work work) const {
+    static thread_local T* published[ferry_sim::max_block_threads];
+    const unsigned me = ferry_sim::thread_rank();
+    published[me] = &mine;
+    sync();
+    work([&](unsigned rank) FERRY_SIM_UNSEEN -> T& {
+      if (kind_ != Kind::lanes) return *published[me - rank_ + rank];
+      return *published[me - me % warpSize + __builtin_ctz(lanes_from(rank))];
+    });
+    sync();
+  }
+
+  /// The caller's part, when this group is cut into parts of `width`.
+  thread_group ferry_part(unsigned width) const {
+    const unsigned rank = rank_ % width;
+    if (width > warpSize) return {Kind::warps, width, rank};
+    if (kind_ == Kind::lanes)
+      return of_lanes(lanes_from(rank_ - rank) & ~lanes_from(rank_ - rank + width));
+    return {Kind::lanes, width, rank, ~0U >> (warpSize - width) << (ferry_sim::lane() - rank)};
+  }
+
+  template <class Label>
+  thread_group ferry_part_with(Label label) const {
+    return of_lanes(__match_any_sync(lanes_, label));
+  }
+
+  static thread_group of_lanes(unsigned lanes) {
+    const unsigned below = (1U << ferry_sim::lane()) - 1;
+    return {Kind::lanes, unsigned(__popc(lanes)), unsigned(__popc(lanes & below)), lanes};
+  }
+
+ protected:
+  enum class Kind { lanes, warps, block, grid };
+
+  thread_group(Kind kind, unsigned long long size, unsigned long long rank, unsigned lanes = 0)
+      : kind_(kind), lanes_(lanes), size_(size), rank_(rank) {}
+
+  unsigned lanes_from(unsigned rank) const {
+    unsigned lanes = lanes_;
+    for (; rank > 0; --rank) lanes &= lanes - 1;
+    return lanes;
+  }
+
+  Kind kind_;
+  unsigned lanes_;
+  unsigned long long size_;
+  unsigned long long rank_;
+};
+
+class thread_block : public thread_group {
+ public:
+  thread_block() : thread_group(Kind::block, size(), thread_rank()) {}
+
+  static void sync() { __syncthreads(); }
+  static unsigned size() { return blockDim.x * blockDim.y * blockDim.z; }
+  static unsigned num_threads() { return size(); }
+  static unsigned thread_rank() { return ferry_sim::thread_rank(); }
+  static dim3 group_index() { return blockIdx; }
+  static dim3 thread_index() { return threadIdx; }
+  static dim3 group_dim() { return blockDim; }
+  static dim3 dim_threads() { return blockDim; }
+};
+
+class grid_group : public thread_group {
+ public:
+  grid_group()
+      : thread_group(Kind::grid, num_blocks() * thread_block::size(),
+                     block_rank() * thread_block::size() + thread_block::thread_rank()) {}
+
+  static bool is_valid() { return ferry_sim::current->is_cooperative(); }
+  static unsigned long long num_blocks() { return 1ULL * gridDim.x * gridDim.y * gridDim.z; }
+  static unsigned long long block_rank() {
+    return (1ULL * blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
+  }
+  static dim3 block_index() { return blockIdx; }
+  static dim3 group_dim() { return gridDim; }
+  static dim3 dim_blocks() { return gridDim; }
+};
+
+class coalesced_group : public thread_group {
+ public:
+  explicit coalesced_group(const thread_group& group, unsigned part = 0, unsigned parts = 1)
+      : thread_group(group), part_(part), parts_(parts) {}
+
+  unsigned size() const { return size_; }
+  unsigned num_threads() const { return size_; }
+  unsigned thread_rank() const { return rank_; }
+  unsigned meta_group_rank() const { return part_; }
+  unsigned meta_group_size() const { return parts_; }
+
+  template <class T>
+  T shfl(T value, unsigned source) const {
+    T result = value;
+    ferry_together(value, [&](auto at) { result = at(source % size()); });
+    return result;
+  }
+  template <class T>
+  T shfl_up(T value, unsigned delta) const {
+    return shfl(value, delta <= rank_ ? rank_ - delta : rank_);
+  }
+  template <class T>
+  T shfl_down(T value, unsigned delta) const {
+    return shfl(value, rank_ + delta < size_ ? rank_ + delta : rank_);
+  }
+  template <class T>
+  T shfl_xor(T value, unsigned bits) const {
+    return shfl(value, rank_ ^ bits);
+  }
+
+  unsigned ballot(int vote) const { return by_rank(__ballot_sync(lanes_, vote)); }
+  int any(int vote) const {
+    if (kind_ == Kind::lanes) return __any_sync(lanes_, vote);
+    return ferry_sim::barrier(vote != 0, size_ / warpSize) != 0;
+  }
+  int all(int vote) const { return !any(!vote); }
+  template <class T>
+  unsigned match_any(T value) const {
+    return by_rank(__match_any_sync(lanes_, value));
+  }
+  template <class T>
+  unsigned match_all(T value, int& all_match) const {
+    return by_rank(__match_all_sync(lanes_, value, &all_match));
+  }
+
+ private:
+  /// Takes a bit for each lane to a bit for each rank.
+  unsigned by_rank(unsigned lanes) const {
+    unsigned ranks = 0;
+    for (unsigned rest = lanes_, rank = 0; rest != 0; rest &= rest - 1, ++rank) {
+      if (lanes & rest & -rest) ranks |= 1U << rank;
+    }
+    return ranks;
+  }
+
+  unsigned part_;
+  unsigned parts_;
+};
+
+inline coalesced_group tiled_partition(const thread_group& parent, unsigned width) {
+  return coalesced_group(parent.ferry_part(width), parent.thread_rank() / width,
+                         (parent.size() + width - 1) / width);
+}
+
+template <unsigned Size, class Parent = void>
+class thread_block_tile : public coalesced_group {
+ public:
+  static_assert(Size != 0 && (Size & (Size - 1)) == 0, "a tile's size is a power of two");
+
+  explicit thread_block_tile(const coalesced_group& group) : coalesced_group(group) {}
+  template <class Other>
+  thread_block_tile(const thread_block_tile<Size, Other>& tile) : coalesced_group(tile) {}
+
+  static constexpr unsigned size() { return Size; }
+  static constexpr unsigned num_threads() { return Size; }
+};
+
+template <unsigned Size, class Parent>
+thread_block_tile<Size, Parent> tiled_partition(const Parent& parent) {
+  return thread_block_tile<Size, Parent>(tiled_partition(parent, Size));
+}
+
+template <class Label>
+coalesced_group labeled_partition(const coalesced_group& parent, Label label) {
+  return coalesced_group(parent.ferry_part_with(label));
+}
+inline coalesced_group binary_partition(const coalesced_group& parent, bool side) {
+  return coalesced_group(parent.ferry_part_with(side), side, 2);
+}
+
+template <unsigned MaxBlockSize = ferry_sim::max_block_threads>
+struct block_tile_memory {};
+
+inline thread_block this_thread_block() { return {}; }
+template <unsigned MaxBlockSize>
+thread_block this_thread_block(block_tile_memory<MaxBlockSize>&) {
+  return {};
+}
+inline grid_group this_grid() { return {}; }
+inline thread_block_tile<1> this_thread() { return tiled_partition<1>(thread_block()); }
+inline coalesced_group coalesced_threads(int line = __builtin_LINE()) {
+  return coalesced_group(thread_group::of_lanes(__activemask(line)));
+}
+
+inline void sync(const thread_group& group) { group.sync(); }
+
+#define FERRY_SIM_GROUP_OPERATION(name, expression)     \
+  template <class T>                                    \
+  struct name {                                         \
+    T operator()(T a, T b) const { return expression; } \
+  };
+FERRY_SIM_GROUP_OPERATION(plus, a + b)
+FERRY_SIM_GROUP_OPERATION(less, b < a ? b : a)
+FERRY_SIM_GROUP_OPERATION(greater, a < b ? b : a)
+FERRY_SIM_GROUP_OPERATION(bit_and, (a & b))
+FERRY_SIM_GROUP_OPERATION(bit_or, a | b)
+FERRY_SIM_GROUP_OPERATION(bit_xor, a ^ b)
+
+/// In the order of a butterfly of shuffles, so that floats round as they do on a GPU.
+template <class T, class Operation>
+T reduce(const coalesced_group& group, T value, Operation operation) {
+  group.ferry_together(value, [&](auto at) {
+    if (group.thread_rank() != 0) return;
+    for (unsigned count = group.size(); count > 1;) {
+      const unsigned kept = (count + 1) / 2;
+      for (unsigned i = kept; i < count; ++i) at(i - kept) = operation(at(i - kept), at(i));
+      count = kept;
+    }
+    for (unsigned i = 1; i < group.size(); ++i) at(i) = at(0);
+  });
+  return value;
+}
+
+template <class T, class Operation = plus<T>>
+T inclusive_scan(const coalesced_group& group, T value, Operation operation = {}) {
+  group.ferry_together(value, [&](auto at) {
+    if (group.thread_rank() != 0) return;
+    for (unsigned i = 1; i < group.size(); ++i) at(i) = operation(at(i - 1), at(i));
+  });
+  return value;
+}
+
+template <class T, class Operation = plus<T>>
+T exclusive_scan(const coalesced_group& group, T value, Operation operation = {}) {
+  const T before = group.shfl_up(inclusive_scan(group, value, operation), 1);
+  return group.thread_rank() == 0 ? T{} : before;
+}
+
+inline void memcpy_async(const thread_group& group, void* to, const void* from, size_t bytes) {
+  if (group.thread_rank() == 0) memcpy(to, from, bytes);
+}
+template <class T>
+void memcpy_async(const thread_group& group, T* to, size_t to_count, const T* from,
+                  size_t from_count) {
+  memcpy_async(group, to, from, min(to_count, from_count) * sizeof(T));
+}
+inline void wait(const thread_group& group) { group.sync(); }
+template <unsigned Stages>
+void wait_prior(const thread_group& group) {
+  group.sync();
+}
+
+}  // namespace cooperative_groups
+
+#pragma pop_macro("T")

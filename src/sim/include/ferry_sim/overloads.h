@@ -1,0 +1,153 @@
+// The runtime's C++ side: typed pointers, symbols by name, and the functions that take a kernel.
+#pragma once
+
+#include <ferry_sim/api.h>
+#include <ferry_sim/launch.h>
+
+#define FERRY_SIM_TYPED(name, parameters, ...) \
+  template <class T>                           \
+  cudaError_t name parameters {                \
+    return ::name(__VA_ARGS__);                \
+  }
+#define FERRY_SIM_SYMBOL (const void*)__builtin_addressof(symbol)
+
+FERRY_SIM_TYPED(cudaMalloc, (T * *pointer, size_t bytes), (void**)pointer, bytes)
+FERRY_SIM_TYPED(cudaMallocPitch, (T * *pointer, size_t* pitch, size_t width, size_t height),
+                (void**)pointer, pitch, width, height)
+FERRY_SIM_TYPED(cudaMallocManaged,
+                (T * *pointer, size_t bytes, unsigned flags = cudaMemAttachGlobal), (void**)pointer,
+                bytes, flags)
+FERRY_SIM_TYPED(cudaMallocAsync, (T * *pointer, size_t bytes, cudaStream_t stream), (void**)pointer,
+                bytes, stream)
+FERRY_SIM_TYPED(cudaMallocFromPoolAsync,
+                (T * *pointer, size_t bytes, cudaMemPool_t pool, cudaStream_t stream),
+                (void**)pointer, bytes, pool, stream)
+FERRY_SIM_TYPED(cudaHostAlloc, (T * *pointer, size_t bytes, unsigned flags), (void**)pointer, bytes,
+                flags)
+FERRY_SIM_TYPED(cudaHostGetDevicePointer, (T * *pointer, void* host, unsigned flags),
+                (void**)pointer, host, flags)
+
+FERRY_SIM_TYPED(cudaMemcpyToSymbol,
+                (const T& symbol, const void* from, size_t bytes, size_t offset = 0,
+                 cudaMemcpyKind kind = cudaMemcpyHostToDevice),
+                FERRY_SIM_SYMBOL, from, bytes, offset, kind)
+FERRY_SIM_TYPED(cudaMemcpyToSymbolAsync,
+                (const T& symbol, const void* from, size_t bytes, size_t offset = 0,
+                 cudaMemcpyKind kind = cudaMemcpyHostToDevice, FERRY_SIM_IN_STREAM),
+                FERRY_SIM_SYMBOL, from, bytes, offset, kind, stream)
+FERRY_SIM_TYPED(cudaMemcpyFromSymbol,
+                (void* to, const T& symbol, size_t bytes, size_t offset = 0,
+                 cudaMemcpyKind kind = cudaMemcpyDeviceToHost),
+                to, FERRY_SIM_SYMBOL, bytes, offset, kind)
+FERRY_SIM_TYPED(cudaMemcpyFromSymbolAsync,
+                (void* to, const T& symbol, size_t bytes, size_t offset = 0,
+                 cudaMemcpyKind kind = cudaMemcpyDeviceToHost, FERRY_SIM_IN_STREAM),
+                to, FERRY_SIM_SYMBOL, bytes, offset, kind, stream)
+FERRY_SIM_TYPED(cudaGetSymbolAddress, (void** pointer, const T& symbol), pointer, FERRY_SIM_SYMBOL)
+FERRY_SIM_TYPED(cudaGetSymbolSize, (size_t * bytes, const T& symbol), bytes, FERRY_SIM_SYMBOL)
+
+template <class T>
+cudaError_t cudaMallocHost(T** pointer, size_t bytes, unsigned flags = 0) {
+  return cudaHostAlloc(pointer, bytes, flags);
+}
+inline cudaError_t cudaEventCreate(cudaEvent_t* event, unsigned flags) {
+  return cudaEventCreateWithFlags(event, flags);
+}
+inline cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t bytes, cudaMemLocation where,
+                                        unsigned, FERRY_SIM_IN_STREAM) {
+  return cudaMemPrefetchAsync(
+      pointer, bytes, where.type == cudaMemLocationTypeDevice ? where.id : cudaCpuDeviceId, stream);
+}
+inline cudaError_t cudaMemAdvise(const void* pointer, size_t bytes, cudaMemoryAdvise advice,
+                                 cudaMemLocation where) {
+  return cudaMemAdvise(pointer, bytes, advice,
+                       where.type == cudaMemLocationTypeDevice ? where.id : cudaCpuDeviceId);
+}
+
+namespace ferry_sim {
+
+/// A kernel as an argument, with its type or without.
+struct Function {
+  Function(const void* erased) : address(erased), kernel(describe(erased)) {}
+  template <class... Parameters>
+  Function(void (*stub)(Parameters...)) : Function(reinterpret_cast<const void*>(stub)) {}
+
+  cudaError_t launch(dim3 grid, dim3 block, void** arguments, size_t shared_bytes,
+                     cudaStream_t stream, bool is_cooperative) const {
+    return ferry_launch(kernel, address,
+                        configuration_of(grid, block, shared_bytes, stream, is_cooperative),
+                        arguments);
+  }
+
+  const void* address;
+  Kernel* kernel;
+};
+
+}  // namespace ferry_sim
+
+template <class T>
+cudaError_t cudaLaunchKernel(T* kernel, dim3 grid, dim3 block, void** arguments,
+                             size_t shared_bytes = 0, FERRY_SIM_IN_STREAM) {
+  return ferry_sim::Function(kernel).launch(grid, block, arguments, shared_bytes, stream, false);
+}
+template <class T>
+cudaError_t cudaLaunchCooperativeKernel(T* kernel, dim3 grid, dim3 block, void** arguments,
+                                        size_t shared_bytes = 0, FERRY_SIM_IN_STREAM) {
+  return ferry_sim::Function(kernel).launch(grid, block, arguments, shared_bytes, stream, true);
+}
+template <class T>
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, T* kernel) {
+  return ferry_get_attributes(attributes, ferry_sim::Function(kernel).kernel);
+}
+template <class T>
+cudaError_t cudaFuncSetAttribute(T* kernel, cudaFuncAttribute attribute, int value) {
+  return ferry_set_attribute(ferry_sim::Function(kernel).kernel, attribute, value);
+}
+template <class T>
+cudaError_t cudaFuncSetCacheConfig(T* kernel, cudaFuncCache) {
+  return cudaFuncSetAttribute(kernel, cudaFuncAttributePreferredSharedMemoryCarveout, -1);
+}
+template <class T>
+cudaError_t cudaFuncSetSharedMemConfig(T* kernel, cudaSharedMemConfig) {
+  return cudaFuncSetCacheConfig(kernel, cudaFuncCachePreferNone);
+}
+
+template <class T>
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, T* kernel, int threads,
+                                                          size_t shared_bytes) {
+  return ferry_occupancy(blocks, ferry_sim::Function(kernel).kernel, threads, shared_bytes);
+}
+template <class T>
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, T* kernel,
+                                                                   int threads, size_t shared_bytes,
+                                                                   unsigned) {
+  return cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, kernel, threads, shared_bytes);
+}
+
+/// The largest block that keeps the most threads resident, and the grid that fills the device.
+template <class SharedBytes, class T>
+cudaError_t cudaOccupancyMaxPotentialBlockSizeVariableSMem(int* grid, int* block, T* kernel,
+                                                           SharedBytes shared_bytes,
+                                                           int limit = 0) {
+  constexpr int warp = ferry_sim::warp_lanes;
+  int multiprocessors = 0;
+  cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, 0);
+  *grid = *block = 0;
+  for (int threads = ferry_sim::first_bound(limit); threads > 0;
+       threads = (threads - 1) / warp * warp) {
+    int blocks = 0;
+    const cudaError_t error = cudaOccupancyMaxActiveBlocksPerMultiprocessor(
+        &blocks, kernel, threads, shared_bytes(threads));
+    if (error != cudaSuccess) return error;
+    if (blocks * multiprocessors * threads <= *grid * *block) continue;
+    *grid = blocks * multiprocessors;
+    *block = threads;
+  }
+  return cudaSuccess;
+}
+template <class T>
+cudaError_t cudaOccupancyMaxPotentialBlockSize(int* grid, int* block, T* kernel,
+                                               size_t shared_bytes = 0, int limit = 0) {
+  return cudaOccupancyMaxPotentialBlockSizeVariableSMem(
+      grid, block, kernel, [=](int) { return shared_bytes; }, limit);
+}

@@ -1,0 +1,140 @@
+// The types and constants of the CUDA runtime, with CUDA's own values.
+#pragma once
+
+#include <ferry_sim/errors.h>
+#include <ferry_sim/properties.h>
+#include <stddef.h>
+
+// Programs look for these to learn what has been included.
+#define __DRIVER_TYPES_H__
+#define CUDART_VERSION 13000
+#define CUDA_VERSION 13000
+
+// In C++ these can hold any int, since a program may pass a value that has no name.
+#ifdef __cplusplus
+#define FERRY_SIM_ENUM(name, ...) enum name : int { __VA_ARGS__ }
+#else
+#define FERRY_SIM_ENUM(name, ...) typedef enum name { __VA_ARGS__ } name
+#endif
+#define FERRY_SIM_STRUCT(name, ...) \
+  typedef struct name {             \
+    __VA_ARGS__                     \
+  } name
+
+#define FERRY_SIM_ERROR_CODE(name, code, text) name = (code),
+FERRY_SIM_ENUM(cudaError, FERRY_SIM_ERRORS(FERRY_SIM_ERROR_CODE));
+typedef cudaError cudaError_t;
+
+typedef struct CUstream_st* cudaStream_t;
+typedef struct CUevent_st* cudaEvent_t;
+typedef struct CUmemPoolHandle_st* cudaMemPool_t;
+typedef void (*cudaHostFn_t)(void* data);
+typedef void (*cudaStreamCallback_t)(cudaStream_t stream, cudaError_t status, void* data);
+
+#define cudaStreamLegacy ((cudaStream_t)1)
+#define cudaStreamPerThread ((cudaStream_t)2)
+#define cudaStreamTailLaunch ((cudaStream_t)3)
+#define cudaStreamFireAndForget ((cudaStream_t)4)
+#define cudaCpuDeviceId (-1)
+#define cudaInvalidDeviceId (-2)
+
+#define cudaStreamDefault 0
+#define cudaStreamNonBlocking 1
+#define cudaEventDefault 0
+#define cudaEventBlockingSync 1
+#define cudaEventDisableTiming 2
+#define cudaEventInterprocess 4
+#define cudaEventRecordDefault 0
+#define cudaEventWaitDefault 0
+#define cudaHostAllocDefault 0
+#define cudaHostAllocPortable 1
+#define cudaHostAllocMapped 2
+#define cudaHostAllocWriteCombined 4
+#define cudaHostRegisterDefault 0
+#define cudaHostRegisterPortable 1
+#define cudaHostRegisterMapped 2
+#define cudaHostRegisterReadOnly 8
+#define cudaMemAttachGlobal 1
+#define cudaMemAttachHost 2
+#define cudaMemAttachSingle 4
+#define cudaDeviceScheduleAuto 0
+#define cudaDeviceScheduleSpin 1
+#define cudaDeviceScheduleYield 2
+#define cudaDeviceScheduleBlockingSync 4
+#define cudaDeviceBlockingSync 4
+#define cudaDeviceMapHost 8
+#define cudaDeviceLmemResizeToMax 16
+#define cudaOccupancyDefault 0
+
+FERRY_SIM_ENUM(cudaMemcpyKind, cudaMemcpyHostToHost, cudaMemcpyHostToDevice, cudaMemcpyDeviceToHost,
+               cudaMemcpyDeviceToDevice, cudaMemcpyDefault);
+FERRY_SIM_ENUM(cudaMemoryType, cudaMemoryTypeUnregistered, cudaMemoryTypeHost, cudaMemoryTypeDevice,
+               cudaMemoryTypeManaged);
+FERRY_SIM_ENUM(cudaMemoryAdvise, cudaMemAdviseSetReadMostly = 1, cudaMemAdviseUnsetReadMostly,
+               cudaMemAdviseSetPreferredLocation, cudaMemAdviseUnsetPreferredLocation,
+               cudaMemAdviseSetAccessedBy, cudaMemAdviseUnsetAccessedBy);
+FERRY_SIM_ENUM(cudaMemLocationType, cudaMemLocationTypeInvalid, cudaMemLocationTypeDevice,
+               cudaMemLocationTypeHost);
+FERRY_SIM_ENUM(cudaMemAccessFlags, cudaMemAccessFlagsProtNone, cudaMemAccessFlagsProtRead,
+               cudaMemAccessFlagsProtReadWrite = 3);
+FERRY_SIM_ENUM(cudaMemPoolAttr, cudaMemPoolAttrReleaseThreshold = 4);
+FERRY_SIM_ENUM(cudaComputeMode, cudaComputeModeDefault, cudaComputeModeExclusive,
+               cudaComputeModeProhibited, cudaComputeModeExclusiveProcess);
+FERRY_SIM_ENUM(cudaLimit, cudaLimitStackSize, cudaLimitPrintfFifoSize, cudaLimitMallocHeapSize,
+               cudaLimitDevRuntimeSyncDepth, cudaLimitDevRuntimePendingLaunchCount,
+               cudaLimitMaxL2FetchGranularity, cudaLimitPersistingL2CacheSize);
+FERRY_SIM_ENUM(cudaDeviceP2PAttr, cudaDevP2PAttrPerformanceRank = 1, cudaDevP2PAttrAccessSupported,
+               cudaDevP2PAttrNativeAtomicSupported);
+FERRY_SIM_ENUM(cudaFuncCache, cudaFuncCachePreferNone, cudaFuncCachePreferShared,
+               cudaFuncCachePreferL1, cudaFuncCachePreferEqual);
+FERRY_SIM_ENUM(cudaSharedMemConfig, cudaSharedMemBankSizeDefault, cudaSharedMemBankSizeFourByte,
+               cudaSharedMemBankSizeEightByte);
+FERRY_SIM_ENUM(cudaFuncAttribute, cudaFuncAttributeMaxDynamicSharedMemorySize = 8,
+               cudaFuncAttributePreferredSharedMemoryCarveout);
+FERRY_SIM_ENUM(cudaSharedCarveout, cudaSharedmemCarveoutDefault = -1, cudaSharedmemCarveoutMaxL1,
+               cudaSharedmemCarveoutMaxShared = 100);
+FERRY_SIM_ENUM(cudaAccessProperty, cudaAccessPropertyNormal, cudaAccessPropertyStreaming,
+               cudaAccessPropertyPersisting);
+FERRY_SIM_ENUM(cudaStreamAttrID, cudaStreamAttributeAccessPolicyWindow = 1);
+
+FERRY_SIM_STRUCT(cudaMemLocation, cudaMemLocationType type; int id;);
+FERRY_SIM_STRUCT(cudaMemAccessDesc, cudaMemLocation location; cudaMemAccessFlags flags;);
+FERRY_SIM_STRUCT(cudaPointerAttributes, cudaMemoryType type; int device; void* devicePointer;
+                 void* hostPointer;);
+FERRY_SIM_STRUCT(cudaAccessPolicyWindow, void* base_ptr; size_t num_bytes; float hitRatio;
+                 cudaAccessProperty hitProp, missProp;);
+FERRY_SIM_STRUCT(cudaStreamAttrValue, cudaAccessPolicyWindow accessPolicyWindow;);
+FERRY_SIM_STRUCT(cudaExtent, size_t width, height, depth;);
+FERRY_SIM_STRUCT(cudaPos, size_t x, y, z;);
+FERRY_SIM_STRUCT(cudaPitchedPtr, void* ptr; size_t pitch, xsize, ysize;);
+
+typedef struct cudaMemcpy3DParms {
+  void* srcArray;
+  cudaPos srcPos;
+  cudaPitchedPtr srcPtr;
+  void* dstArray;
+  cudaPos dstPos;
+  cudaPitchedPtr dstPtr;
+  cudaExtent extent;
+  cudaMemcpyKind kind;
+} cudaMemcpy3DParms;
+
+typedef struct cudaFuncAttributes {
+  size_t sharedSizeBytes, constSizeBytes, localSizeBytes;
+  int maxThreadsPerBlock, numRegs, ptxVersion, binaryVersion, cacheModeCA;
+  int maxDynamicSharedSizeBytes, preferredShmemCarveout;
+} cudaFuncAttributes;
+
+static __inline__ cudaExtent make_cudaExtent(size_t width, size_t height, size_t depth) {
+  const cudaExtent extent = {width, height, depth};
+  return extent;
+}
+static __inline__ cudaPos make_cudaPos(size_t x, size_t y, size_t z) {
+  const cudaPos position = {x, y, z};
+  return position;
+}
+static __inline__ cudaPitchedPtr make_cudaPitchedPtr(void* start, size_t pitch, size_t width,
+                                                     size_t height) {
+  const cudaPitchedPtr pointer = {start, pitch, width, height};
+  return pointer;
+}

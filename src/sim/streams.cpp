@@ -1,0 +1,96 @@
+#include "sim/streams.hpp"
+
+#include <chrono>
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+#include <utility>
+
+namespace ferry::sim {
+namespace {
+
+constexpr std::chrono::milliseconds patience{20};
+
+/// Never destroyed, since a stream's thread may outlast main().
+struct Shared {
+  std::mutex mutex;
+  std::condition_variable command_done;
+  std::condition_variable hurried;
+};
+
+Shared& shared() {
+  static auto* const kept = new Shared;
+  return *kept;
+}
+
+thread_local int commands_under_way = 0;
+
+}  // namespace
+
+void Mark::reach() const {
+  if (stream) stream->run_until(commands);
+}
+
+bool Mark::is_reached() const {
+  const std::lock_guard lock(shared().mutex);
+  if (!stream || stream->done_ >= commands) return true;
+  if (!std::exchange(stream->is_hurried_, true)) shared().hurried.notify_all();
+  return false;
+}
+
+Mark Stream::submit(std::function<void()> work, std::vector<Mark> after) {
+  const std::lock_guard lock(shared().mutex);
+  waiting_.push_back({std::move(work), std::move(after)});
+  Mark mark{shared_from_this(), ++submitted_};
+  try {
+    if (!has_thread_) std::thread(&Stream::run_unattended, shared_from_this()).detach();
+    has_thread_ = true;
+  } catch (const std::system_error&) {
+    // The work still runs when it is waited for.
+  }
+  return mark;
+}
+
+Mark Stream::end() {
+  const std::lock_guard lock(shared().mutex);
+  return done_ == submitted_ ? Mark{} : Mark{shared_from_this(), submitted_};
+}
+
+bool Stream::is_working() { return commands_under_way > 0; }
+
+void Stream::run_until(std::uint64_t commands) {
+  std::unique_lock lock(shared().mutex);
+  while (true) {
+    shared().command_done.wait(lock, [&] { return done_ >= commands || !is_busy_; });
+    if (done_ >= commands) return;
+    is_busy_ = true;
+    Command command = std::move(waiting_.front());
+    waiting_.pop_front();
+    lock.unlock();
+    ++commands_under_way;
+    for (const Mark& mark : command.after) mark.reach();
+    if (command.work) command.work();
+    command = {};
+    --commands_under_way;
+    lock.lock();
+    is_busy_ = false;
+    ++done_;
+    shared().command_done.notify_all();
+  }
+}
+
+void Stream::run_unattended() {
+  std::unique_lock lock(shared().mutex);
+  for (bool was_idle = false; !was_idle || done_ < submitted_;) {
+    std::uint64_t overdue = submitted_;
+    was_idle = done_ == submitted_;
+    shared().hurried.wait_for(lock, patience, [&] { return is_hurried_; });
+    if (std::exchange(is_hurried_, false)) overdue = submitted_;
+    lock.unlock();
+    run_until(overdue);
+    lock.lock();
+  }
+  has_thread_ = false;
+}
+
+}  // namespace ferry::sim

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <memory>
+#include <vector>
+
+namespace ferry::sim {
+
+class Stream;
+
+/// The point in a stream after its first `commands`. With no stream, a point long past.
+struct Mark {
+  std::shared_ptr<Stream> stream{};
+  std::uint64_t commands = 0;
+
+  /// Runs all that comes before, on the caller, or waits for whoever has begun to.
+  void reach() const;
+  /// If it is not, the stream starts on its own now.
+  bool is_reached() const;
+};
+
+/// Work in order, put off until someone waits for it. So a program that forgets to wait sees old
+/// values, as on a GPU, and does so on every run. Work that no one has waited for within a moment
+/// starts on a thread of its own, so a kernel and the host can also spin on each other.
+class Stream : public std::enable_shared_from_this<Stream> {
+ public:
+  /// `work`, which may be empty, runs after the stream's earlier commands and after the marks.
+  Mark submit(std::function<void()> work, std::vector<Mark> after = {});
+  /// With no stream if all has been done.
+  Mark end();
+
+  /// Whether the caller is within some command's work.
+  static bool is_working();
+
+ private:
+  friend Mark;
+
+  struct Command {
+    std::function<void()> work;
+    std::vector<Mark> after;
+  };
+
+  void run_until(std::uint64_t commands);
+  void run_unattended();
+
+  // All streams share one mutex.
+  std::deque<Command> waiting_;
+  std::uint64_t submitted_ = 0;
+  std::uint64_t done_ = 0;
+  bool is_busy_ = false;
+  bool has_thread_ = false;
+  bool is_hurried_ = false;
+};
+
+}  // namespace ferry::sim

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <ferry_sim/abi.h>
+
+#include <array>
+#include <bit>
+#include <compare>
+#include <cstdint>
+
+namespace ferry::sim {
+
+/// A bit for each lane of a warp.
+using Lanes = std::uint32_t;
+
+/// Where a lane is in its code. Lower runs first: a callee before its caller, then by address.
+struct Position {
+  std::ptrdiff_t height;
+  std::uintptr_t code;
+
+  auto operator<=>(const Position&) const = default;
+};
+
+/// What each lane of a warp waits for, and who goes on next. The ready lanes all run to their next
+/// wait before any more are released, which is what keeps them in step.
+class Warp {
+ public:
+  /// `live` lanes have not ended, and those of them that are `ready` are not running now.
+  void reset(Lanes live, Lanes ready);
+
+  bool has_ready() const { return ready_ != 0; }
+  unsigned take_ready() {
+    const auto lane = static_cast<unsigned>(std::countr_zero(ready_));
+    ready_ &= ready_ - 1;
+    return lane;
+  }
+
+  void end(unsigned lane) { live_ &= ~bit(lane); }
+  void pause(unsigned lane) { paused_ |= bit(lane); }
+  void wait_at_barrier(unsigned lane) { at_barrier_ |= bit(lane); }
+  void wait_to_exchange(unsigned lane, Lanes partners, std::uint64_t value);
+  void wait_to_converge(unsigned lane, int line);
+  void wait_to_step(unsigned lane, Position position);
+
+  /// After wait_to_exchange() or wait_to_converge(), the lanes that were released with this one.
+  Lanes group_of(unsigned lane) const { return groups_[lane]; }
+  const unsigned long long* values() const { return delivered_.data(); }
+
+  /// Each of these makes some lanes ready, and returns them.
+  /// @{
+  /// A collective whose lanes have all come. If `regardless`, one that can never be complete too.
+  Lanes release_exchange(bool regardless);
+  /// The lanes that are furthest behind, of those at a volatile access or else of those converging.
+  Lanes release_laggards();
+  Lanes release_paused();
+  Lanes release_barrier() { return make_ready(at_barrier_, at_barrier_); }
+  /// @}
+
+  Lanes live() const { return live_; }
+  Lanes at_barrier() const { return at_barrier_; }
+  /// Whether it has stood back for others, and has more to do.
+  bool is_resting() const { return paused_ != 0 || steps_ >= steps_in_a_turn; }
+
+ private:
+  static constexpr unsigned steps_in_a_turn = 1024;
+  /// How often waiting lanes are passed over, before they are taken for what the others spin on.
+  static constexpr unsigned most_overtakings = 128;
+
+  static Lanes bit(unsigned lane) { return Lanes{1} << lane; }
+  Lanes make_ready(Lanes& waiting, Lanes lanes);
+  Lanes hindmost(Lanes lanes) const;
+  void form_group(Lanes lanes);
+
+  Lanes live_ = 0;
+  Lanes ready_ = 0;
+  Lanes at_barrier_ = 0;
+  Lanes exchanging_ = 0;
+  Lanes converging_ = 0;
+  Lanes stepping_ = 0;
+  Lanes paused_ = 0;
+  unsigned steps_ = 0;
+  unsigned overtakings_ = 0;
+
+  std::array<Lanes, ferry_sim::warp_lanes> groups_{};
+  std::array<unsigned long long, ferry_sim::warp_lanes> offered_{};
+  std::array<unsigned long long, ferry_sim::warp_lanes> delivered_{};
+  std::array<Position, ferry_sim::warp_lanes> positions_{};
+};
+
+}  // namespace ferry::sim

@@ -1,0 +1,125 @@
+#pragma once
+
+#include <array>
+#include <deque>
+#include <vector>
+
+#include "sim/fiber.hpp"
+#include "sim/grid.hpp"
+#include "sim/observer.hpp"
+#include "sim/warp.hpp"
+
+namespace ferry::sim {
+
+/// Runs a grid's blocks one after another, on the calling thread. A block starts as a loop over its
+/// threads on one fiber. A thread that has to wait keeps the fiber, and from then on a thread gets
+/// one of its own, and hands over straight to the next when it waits.
+class Worker final : public ferry_sim::Block {
+ public:
+  /// Returns when the grid has no block left to claim.
+  static void run(Grid& grid);
+  /// The one that is running a kernel on this thread, or null.
+  static Worker* running();
+
+  unsigned barrier(bool vote, unsigned warps) override;
+  void grid_barrier() override;
+  bool is_cooperative() const override { return grid_->launch().configuration.is_cooperative; }
+  ferry_sim::Exchange exchange(unsigned lanes, unsigned long long value) override;
+  unsigned converge(int line) override;
+  void step(const ferry_sim::Access& access) override;
+  void poll() override;
+  void observe(const ferry_sim::Access& access) override;
+  void observe_fence(ferry_sim::Scope scope) override;
+  const ferry_sim::Configuration*& pending_configuration() override {
+    return threads_[thread_rank()].configuration;
+  }
+  void* allocate(std::size_t bytes) override { return grid_->machine().allocate(bytes); }
+  void release(void* pointer) override { grid_->machine().release(pointer); }
+  void fail(ferry_sim::Failure failure, const char* message) override;
+  void submit(const ferry_sim::Configuration& configuration,
+              const ferry_sim::Closure& closure) override;
+
+  void run_children();
+
+ private:
+  static constexpr unsigned max_warps = max_block_threads / warp_lanes;
+  static constexpr unsigned nobody = max_block_threads;
+
+  struct Thread {
+    Fiber* fiber = nullptr;  ///< Null until it first waits.
+    Index index{};
+    const void* code = nullptr;                ///< Of its latest barrier or volatile access.
+    const volatile void* last_read = nullptr;  ///< By that access.
+    const ferry_sim::Configuration* configuration = nullptr;
+  };
+
+  struct Barrier {
+    unsigned warps = 0;
+    unsigned votes = 0;
+    unsigned result = 0;
+  };
+
+  // The threads' comings and goings: worker.cpp.
+  void work_on(Grid& grid);
+  void run_threads();
+  bool begin_block();
+  void end_block();
+  unsigned thread_rank() const;
+  /// The current thread's lane, once the block is ready for threads to wait.
+  unsigned lane() {
+    if (!has_waited) begin_waiting();
+    return rank_ % warp_lanes;
+  }
+  void begin_waiting();
+  /// Runs other threads until the warp has released this one.
+  void wait();
+  bool pick_thread();
+  Fiber& fresh_fiber();
+  void leave();
+
+  // Who may go on: worker_waits.cpp.
+  bool find_ready_warp();
+  bool release_exchange(bool regardless);
+  bool release_barriers(bool regardless);
+  void release_barrier(unsigned first_warp, unsigned last_warp);
+  bool release_paused();
+  Warp& warp() { return warps_[warp_index_]; }
+
+  Grid* grid_ = nullptr;
+  Grid::Share share_{};
+  unsigned thread_count_ = 0;
+  unsigned warp_count_ = 0;
+  unsigned rank_ = 0;
+  unsigned warp_index_ = 0;
+  unsigned last_poller_ = nobody;
+  unsigned grid_barriers_ = 0;
+  bool knows_indices_ = false;
+
+  Fiber home_;
+  Fiber* fiber_ = nullptr;
+  std::deque<Fiber> fibers_;
+  std::vector<Fiber*> idle_fibers_;
+  std::array<Thread, max_block_threads> threads_;
+  std::array<Warp, max_warps> warps_;
+  std::array<Barrier, max_warps> barriers_;
+  std::deque<Launch> children_;
+};
+
+inline bool Worker::pick_thread() {
+  if (!warp().has_ready() && !find_ready_warp()) return false;
+  rank_ = warp_index_ * warp_lanes + warp().take_ready();
+  return true;
+}
+
+[[gnu::always_inline]] inline void Worker::wait() {
+  Fiber& mine = *fiber_;
+  threads_[rank_].fiber = &mine;
+  pick_thread();
+  const Thread& next = threads_[rank_];
+  if (next.fiber == &mine) return;
+  __builtin_memcpy(thread_index, &next.index, sizeof next.index);
+  fiber_ = next.fiber ? next.fiber : &fresh_fiber();
+  mine.switch_to(*fiber_);
+}
+
+}  // namespace ferry::sim

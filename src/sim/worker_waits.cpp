@@ -1,0 +1,140 @@
+#include <algorithm>
+#include <utility>
+
+#include "sim/worker.hpp"
+
+namespace ferry::sim {
+
+unsigned Worker::barrier(bool vote, unsigned warps) {
+  const unsigned mine = lane();
+  Barrier& barrier = barriers_[warp_index_];
+  barrier.warps = warps;
+  barrier.votes += vote ? 1 : 0;
+  threads_[rank_].code = __builtin_return_address(0);
+  warp().wait_at_barrier(mine);
+  wait();
+  return barrier.result;
+}
+
+void Worker::grid_barrier() {
+  if (!is_cooperative())
+    fail(ferry_sim::Failure::trap, "the grid can sync only after cudaLaunchCooperativeKernel");
+  const unsigned ordinal = grid_barriers_;
+  barrier(false, 0);
+  // The first thread through holds the whole block back.
+  if (grid_barriers_ != ordinal) return;
+  ++grid_barriers_;
+  grid_->wait_for_all_blocks();
+  if (grid_->has_failed()) leave();
+  if (is_observed) grid_->observer()->grid_barrier_passed(index);
+}
+
+ferry_sim::Exchange Worker::exchange(unsigned lanes, unsigned long long value) {
+  const unsigned mine = lane();
+  warp().wait_to_exchange(mine, lanes, value);
+  wait();
+  return {warp().group_of(mine), warp().values()};
+}
+
+unsigned Worker::converge(int line) {
+  const unsigned mine = lane();
+  warp().wait_to_converge(mine, line);
+  wait();
+  return warp().group_of(mine);
+}
+
+void Worker::step(const ferry_sim::Access& access) {
+  const unsigned mine = lane();
+  Thread& thread = threads_[rank_];
+  const volatile void* const read =
+      access.kind == ferry_sim::Access::Kind::read ? access.address : nullptr;
+  const bool is_spinning = read && thread.last_read == read && thread.code == access.code;
+  thread.last_read = read;
+  thread.code = access.code;
+  if (is_spinning) {
+    warp().pause(mine);
+    wait();
+  }
+  warp().wait_to_step(mine, {-fiber_->depth_of(__builtin_frame_address(0)),
+                             reinterpret_cast<std::uintptr_t>(access.code)});
+  wait();
+}
+
+void Worker::poll() {
+  patience = 1024;
+  // Many threads that each do a little are not spinning.
+  if (std::exchange(last_poller_, thread_rank()) != thread_rank()) return;
+  const unsigned mine = lane();
+  warp().pause(mine);
+  wait();
+}
+
+/// A warp runs for as long as it can. What is released `regardless` is undefined on a GPU, where it
+/// may hang; here the kernel goes on.
+bool Worker::find_ready_warp() {
+  while (true) {
+    for (unsigned tried = 0; tried < warp_count_; ++tried) {
+      if (warp().has_ready() || release_exchange(false) || warp().release_laggards()) return true;
+      if (++warp_index_ == warp_count_) warp_index_ = 0;
+    }
+    warp_index_ = 0;
+    const bool released_paused = release_paused();
+    if (release_barriers(false) || released_paused) continue;
+    for (; warp_index_ < warp_count_; ++warp_index_) {
+      if (release_exchange(true)) return true;
+    }
+    warp_index_ = 0;
+    if (!release_barriers(true)) return false;
+  }
+}
+
+bool Worker::release_exchange(bool regardless) {
+  const Lanes lanes = warp().release_exchange(regardless);
+  if (lanes != 0 && is_observed)
+    grid_->observer()->warp_synced(index, warp_index_, lanes, !regardless);
+  return lanes != 0;
+}
+
+bool Worker::release_barriers(bool regardless) {
+  bool released = false;
+  for (unsigned i = 0; i < warp_count_; ++i) {
+    if (warps_[i].at_barrier() == 0) continue;
+    const unsigned warps = barriers_[i].warps;
+    const unsigned begin = warps == 0 ? 0 : i - i % warps;
+    const unsigned end = warps == 0 ? warp_count_ : std::min(begin + warps, warp_count_);
+    bool is_full = true;
+    for (unsigned j = begin; j < end && is_full; ++j) {
+      is_full = warps_[j].live() == 0 ||
+                (warps_[j].at_barrier() == warps_[j].live() && barriers_[j].warps == warps);
+    }
+    if (!is_full && !regardless) continue;
+    release_barrier(begin, end);
+    released = true;
+  }
+  return released;
+}
+
+void Worker::release_barrier(unsigned first_warp, unsigned last_warp) {
+  unsigned votes = 0;
+  std::vector<Observer::Arrival> arrivals;
+  for (unsigned i = first_warp; i < last_warp; ++i) {
+    votes += std::exchange(barriers_[i].votes, 0);
+    const Lanes lanes = warps_[i].release_barrier();
+    for (unsigned rank = i * warp_lanes; is_observed && rank < (i + 1) * warp_lanes; ++rank) {
+      if (lanes >> rank % warp_lanes & 1) arrivals.push_back({rank, threads_[rank].code});
+    }
+  }
+  for (unsigned i = first_warp; i < last_warp; ++i) barriers_[i].result = votes;
+  if (is_observed) grid_->observer()->barrier_passed(index, arrivals);
+}
+
+bool Worker::release_paused() {
+  const std::span warps = std::span(warps_).first(warp_count_);
+  if (std::ranges::none_of(warps, &Warp::is_resting)) return false;
+  if (grid_->has_failed()) leave();
+  grid_->note_stall();
+  for (Warp& each : warps) each.release_paused();
+  return true;
+}
+
+}  // namespace ferry::sim

@@ -1,0 +1,225 @@
+#include "source/host_compiler.hpp"
+
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <set>
+
+#include "core/arithmetic.hpp"
+#include "core/fail.hpp"
+#include "core/files.hpp"
+#include "core/process.hpp"
+#include "core/text.hpp"
+#include "source/out_of_scope.hpp"
+#include "source/sides.hpp"
+
+namespace ferry::source {
+namespace fs = std::filesystem;
+namespace {
+
+using Language = Translation::Language;
+using Words = std::vector<std::string>;
+constexpr std::size_t max_preprocessed_bytes = 256 * mib;
+
+Words operator+(Words words, const Words& more) {
+  words.insert(words.end(), more.begin(), more.end());
+  return words;
+}
+
+fs::path find_sim_folder() {
+  std::error_code ignored;
+  Dl_info self{};
+  dladdr(reinterpret_cast<void*>(&find_sim_folder), &self);
+  // The first is right for libferry.so, and the second for a program in bin/.
+  const fs::path library =
+      fs::canonical(self.dli_fname ? self.dli_fname : "", ignored).parent_path();
+  const fs::path prefix = fs::canonical("/proc/self/exe", ignored).parent_path().parent_path();
+  for (const fs::path& lib : {library, prefix / FERRY_LIBDIR, prefix / "lib"}) {
+    if (lib.is_absolute() && fs::is_directory(lib / "ferry/sim/include", ignored))
+      return lib / "ferry/sim";
+  }
+  fail(Error::Kind::unavailable,
+       fmt::format("the folder ferry/sim is missing from {}", (prefix / FERRY_LIBDIR).string()),
+       "Install or move Ferry as a whole: kernels on the CPU need the files in it.");
+}
+
+/// Stands for a file's content.
+std::string stamp(const fs::path& file) {
+  std::error_code ignored;
+  return fmt::format("{} {} {}\n", file.string(), fs::file_size(file, ignored),
+                     fs::last_write_time(file, ignored).time_since_epoch().count());
+}
+
+std::string run_step(const Words& command, std::string_view failure,
+                     std::string_view assembly_place = {}) {
+  const auto [succeeded, output] = run_tool(command);
+  if (succeeded) return output;
+  if (const auto line = find_out_of_scope(output, assembly_place))
+    fail(Error::Kind::unsupported, *line);
+  fail(Error::Kind::compile, fmt::format("{}:\n{}", failure, trim(output)));
+}
+
+std::string failure_of(const Translation& translation) {
+  return translation.name + " does not compile";
+}
+
+Words search_flags(const Translation& translation) {
+  Words flags{"-isystem", sim_folder() / "include"};
+  if (translation.language == Language::cuda && translation.product == Product::program) {
+    flags = flags + Words{"-include", sim_folder() / "include/cuda_runtime.h"};
+  }
+  for (const std::string& dir : translation.include_dirs) flags.push_back("-I" + dir);
+  return flags;
+}
+
+}  // namespace
+
+const fs::path& sim_folder() {
+  static const fs::path folder = find_sim_folder();
+  return folder;
+}
+
+HostCompiler::HostCompiler(std::string name) {
+  if (name.empty()) name = environment("FERRY_CXX");
+  for (const std::string& candidate : name.empty() ? Words{"c++", "g++", "clang++"} : Words{name}) {
+    if (path_.empty()) path_ = find_program(candidate);
+  }
+  if (path_.empty()) {
+    fail(Error::Kind::unavailable,
+         name.empty() ? "there is no C++ compiler on the PATH"
+                      : fmt::format("there is no compiler {}", name),
+         "CUDA C++ on the CPU needs g++ or clang++. Install one, or set FERRY_CXX to its path.");
+  }
+  std::error_code ignored;
+  is_clang_ = contains(
+      fs::path(path_).filename().string() + fs::canonical(path_, ignored).filename().string(),
+      "clang");
+}
+
+std::string HostCompiler::identity() const {
+  std::error_code ignored;
+  std::set<std::string> stamps{stamp(path_)};
+  for (const auto& entry : fs::recursive_directory_iterator(sim_folder(), ignored)) {
+    if (entry.is_regular_file(ignored)) stamps.insert(stamp(entry.path()));
+  }
+  return FERRY_VERSION + join({stamps.begin(), stamps.end()}, "");
+}
+
+Words HostCompiler::command_for(const Translation& translation) const {
+  Words command{path_, "-O2", "-g1", "-pipe", "-pthread"};
+  // nvcc leaves host code unoptimised, and programs come to rely on what that forgives: type
+  // punning, a read past an array's end, a function that falls off its end.
+  command.emplace_back("-fno-strict-aliasing");
+  if (!is_clang_) command.emplace_back("-fno-aggressive-loop-optimizations");
+  if (translation.language == Language::c) return command + translation.flags;
+  command =
+      command + Words{"-std=gnu++17", "-Wno-narrowing", "-Wno-register", "-Wno-unknown-pragmas"};
+  command =
+      command + (is_clang_ ? Words{"-fno-strict-return", "-Wno-pass-failed", "-Qunused-arguments"}
+                           : Words{"-fsanitize=unreachable", "-fsanitize-undefined-trap-on-error",
+                                   "-ftrack-macro-expansion=0"});
+  if (translation.product == Product::module)
+    command = command + Words{"-fPIC", "-fvisibility=hidden"};
+  return command + translation.flags;
+}
+
+/// ThreadSanitizer's calls, which Ferry's own hooks answer. The lanes of a warp are put in step by
+/// the address of their code, so that has to keep the source's order.
+Words HostCompiler::hook_flags() const {
+  if (is_clang_) {
+    return {"-fsanitize=thread",
+            "-fno-sanitize-thread-func-entry-exit",
+            "-mllvm",
+            "-tsan-distinguish-volatile",
+            "-mllvm",
+            "-tsan-instrument-read-before-write",
+            "-mllvm",
+            "-tsan-instrument-memintrinsics=0",
+            "-mllvm",
+            "-disable-block-placement",
+            "-mllvm",
+            "-jump-threading-threshold=0"};
+  }
+  return {"-fsanitize=thread",
+          "--param=tsan-distinguish-volatile=1",
+          "--param=tsan-instrument-func-entry-exit=0",
+          "-Wno-tsan",
+          "-fno-reorder-blocks",
+          "-fno-reorder-blocks-and-partition",
+          "-fno-thread-jumps",
+          "-fno-tree-dominator-opts",
+          "-fno-tree-tail-merge",
+          "-fno-crossjumping"};
+}
+
+std::string HostCompiler::preprocess(const Translation& translation, const fs::path& source,
+                                     std::string& log) const {
+  const fs::path output = fs::path(source).replace_extension("ii");
+  const Words command = command_for(translation) + search_flags(translation) +
+                        Words{"-E",
+                              "-x",
+                              "c++",
+                              source,
+                              "-o",
+                              output,
+                              "-D__CUDACC__",
+                              "-D__NVCC__",
+                              "-D__CUDACC_VER_MAJOR__=13",
+                              "-D__CUDACC_VER_MINOR__=0",
+                              "-D__CUDACC_EXTENDED_LAMBDA__"};
+  const auto read_side = [&](const Words& defines) {
+    log = run_step(command + defines, failure_of(translation));
+    return read_file(output, max_preprocessed_bytes);
+  };
+  std::string device = read_side({fmt::format("-D__CUDA_ARCH__={}", translation.architecture)});
+  if (translation.product == Product::module) return device;
+  const std::string host = read_side({});
+  return host == device ? host : merge_sides(host, device);
+}
+
+HostCompiler::Compiled HostCompiler::compile(const Translation& translation,
+                                             const fs::path& object) const {
+  const fs::path source = fs::path(object).replace_extension("src");
+  write_file(source, translation.text);
+  Words command = command_for(translation) + Words{"-c", "-o", object};
+  if (translation.language != Language::cuda) {
+    command = command + search_flags(translation) +
+              Words{"-x", translation.language == Language::c ? "c" : "c++", source};
+    return {run_step(command, failure_of(translation)), {}};
+  }
+
+  std::string log;
+  Rewritten rewritten = rewrite(preprocess(translation, source, log), translation.product);
+  write_file(source, rewritten.text);
+  const bool wants_hooks = rewritten.uses_volatile || translation.hooks == Hooks::everywhere;
+  // The user's own sanitizer cannot be combined with them.
+  if (wants_hooks && !contains(join(translation.flags), "-fsanitize="))
+    command = command + hook_flags();
+  log += run_step(command + Words{"-x", "c++-cpp-output", source}, failure_of(translation),
+                  rewritten.assembly_place);
+  return {log, std::move(rewritten.kernel_names)};
+}
+
+std::string HostCompiler::link(Product product, const Words& inputs, const fs::path& output) const {
+  Words command = Words{path_, "-pthread", "-o", output} + inputs;
+  // sim/device/libc.cpp gives these their meaning in a kernel.
+  for (const char* const name : {"malloc", "free", "_Znwm", "_Znam", "_ZdlPv", "_ZdlPvm", "_ZdaPv",
+                                 "_ZdaPvm", "printf", "__printf_chk", "__assert_fail", "clock"}) {
+    command.push_back(fmt::format("-Wl,--wrap={}", name));
+  }
+  command = command + Words{sim_folder() / "libferry_device.a", "-Wl,--as-needed"};
+  if (product == Product::module) {
+    command = command + Words{"-shared", "-Wl,-z,defs", "-Wl,--exclude-libs,ALL"};
+  } else {
+    command = command + Words{sim_folder() / "libferry_cudart.so",
+                              "-Xlinker",
+                              "-rpath",
+                              "-Xlinker",
+                              sim_folder(),
+                              "-ldl",
+                              "-lrt"};
+  }
+  return run_step(command, "linking failed");
+}
+
+}  // namespace ferry::source

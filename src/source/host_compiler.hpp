@@ -1,0 +1,66 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "source/rewrite.hpp"
+
+namespace ferry::source {
+
+/// The folder lib/ferry/sim of this installation or build: the stand-ins' headers and libraries.
+const std::filesystem::path& sim_folder();
+
+/// __CUDA_ARCH__, unless a flag names an architecture.
+constexpr int default_architecture = 900;
+
+/// Which memory accesses call the hooks in sim/device/hooks.cpp.
+enum class Hooks { where_volatile, everywhere };
+
+struct Translation {
+  enum class Language { cuda, cpp, c };
+
+  Language language;
+  Product product;
+  std::string name;
+  std::string text;
+  std::vector<std::string> include_dirs{};
+  /// For the host compiler. They come last, and so win.
+  std::vector<std::string> flags{};
+  Hooks hooks = Hooks::where_volatile;
+  int architecture = default_architecture;
+};
+
+/// The machine's C++ compiler, g++ or clang++, as a compiler of CUDA C++ for the CPU. A failure
+/// throws Error::Kind::compile with the log, or Error::Kind::unsupported with one line.
+class HostCompiler {
+ public:
+  /// `name`, else FERRY_CXX, else the first of c++, g++ and clang++ on the PATH.
+  explicit HostCompiler(std::string name = {});
+
+  /// All that decides a result, apart from the input.
+  std::string identity() const;
+
+  struct Compiled {
+    std::string log;
+    std::vector<std::string> kernel_names;
+  };
+
+  /// Leaves its other files beside the object.
+  Compiled compile(const Translation& translation, const std::filesystem::path& object) const;
+
+  /// `inputs` are objects, libraries and flags, in the linker's order. Returns the warnings.
+  std::string link(Product product, const std::vector<std::string>& inputs,
+                   const std::filesystem::path& output) const;
+
+ private:
+  std::vector<std::string> command_for(const Translation& translation) const;
+  std::vector<std::string> hook_flags() const;
+  std::string preprocess(const Translation& translation, const std::filesystem::path& source,
+                         std::string& log) const;
+
+  std::string path_;
+  bool is_clang_;
+};
+
+}  // namespace ferry::source

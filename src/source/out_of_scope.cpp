@@ -1,0 +1,107 @@
+#include "source/out_of_scope.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "core/text.hpp"
+
+namespace ferry::source {
+namespace {
+
+constexpr std::size_t npos = std::string_view::npos;
+
+struct Feature {
+  std::string_view name;
+  /// Identifiers and headers, with spaces between. A final * stands for any ending.
+  std::string_view words;
+};
+
+constexpr std::array features{
+    Feature{"graphics interoperability", "cudaGraphics* cudaGL* cudaExternal* cuda_gl_interop.h"},
+    Feature{"CUDA graphs",
+            "cudaGraph* cudaStreamBeginCapture cudaStreamEndCapture cudaStreamCapture* "
+            "cudaStreamIsCapturing cudaKernelNodeParams"},
+    Feature{"textures and surfaces",
+            "texture surface tex1D* tex2D* tex3D* texCubemap* surf1D* surf2D* surf3D* cudaTexture* "
+            "cudaSurface* cudaArray* cudaMallocArray cudaMalloc3DArray cudaChannelFormat* "
+            "cudaCreateChannelDesc cudaBindTexture* cudaResourceDesc cudaReadMode*"},
+    Feature{"tensor cores", "nvcuda wmma"},
+    Feature{"thread block clusters",
+            "__cluster_dims__ this_cluster cluster_group cudaLaunchConfig_t"},
+    Feature{"sharing between processes", "cudaIpc*"},
+    Feature{"cuBLAS", "cublas* CUBLAS_*"},
+    Feature{"cuFFT", "cufft* CUFFT_*"},
+    Feature{"cuRAND", "curand* CURAND_*"},
+    Feature{"cuSPARSE", "cusparse*"},
+    Feature{"cuSOLVER", "cusolver*"},
+    Feature{"cuDNN", "cudnn*"},
+    Feature{"NCCL", "nccl*"},
+    Feature{"NPP", "npp* Npp*"},
+    Feature{"nvJPEG", "nvjpeg*"},
+    Feature{"NVRTC", "nvrtc*"},
+    Feature{"NVML", "nvml*"},
+    Feature{"NVTX", "nvtx* nvToolsExt*"},
+    Feature{"Thrust", "thrust thrust/*"},
+    Feature{"CUB", "cub cub/*"},
+    Feature{"CUTLASS", "cutlass/* cute/*"},
+    Feature{"libcu++", "cuda/* __pipeline_* cuda_pipeline*"},
+    Feature{"8-bit floats", "cuda_fp8.h"},
+    Feature{"the driver API",
+            "CUresult CUdevice* CUcontext CUmodule CUfunction CUDA_SUCCESS cuInit cuDevice* cuCtx* "
+            "cuMem* cuModule*"},
+};
+
+bool matches(std::string_view pattern, std::string_view word) {
+  return pattern.ends_with('*') ? word.starts_with(pattern.substr(0, pattern.size() - 1))
+                                : word == pattern;
+}
+
+/// The header that a message cannot find, or the name that it does not know.
+std::string_view missing_thing(std::string_view message) {
+  if (const std::size_t end = message.find(": No such file"); end != npos)
+    return message.substr(0, end);
+  constexpr std::array phrases{"declared",          "not name",      "not a member",
+                               "not a namespace",   "unknown type",  "no member named",
+                               "no template named", "file not found"};
+  if (std::ranges::none_of(phrases, [&](const char* phrase) { return contains(message, phrase); }))
+    return {};
+  const std::size_t open = message.find('\'') + 1;
+  return open == 0 ? "" : message.substr(open, message.find('\'', open) - open);
+}
+
+std::string one_line(std::string_view place, std::string_view feature, std::string_view evidence) {
+  return fmt::format("{}: Ferry cannot run {} on the CPU ({})", place, feature, evidence);
+}
+
+bool blames_assembly(std::string_view log) {
+  constexpr std::array phrases{"Assembler messages", "in 'asm'", "in asm", "inline asm"};
+  return std::ranges::any_of(phrases, [&](const char* phrase) { return contains(log, phrase); });
+}
+
+}  // namespace
+
+std::optional<std::string> find_out_of_scope(std::string_view log,
+                                             std::string_view assembly_place) {
+  constexpr std::string_view mark = "error: ";
+  for (const std::string& line : split(log, '\n')) {
+    const std::size_t at = line.find(mark);
+    if (at == npos || line.starts_with(' ')) continue;
+    const std::string_view word = missing_thing(std::string_view(line).substr(at + mark.size()));
+    for (const Feature& feature : features) {
+      if (std::ranges::none_of(split(feature.words, ' '),
+                               [&](const std::string& pattern) { return matches(pattern, word); }))
+        continue;
+      // The line starts with "file:line:column: ".
+      const std::size_t column = line.rfind(':', line.rfind(':', at) - 1);
+      return one_line(line.substr(0, column), feature.name, word);
+    }
+  }
+  if (assembly_place.empty() ||
+      !(blames_assembly(log) || contains(log, fmt::format("{}:", assembly_place))))
+    return {};
+  return one_line(assembly_place, "inline PTX", "asm");
+}
+
+}  // namespace ferry::source

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+// What a web page, a word processor or an input method leaves in code.
+namespace ferry::source {
+
+/// Makes no-break and other unusual spaces plain, and drops those of no width. Literals keep
+/// theirs, unless the code has some too: then all came from one paste.
+std::string with_plain_spaces(std::string text);
+
+/// A line, such as `k.cu:3: '；' is not ';'`, for each of the first few places where code has a
+/// full-width or typographic mark. Empty if there is none.
+std::string find_lookalikes(std::string_view text, std::string_view name);
+
+}  // namespace ferry::source

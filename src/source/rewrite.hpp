@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ferry::source {
+
+/// A whole program registers its variables with the runtime, and a module lists its kernels.
+enum class Product { program, module };
+
+struct Rewritten {
+  std::string text;
+  /// Without qualifiers or template arguments.
+  std::vector<std::string> kernel_names;
+  /// Whether device code may use volatile, and so needs the hooks that keep a warp in step.
+  bool uses_volatile = false;
+  /// "file:line" of the first asm statement in device code, or empty.
+  std::string assembly_place;
+};
+
+/// Turns preprocessed CUDA C++ into C++, line for line. sim/include/ferry_sim/launch.h shows into
+/// what. Anything malformed is left for the compiler to complain of.
+Rewritten rewrite(std::string_view preprocessed, Product product);
+
+}  // namespace ferry::source

@@ -1,0 +1,58 @@
+# What users' programs include and link, laid out in lib/ferry/sim as it is installed.
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${sim_dir})
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${sim_dir})
+
+add_library(ferry_cudart SHARED
+  ../sim/streams.cpp
+  cudart/allocations.cpp
+  cudart/copies.cpp
+  cudart/device.cpp
+  cudart/events.cpp
+  cudart/faults.cpp
+  cudart/journal.cpp
+  cudart/launch.cpp
+  cudart/memory.cpp
+  cudart/status.cpp
+  cudart/streams.cpp)
+target_link_libraries(ferry_cudart PRIVATE ferry_executor)
+target_link_options(ferry_cudart PRIVATE
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/cudart/exports.map LINKER:-z,nodelete)
+
+# These become part of what Ferry compiles, which is never sanitized.
+add_library(ferry_device STATIC ../sim/device/hooks.cpp ../sim/device/libc.cpp)
+add_library(ferry_opencl STATIC opencl/fallback.cpp)
+target_include_directories(ferry_device PRIVATE ../sim/include)
+target_include_directories(ferry_opencl SYSTEM PRIVATE ${FERRY_OPENCL_INCLUDE_DIR})
+target_compile_definitions(ferry_opencl PRIVATE CL_TARGET_OPENCL_VERSION=120)
+foreach(target ferry_device ferry_opencl)
+  target_compile_options(${target} PRIVATE -fno-sanitize=all -O2)
+endforeach()
+
+# For a build that links with the host compiler and -lcudart.
+file(CONFIGURE OUTPUT ${sim_dir}/libcudart.so CONTENT "INPUT(libferry_device.a libferry_cudart.so)\n")
+
+set(header_dir ${PROJECT_SOURCE_DIR}/src/sim/include)
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${header_dir} ${header_dir}/*)
+foreach(header IN LISTS headers)
+  configure_file(${header_dir}/${header} ${sim_dir}/include/${header} COPYONLY)
+endforeach()
+
+function(ferry_alias_headers real)
+  foreach(alias IN LISTS ARGN)
+    file(CONFIGURE OUTPUT ${sim_dir}/include/${alias}.h CONTENT "#include <${real}.h>\n")
+  endforeach()
+endfunction()
+
+ferry_alias_headers(cutil cutil_inline)
+ferry_alias_headers(cooperative_groups
+  cooperative_groups/memcpy_async cooperative_groups/reduce cooperative_groups/scan)
+ferry_alias_headers(cuda_runtime
+  builtin_types cuda cuda_device_runtime_api cuda_occupancy cuda_profiler_api cuda_runtime_api
+  device_atomic_functions device_functions device_launch_parameters device_types driver_functions
+  driver_types host_defines math_functions sm_20_atomic_functions sm_60_atomic_functions
+  vector_functions vector_types
+  # Out of scope, but often included and never used. These also keep a system's own out of sight.
+  cublas cublas_v2 cuda_texture_types cufft curand curand_kernel cusolverDn cusparse mma
+  texture_fetch_functions texture_types)
+
+add_custom_target(ferry_standins DEPENDS ferry_cudart ferry_device ferry_opencl)

@@ -1,0 +1,123 @@
+#include "standins/cudart/allocations.hpp"
+
+#include <algorithm>
+
+#include "core/host.hpp"
+#include "standins/cudart/faults.hpp"
+#include "standins/cudart/journal.hpp"
+#include "standins/cudart/status.hpp"
+
+namespace ferry::cudart {
+namespace {
+
+using enum Allocation::Kind;
+
+bool is_variable(Allocation::Kind kind) {
+  return kind == variable || kind == exposed_variable || kind == managed_variable;
+}
+
+}  // namespace
+
+Allocations& allocations() {
+  // Never destroyed: a program's own destructors may free device memory.
+  static auto* const table = (catch_faults(), new Allocations);
+  return *table;
+}
+
+std::size_t Allocations::find_capacity() {
+  const std::size_t limit = journal() ? journal()->device_memory_limit : 0;
+  return limit != 0 ? limit : host_memory_bytes();
+}
+
+sim::Heap& Allocations::heap_for(Kind kind) {
+  return kind == device || kind == from_kernel ? device_heap_ : open_heap_;
+}
+
+std::size_t& Allocations::usage_of(Kind kind) {
+  return kind == from_kernel ? kernel_heap_bytes_ : used_bytes_;
+}
+
+void* Allocations::allocate(std::size_t bytes, Kind kind) {
+  if (bytes == 0) return nullptr;
+  const std::lock_guard lock(mutex_);
+  const std::size_t limit = kind == from_kernel ? kernel_heap_limit.load() : capacity_;
+  require(bytes <= limit - std::min(limit, usage_of(kind)), cudaErrorMemoryAllocation);
+  void* const start = heap_for(kind).allocate(bytes);
+  require(start, cudaErrorMemoryAllocation);
+  usage_of(kind) += bytes;
+  by_start_[start] = {static_cast<const std::byte*>(start), bytes, kind};
+  return start;
+}
+
+void Allocations::add(Allocation allocation) {
+  const std::lock_guard lock(mutex_);
+  if (allocation.kind == registered) {
+    const auto after = by_start_.lower_bound(allocation.start + allocation.bytes);
+    const Allocation* const last = after == by_start_.begin() ? nullptr : &std::prev(after)->second;
+    if (last && last->start + last->bytes > allocation.start) {
+      throw Refusal{last->kind == registered ? cudaErrorHostMemoryAlreadyRegistered
+                                             : cudaErrorInvalidValue};
+    }
+  }
+  by_start_[allocation.start] = allocation;
+}
+
+Allocation Allocations::remove(const void* pointer, std::initializer_list<Kind> kinds,
+                               cudaError_t code) {
+  const std::lock_guard lock(mutex_);
+  const auto found = by_start_.find(pointer);
+  require(found != by_start_.end() && std::ranges::count(kinds, found->second.kind) != 0, code);
+  const Allocation allocation = by_start_.extract(found).mapped();
+  if (allocation.kind != registered) usage_of(allocation.kind) -= allocation.bytes;
+  return allocation;
+}
+
+void Allocations::release(const Allocation& allocation) {
+  if (allocation.kind != registered)
+    heap_for(allocation.kind).release(const_cast<std::byte*>(allocation.start), allocation.bytes);
+}
+
+void Allocations::reset() {
+  const std::lock_guard lock(mutex_);
+  std::erase_if(by_start_, [&](const auto& entry) {
+    if (is_variable(entry.second.kind)) return false;
+    release(entry.second);
+    return true;
+  });
+  used_bytes_ = kernel_heap_bytes_ = 0;
+}
+
+std::optional<Allocation> Allocations::find(const void* address) const {
+  const std::lock_guard lock(mutex_);
+  const auto after = by_start_.upper_bound(address);
+  if (after == by_start_.begin()) return {};
+  const Allocation& last = std::prev(after)->second;
+  return address < last.start + last.bytes ? std::optional(last) : std::nullopt;
+}
+
+bool Allocations::is_reachable(const void* address) const {
+  return device_heap_.holds(address) || open_heap_.holds(address) || find(address) ||
+         find(static_cast<const std::byte*>(address) - 1);
+}
+
+Allocation Allocations::variable_at(const void* symbol, std::size_t bytes_if_unlisted) {
+  const std::lock_guard lock(mutex_);
+  const auto found = by_start_.find(symbol);
+  if (found != by_start_.end() && is_variable(found->second.kind)) return found->second;
+  require(found == by_start_.end() && symbol && has_unlisted_variables_, cudaErrorInvalidSymbol);
+  return {static_cast<const std::byte*>(symbol), bytes_if_unlisted, variable};
+}
+
+std::size_t Allocations::available() const {
+  const std::lock_guard lock(mutex_);
+  return capacity_ - used_bytes_;
+}
+
+}  // namespace ferry::cudart
+
+void ferry_register_variable(const volatile void* address, std::size_t bytes, bool is_managed) {
+  using namespace ferry::cudart;
+  if (!address) return allocations().allow_unlisted_variables();
+  allocations().add({static_cast<const std::byte*>(const_cast<const void*>(address)), bytes,
+                     is_managed ? managed_variable : variable});
+}

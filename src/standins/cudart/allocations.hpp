@@ -1,0 +1,84 @@
+#pragma once
+
+#include <ferry_sim/api.h>
+
+#include <atomic>
+#include <map>
+#include <mutex>
+#include <optional>
+
+#include "sim/heap.hpp"
+
+namespace ferry::cudart {
+
+struct Allocation {
+  enum class Kind {
+    device,
+    managed,
+    pinned,
+    registered,        ///< The program's own, through cudaHostRegister.
+    from_kernel,       ///< By malloc or new in a kernel.
+    variable,          ///< __device__ or __constant__, of which the host knows only the name.
+    exposed_variable,  ///< The same, after cudaGetSymbolAddress.
+    managed_variable,
+  };
+
+  const std::byte* start;
+  std::size_t bytes;
+  Kind kind;
+
+  std::size_t bytes_from(const void* address) const {
+    return bytes - static_cast<std::size_t>(static_cast<const std::byte*>(address) - start);
+  }
+};
+
+/// All memory that the device knows of. What fails throws a Refusal.
+class Allocations {
+ public:
+  using Kind = Allocation::Kind;
+
+  /// Null for no bytes.
+  void* allocate(std::size_t bytes, Kind kind);
+  void add(Allocation allocation);
+  /// Refuses with `code`, unless one of these kinds starts at `pointer`. Its memory stays until it
+  /// is released.
+  Allocation remove(const void* pointer, std::initializer_list<Kind> kinds, cudaError_t code);
+  void release(const Allocation& allocation);
+  /// Releases all but the program's variables.
+  void reset();
+
+  std::optional<Allocation> find(const void* address) const;
+  /// Whether a kernel may be given this address: it is in or just past something of the device's.
+  bool is_reachable(const void* address) const;
+
+  /// The program has a variable template, whose instances cannot be listed.
+  void allow_unlisted_variables() { has_unlisted_variables_ = true; }
+  /// The variable that starts at `symbol`.
+  Allocation variable_at(const void* symbol, std::size_t bytes_if_unlisted);
+
+  std::size_t capacity() const { return capacity_; }
+  std::size_t available() const;
+  sim::Heap& device_heap() { return device_heap_; }
+
+  /// cudaLimitMallocHeapSize
+  std::atomic<std::size_t> kernel_heap_limit = std::size_t{8} << 20;
+
+ private:
+  static std::size_t find_capacity();
+  sim::Heap& heap_for(Kind kind);
+  std::size_t& usage_of(Kind kind);
+
+  const std::size_t capacity_ = find_capacity();
+  sim::Heap device_heap_{sim::Heap::Seal::key};
+  sim::Heap open_heap_{sim::Heap::Seal::none};
+  bool has_unlisted_variables_ = false;
+
+  mutable std::mutex mutex_;
+  std::map<const void*, Allocation> by_start_;
+  std::size_t used_bytes_ = 0;
+  std::size_t kernel_heap_bytes_ = 0;
+};
+
+Allocations& allocations();
+
+}  // namespace ferry::cudart

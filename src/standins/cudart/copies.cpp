@@ -1,0 +1,212 @@
+#include <cstring>
+#include <vector>
+
+#include "core/arithmetic.hpp"
+#include "standins/cudart/allocations.hpp"
+#include "standins/cudart/status.hpp"
+#include "standins/cudart/streams.hpp"
+
+using namespace ferry::cudart;
+using enum Allocation::Kind;
+
+namespace {
+
+/// One end of a copy.
+struct Box {
+  std::byte* start;
+  size_t pitch;
+  size_t slice_pitch;
+  bool is_checked_variable = false;
+
+  std::byte* row(size_t y, size_t z) const { return start + z * slice_pitch + y * pitch; }
+};
+
+/// In which stream, and whether the caller waits.
+struct When {
+  cudaStream_t stream = nullptr;
+  bool is_async = false;
+};
+
+Box flat(const void* start, size_t pitch = 0) {
+  return {static_cast<std::byte*>(const_cast<void*>(start)), pitch, 0};
+}
+
+Box within(const cudaPitchedPtr& volume, cudaPos at = {}) {
+  Box box{static_cast<std::byte*>(volume.ptr), volume.pitch, volume.pitch * volume.ysize};
+  if (box.start) box.start = box.row(at.y, at.z) + at.x;
+  return box;
+}
+
+Box in_variable(const void* symbol, size_t bytes, size_t offset) {
+  const Allocation allocation = allocations().variable_at(symbol, SIZE_MAX);
+  require(offset <= allocation.bytes && bytes <= allocation.bytes - offset);
+  Box box = flat(allocation.start + offset);
+  box.is_checked_variable = true;
+  return box;
+}
+
+bool is_empty(cudaExtent extent) {
+  return extent.width == 0 || extent.height == 0 || extent.depth == 0;
+}
+
+/// Returns whether it is the host's ordinary memory, which it may be only if `may_be_ordinary`.
+bool check(const Box& box, cudaExtent extent, bool may_be_ordinary) {
+  if (box.is_checked_variable) return false;
+  const std::optional<Allocation> allocation = allocations().find(box.start);
+  if (!allocation || allocation->kind == variable) {
+    require(may_be_ordinary && box.start && !allocations().device_heap().holds(box.start));
+    return true;
+  }
+  const __uint128_t reach = __uint128_t{extent.depth - 1} * box.slice_pitch +
+                            __uint128_t{extent.height - 1} * box.pitch + extent.width;
+  require(allocation->kind != from_kernel && reach <= allocation->bytes_from(box.start));
+  return false;
+}
+
+void for_each_row(const Box& to, cudaExtent extent, const auto& call) {
+  const ferry::sim::Heap::Access access(allocations().device_heap(), to.start);
+  for (size_t z = 0; z < extent.depth; ++z) {
+    for (size_t y = 0; y < extent.height; ++y) call(y, z);
+  }
+}
+
+void copy_now(const Box& to, const Box& from, cudaExtent extent) {
+  const ferry::sim::Heap::Access access(allocations().device_heap(), from.start);
+  for_each_row(to, extent, [&](size_t y, size_t z) {
+    std::memmove(to.row(y, z), from.row(y, z), extent.width);
+  });
+}
+
+void submit(When when, const std::function<void()>& work) {
+  const ferry::sim::Mark mark = enqueue(when.stream, [work] {
+    if (sticky_error() == cudaSuccess) work();
+  });
+  if (!when.is_async) finish(mark);
+}
+
+void copy(const Box& to, const Box& from, cudaExtent extent, cudaMemcpyKind kind, When when) {
+  require(kind >= cudaMemcpyHostToHost && kind <= cudaMemcpyDefault,
+          cudaErrorInvalidMemcpyDirection);
+  if (is_empty(extent)) return;
+  // The kind can only demand the device's memory. Where it says host, any will do.
+  const bool to_ordinary =
+      check(to, extent, kind != cudaMemcpyHostToDevice && kind != cudaMemcpyDeviceToDevice);
+  const bool from_ordinary =
+      check(from, extent, kind != cudaMemcpyDeviceToHost && kind != cudaMemcpyDeviceToDevice);
+  // A copy is done with ordinary memory when it returns: a small one by setting the bytes aside.
+  const bool is_small = extent.width <= 64 * ferry::kib && extent.height == 1 && extent.depth == 1;
+  if (when.is_async && from_ordinary && !to_ordinary && is_small) {
+    return submit(when, [=, kept = std::vector(from.start, from.start + extent.width)] {
+      copy_now(to, flat(kept.data()), extent);
+    });
+  }
+  when.is_async &= !to_ordinary && !from_ordinary;
+  submit(when, [=] { copy_now(to, from, extent); });
+}
+
+cudaError_t copy_boxes(const Box& to, const Box& from, cudaExtent extent, cudaMemcpyKind kind,
+                       When when) {
+  return call([&] {
+    require(extent.width <= to.pitch && extent.width <= from.pitch, cudaErrorInvalidPitchValue);
+    copy(to, from, extent, kind, when);
+  });
+}
+
+cudaError_t copy_bytes(void* to, const void* from, size_t bytes, cudaMemcpyKind kind, When when) {
+  return call([&] { copy(flat(to), flat(from), {bytes, 1, 1}, kind, when); });
+}
+
+cudaError_t copy_peer(void* to, int to_device, const void* from, int from_device, size_t bytes,
+                      When when) {
+  if (to_device != 0 || from_device != 0) return note(cudaErrorInvalidDevice);
+  return copy_bytes(to, from, bytes, cudaMemcpyDeviceToDevice, when);
+}
+
+cudaError_t copy_volume(const cudaMemcpy3DParms* order, When when) {
+  if (!order || order->srcArray || order->dstArray) return note(cudaErrorInvalidValue);
+  return copy_boxes(within(order->dstPtr, order->dstPos), within(order->srcPtr, order->srcPos),
+                    order->extent, order->kind, when);
+}
+
+cudaError_t copy_to_symbol(const void* symbol, const void* from, size_t bytes, size_t offset,
+                           cudaMemcpyKind kind, When when) {
+  return call([&] {
+    const Box to = in_variable(symbol, bytes, offset);
+    require(kind != cudaMemcpyHostToHost && kind != cudaMemcpyDeviceToHost,
+            cudaErrorInvalidMemcpyDirection);
+    copy(to, flat(from), {bytes, 1, 1}, kind, when);
+  });
+}
+
+cudaError_t copy_from_symbol(void* to, const void* symbol, size_t bytes, size_t offset,
+                             cudaMemcpyKind kind, When when) {
+  return call([&] {
+    const Box from = in_variable(symbol, bytes, offset);
+    require(kind != cudaMemcpyHostToHost && kind != cudaMemcpyHostToDevice,
+            cudaErrorInvalidMemcpyDirection);
+    copy(flat(to), from, {bytes, 1, 1}, kind, when);
+  });
+}
+
+cudaError_t fill(const Box& to, int value, cudaExtent extent, When when) {
+  return call([&] {
+    if (is_empty(extent)) return;
+    require(extent.width <= to.pitch);
+    check(to, extent, false);
+    submit(when, [=] {
+      for_each_row(to, extent,
+                   [&](size_t y, size_t z) { std::memset(to.row(y, z), value, extent.width); });
+    });
+  });
+}
+
+}  // namespace
+
+// Defines a function and its Async twin, from a call that ends with `when`.
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define FERRY_NOW_OR_IN_STREAM(name, implementation, ...)     \
+  cudaError_t name(__VA_ARGS__) {                             \
+    const When when;                                          \
+    return implementation;                                    \
+  }                                                           \
+  cudaError_t name##Async(__VA_ARGS__, cudaStream_t stream) { \
+    const When when{stream, true};                            \
+    return implementation;                                    \
+  }
+// NOLINTEND(bugprone-macro-parentheses)
+
+FERRY_NOW_OR_IN_STREAM(cudaMemcpy, copy_bytes(to, from, bytes, kind, when), void* to,
+                       const void* from, size_t bytes, cudaMemcpyKind kind)
+FERRY_NOW_OR_IN_STREAM(cudaMemcpyPeer, copy_peer(to, to_device, from, from_device, bytes, when),
+                       void* to, int to_device, const void* from, int from_device, size_t bytes)
+FERRY_NOW_OR_IN_STREAM(cudaMemcpy2D,
+                       copy_boxes(flat(to, to_pitch), flat(from, from_pitch), {width, height, 1},
+                                  kind, when),
+                       void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width,
+                       size_t height, cudaMemcpyKind kind)
+FERRY_NOW_OR_IN_STREAM(cudaMemcpy3D, copy_volume(copy, when), const cudaMemcpy3DParms* copy)
+FERRY_NOW_OR_IN_STREAM(cudaMemcpyToSymbol, copy_to_symbol(symbol, from, bytes, offset, kind, when),
+                       const void* symbol, const void* from, size_t bytes, size_t offset,
+                       cudaMemcpyKind kind)
+FERRY_NOW_OR_IN_STREAM(cudaMemcpyFromSymbol,
+                       copy_from_symbol(to, symbol, bytes, offset, kind, when), void* to,
+                       const void* symbol, size_t bytes, size_t offset, cudaMemcpyKind kind)
+FERRY_NOW_OR_IN_STREAM(cudaMemset, fill(flat(to, bytes), value, {bytes, 1, 1}, when), void* to,
+                       int value, size_t bytes)
+FERRY_NOW_OR_IN_STREAM(cudaMemset2D, fill(flat(to, pitch), value, {width, height, 1}, when),
+                       void* to, size_t pitch, int value, size_t width, size_t height)
+FERRY_NOW_OR_IN_STREAM(cudaMemset3D, fill(within(to), value, extent, when), cudaPitchedPtr to,
+                       int value, cudaExtent extent)
+
+cudaError_t cudaGetSymbolAddress(void** pointer, const void* symbol) {
+  return call([&] {
+    Allocation allocation = allocations().variable_at(symbol, 1);
+    out(pointer) = const_cast<void*>(symbol);
+    if (allocation.kind == variable) allocation.kind = exposed_variable;
+    allocations().add(allocation);
+  });
+}
+
+cudaError_t cudaGetSymbolSize(size_t* bytes, const void* symbol) {
+  return call([&] { out(bytes) = allocations().variable_at(symbol, 1).bytes; });
+}

@@ -1,0 +1,166 @@
+#include <array>
+#include <atomic>
+#include <climits>
+#include <string_view>
+
+#include "core/arithmetic.hpp"
+#include "sim/limits.hpp"
+#include "standins/cudart/allocations.hpp"
+#include "standins/cudart/status.hpp"
+#include "standins/cudart/streams.hpp"
+
+using namespace ferry::cudart;
+using ferry::kib;
+using ferry::mib;
+namespace sim = ferry::sim;
+
+namespace {
+
+// Settings that a program can read back, and that change nothing here.
+std::atomic<unsigned> device_flags = 0;
+std::atomic<cudaFuncCache> cache_preference = cudaFuncCachePreferNone;
+std::array<std::atomic<size_t>, 7> limits{kib, mib, 0, 2, 2048, 64, 0};
+
+std::atomic<size_t>& limit_of(cudaLimit limit) {
+  require(static_cast<size_t>(limit) < limits.size(), cudaErrorUnsupportedLimit);
+  return limit == cudaLimitMallocHeapSize ? allocations().kernel_heap_limit
+                                          : limits[static_cast<size_t>(limit)];
+}
+
+/// What is not set here is 0: the device lacks it.
+cudaDeviceProp properties_of(int device) {
+  require_device(device);
+  cudaDeviceProp p{};
+  std::string_view("Ferry simulated GPU").copy(p.name, sizeof p.name);
+  p.major = 9;
+  p.totalGlobalMem = allocations().capacity();
+  p.totalConstMem = 64 * kib;
+  p.warpSize = sim::warp_lanes;
+  p.maxThreadsPerBlock = sim::max_block_threads;
+  for (int axis = 0; const auto member : {&sim::Index::x, &sim::Index::y, &sim::Index::z}) {
+    p.maxThreadsDim[axis] = static_cast<int>(sim::max_block.*member);
+    p.maxGridSize[axis++] = static_cast<int>(sim::max_grid.*member);
+  }
+  p.multiProcessorCount = sim::multiprocessors;
+  p.maxThreadsPerMultiProcessor = sim::threads_per_multiprocessor;
+  p.maxBlocksPerMultiProcessor = sim::blocks_per_multiprocessor;
+  p.regsPerBlock = p.regsPerMultiprocessor = 65536;
+  p.sharedMemPerBlock = sim::max_static_shared_bytes;
+  p.sharedMemPerBlockOptin = sim::max_shared_bytes;
+  p.sharedMemPerMultiprocessor = sim::shared_bytes_per_multiprocessor;
+  p.reservedSharedMemPerBlock = sim::reserved_shared_bytes;
+  p.memPitch = INT_MAX;
+  p.textureAlignment = p.surfaceAlignment = 512;
+  p.texturePitchAlignment = 32;
+  // Programs divide by these, so they are plausible. Only the first is true: clock64() counts so.
+  p.clockRate = p.memoryClockRate = 1'000'000;
+  p.memoryBusWidth = 128;
+  p.l2CacheSize = p.accessPolicyMaxWindowSize = 4 * mib;
+  p.persistingL2CacheMaxSize = 3 * mib;
+  p.singleToDoublePrecisionPerfRatio = p.asyncEngineCount = 2;
+  p.deviceOverlap = p.concurrentKernels = p.streamPrioritiesSupported = p.cooperativeLaunch = 1;
+  p.canMapHostMemory = p.hostRegisterSupported = p.canUseHostPointerForRegisteredMem = 1;
+  p.unifiedAddressing = p.managedMemory = p.concurrentManagedAccess = p.memoryPoolsSupported = 1;
+  p.globalL1CacheSupported = p.localL1CacheSupported = p.computePreemptionSupported =
+      p.hostNativeAtomicSupported = 1;
+  return p;
+}
+
+int attribute_of(const cudaDeviceProp& properties, cudaDeviceAttr wanted) {
+  if (wanted >= cudaDevAttrMaxBlockDimX && wanted <= cudaDevAttrMaxBlockDimZ)
+    return properties.maxThreadsDim[wanted - cudaDevAttrMaxBlockDimX];
+  if (wanted >= cudaDevAttrMaxGridDimX && wanted <= cudaDevAttrMaxGridDimZ)
+    return properties.maxGridSize[wanted - cudaDevAttrMaxGridDimX];
+#define FERRY_READ(type, field, attribute, number) \
+  case attribute: return static_cast<int>(properties.field);
+  switch (wanted) {
+    FERRY_SIM_PROPERTIES(FERRY_READ)
+    default: throw Refusal{cudaErrorInvalidValue};
+  }
+}
+
+cudaError_t answer(int* result, int value) {
+  return query([&] { out(result) = value; });
+}
+
+cudaError_t do_nothing() {
+  return call([] {});
+}
+
+}  // namespace
+
+cudaError_t cudaGetDeviceCount(int* count) { return answer(count, 1); }
+cudaError_t cudaGetDevice(int* device) { return answer(device, 0); }
+cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp*) { return answer(device, 0); }
+cudaError_t cudaDriverGetVersion(int* version) { return answer(version, CUDA_VERSION); }
+cudaError_t cudaRuntimeGetVersion(int* version) { return answer(version, CUDART_VERSION); }
+
+cudaError_t cudaSetDevice(int device) {
+  return query([&] { require_device(device); });
+}
+
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
+  return query([&] { out(properties) = properties_of(device); });
+}
+
+cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
+  return query([&] { out(value) = attribute_of(properties_of(device), attribute); });
+}
+
+cudaError_t cudaSetDeviceFlags(unsigned flags) {
+  return call([&] { device_flags = flags; });
+}
+
+cudaError_t cudaGetDeviceFlags(unsigned* flags) {
+  return call([&] { out(flags) = device_flags | cudaDeviceMapHost; });
+}
+
+cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
+  return call([&] { limit_of(limit) = value; });
+}
+
+cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit) {
+  return call([&] { out(value) = limit_of(limit); });
+}
+
+cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache preference) {
+  return call([&] { cache_preference = preference; });
+}
+
+cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache* preference) {
+  return call([&] { out(preference) = cache_preference; });
+}
+
+cudaError_t cudaDeviceGetSharedMemConfig(cudaSharedMemConfig* banks) {
+  return call([&] { out(banks) = cudaSharedMemBankSizeFourByte; });
+}
+
+cudaError_t cudaDeviceSetSharedMemConfig(cudaSharedMemConfig) { return do_nothing(); }
+cudaError_t cudaCtxResetPersistingL2Cache() { return do_nothing(); }
+cudaError_t cudaProfilerStart() { return do_nothing(); }
+cudaError_t cudaProfilerStop() { return do_nothing(); }
+
+cudaError_t cudaDeviceCanAccessPeer(int* can, int device, int peer) {
+  return device == 0 && peer == 0 ? answer(can, 0) : note(cudaErrorInvalidDevice);
+}
+
+cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned) {
+  return note(peer == 0 ? cudaErrorPeerAccessUnsupported : cudaErrorInvalidDevice);
+}
+cudaError_t cudaDeviceDisablePeerAccess(int peer) {
+  return note(peer == 0 ? cudaErrorPeerAccessNotEnabled : cudaErrorInvalidDevice);
+}
+cudaError_t cudaDeviceGetP2PAttribute(int*, cudaDeviceP2PAttr, int, int) {
+  return note(cudaErrorInvalidDevice);
+}
+
+cudaError_t cudaDeviceReset() {
+  try {
+    finish_device();
+  } catch (const Refusal&) {
+    // A reset succeeds after a fault, but the device does not come back.
+    if (sticky_error() != cudaSuccess) set_sticky_error(cudaErrorDevicesUnavailable);
+  }
+  allocations().reset();
+  return cudaSuccess;
+}

@@ -1,0 +1,71 @@
+#include <chrono>
+
+#include "standins/cudart/handles.hpp"
+#include "standins/cudart/streams.hpp"
+
+using namespace ferry::cudart;
+using Clock = std::chrono::steady_clock;
+
+struct CUevent_st {
+  bool is_timed;
+  ferry::sim::Mark mark{};
+  /// Null until it is recorded, and written by the time the mark is reached.
+  std::shared_ptr<Clock::time_point> time{};
+};
+
+using Events = Handles<CUevent_st>;
+
+cudaError_t cudaEventCreate(cudaEvent_t* event) { return cudaEventCreateWithFlags(event, 0); }
+
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
+  return call([&] {
+    require(event && flags < 8);
+    *event = Events::create({(flags & cudaEventDisableTiming) == 0});
+  });
+}
+
+cudaError_t cudaEventDestroy(cudaEvent_t event) {
+  return call([&] { Events::destroy(event); });
+}
+
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
+  return call([&] {
+    const auto time = std::make_shared<Clock::time_point>(Clock::now());
+    // An idle stream gets there at once, which a program that times the host with events needs.
+    const ferry::sim::Mark mark = is_idle(stream) ? ferry::sim::Mark{} : enqueue(stream, [time] { *time = Clock::now(); });
+    Events::with(event, [&](CUevent_st& state) {
+      state.mark = mark;
+      state.time = time;
+    });
+  });
+}
+
+cudaError_t cudaEventQuery(cudaEvent_t event) {
+  return call([&] {
+    require(Events::copy_of(event).mark.is_reached(), cudaErrorNotReady);
+    finish({});
+  });
+}
+
+cudaError_t cudaEventSynchronize(cudaEvent_t event) {
+  return call([&] { finish(Events::copy_of(event).mark); });
+}
+
+cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t stop) {
+  return call([&] {
+    require(milliseconds);
+    const CUevent_st first = Events::copy_of(start);
+    const CUevent_st last = Events::copy_of(stop);
+    require(first.is_timed && last.is_timed && first.time && last.time,
+            cudaErrorInvalidResourceHandle);
+    require(first.mark.is_reached() && last.mark.is_reached(), cudaErrorNotReady);
+    *milliseconds = std::chrono::duration<float, std::milli>(*last.time - *first.time).count();
+  });
+}
+
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags) {
+  return call([&] {
+    require(flags <= 1);
+    enqueue(stream, {}, Events::copy_of(event).mark);
+  });
+}

@@ -1,0 +1,85 @@
+#include "standins/cudart/faults.hpp"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <cstdint>
+#include <cstdio>
+
+#include "sim/executor.hpp"
+#include "standins/cudart/allocations.hpp"
+
+namespace ferry::cudart {
+namespace {
+
+using ferry_sim::Failure;
+
+std::array<struct sigaction, NSIG> earlier_actions;
+
+/// Linux puts a process's memory near the ends and at two thirds of its addresses. This moves any
+/// of that into a gap, and keeps differences between pointers.
+void* mirrored(const void* address) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  return reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(address) ^ std::uintptr_t{1}
+                                                                                 << 46);
+}
+
+bool is_mapped(const void* address) {
+  const auto* const byte = static_cast<const std::byte*>(address);
+  const std::uintptr_t in_page =
+      reinterpret_cast<std::uintptr_t>(address) % static_cast<std::uintptr_t>(getpagesize());
+  return msync(const_cast<std::byte*>(byte - in_page), 1, MS_ASYNC) == 0;
+}
+
+void fail_kernel_by(int signal, const void* address) {
+  if (signal == SIGFPE)
+    sim::fail_kernel(
+        Failure::arithmetic,
+        "it divided an integer by zero, which a GPU lets pass with a meaningless result");
+  if (signal == SIGILL)
+    sim::fail_kernel(Failure::trap, "it reached code that should be unreachable");
+  std::array<char, 128> message{};
+  if (!address) {
+    sim::fail_kernel(Failure::bad_address, "it used a null, wild or misaligned pointer");
+  } else if (is_mapped(mirrored(address)) && !is_mapped(address)) {
+    std::snprintf(message.data(), message.size(),
+                  "it was given a pointer to host memory, and used %p", mirrored(address));
+  } else {
+    std::snprintf(message.data(), message.size(), "it used %p, which is not device memory",
+                  address);
+  }
+  sim::fail_kernel(Failure::bad_address, message.data());
+}
+
+void on_signal(int signal, siginfo_t* info, void*) {
+  const bool is_fault = info->si_code > 0;
+  if (is_fault && sim::in_kernel()) fail_kernel_by(signal, info->si_addr);
+  if (is_fault && signal == SIGSEGV && allocations().device_heap().holds(info->si_addr)) {
+    dprintf(STDERR_FILENO,
+            "ferry: the host used %p, which is device memory: copy it with cudaMemcpy\n",
+            info->si_addr);
+  }
+  // On return the fault happens again, under the earlier action.
+  sigaction(signal, &earlier_actions[static_cast<std::size_t>(signal)], nullptr);
+  if (!is_fault) raise(signal);
+}
+
+}  // namespace
+
+void catch_faults() {
+  struct sigaction action {};
+  action.sa_sigaction = on_signal;
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;  // A kernel's handler never returns.
+  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) {
+    sigaction(signal, &action, &earlier_actions[static_cast<std::size_t>(signal)]);
+  }
+}
+
+const void* disarm_host_pointer(const void* pointer) {
+  const bool is_hosts = pointer && !allocations().is_reachable(pointer) && is_mapped(pointer);
+  return is_hosts ? mirrored(pointer) : pointer;
+}
+
+}  // namespace ferry::cudart

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <mutex>
+#include <set>
+
+#include "standins/cudart/status.hpp"
+
+namespace ferry::cudart {
+
+/// The objects of one type that the program has created and not yet destroyed.
+template <class Object>
+class Handles {
+ public:
+  static Object* create(Object object) {
+    const std::lock_guard lock(all().mutex_);
+    return *all().live_.insert(new Object(std::move(object))).first;
+  }
+
+  /// Calls use(object) while no other thread can.
+  static auto with(Object* handle, auto use) {
+    const std::lock_guard lock(all().mutex_);
+    require(all().live_.contains(handle), cudaErrorInvalidResourceHandle);
+    return use(*handle);
+  }
+
+  static Object copy_of(Object* handle) {
+    return with(handle, [](const Object& object) { return object; });
+  }
+
+  static void destroy(Object* handle) {
+    with(handle, [](Object& object) { all().live_.erase(&object); });
+    delete handle;
+  }
+
+ private:
+  static Handles& all() {
+    static auto* const kept = new Handles;  // Never destroyed: a program's destructors may need it.
+    return *kept;
+  }
+
+  std::mutex mutex_;
+  std::set<Object*> live_;
+};
+
+}  // namespace ferry::cudart

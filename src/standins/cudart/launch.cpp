@@ -1,0 +1,170 @@
+#include <array>
+#include <chrono>
+#include <csignal>
+#include <cstdio>
+
+#include "core/arithmetic.hpp"
+#include "core/fail.hpp"
+#include "sim/limits.hpp"
+#include "standins/cudart/allocations.hpp"
+#include "standins/cudart/faults.hpp"
+#include "standins/cudart/journal.hpp"
+#include "standins/cudart/status.hpp"
+#include "standins/cudart/streams.hpp"
+
+namespace ferry::cudart {
+namespace {
+
+using ferry_sim::Failure;
+
+cudaError_t code_of(Failure failure) {
+  switch (failure) {
+    case Failure::assertion: return cudaErrorAssert;
+    case Failure::bad_address: return cudaErrorIllegalAddress;
+    case Failure::out_of_resources: return cudaErrorLaunchOutOfResources;
+    default: return cudaErrorLaunchFailure;
+  }
+}
+
+class Gpu final : public sim::Machine {
+ public:
+  void as_worker(const std::function<void()>& work) override {
+    // A kernel that has overflowed its stack leaves the handler no room there.
+    std::array<std::byte, 64 * kib> room;
+    const stack_t spare{room.data(), 0, room.size()};
+    struct Restore {
+      ~Restore() { sigaltstack(&before, nullptr); }
+      stack_t before{};
+    } restore;
+    sigaltstack(&spare, &restore.before);
+    const sim::Heap::Access access(allocations().device_heap());
+    work();
+  }
+
+  void* allocate(std::size_t bytes) override {
+    try {
+      return allocations().allocate(std::max<std::size_t>(bytes, 1), Allocation::Kind::from_kernel);
+    } catch (const Refusal&) {
+      return nullptr;
+    }
+  }
+
+  void release(void* pointer) override {
+    try {
+      if (pointer)
+        allocations().release(
+            allocations().remove(pointer, {Allocation::Kind::from_kernel}, cudaErrorInvalidValue));
+      return;
+    } catch (const Refusal&) {
+      // Failing never returns, so it must not happen within a handler.
+    }
+    sim::fail_kernel(Failure::bad_address,
+                     "it freed a pointer that no kernel holds from malloc or new");
+  }
+
+  void note_child(const sim::Launch&, bool is_valid) override {
+    if (!is_valid) note(cudaErrorInvalidConfiguration);
+  }
+};
+
+void run(const sim::Launch& launch, const JournalEntry& entry) {
+  if (sticky_error() != cudaSuccess) return entry.finish(sticky_error());
+  const auto start = std::chrono::steady_clock::now();
+  Gpu gpu;
+  try {
+    if (const std::optional<sim::Fault> fault = sim::execute(launch, gpu)) {
+      std::fprintf(stderr, "ferry: %s\n", to_string(*fault).c_str());
+      set_sticky_error(code_of(fault->failure));
+    }
+  } catch (const Error& error) {
+    std::fprintf(stderr, "ferry: %s\n", error.what());
+    set_sticky_error(cudaErrorInitializationError);
+  }
+  entry.finish(sticky_error(),
+               std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+}
+
+void check(const ferry_sim::Kernel& kernel, const ferry_sim::Configuration& configuration) {
+  require(configuration.launcher, cudaErrorMissingConfiguration);
+  require(sim::is_launchable(kernel, configuration));
+  if (!configuration.is_cooperative) return;
+  const unsigned resident =
+      sim::resident_blocks(kernel, sim::volume(configuration.block), configuration.shared_bytes);
+  require(sim::volume(configuration.grid) <= std::uint64_t{resident} * sim::multiprocessors,
+          cudaErrorCooperativeLaunchTooLarge);
+}
+
+class HostLauncher final : public ferry_sim::Launcher {
+ public:
+  void submit(const ferry_sim::Configuration& configuration,
+              const ferry_sim::Closure& closure) override {
+    const sim::Launch launch(configuration, closure);
+    const JournalEntry entry(launch);
+    result = call([&] {
+      check(*closure.kernel, configuration);
+      enqueue(static_cast<cudaStream_t>(configuration.stream), [=] { run(launch, entry); });
+    });
+    if (result != cudaSuccess) entry.finish(result);
+  }
+
+  const void* screen(const void* pointer) override { return disarm_host_pointer(pointer); }
+
+  /// Of this thread's latest launch.
+  cudaError_t result = cudaSuccess;
+};
+
+thread_local HostLauncher host_launcher;
+
+template <class Kernel>
+Kernel& known(Kernel* kernel) {
+  require(kernel, cudaErrorInvalidDeviceFunction);
+  return *kernel;
+}
+
+}  // namespace
+}  // namespace ferry::cudart
+
+using namespace ferry::cudart;
+using ferry_sim::Kernel;
+namespace sim = ferry::sim;
+
+ferry_sim::Launcher* ferry_host_launcher() { return &host_launcher; }
+
+cudaError_t ferry_launch(const Kernel* kernel, const void* function,
+                         const ferry_sim::Configuration& configuration, void** arguments) {
+  if (!kernel) return note(cudaErrorInvalidDeviceFunction);
+  host_launcher.result = cudaSuccess;
+  kernel->call(function, configuration, arguments);
+  return host_launcher.result;
+}
+
+cudaError_t ferry_get_attributes(cudaFuncAttributes* attributes, const Kernel* kernel) {
+  return call([&] {
+    out(attributes) = {};
+    attributes->sharedSizeBytes = known(kernel).static_shared_bytes;
+    attributes->maxThreadsPerBlock = static_cast<int>(kernel->max_threads);
+    attributes->maxDynamicSharedSizeBytes = static_cast<int>(sim::dynamic_shared_limit(*kernel));
+    attributes->numRegs = 32;  // The most that never limits occupancy.
+    attributes->ptxVersion = attributes->binaryVersion = 90;
+    attributes->preferredShmemCarveout = cudaSharedmemCarveoutDefault;
+  });
+}
+
+cudaError_t ferry_set_attribute(Kernel* kernel, cudaFuncAttribute attribute, int value) {
+  return call([&] {
+    const size_t fixed = known(kernel).static_shared_bytes;
+    if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout)
+      return require(value >= -1 && value <= 100);
+    require(attribute == cudaFuncAttributeMaxDynamicSharedMemorySize && value >= 0 &&
+            fixed + static_cast<size_t>(value) <= sim::max_shared_bytes);
+    kernel->max_dynamic_shared_bytes = value;
+  });
+}
+
+cudaError_t ferry_occupancy(int* blocks, const Kernel* kernel, int threads, size_t shared_bytes) {
+  return call([&] {
+    require(threads > 0);
+    out(blocks) = static_cast<int>(
+        sim::resident_blocks(known(kernel), static_cast<unsigned>(threads), shared_bytes));
+  });
+}

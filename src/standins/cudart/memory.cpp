@@ -1,0 +1,187 @@
+#include "core/arithmetic.hpp"
+#include "standins/cudart/allocations.hpp"
+#include "standins/cudart/status.hpp"
+#include "standins/cudart/streams.hpp"
+
+using namespace ferry::cudart;
+using enum Allocation::Kind;
+
+namespace {
+
+cudaError_t allocate(void** pointer, size_t bytes, Allocation::Kind kind,
+                     bool flags_are_valid = true) {
+  return call([&] {
+    out(pointer) = nullptr;
+    require(flags_are_valid);
+    *pointer = allocations().allocate(bytes, kind);
+  });
+}
+
+cudaError_t free_when_idle(void* pointer, std::initializer_list<Allocation::Kind> kinds,
+                           cudaError_t code = cudaErrorInvalidValue) {
+  return call([&] {
+    if (!pointer) return;
+    if (!ferry::sim::in_kernel()) finish_device();
+    allocations().release(allocations().remove(pointer, kinds, code));
+  });
+}
+
+void require_managed(const void* pointer, size_t bytes) {
+  const std::optional<Allocation> allocation = allocations().find(pointer);
+  require(allocation && (allocation->kind == managed || allocation->kind == managed_variable) &&
+          bytes <= allocation->bytes_from(pointer));
+}
+
+void require_processor(int device) {
+  require(device == 0 || device == cudaCpuDeviceId, cudaErrorInvalidDevice);
+}
+
+cudaMemoryType type_of(const std::optional<Allocation>& allocation) {
+  switch (allocation ? allocation->kind : variable) {
+    case device:
+    case exposed_variable: return cudaMemoryTypeDevice;
+    case managed:
+    case managed_variable: return cudaMemoryTypeManaged;
+    case pinned:
+    case registered: return cudaMemoryTypeHost;
+    default: return cudaMemoryTypeUnregistered;
+  }
+}
+
+}  // namespace
+
+/// There is one, and nothing about it to set.
+struct CUmemPoolHandle_st {};
+
+cudaError_t cudaMalloc(void** pointer, size_t bytes) { return allocate(pointer, bytes, device); }
+
+cudaError_t cudaMallocPitch(void** pointer, size_t* pitch, size_t width, size_t height) {
+  if (!pitch) return note(cudaErrorInvalidValue);
+  size_t bytes = 0;
+  *pitch = ferry::round_up(width, 512);
+  return cudaMalloc(
+      pointer, *pitch < width || __builtin_mul_overflow(*pitch, height, &bytes) ? SIZE_MAX : bytes);
+}
+
+cudaError_t cudaMalloc3D(cudaPitchedPtr* pointer, cudaExtent extent) {
+  if (!pointer) return note(cudaErrorInvalidValue);
+  size_t rows = 0;
+  *pointer = {nullptr, 0, extent.width, extent.height};
+  return cudaMallocPitch(
+      &pointer->ptr, &pointer->pitch, extent.width,
+      __builtin_mul_overflow(extent.height, extent.depth, &rows) ? SIZE_MAX : rows);
+}
+
+cudaError_t cudaMallocManaged(void** pointer, size_t bytes, unsigned flags) {
+  return allocate(pointer, bytes, managed,
+                  flags == cudaMemAttachGlobal || flags == cudaMemAttachHost);
+}
+
+cudaError_t cudaMallocAsync(void** pointer, size_t bytes, cudaStream_t stream) {
+  const cudaError_t error = call([&] { require_stream(stream); });
+  return error != cudaSuccess ? error : cudaMalloc(pointer, bytes);
+}
+
+cudaError_t cudaMallocFromPoolAsync(void** pointer, size_t bytes, cudaMemPool_t pool,
+                                    cudaStream_t stream) {
+  return pool ? cudaMallocAsync(pointer, bytes, stream) : note(cudaErrorInvalidValue);
+}
+
+cudaError_t cudaMallocHost(void** pointer, size_t bytes) {
+  return allocate(pointer, bytes, pinned);
+}
+cudaError_t cudaHostAlloc(void** pointer, size_t bytes, unsigned flags) {
+  return allocate(pointer, bytes, pinned, flags < 8);
+}
+
+cudaError_t cudaFree(void* pointer) { return free_when_idle(pointer, {device, managed}); }
+cudaError_t cudaFreeHost(void* pointer) { return free_when_idle(pointer, {pinned}); }
+
+cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
+  return call([&] {
+    require_stream(stream);
+    if (!pointer) return;
+    const Allocation allocation =
+        allocations().remove(pointer, {device, managed}, cudaErrorInvalidValue);
+    enqueue(stream, [allocation] { allocations().release(allocation); });
+  });
+}
+
+cudaError_t cudaHostRegister(void* pointer, size_t bytes, unsigned flags) {
+  return call([&] {
+    require(pointer && bytes != 0 && flags < 16);
+    allocations().add({static_cast<std::byte*>(pointer), bytes, registered});
+  });
+}
+
+cudaError_t cudaHostUnregister(void* pointer) {
+  return pointer ? free_when_idle(pointer, {registered}, cudaErrorHostMemoryNotRegistered)
+                 : note(cudaErrorInvalidValue);
+}
+
+cudaError_t cudaHostGetDevicePointer(void** pointer, void* host, unsigned flags) {
+  return call([&] {
+    require(flags == 0 && type_of(allocations().find(host)) == cudaMemoryTypeHost);
+    out(pointer) = host;
+  });
+}
+
+cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* pointer) {
+  return call([&] {
+    const cudaMemoryType type = type_of(allocations().find(pointer));
+    const bool is_known = type != cudaMemoryTypeUnregistered;
+    void* const same = const_cast<void*>(pointer);
+    out(attributes) = {type, is_known ? 0 : cudaInvalidDeviceId, is_known ? same : nullptr,
+                       type == cudaMemoryTypeDevice ? nullptr : same};
+  });
+}
+
+cudaError_t cudaMemGetInfo(size_t* available, size_t* total) {
+  return call([&] {
+    if (available) *available = allocations().available();
+    if (total) *total = allocations().capacity();
+  });
+}
+
+cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t bytes, int device,
+                                 cudaStream_t stream) {
+  return call([&] {
+    require_managed(pointer, bytes);
+    require_processor(device);
+    require_stream(stream);
+  });
+}
+
+cudaError_t cudaMemAdvise(const void* pointer, size_t bytes, cudaMemoryAdvise advice, int device) {
+  return call([&] {
+    require_managed(pointer, bytes);
+    if (advice > cudaMemAdviseUnsetReadMostly) require_processor(device);
+  });
+}
+
+cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void* pointer, size_t bytes, unsigned) {
+  return cudaMemPrefetchAsync(pointer, bytes, 0, stream);
+}
+
+cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t* pool, int device) {
+  static CUmemPoolHandle_st only;
+  return call([&] {
+    require_device(device);
+    out(pool) = &only;
+  });
+}
+
+cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr, void* value) {
+  return call([&] { require(pool && value); });
+}
+
+cudaError_t cudaMemPoolSetAccess(cudaMemPool_t pool, const cudaMemAccessDesc* list, size_t count) {
+  return call([&] {
+    require(pool && (list || count == 0));
+    for (size_t i = 0; i < count; ++i) require_device(list[i].location.id);
+  });
+}
+
+cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, size_t) {
+  return call([&] { require(pool); });
+}

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <ferry_sim/api.h>
+
+#include <new>
+
+// How the functions of the stand-in CUDA runtime fail. The behaviour follows CUDA 13.0 on an H100,
+// as the programs in tests/programs record it.
+namespace ferry::cudart {
+
+struct Refusal {
+  cudaError_t code;
+};
+
+inline void require(bool condition, cudaError_t code = cudaErrorInvalidValue) {
+  if (!condition) throw Refusal{code};
+}
+
+/// For a result that the caller wants at `pointer`.
+template <class T>
+T& out(T* pointer) {
+  require(pointer != nullptr);
+  return *pointer;
+}
+
+inline void require_device(int device) { require(device == 0, cudaErrorInvalidDevice); }
+
+/// Keeps an error for cudaGetLastError on this thread, and returns it.
+cudaError_t note(cudaError_t code);
+
+/// After a kernel's fault, what every call that needs the device returns until the process ends.
+cudaError_t sticky_error();
+void set_sticky_error(cudaError_t code);
+
+/// The body of a function that works on a lost device too.
+template <class Body>
+cudaError_t query(Body body) {
+  try {
+    body();
+    return cudaSuccess;
+  } catch (const Refusal& refusal) {
+    return note(refusal.code);
+  } catch (const std::bad_alloc&) {
+    return note(cudaErrorMemoryAllocation);
+  }
+}
+
+/// The body of any other.
+template <class Body>
+cudaError_t call(Body body) {
+  return query([&] {
+    require(sticky_error() == cudaSuccess, sticky_error());
+    body();
+  });
+}
+
+}  // namespace ferry::cudart

@@ -1,0 +1,197 @@
+#include "standins/cudart/streams.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <map>
+
+#include "standins/cudart/handles.hpp"
+
+struct CUstream_st {
+  unsigned flags = cudaStreamDefault;
+  int priority = 0;
+  std::shared_ptr<ferry::sim::Stream> work = std::make_shared<ferry::sim::Stream>();
+};
+
+namespace ferry::cudart {
+namespace {
+
+using Streams = Handles<CUstream_st>;
+constexpr int greatest_priority = -5;
+
+struct Device {
+  Device() {
+    // What a kernel prints appears even if the program never waits for it.
+    std::atexit([] { query(finish_device); });
+  }
+
+  const CUstream_st legacy;
+  std::mutex mutex;
+  /// The streams that may have work left, destroyed ones too, and whether each is blocking.
+  std::map<std::shared_ptr<sim::Stream>, bool> active;
+};
+
+Device& device() {
+  static auto* const kept = new Device;
+  return *kept;
+}
+
+// NOLINTBEGIN(performance-no-int-to-ptr): CUDA's special handles are small numbers.
+CUstream_st resolve(cudaStream_t stream) {
+  if (!stream || stream == cudaStreamLegacy || sim::in_kernel()) return device().legacy;
+  if (stream != cudaStreamPerThread) return Streams::copy_of(stream);
+  thread_local CUstream_st* const own = Streams::create({});
+  return *own;
+}
+// NOLINTEND(performance-no-int-to-ptr)
+
+/// The ends of the streams that have work left.
+std::vector<sim::Mark> ends_of(bool only_blocking) {
+  std::vector<sim::Mark> ends;
+  std::erase_if(device().active, [&](const auto& entry) {
+    const sim::Mark end = entry.first->end();
+    if (end.stream && (entry.second || !only_blocking)) ends.push_back(end);
+    return !end.stream;
+  });
+  return ends;
+}
+
+/// What new work in the stream comes after. The legacy stream and blocking ones wait for each
+/// other.
+std::vector<sim::Mark> predecessors(const CUstream_st& stream) {
+  if (stream.work == device().legacy.work) return ends_of(true);
+  if (stream.flags == cudaStreamNonBlocking) return {stream.work->end()};
+  return {stream.work->end(), device().legacy.work->end()};
+}
+
+/// What a wait for the stream covers.
+std::vector<sim::Mark> work_in(cudaStream_t handle) {
+  const CUstream_st stream = resolve(handle);
+  const std::lock_guard lock(device().mutex);
+  return stream.work == device().legacy.work ? ends_of(true) : std::vector{stream.work->end()};
+}
+
+}  // namespace
+
+void require_stream(cudaStream_t stream) { resolve(stream); }
+
+sim::Mark enqueue(cudaStream_t handle, std::function<void()> work, sim::Mark after) {
+  if (sim::in_kernel()) {
+    sim::run_children_now();
+    if (work) work();
+    return {};
+  }
+  const CUstream_st stream = resolve(handle);
+  std::unique_lock lock(device().mutex);
+  std::vector<sim::Mark> marks = predecessors(stream);
+  marks.push_back(std::move(after));
+  device().active[stream.work] = stream.flags != cudaStreamNonBlocking;
+  sim::Mark mark = stream.work->submit(std::move(work), std::move(marks));
+  lock.unlock();
+  // As a GPU's queue is only so long, a caller that is far ahead has to wait.
+  constexpr std::uint64_t most_waiting = 1024;
+  if (mark.commands > most_waiting && !sim::Stream::is_working())
+    sim::Mark{mark.stream, mark.commands - most_waiting}.reach();
+  return mark;
+}
+
+bool is_idle(cudaStream_t handle) {
+  const CUstream_st stream = resolve(handle);
+  const std::lock_guard lock(device().mutex);
+  return std::ranges::none_of(predecessors(stream),
+                              [](const sim::Mark& mark) { return mark.stream != nullptr; });
+}
+
+void finish(const sim::Mark& mark) {
+  // A callback that waited for its own stream would wait for ever.
+  require(!mark.stream || !sim::Stream::is_working(), cudaErrorNotPermitted);
+  mark.reach();
+  require(sticky_error() == cudaSuccess, sticky_error());
+}
+
+void finish_device() {
+  if (sim::in_kernel()) return sim::run_children_now();
+  std::unique_lock lock(device().mutex);
+  const std::vector<sim::Mark> ends = ends_of(false);
+  lock.unlock();
+  require(!sim::Stream::is_working(), cudaErrorNotPermitted);
+  for (const sim::Mark& end : ends) end.reach();
+  finish({});
+}
+
+}  // namespace ferry::cudart
+
+using namespace ferry::cudart;
+
+cudaError_t cudaDeviceSynchronize() { return call(finish_device); }
+
+cudaError_t cudaStreamCreate(cudaStream_t* stream) {
+  return cudaStreamCreateWithPriority(stream, 0, 0);
+}
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
+  return cudaStreamCreateWithPriority(stream, flags, 0);
+}
+
+cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned flags, int priority) {
+  return call([&] {
+    require(stream && flags <= cudaStreamNonBlocking);
+    *stream = Streams::create({flags, std::clamp(priority, greatest_priority, 0)});
+  });
+}
+
+cudaError_t cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
+  return call([&] {
+    if (least) *least = 0;
+    if (greatest) *greatest = greatest_priority;
+  });
+}
+
+cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned* flags) {
+  return call([&] { out(flags) = resolve(stream).flags; });
+}
+
+cudaError_t cudaStreamGetPriority(cudaStream_t stream, int* priority) {
+  return call([&] { out(priority) = resolve(stream).priority; });
+}
+
+cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaStreamAttrID,
+                                   const cudaStreamAttrValue* value) {
+  return call([&] {
+    require_stream(stream);
+    require(value);
+  });
+}
+
+cudaError_t cudaStreamDestroy(cudaStream_t stream) {
+  return call([&] { Streams::destroy(stream); });
+}
+
+cudaError_t cudaStreamQuery(cudaStream_t stream) {
+  return call([&] {
+    for (const ferry::sim::Mark& end : work_in(stream))
+      require(end.is_reached(), cudaErrorNotReady);
+    finish({});
+  });
+}
+
+cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
+  return call([&] {
+    for (const ferry::sim::Mark& end : work_in(stream)) finish(end);
+  });
+}
+
+cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void* data,
+                                  unsigned flags) {
+  return call([&] {
+    require(callback && flags == 0);
+    enqueue(stream, [=] { callback(stream, sticky_error(), data); });
+  });
+}
+
+cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void* data) {
+  return call([&] {
+    require(function);
+    enqueue(stream, [=] {
+      if (sticky_error() == cudaSuccess) function(data);
+    });
+  });
+}

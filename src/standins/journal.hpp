@@ -1,0 +1,29 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+
+namespace ferry::standins {
+
+/// What a program tells `ferry run` as it goes. Both map one file, so it survives any end of the
+/// program. The program can write anything here, and the reader trusts none of it.
+struct Journal {
+  /// Holds the file's path.
+  static constexpr const char* variable = "FERRY_JOURNAL";
+
+  struct Launch {
+    std::array<char, 256> kernel;
+    std::array<char, 48> status;  ///< CUDA's name for the result; empty until there is one.
+    std::array<unsigned, 3> grid;
+    std::array<unsigned, 3> block;
+    std::uint64_t shared_bytes;
+    double seconds;
+  };
+
+  std::uint64_t device_memory_limit;  ///< From `ferry run`; 0 for none.
+  std::atomic<std::uint64_t> launch_count;
+  std::array<Launch, 10'000> launches;  ///< The first so many.
+};
+
+}  // namespace ferry::standins

@@ -1,0 +1,121 @@
+#include "tools/cc.hpp"
+
+#include <algorithm>
+
+#include "core/arithmetic.hpp"
+#include "core/fail.hpp"
+#include "core/process.hpp"
+#include "core/text.hpp"
+#include "tools/program_build.hpp"
+
+namespace ferry::tools {
+namespace fs = std::filesystem;
+namespace {
+
+using Goal = BuildRequest::Goal;
+
+std::string for_make(std::string_view path) {
+  std::string escaped;
+  for (const char c : path) {
+    if (c == ' ' || c == '#') escaped += '\\';
+    if (c == '$') escaped += '$';
+    escaped += c;
+  }
+  return escaped;
+}
+
+std::string dependency_rule(const BuildRequest& request, const source::Unit& unit,
+                            const std::string& object) {
+  std::string rule = fmt::format(
+      "{}: {}", request.dependency_target.empty() ? for_make(object) : request.dependency_target,
+      for_make(unit.name()));
+  std::string phony;
+  for (const std::string& header : unit.header_paths()) {
+    rule += " \\\n  " + for_make(header);
+    if (request.has_phony_headers) phony += for_make(header) + ":\n";
+  }
+  return rule + "\n" + phony;
+}
+
+std::string default_object(const source::Unit& unit) {
+  return fs::path(unit.name()).filename().replace_extension("o");
+}
+
+std::string first_of(const std::string& given, const std::string& fallback) {
+  return given.empty() ? fallback : given;
+}
+
+void write_dependencies(const BuildRequest& request, const ProgramBuild& build) {
+  std::string rules;
+  for (const auto& source : build.sources())
+    rules += dependency_rule(request, source.unit, default_object(source.unit));
+  const std::string path = first_of(request.dependency_file, request.output);
+  path.empty() ? fmt::print("{}", rules) : write_file(path, rules);
+}
+
+void note_dependencies(const BuildRequest& request, const source::Unit& unit,
+                       const std::string& target) {
+  if (!request.writes_dependencies) return;
+  write_file(first_of(request.dependency_file, fs::path(target).replace_extension("d")),
+             dependency_rule(request, unit, target));
+}
+
+void compile_each(const BuildRequest& request, const ProgramBuild& build) {
+  if (build.sources().empty()) refuse("there is no source to compile");
+  if (build.sources().size() > 1 && !request.output.empty())
+    refuse("-o names one object, and there are several sources");
+  for (const auto& source : build.sources()) {
+    const std::string object = first_of(request.output, default_object(source.unit));
+    write_file(object, build.compile(source));
+    note_dependencies(request, source.unit, object);
+  }
+}
+
+void archive(const BuildRequest& request, const ProgramBuild& build) {
+  const TemporaryFolder scratch;
+  const fs::path library = scratch.path() / "library.a";
+  std::vector<std::string> command{first_of(find_program("ar"), "ar"), "qcs", library};
+  for (const auto& source : build.sources()) {
+    command.push_back(scratch.path() /
+                      fmt::format("{}-{}", command.size(), default_object(source.unit)));
+    write_file(command.back(), build.compile(source));
+  }
+  for (const auto& [text, language] : request.inputs) {
+    if (!language && !text.starts_with('-')) command.push_back(text);
+  }
+  if (const ToolResult result = run_tool(command); !result.succeeded) refuse(trim(result.output));
+  write_file(first_of(request.output, "a.a"), read_file(library, gib));
+}
+
+/// Device code links as any other does here, so this step's object is empty.
+void device_link(const BuildRequest& request) {
+  const TemporaryFolder scratch;
+  const fs::path object = scratch.path() / "empty.o";
+  source::HostCompiler().compile(
+      {source::Translation::Language::c, source::Product::program, "-dlink", "\n"}, object);
+  write_file(first_of(request.output, "a_dlink.o"), read_file(object, gib));
+}
+
+}  // namespace
+
+void cc(const std::vector<std::string>& arguments) {
+  const BuildRequest request = parse_nvcc_flags(arguments);
+  for (const auto& input : request.inputs) {
+    std::error_code absent;
+    if (fs::equivalent(input.text, request.output, absent))
+      refuse(fmt::format("the output {} would replace an input", request.output));
+  }
+  const ProgramBuild build(request);
+  switch (request.goal) {
+    case Goal::dependencies: return write_dependencies(request, build);
+    case Goal::compile: return compile_each(request, build);
+    case Goal::archive: return archive(request, build);
+    case Goal::device_link: return device_link(request);
+    case Goal::link: break;
+  }
+  const std::string program = first_of(request.output, "a.out");
+  write_program(program, build.link());
+  for (const auto& source : build.sources()) note_dependencies(request, source.unit, program);
+}
+
+}  // namespace ferry::tools

@@ -1,0 +1,251 @@
+#include "tools/nvcc_flags.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <filesystem>
+
+#include "core/fail.hpp"
+#include "core/text.hpp"
+
+namespace ferry::tools {
+namespace fs = std::filesystem;
+namespace {
+
+using Language = source::Translation::Language;
+using Goal = BuildRequest::Goal;
+using Text = const std::string&;
+
+bool is_among(std::string_view words, Text word) {
+  return std::ranges::count(split(words, ' '), word) != 0;
+}
+
+bool starts_with_any(std::string_view prefixes, Text word) {
+  return std::ranges::any_of(split(prefixes, ' '),
+                             [&](Text prefix) { return word.starts_with(prefix); });
+}
+
+struct Parser {
+  BuildRequest request;
+  std::optional<Language> forced_language;
+
+  void add_include_dirs(Text list) {
+    std::error_code ignored;
+    // A folder's own name may have a comma.
+    for (Text dir : fs::exists(list, ignored) ? std::vector{list} : split(list, ',')) {
+      const fs::path real = fs::weakly_canonical(dir, ignored);
+      const bool is_toolkits =
+          fs::exists(real / "crt/host_defines.h", ignored) || real.filename() == "cccl";
+      const bool is_searched_anyway = real == "/usr/include" || real == "/usr/local/include" ||
+                                      fs::exists(real / "ferry_sim/abi.h", ignored);
+      if (!is_toolkits && !is_searched_anyway) request.include_dirs.push_back(dir);
+    }
+  }
+
+  void add_libraries(Text list) {
+    for (Text name : split(list, ',')) {
+      if (name == "OpenCL") {
+        request.links_opencl = true;
+      } else if (!starts_with_any("cuda cublas cufft curand cusparse cusolver cudnn culibos cutil "
+                                  "nvrtc nvToolsExt nvidia-ml npp nccl",
+                                  name)) {
+        request.inputs.push_back({"-l" + name});
+      }
+    }
+  }
+
+  void add_host_flags(Text list) {
+    for (Text group : split(list, ' ')) {
+      const bool keeps_commas = starts_with_any("-Wl, -fsanitize=", group);
+      for (Text flag : keeps_commas ? std::vector{group} : split(group, ','))
+        request.host_flags.push_back(flag);
+    }
+  }
+
+  void add_linker_flags(Text list) {
+    for (Text flag : split(list, ',')) request.inputs.push_back({"-Wl," + flag});
+  }
+
+  void undefine(Text name) {
+    std::erase_if(request.defines, [&](Text define) {
+      return define.substr(0, define.find_first_of("=(")) == name;
+    });
+    request.host_flags.push_back("-U" + name);
+  }
+
+  /// "sm_80" or "arch=compute_80,code=sm_80"; "native" and the like leave the default.
+  void set_architecture(Text name) {
+    const std::size_t digits = name.find_first_of("0123456789");
+    if (digits == std::string::npos) return;
+    int number = 0;
+    std::from_chars(name.data() + digits, name.data() + std::min(digits + 3, name.size()), number);
+    request.architecture = number * 10;
+  }
+
+  void set_language(Text name) {
+    if (!is_among("cu c++ c", name)) refuse(fmt::format("-x takes cu, c++ or c, and got {}", name));
+    forced_language = name == "cu" ? Language::cuda : name == "c" ? Language::c : Language::cpp;
+  }
+
+  void add_file(Text path) {
+    const std::string extension = fs::path(path).extension();
+    if (is_among(".o .obj .a .so", extension) ||
+        contains(fs::path(path).filename().string(), ".so.")) {
+      // The compiler would take @name for a file of options.
+      request.inputs.push_back({fs::path(".") / path});
+    } else if (forced_language || is_among(".cu .CU", extension)) {
+      request.inputs.push_back({path, forced_language.value_or(Language::cuda)});
+    } else if (is_among(".c .cpp .cc .cxx .C", extension)) {
+      request.inputs.push_back({path, extension == ".c" ? Language::c : Language::cpp});
+    } else {
+      refuse(fmt::format("{} is not a .cu, .cpp or .c source, an object or a library", path),
+             extension == ".cl"
+                 ? "Name only the host program, which reads its kernels itself."
+                 : "If it is CUDA C++, say -x cu. A program's own arguments go after --.");
+    }
+  }
+};
+
+struct Option {
+  enum class Value { none, follows, may_be_attached };
+
+  std::string_view names;
+  Value value;
+  void (*apply)(Parser& parser, Text value);
+};
+
+void ignore(Parser&, Text) {}
+
+template <Goal Wanted>
+void aim(Parser& parser, Text) {
+  parser.request.goal = Wanted;
+}
+
+template <std::string BuildRequest::*Field>
+void set(Parser& parser, Text value) {
+  parser.request.*Field = value;
+}
+
+template <void (Parser::*Method)(Text)>
+void call(Parser& parser, Text value) {
+  (parser.*Method)(value);
+}
+
+using enum Option::Value;
+
+constexpr std::array options{
+    Option{"-c --compile -dc --device-c -dw --device-w", none, aim<Goal::compile>},
+    Option{"-dlink --device-link", none, aim<Goal::device_link>},
+    Option{"-lib --lib", none, aim<Goal::archive>},
+    Option{"-M -MM --generate-dependencies --generate-nonsystem-dependencies", none,
+           aim<Goal::dependencies>},
+    Option{"-MD -MMD --generate-dependencies-with-compile", none,
+           [](Parser& p, Text) { p.request.writes_dependencies = true; }},
+    Option{"-MP --generate-dependency-targets", none,
+           [](Parser& p, Text) { p.request.has_phony_headers = true; }},
+    Option{"-MF --dependency-output", follows, set<&BuildRequest::dependency_file>},
+    Option{"-MT --dependency-target-name", follows, set<&BuildRequest::dependency_target>},
+    Option{"-o --output-file", may_be_attached, set<&BuildRequest::output>},
+    Option{"-ccbin --compiler-bindir", follows, set<&BuildRequest::compiler>},
+    Option{"-std --std", follows, set<&BuildRequest::standard>},
+    Option{"-x --x", follows, call<&Parser::set_language>},
+    Option{"-arch --gpu-architecture -gencode --generate-code", follows,
+           call<&Parser::set_architecture>},
+    Option{"-I --include-path -isystem --system-include", may_be_attached,
+           call<&Parser::add_include_dirs>},
+    Option{"-D --define-macro", may_be_attached,
+           [](Parser& p, Text define) { p.request.defines.push_back(define); }},
+    Option{"-U --undefine-macro", may_be_attached, call<&Parser::undefine>},
+    Option{"-include --pre-include", follows,
+           [](Parser& p, Text file) {
+             p.request.host_flags.insert(p.request.host_flags.end(), {"-include", file});
+           }},
+    Option{"-l --library", may_be_attached, call<&Parser::add_libraries>},
+    Option{"-L --library-path", may_be_attached,
+           [](Parser& p, Text dir) { p.request.inputs.push_back({"-L" + dir}); }},
+    Option{"-shared --shared", none,
+           [](Parser& p, Text) { p.request.inputs.push_back({"-shared"}); }},
+    Option{"-Xcompiler --compiler-options", follows, call<&Parser::add_host_flags>},
+    Option{"-Xlinker --linker-options", follows, call<&Parser::add_linker_flags>},
+    Option{"-g --debug", none, [](Parser& p, Text) { p.add_host_flags("-g"); }},
+    Option{"-G --device-debug", none, [](Parser& p, Text) { p.add_host_flags("-g -O0"); }},
+    Option{"-w --disable-warnings", none, [](Parser& p, Text) { p.add_host_flags("-w"); }},
+    Option{"-O --optimize -t --threads -m --machine", may_be_attached, ignore},
+    Option{"-code --gpu-code -rdc --relocatable-device-code -cudart --cudart -cudadevrt "
+           "--cudadevrt -maxrregcount --maxrregcount "
+           "-ftz --ftz -prec-div --prec-div -prec-sqrt --prec-sqrt -fmad --fmad -default-stream "
+           "--default-stream -Werror --Werror "
+           "-Xptxas --ptxas-options -Xnvlink --nvlink-options -Xcudafe -Xfatbin -diag-suppress "
+           "--diag-suppress -dopt --dopt",
+           follows, ignore},
+    Option{"-lineinfo --generate-line-info -use_fast_math --use_fast_math -extended-lambda "
+           "--extended-lambda -expt-extended-lambda "
+           "--expt-extended-lambda -expt-relaxed-constexpr --expt-relaxed-constexpr -link --link "
+           "-dlto -restrict --restrict -res-usage "
+           "--resource-usage -src-in-ptx --source-in-ptx -keep --keep -v --verbose "
+           "-Wno-deprecated-gpu-targets --Wno-deprecated-gpu-targets "
+           "-forward-unknown-to-host-compiler --forward-unknown-to-host-compiler "
+           "-forward-unknown-to-host-linker -allow-unsupported-compiler "
+           "--allow-unsupported-compiler -extra-device-vectorization --extra-device-vectorization",
+           none, ignore},
+    Option{"-ptx --ptx -cubin --cubin -fatbin --fatbin", none,
+           [](Parser&, Text) {
+             fail(Error::Kind::unsupported,
+                  "Ferry compiles for the CPU, and makes no PTX, cubin or fatbin");
+           }},
+};
+
+const Option* find_option(Text name) {
+  const auto* const found = std::ranges::find_if(
+      options, [&](const Option& option) { return is_among(option.names, name); });
+  return found == options.end() ? nullptr : found;
+}
+
+/// What people give a C compiler, and nvcc would want behind -Xcompiler.
+bool is_host_flag(Text flag) {
+  return starts_with_any(
+      "-W -f -march= -mtune= -mavx -msse -mfma -pthread -pedantic -ggdb -g1 -g2 -g3", flag);
+}
+
+}  // namespace
+
+BuildRequest parse_nvcc_flags(const std::vector<std::string>& arguments) {
+  Parser parser;
+  for (auto at = arguments.begin(); at != arguments.end(); ++at) {
+    Text argument = *at;
+    const std::string name = argument.substr(0, argument.find('='));
+    const Option* const option = find_option(name);
+    const Option* const letter = find_option(argument.substr(0, 2));
+    const bool has_next = at + 1 != arguments.end();
+    if (!argument.starts_with('-')) {
+      parser.add_file(argument);
+    } else if (argument == "-Werror" &&
+               !(has_next && !at[1].starts_with('-') && !contains(at[1], "."))) {
+      parser.add_host_flags(argument);  // The host compiler's, which names no kind of warning.
+    } else if (option && option->value != none && name == argument) {
+      if (!has_next) refuse(fmt::format("{} needs a value", name));
+      option->apply(parser, *++at);
+    } else if (option) {
+      option->apply(parser, name == argument ? "" : argument.substr(name.size() + 1));
+    } else if (is_host_flag(argument)) {
+      parser.add_host_flags(argument);
+    } else if (letter && letter->value == may_be_attached) {
+      letter->apply(parser, argument.substr(2));
+    } else {
+      refuse(
+          fmt::format("{} is not an option that Ferry knows", argument),
+          "An option for the host compiler goes after -Xcompiler, and a program's own after --.");
+    }
+  }
+  // As under nvcc, -x holds for the files before it too.
+  for (BuildRequest::Input& input : parser.request.inputs) {
+    if (input.language && parser.forced_language) input.language = parser.forced_language;
+  }
+  if (std::ranges::all_of(parser.request.inputs, [](const auto& input) {
+        return !input.language && input.text.starts_with('-');
+      }))
+    refuse("no input file was named");
+  return parser.request;
+}
+
+}  // namespace ferry::tools

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "source/host_compiler.hpp"
+
+namespace ferry::tools {
+
+/// What an nvcc command line asks for.
+struct BuildRequest {
+  enum class Goal { link, compile, device_link, archive, dependencies };
+
+  /// A source, or else something for the linker, whose order matters.
+  struct Input {
+    std::string text;
+    std::optional<source::Translation::Language> language{};
+  };
+
+  Goal goal = Goal::link;
+  std::vector<Input> inputs;
+  std::string output;
+  std::string compiler;
+  std::vector<std::string> include_dirs;
+  std::vector<std::string> defines;
+  std::vector<std::string> host_flags;
+  std::string standard;
+  int architecture = source::default_architecture;
+  bool links_opencl = false;
+
+  bool writes_dependencies = false;
+  bool has_phony_headers = false;
+  std::string dependency_file;
+  std::string dependency_target;
+};
+
+/// Refuses an option that it does not know, and a file that it cannot place. Options that only tune
+/// a GPU's code, and CUDA's own headers and libraries, are passed over.
+BuildRequest parse_nvcc_flags(const std::vector<std::string>& arguments);
+
+}  // namespace ferry::tools

@@ -1,0 +1,161 @@
+#include "tools/program_build.hpp"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <functional>
+
+#include "core/arithmetic.hpp"
+#include "core/fail.hpp"
+#include "core/text.hpp"
+
+namespace ferry::tools {
+namespace fs = std::filesystem;
+namespace {
+
+using Language = source::Translation::Language;
+
+/// The system's headers have to see these. Any other comes after CUDA's header, which it could
+/// harm.
+bool configures_system(const std::string& define) {
+  return define.starts_with('_') || define.starts_with("NDEBUG");
+}
+
+/// Ferry's headers need C++14.
+std::string standard_flag(const std::string& standard) {
+  const bool is_too_old =
+      std::ranges::any_of(std::array{"++98", "++03", "++0x", "++11"},
+                          [&](const char* year) { return standard.ends_with(year); });
+  return "-std=" + (is_too_old ? "gnu++14" : standard);
+}
+
+/// nvcc's -ccbin may name a folder, or a C compiler, which would not link C++.
+std::string cpp_compiler(const std::string& given) {
+  std::error_code ignored;
+  if (fs::is_directory(given, ignored)) return fs::path(given) / "g++";
+  std::string name = fs::path(given).filename();
+  if (const std::size_t at = name.find("gcc"); at != std::string::npos) name.replace(at, 3, "g++");
+  if (name.starts_with("clang") && !contains(name, "++")) name.insert(5, "++");
+  return fs::path(given).replace_filename(name);
+}
+
+std::string cached(const std::optional<CacheKey>& key, const std::function<std::string()>& make) {
+  const DiskCache cache("programs");
+  if (std::optional<std::string> kept = key ? cache.find(*key) : std::nullopt)
+    return std::move(*kept);
+  std::string made = make();
+  if (key) cache.store(*key, made);
+  return made;
+}
+
+}  // namespace
+
+ProgramBuild::ProgramBuild(BuildRequest request)
+    : request_(std::move(request)),
+      compiler_(cpp_compiler(request_.compiler)),
+      identity_(compiler_.identity()) {
+  std::vector<std::string> defines = request_.defines;
+  std::erase_if(defines, configures_system);
+  for (const auto& [path, language] : request_.inputs) {
+    if (!language) continue;
+    sources_.push_back({source::Unit::from_file(path, request_.include_dirs, defines,
+                                                source::Unit::Search::program),
+                        *language});
+    request_.links_opencl |= sources_.back().unit.includes_from_system("CL/");
+  }
+}
+
+std::vector<std::string> ProgramBuild::flags_for(Language language) const {
+  std::vector<std::string> flags = request_.host_flags;
+  // Under nvcc the host compiler's warnings never see a kernel.
+  if (language == Language::cuda)
+    std::erase_if(flags, [](const std::string& flag) { return flag.starts_with("-Werror"); });
+  if (!request_.standard.empty() && contains(request_.standard, "++") == (language != Language::c))
+    flags.push_back(standard_flag(request_.standard));
+  for (const std::string& define : request_.defines) {
+    if (configures_system(define)) flags.push_back("-D" + define);
+  }
+  return flags;
+}
+
+std::optional<CacheKey> ProgramBuild::object_key(const Source& source) const {
+  std::optional<CacheKey> key = source.unit.key(flags_for(source.language));
+  if (!key) return {};
+  // Debuggers find the source by the working directory, which the object records.
+  std::error_code ignored;
+  return key->add(identity_).add(fmt::format("{} {} {}", static_cast<int>(source.language),
+                                             request_.architecture,
+                                             fs::current_path(ignored).string()));
+}
+
+std::optional<CacheKey> ProgramBuild::program_key() const {
+  CacheKey key;
+  key.add(request_.links_opencl ? "program with OpenCL" : "program");
+  for (const Source& source : sources_) {
+    const std::optional<CacheKey> part = object_key(source);
+    if (!part) return {};
+    key.add(part->hex());
+  }
+  for (const auto& [text, language] : request_.inputs) {
+    // Any other input may be a file that has changed.
+    if (!language && text != "-lm" && text != "-lpthread" && text != "-lgomp") return {};
+    key.add(text);
+  }
+  return key;
+}
+
+std::string ProgramBuild::compile(const Source& source) const {
+  return cached(object_key(source), [&] {
+    const source::Unit& unit = source.unit;
+    const TemporaryFolder scratch;
+    const fs::path object = scratch.path() / "unit.o";
+    source::Translation translation{
+        source.language, source::Product::program,    unit.name(),
+        unit.text(),     unit.write_headers(scratch), flags_for(source.language)};
+    translation.architecture = request_.architecture;
+    // For a header that is named through a macro.
+    translation.flags.insert(translation.flags.end(),
+                             {"-iquote", fs::path(".") / fs::path(unit.name()).parent_path()});
+    try {
+      std::fputs(compiler_.compile(translation, object).log.c_str(), stderr);
+    } catch (const Error& error) {
+      throw unit.explain(error);
+    }
+    return read_file(object, gib);
+  });
+}
+
+std::string ProgramBuild::link() const {
+  return cached(program_key(), [&] { return link_afresh(); });
+}
+
+std::string ProgramBuild::link_afresh() const {
+  const TemporaryFolder scratch;
+  std::vector<std::string> inputs = request_.host_flags;
+  for (auto source = sources_.begin(); const auto& [text, language] : request_.inputs) {
+    // The linker's messages name the object, so that is named after its source.
+    inputs.push_back(language ? fmt::format("{}/{}-{}.o", scratch.path().string(), inputs.size(),
+                                            fs::path(text).stem().string())
+                              : text);
+    if (language) write_file(inputs.back(), compile(*source++));
+  }
+  if (request_.links_opencl) {
+    inputs.insert(inputs.end(), {"-Wl,--wrap=clGetDeviceIDs,--wrap=clCreateContextFromType",
+                                 source::sim_folder() / "libferry_opencl.a", "-l:libOpenCL.so.1"});
+  }
+  const fs::path program = scratch.path() / "program";
+  std::fputs(compiler_.link(source::Product::program, inputs, program).c_str(), stderr);
+  return read_file(program, gib);
+}
+
+void write_program(const fs::path& path, std::string_view bytes) {
+  write_file(path, bytes);
+  const mode_t mask = umask(0);
+  umask(mask);
+  if (fs::is_regular_file(path))
+    fs::permissions(path, fs::perms::all & ~static_cast<fs::perms>(mask));
+}
+
+}  // namespace ferry::tools

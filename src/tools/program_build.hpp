@@ -1,0 +1,45 @@
+#pragma once
+
+#include <deque>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "source/unit.hpp"
+#include "tools/nvcc_flags.hpp"
+
+namespace ferry::tools {
+
+/// The sources of a request, read once, and the steps that make something of them. Results are kept
+/// in the cache, and compilers' warnings go to standard error.
+class ProgramBuild {
+ public:
+  struct Source {
+    source::Unit unit;
+    source::Translation::Language language;
+  };
+
+  explicit ProgramBuild(BuildRequest request);
+
+  const std::deque<Source>& sources() const { return sources_; }
+
+  /// Each gives the bytes of a file.
+  std::string compile(const Source& source) const;
+  std::string link() const;
+
+ private:
+  std::vector<std::string> flags_for(source::Translation::Language language) const;
+  std::optional<CacheKey> object_key(const Source& source) const;
+  std::optional<CacheKey> program_key() const;
+  std::string link_afresh() const;
+
+  BuildRequest request_;
+  source::HostCompiler compiler_;
+  std::string identity_;
+  std::deque<Source> sources_;
+};
+
+/// Whole or not at all, with the permissions that a linker gives.
+void write_program(const std::filesystem::path& path, std::string_view bytes);
+
+}  // namespace ferry::tools

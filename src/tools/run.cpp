@@ -1,0 +1,159 @@
+#include "tools/run.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+#include <fstream>
+#include <memory>
+
+#include "core/arithmetic.hpp"
+#include "core/fail.hpp"
+#include "core/process.hpp"
+#include "core/text.hpp"
+#include "core/thread_pool.hpp"
+#include "standins/journal.hpp"
+#include "tools/program_build.hpp"
+
+namespace ferry::tools {
+namespace fs = std::filesystem;
+namespace {
+
+using Cause = Ending::Cause;
+using Outcome = RunResult::Outcome;
+using standins::Journal;
+
+Outcome outcome_of(const Error& error) {
+  if (error.kind() == Error::Kind::compile) return Outcome::compile_error;
+  return error.kind() == Error::Kind::unsupported ? Outcome::unsupported : Outcome::tool_error;
+}
+
+std::string describe(const Ending& ending, const Limits& limits, std::string_view what) {
+  if (ending.cause == Cause::time_limit)
+    return fmt::format("{} was stopped at its limit of {} s", what, limits.seconds);
+  if (ending.cause == Cause::memory_limit)
+    return fmt::format("{} went over its memory limit of {}", what,
+                       format_bytes(limits.memory_bytes));
+  return fmt::format("{} was ended by signal {} ({})", what, ending.code, strsignal(ending.code));
+}
+
+/// A source can keep a compiler busy too, but a limit that suits the program would stop any build.
+Limits build_limits(Limits limits) {
+  if (limits.seconds > 0) limits.seconds = std::max(limits.seconds, 60.0);
+  if (limits.memory_bytes != 0) limits.memory_bytes = std::max(limits.memory_bytes, 2 * gib);
+  return limits;
+}
+
+std::string text_of(const auto& field) {
+  return {field.data(), strnlen(field.data(), field.size())};
+}
+
+class Run {
+ public:
+  explicit Run(const RunRequest& request)
+      : request_(request), build_request_(parse_nvcc_flags(request.build_arguments)) {
+    if (build_request_.goal != BuildRequest::Goal::link)
+      refuse("ferry run builds a whole program", "For single steps, use ferry cc.");
+    thread_count();  // A bad FERRY_THREADS is better refused now than at the first launch.
+  }
+
+  /// Nothing if it succeeded.
+  std::optional<RunResult> build() const {
+    const Limits limits = build_limits(request_.limits);
+    const Ending ending = supervisor_.run(limits, [&] {
+      setenv("TMPDIR", scratch_.path().c_str(), 1);  // So that nothing is left, however this ends.
+      try {
+        write_program(program_, ProgramBuild(build_request_).link());
+        return static_cast<int>(Outcome::ran);
+      } catch (const Error& error) {
+        return leave_problem(outcome_of(error), error.what());
+      } catch (const std::exception& error) {
+        return leave_problem(Outcome::tool_error, error.what());
+      }
+    });
+    if (ending.cause != Cause::exit) {
+      return RunResult{ending.cause == Cause::signal ? Outcome::tool_error : Outcome::compile_error,
+                       describe(ending, limits, "the build")};
+    }
+    return ending.code == 0 ? std::nullopt
+                            : std::optional(left_problem(static_cast<Outcome>(ending.code)));
+  }
+
+  RunResult execute() const {
+    const std::uint64_t memory_limit = request_.limits.memory_bytes;
+    static_assert(offsetof(Journal, device_memory_limit) == 0);
+    write_file(journal_, {reinterpret_cast<const char*>(&memory_limit), sizeof memory_limit});
+    fs::resize_file(journal_, sizeof(Journal));
+
+    const Ending ending = supervisor_.run(request_.limits, [&] { return become_program(); });
+    if (fs::exists(problem_)) return left_problem(Outcome::tool_error);
+    RunResult result{.ending = ending};
+    if (ending.cause != Cause::exit) {
+      result.outcome = ending.cause == Cause::time_limit ? Outcome::timeout : Outcome::crash;
+      result.problem = describe(ending, request_.limits, "the program");
+    }
+    read_journal(result);
+    return result;
+  }
+
+ private:
+  /// How a child process tells why it failed.
+  int leave_problem(Outcome outcome, std::string_view problem) const {
+    std::ofstream(problem_) << problem;
+    return static_cast<int>(outcome);
+  }
+  RunResult left_problem(Outcome outcome) const { return {outcome, read_file(problem_, gib)}; }
+
+  int become_program() const {
+    const auto file = std::ranges::find_if(
+        build_request_.inputs, [](const auto& input) { return !input.text.starts_with('-'); });
+    std::vector<std::string> arguments{fs::path(file->text).replace_extension()};
+    arguments.insert(arguments.end(), request_.program_arguments.begin(),
+                     request_.program_arguments.end());
+    setenv(Journal::variable, journal_.c_str(), 1);
+    if (request_.keeps_stdout_clear) dup2(STDERR_FILENO, STDOUT_FILENO);
+    execv(program_.c_str(), c_strings(arguments).data());
+    return leave_problem(
+        Outcome::tool_error,
+        fmt::format(
+            "cannot start the program: {}\nTMPDIR has to be a folder from which programs may run.",
+            std::strerror(errno)));
+  }
+
+  void read_journal(RunResult& result) const {
+    std::ifstream file(journal_, std::ios::binary);
+    const auto read = [&](auto& value) {
+      return file.read(reinterpret_cast<char*>(&value), sizeof value).good();
+    };
+    file.seekg(offsetof(Journal, launch_count));
+    read(result.launch_count);
+    for (Journal::Launch launch{}; result.launches.size() < result.launch_count &&
+                                   file.tellg() < std::streamoff{sizeof(Journal)} &&
+                                   read(launch);) {
+      result.launches.push_back({text_of(launch.kernel), launch.grid, launch.block,
+                                 launch.shared_bytes, text_of(launch.status), launch.seconds});
+    }
+  }
+
+  const RunRequest& request_;
+  const BuildRequest build_request_;
+  const Supervisor supervisor_;  // Before the folder, so that no signal comes until that is gone.
+  const TemporaryFolder scratch_;
+  const fs::path program_ = scratch_.path() / "program";
+  const fs::path journal_ = scratch_.path() / "journal";
+  const fs::path problem_ = scratch_.path() / "problem";
+};
+
+}  // namespace
+
+RunResult run_program(const RunRequest& request) {
+  try {
+    const Run run(request);
+    if (std::optional<RunResult> failure = run.build()) return std::move(*failure);
+    return run.execute();
+  } catch (const Error& error) {
+    return {outcome_of(error), error.what()};
+  }
+}
+
+}  // namespace ferry::tools

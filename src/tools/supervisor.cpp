@@ -1,0 +1,115 @@
+#include "tools/supervisor.hpp"
+
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <filesystem>
+#include <fstream>
+#include <vector>
+
+#include "core/arithmetic.hpp"
+#include "core/fail.hpp"
+
+namespace ferry::tools {
+namespace fs = std::filesystem;
+namespace {
+
+using Cause = Ending::Cause;
+
+std::vector<pid_t> descendants() {
+  std::vector<pid_t> found{getpid()};
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    std::error_code ended;
+    for (fs::directory_iterator task(fmt::format("/proc/{}/task", found[i]), ended);
+         task != end(task); task.increment(ended)) {
+      std::ifstream children(task->path() / "children");
+      for (pid_t child = 0; children >> child;) found.push_back(child);
+    }
+  }
+  found.erase(found.begin());
+  return found;
+}
+
+std::size_t resident_bytes(pid_t process) {
+  std::size_t pages = 0;
+  std::ifstream(fmt::format("/proc/{}/statm", process)) >> pages >> pages;
+  return pages * static_cast<std::size_t>(getpagesize());
+}
+
+std::size_t resident_bytes_of_tree(pid_t child) {
+  std::size_t bytes = resident_bytes(child);
+  for (const pid_t process : descendants()) bytes += process == child ? 0 : resident_bytes(process);
+  return bytes;
+}
+
+void end_descendants() {
+  for (std::vector<pid_t> left = descendants(); !left.empty(); left = descendants()) {
+    bool any_can_end = false;
+    for (const pid_t process : left) any_can_end |= kill(process, SIGKILL) == 0;
+    if (!any_can_end) return;
+    while (waitpid(-1, nullptr, WNOHANG) > 0) {
+    }
+  }
+}
+
+}  // namespace
+
+Supervisor::Supervisor() {
+  sigemptyset(&watched_);
+  for (const int signal : {SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT}) sigaddset(&watched_, signal);
+  sigprocmask(SIG_BLOCK, &watched_, &mask_before_);
+  std::signal(SIGCHLD, SIG_DFL);
+  prctl(PR_SET_CHILD_SUBREAPER, 1);  // So that a process whose parent has ended can still be found.
+}
+
+Supervisor::~Supervisor() { sigprocmask(SIG_SETMASK, &mask_before_, nullptr); }
+
+Ending Supervisor::run(const Limits& limits, const std::function<int()>& work) const {
+  const auto start = std::chrono::steady_clock::now();
+  const pid_t child = fork();
+  if (child < 0)
+    fail(Error::Kind::system, "cannot start a process: " + std::generic_category().message(errno));
+  if (child == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    sigprocmask(SIG_SETMASK, &mask_before_, nullptr);
+    _exit([&]() noexcept { return work(); }());
+  }
+
+  Ending ending;
+  int status = 0;
+  rusage usage{};
+  const auto is_over_memory = [&](std::size_t bytes) {
+    ending.peak_memory_bytes = std::max(ending.peak_memory_bytes, bytes);
+    return limits.memory_bytes != 0 && bytes > limits.memory_bytes;
+  };
+  const auto elapsed = [&] {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  };
+  const timespec interval =
+      limits.seconds > 0 || limits.memory_bytes != 0 ? timespec{0, 5'000'000} : timespec{60, 0};
+  while (wait4(child, &status, WNOHANG, &usage) == 0) {
+    siginfo_t info{};
+    const int signal = sigtimedwait(&watched_, &info, &interval);
+    // The terminal's signals have reached the child by themselves.
+    if (signal > 0 && signal != SIGCHLD && info.si_code != SI_KERNEL) kill(child, signal);
+    if (ending.cause != Cause::exit) continue;
+    if (limits.seconds > 0 && elapsed() > limits.seconds) ending.cause = Cause::time_limit;
+    if (limits.memory_bytes != 0 && is_over_memory(resident_bytes_of_tree(child)))
+      ending.cause = Cause::memory_limit;
+    if (ending.cause != Cause::exit) kill(child, SIGKILL);
+  }
+  ending.seconds = elapsed();
+  end_descendants();
+
+  // A peak between two looks counts too, so that the outcome does not depend on luck.
+  if (is_over_memory(static_cast<std::size_t>(usage.ru_maxrss) * kib))
+    ending.cause = Cause::memory_limit;
+  if (ending.cause == Cause::exit && WIFSIGNALED(status)) ending.cause = Cause::signal;
+  ending.code = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status);
+  return ending;
+}
+
+}  // namespace ferry::tools

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <csignal>
+#include <cstddef>
+#include <functional>
+
+namespace ferry::tools {
+
+/// Zero is no limit.
+struct Limits {
+  double seconds = 0;
+  std::size_t memory_bytes = 0;  ///< Resident, of all the processes together.
+};
+
+struct Ending {
+  enum class Cause { exit, signal, time_limit, memory_limit };
+
+  Cause cause = Cause::exit;
+  int code = 0;  ///< The exit status, or the signal.
+  double seconds = 0;
+  std::size_t peak_memory_bytes = 0;
+};
+
+/// Runs work in child processes. While one exists, a signal that would end this process goes to the
+/// child instead, so that there is time to clear up. For a process with one thread.
+class Supervisor {
+ public:
+  Supervisor();
+  Supervisor(const Supervisor&) = delete;
+  Supervisor& operator=(const Supervisor&) = delete;
+  ~Supervisor();
+
+  /// The child's exit status is what `work` returns, unless it calls exec. No process that it
+  /// started is left afterwards.
+  Ending run(const Limits& limits, const std::function<int()>& work) const;
+
+ private:
+  sigset_t watched_{};
+  sigset_t mask_before_{};
+};
+
+}  // namespace ferry::tools
