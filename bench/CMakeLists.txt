@@ -1,6 +1,11 @@
 add_library(peers_contest STATIC contest.cpp)
 target_link_libraries(peers_contest PUBLIC ferry::ferry)
 
+add_executable(peers_executor peers_executor.cpp)
+target_link_libraries(peers_executor PRIVATE peers_contest)
+target_compile_definitions(peers_executor PRIVATE
+  FERRY_COMMAND="$<TARGET_FILE:ferry_command>" DEFAULT_PROGRAM="${PROJECT_SOURCE_DIR}/examples/reduce.cu")
+
 find_package(OpenBLAS CONFIG QUIET)
 if(OpenBLAS_FOUND)
   add_executable(peers_cpu peers_cpu.cpp)

@@ -72,6 +72,8 @@ Status bench(const std::string& device_id, const std::vector<std::string>& ops,
              const tools::BenchOptions& options, const Output& output) {
   const std::vector<BenchCase> cases = select_cases(ops);
   const Device device = Device::open(device_id.empty() ? "auto" : device_id);
+  if (device.info().simulated)
+    refuse(device.id() + " is simulated, so its speed would say nothing");
   output.line(fmt::format("{}: {} ({})", device.id(), device.info().name, device.info().driver));
   output.line();
   output.line(fmt::format("{:11}{:19}{:>10}{:>8}{:>13}   SHARE OF THE LIMIT", "OP", "CASE",

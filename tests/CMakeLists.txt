@@ -42,7 +42,9 @@ target_compile_definitions(conformance_tests PRIVATE CL_TARGET_OPENCL_VERSION=12
 ferry_test(unit_tests
   unit/cpu_test.cpp
   unit/disk_cache_test.cpp
+  unit/executor_test.cpp
   unit/nvrtc_test.cpp
+  unit/rewrite_test.cpp
   unit/rigged_device.cpp
   unit/runtime_test.cpp
   unit/scalar_test.cpp
@@ -54,6 +56,13 @@ target_link_libraries(unit_tests PRIVATE ferry_internal)
 # The command and the examples, as processes.
 ferry_test(command_tests command/command_test.cpp command/process.cpp support/devices.cpp)
 target_link_libraries(command_tests PRIVATE ferry::ferry nlohmann_json::nlohmann_json)
+
+# Whole CUDA and OpenCL programs, through ferry run and ferry cc.
+ferry_test(program_tests
+  command/cc_test.cpp command/process.cpp command/project.cpp command/recorded_test.cpp
+  command/run_test.cpp command/sources_test.cpp)
+target_link_libraries(program_tests PRIVATE ferry::ferry nlohmann_json::nlohmann_json)
+target_compile_definitions(program_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 if(TARGET CUDA::cudart_static AND TARGET CUDA::nvrtc)
   target_sources(conformance_tests PRIVATE conformance/cuda_interop_test.cpp)

@@ -21,6 +21,9 @@ run(${CMAKE_COMMAND} --build ${work}/build --target example_blur)
 set(in_scratch ${CMAKE_COMMAND} -E env XDG_CACHE_HOME=${work}/cache FERRY_DEVICE=opencl)
 run(${in_scratch} ${work}/build/example_blur)
 run(${in_scratch} ${prefix}/bin/ferry selftest --device cpu)
+run(${in_scratch} ${prefix}/bin/ferry selftest --device sim)
+run(${in_scratch} ${prefix}/bin/ferry run ${work}/examples/reduce.cu)
+run(${in_scratch} FERRY_DEVICE=cpu ${work}/build/example_blur)
 
 # A vendor's symbol in libferry would clash with the real one in a user's program.
 file(GLOB_RECURSE library ${prefix}/libferry.so)

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include <atomic>
+#include <boost/context/detail/fcontext.hpp>
 #include <new>
 
 #include "core/arithmetic.hpp"
@@ -17,7 +18,8 @@ namespace {
 namespace context = boost::context::detail;
 
 // CUDA allows a thread 512 KiB of local memory. Only the pages that it touches cost anything.
-constexpr std::size_t mapping_bytes = 704 * kib;
+constexpr std::size_t mapping_bytes =
+    708 * kib;  // An odd count of pages spreads stacks over the TLB.
 constexpr std::size_t guard_bytes = 64 * kib;
 
 // A guard costs two of the 65,530 mappings that Linux allows a process by default.
@@ -49,15 +51,21 @@ void Fiber::start(void (*entry)(void*), void* argument) {
   entry_ = entry;
   argument_ = argument;
   context_ = context::make_fcontext(top_, stack_bytes_, [](context::transfer_t from) {
-    arrive(from);
-    const Fiber& self = *static_cast<Fiber*>(from.data)->successor_;
-    self.entry_(self.argument_);
+    Fiber& previous = owner_of(from.data);
+    previous.context_ = from.fctx;
+    announce_arrival(previous);
+    previous.successor_->entry_(previous.successor_->argument_);
   });
 }
 
+// AddressSanitizer has to be told of each change of stack.
 #ifdef __SANITIZE_ADDRESS__
-void Fiber::announce_departure(const Fiber& next) {
+ferry_sim::Turn Fiber::jump_and_announce(void* context, void** slot) {
+  const Fiber& next = *owner_of(slot).successor_;
   __sanitizer_start_switch_fiber(nullptr, next.top_ - next.stack_bytes_, next.stack_bytes_);
+  const context::transfer_t back = context::jump_fcontext(context, slot);
+  announce_arrival(owner_of(back.data));
+  return {back.fctx, static_cast<void**>(back.data)};
 }
 
 void Fiber::announce_arrival(Fiber& previous) {
@@ -65,6 +73,14 @@ void Fiber::announce_arrival(Fiber& previous) {
   __sanitizer_finish_switch_fiber(nullptr, &bottom, &previous.stack_bytes_);
   previous.top_ = static_cast<std::byte*>(const_cast<void*>(bottom)) + previous.stack_bytes_;
 }
+
+decltype(Fiber::jump) Fiber::jump = jump_and_announce;
+#else
+void Fiber::announce_arrival(Fiber&) {}
+
+// Boost's transfer_t is two pointers, as a Turn is.
+extern "C" ferry_sim::Turn boost_jump(void* context, void** slot) __asm__("jump_fcontext");
+decltype(Fiber::jump) Fiber::jump = boost_jump;
 #endif
 
 }  // namespace ferry::sim

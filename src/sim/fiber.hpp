@@ -1,6 +1,7 @@
 #pragma once
 
-#include <boost/context/detail/fcontext.hpp>
+#include <ferry_sim/abi.h>
+
 #include <cstddef>
 
 namespace ferry::sim {
@@ -21,11 +22,16 @@ class Fiber {
   /// stack held is forgotten.
   void start(void (*entry)(void*), void* argument);
 
-  /// Rests in this fiber, and returns when something switches back to it.
-  void switch_to(Fiber& other) {
+  /// The switch from this fiber to `other`, for jump() to make.
+  ferry_sim::Turn turn_to(Fiber& other) {
     successor_ = &other;
-    announce_departure(other);
-    arrive(boost::context::detail::jump_fcontext(other.context_, this));
+    return {other.context_, &context_};
+  }
+  static ferry_sim::Turn (*const jump)(void* context, void** slot);
+
+  void prefetch() const {
+    __builtin_prefetch(context_);
+    __builtin_prefetch(static_cast<const std::byte*>(context_) + 64);
   }
 
   /// How much of the stack lies above `frame`.
@@ -34,22 +40,12 @@ class Fiber {
   }
 
  private:
-  static void arrive(boost::context::detail::transfer_t from) {
-    Fiber& previous = *static_cast<Fiber*>(from.data);
-    previous.context_ = from.fctx;
-    announce_arrival(previous);
-  }
-
-  // AddressSanitizer has to be told of each change of stack.
-#ifdef __SANITIZE_ADDRESS__
-  static void announce_departure(const Fiber& next);
+  /// The fiber whose slot this is.
+  static Fiber& owner_of(void* slot) { return *static_cast<Fiber*>(slot); }
+  static ferry_sim::Turn jump_and_announce(void* context, void** slot);
   static void announce_arrival(Fiber& previous);
-#else
-  static void announce_departure(const Fiber&) {}
-  static void announce_arrival(Fiber&) {}
-#endif
 
-  boost::context::detail::fcontext_t context_ = nullptr;
+  void* context_ = nullptr;  // First, for owner_of().
   Fiber* successor_ = nullptr;
   std::byte* top_ = nullptr;
   std::size_t stack_bytes_ = 0;

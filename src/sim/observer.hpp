@@ -18,7 +18,7 @@ struct Actor {
 
 /// Sees a launch as it runs. Blocks then run in order on one thread, so the calls are the same on
 /// every run, unless blocks wait for each other: then each has a thread, and calls may overlap.
-/// Plain accesses are seen only in code that was compiled with source::Hooks::everywhere.
+/// Plain accesses are seen only in code that was compiled for the hooks in device/hooks.cpp.
 class Observer {
  public:
   struct Arrival {

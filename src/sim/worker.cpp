@@ -1,7 +1,6 @@
 #include "sim/worker.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <memory>
 
 #include "core/arithmetic.hpp"
@@ -51,6 +50,7 @@ void Worker::run(Grid& grid) {
 
 void Worker::work_on(Grid& launched) {
   grid_ = &launched;
+  jump = Fiber::jump;
   grid = launched.launch().configuration.grid;
   size = launched.launch().configuration.block;
   is_observed = launched.observer() != nullptr;
@@ -61,7 +61,7 @@ void Worker::work_on(Grid& launched) {
   if (!begin_block()) return;
   fiber_ = &fresh_fiber();
   running_worker = this;
-  home_.switch_to(*fiber_);
+  take(home_.turn_to(*fiber_));
   running_worker = nullptr;
   *current = nullptr;
   idle_fibers_.push_back(fiber_);
@@ -71,22 +71,28 @@ void Worker::work_on(Grid& launched) {
 void Worker::run_threads() {
   const Launch& launch = grid_->launch();
   while (true) {
-    first = has_waited ? threads_[rank_].index : Index{};
+    first = has_waited() ? threads_[rank_].index : Index{};
     launch.run(launch.arguments.data(), *this);
-    if (has_waited) {
-      threads_[rank_].fiber = nullptr;
-      warp().end(rank_ % warp_lanes);
-    }
-    if (!has_waited || !pick_thread()) {
-      end_block();
-      if (!begin_block()) leave();
-    } else if (const Thread& next = threads_[rank_]; next.fiber) {
-      Fiber& mine = *std::exchange(fiber_, next.fiber);
-      idle_fibers_.push_back(&mine);
-      std::memcpy(thread_index, &next.index, sizeof next.index);
-      mine.switch_to(*fiber_);
-    }
+    if (has_waited() && rank_ != nobody) continue;
+    end_block();
+    if (!begin_block()) leave();
   }
+}
+
+/// A thread that has not begun takes over this fiber, and one that waits has its own.
+Worker::Turn Worker::end_thread() {
+  threads_[rank_].fiber = nullptr;
+  warp().end(rank_ % warp_lanes);
+  if (!pick_thread()) rank_ = nobody;
+  if (rank_ == nobody || !threads_[rank_].fiber) return {};
+  idle_fibers_.push_back(fiber_);
+  return hand_over();
+}
+
+void Worker::take(Turn turn) {
+  if (!turn.context) return;
+  const Turn back = jump(turn.context, turn.slot);
+  *back.slot = back.context;
 }
 
 bool Worker::begin_block() {
@@ -100,7 +106,7 @@ bool Worker::begin_block() {
   }
   ++share_.first;
   --share_.count;
-  has_waited = false;
+  row_end = size.x;
   last_poller_ = nobody;
   if (is_observed) grid_->observer()->block_began(index);
   return true;
@@ -113,7 +119,7 @@ void Worker::end_block() {
 }
 
 unsigned Worker::thread_rank() const {
-  if (has_waited) return rank_;
+  if (has_waited()) return rank_;
   Index thread{};
   std::memcpy(&thread, thread_index, sizeof thread);
   // A kernel that overruns its shared memory may have overwritten the index.
@@ -124,7 +130,7 @@ unsigned Worker::thread_rank() const {
 void Worker::begin_waiting() {
   rank_ = thread_rank();
   warp_index_ = rank_ / warp_lanes;
-  has_waited = true;
+  row_end = 0;
   if (!std::exchange(knows_indices_, true)) {
     for (unsigned rank = 0; rank < thread_count_; ++rank)
       threads_[rank].index = index_of(rank, size);
@@ -153,7 +159,7 @@ Fiber& Worker::fresh_fiber() {
   return fiber;
 }
 
-void Worker::leave() { fiber_->switch_to(home_); }
+void Worker::leave() { take(fiber_->turn_to(home_)); }
 
 void Worker::fail(ferry_sim::Failure failure, const char* message) {
   grid_->fail({failure, {}, index, index_of(thread_rank(), size), message});

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <array>
+#include <cstring>
 #include <deque>
+#include <utility>
 #include <vector>
 
 #include "sim/fiber.hpp"
@@ -16,16 +18,21 @@ namespace ferry::sim {
 /// one of its own, and hands over straight to the next when it waits.
 class Worker final : public ferry_sim::Block {
  public:
+  using Turn = ferry_sim::Turn;
+
   /// Returns when the grid has no block left to claim.
   static void run(Grid& grid);
   /// The one that is running a kernel on this thread, or null.
   static Worker* running();
 
-  unsigned barrier(bool vote, unsigned warps) override;
+  Turn barrier(bool vote, unsigned warps) override;
+  unsigned votes_at_barrier() const override { return barriers_[warp_index_].result; }
+  Turn exchange(unsigned lanes, unsigned long long value) override;
+  Turn converge(int line) override;
+  ferry_sim::Exchange exchanged() const override;
+  Turn end_thread() override;
   void grid_barrier() override;
   bool is_cooperative() const override { return grid_->launch().configuration.is_cooperative; }
-  ferry_sim::Exchange exchange(unsigned lanes, unsigned long long value) override;
-  unsigned converge(int line) override;
   void step(const ferry_sim::Access& access) override;
   void poll() override;
   void observe(const ferry_sim::Access& access) override;
@@ -64,15 +71,19 @@ class Worker final : public ferry_sim::Block {
   void run_threads();
   bool begin_block();
   void end_block();
+  bool has_waited() const { return row_end == 0; }
   unsigned thread_rank() const;
   /// The current thread's lane, once the block is ready for threads to wait.
   unsigned lane() {
-    if (!has_waited) begin_waiting();
+    if (!has_waited()) begin_waiting();
     return rank_ % warp_lanes;
   }
   void begin_waiting();
-  /// Runs other threads until the warp has released this one.
-  void wait();
+  /// To another thread, unless the warp releases this one first.
+  Turn wait();
+  /// To the thread that has been picked.
+  Turn hand_over();
+  void take(Turn turn);
   bool pick_thread();
   Fiber& fresh_fiber();
   void leave();
@@ -111,15 +122,18 @@ inline bool Worker::pick_thread() {
   return true;
 }
 
-[[gnu::always_inline]] inline void Worker::wait() {
-  Fiber& mine = *fiber_;
-  threads_[rank_].fiber = &mine;
-  pick_thread();
+inline Worker::Turn Worker::hand_over() {
   const Thread& next = threads_[rank_];
-  if (next.fiber == &mine) return;
-  __builtin_memcpy(thread_index, &next.index, sizeof next.index);
-  fiber_ = next.fiber ? next.fiber : &fresh_fiber();
-  mine.switch_to(*fiber_);
+  std::memcpy(thread_index, &next.index, sizeof next.index);
+  if (const Fiber* const later = threads_[(rank_ + 2) % max_block_threads].fiber) later->prefetch();
+  Fiber& mine = *std::exchange(fiber_, next.fiber ? next.fiber : &fresh_fiber());
+  return mine.turn_to(*fiber_);
+}
+
+[[gnu::always_inline]] inline Worker::Turn Worker::wait() {
+  threads_[rank_].fiber = fiber_;
+  pick_thread();
+  return threads_[rank_].fiber == fiber_ ? Turn{} : hand_over();
 }
 
 }  // namespace ferry::sim

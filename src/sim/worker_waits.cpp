@@ -5,22 +5,21 @@
 
 namespace ferry::sim {
 
-unsigned Worker::barrier(bool vote, unsigned warps) {
+Worker::Turn Worker::barrier(bool vote, unsigned warps) {
   const unsigned mine = lane();
   Barrier& barrier = barriers_[warp_index_];
   barrier.warps = warps;
   barrier.votes += vote ? 1 : 0;
   threads_[rank_].code = __builtin_return_address(0);
   warp().wait_at_barrier(mine);
-  wait();
-  return barrier.result;
+  return wait();
 }
 
 void Worker::grid_barrier() {
   if (!is_cooperative())
     fail(ferry_sim::Failure::trap, "the grid can sync only after cudaLaunchCooperativeKernel");
   const unsigned ordinal = grid_barriers_;
-  barrier(false, 0);
+  take(barrier(false, 0));
   // The first thread through holds the whole block back.
   if (grid_barriers_ != ordinal) return;
   ++grid_barriers_;
@@ -29,18 +28,21 @@ void Worker::grid_barrier() {
   if (is_observed) grid_->observer()->grid_barrier_passed(index);
 }
 
-ferry_sim::Exchange Worker::exchange(unsigned lanes, unsigned long long value) {
+Worker::Turn Worker::exchange(unsigned lanes, unsigned long long value) {
   const unsigned mine = lane();
   warp().wait_to_exchange(mine, lanes, value);
-  wait();
-  return {warp().group_of(mine), warp().values()};
+  return wait();
 }
 
-unsigned Worker::converge(int line) {
+Worker::Turn Worker::converge(int line) {
   const unsigned mine = lane();
   warp().wait_to_converge(mine, line);
-  wait();
-  return warp().group_of(mine);
+  return wait();
+}
+
+ferry_sim::Exchange Worker::exchanged() const {
+  const Warp& mine = warps_[warp_index_];
+  return {mine.group_of(rank_ % warp_lanes), mine.values()};
 }
 
 void Worker::step(const ferry_sim::Access& access) {
@@ -53,11 +55,11 @@ void Worker::step(const ferry_sim::Access& access) {
   thread.code = access.code;
   if (is_spinning) {
     warp().pause(mine);
-    wait();
+    take(wait());
   }
   warp().wait_to_step(mine, {-fiber_->depth_of(__builtin_frame_address(0)),
                              reinterpret_cast<std::uintptr_t>(access.code)});
-  wait();
+  take(wait());
 }
 
 void Worker::poll() {
@@ -66,7 +68,7 @@ void Worker::poll() {
   if (std::exchange(last_poller_, thread_rank()) != thread_rank()) return;
   const unsigned mine = lane();
   warp().pause(mine);
-  wait();
+  take(wait());
 }
 
 /// A warp runs for as long as it can. What is released `regardless` is undefined on a GPU, where it

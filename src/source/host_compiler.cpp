@@ -51,10 +51,10 @@ std::string stamp(const fs::path& file) {
 }
 
 std::string run_step(const Words& command, std::string_view failure,
-                     std::string_view assembly_place = {}) {
+                     const Words& assembly_places = {}) {
   const auto [succeeded, output] = run_tool(command);
   if (succeeded) return output;
-  if (const auto line = find_out_of_scope(output, assembly_place))
+  if (const auto line = find_out_of_scope(output, assembly_places))
     fail(Error::Kind::unsupported, *line);
   fail(Error::Kind::compile, fmt::format("{}:\n{}", failure, trim(output)));
 }
@@ -191,12 +191,11 @@ HostCompiler::Compiled HostCompiler::compile(const Translation& translation,
   std::string log;
   Rewritten rewritten = rewrite(preprocess(translation, source, log), translation.product);
   write_file(source, rewritten.text);
-  const bool wants_hooks = rewritten.uses_volatile || translation.hooks == Hooks::everywhere;
-  // The user's own sanitizer cannot be combined with them.
-  if (wants_hooks && !contains(join(translation.flags), "-fsanitize="))
+  // The user's own sanitizer cannot be combined with the hooks.
+  if (rewritten.uses_volatile && !contains(join(translation.flags), "-fsanitize="))
     command = command + hook_flags();
   log += run_step(command + Words{"-x", "c++-cpp-output", source}, failure_of(translation),
-                  rewritten.assembly_place);
+                  rewritten.assembly_places);
   return {log, std::move(rewritten.kernel_names)};
 }
 

@@ -14,9 +14,6 @@ const std::filesystem::path& sim_folder();
 /// __CUDA_ARCH__, unless a flag names an architecture.
 constexpr int default_architecture = 900;
 
-/// Which memory accesses call the hooks in sim/device/hooks.cpp.
-enum class Hooks { where_volatile, everywhere };
-
 struct Translation {
   enum class Language { cuda, cpp, c };
 
@@ -27,7 +24,6 @@ struct Translation {
   std::vector<std::string> include_dirs{};
   /// For the host compiler. They come last, and so win.
   std::vector<std::string> flags{};
-  Hooks hooks = Hooks::where_volatile;
   int architecture = default_architecture;
 };
 

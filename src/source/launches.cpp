@@ -30,7 +30,7 @@ bool ends_operand(const Tokens& tokens, std::size_t at) {
 
 /// Where the expression that ends at `last` starts: a name, with any members, calls and indices.
 std::size_t start_of_callee(const Tokens& tokens, std::size_t last) {
-  while (true) {
+  while (last < tokens.size()) {
     const bool is_bracket = tokens[last].is_any({")", "]"});
     std::size_t first = is_bracket ? tokens[last].partner : start_of_name(tokens, last);
     if (tokens[first - 1].is("template")) --first;
@@ -42,6 +42,7 @@ std::size_t start_of_callee(const Tokens& tokens, std::size_t last) {
       return first;
     }
   }
+  return 0;
 }
 
 }  // namespace

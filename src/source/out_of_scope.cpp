@@ -83,7 +83,7 @@ bool blames_assembly(std::string_view log) {
 }  // namespace
 
 std::optional<std::string> find_out_of_scope(std::string_view log,
-                                             std::string_view assembly_place) {
+                                             const std::vector<std::string>& assembly_places) {
   constexpr std::string_view mark = "error: ";
   for (const std::string& line : split(log, '\n')) {
     const std::size_t at = line.find(mark);
@@ -98,10 +98,11 @@ std::optional<std::string> find_out_of_scope(std::string_view log,
       return one_line(line.substr(0, column), feature.name, word);
     }
   }
-  if (assembly_place.empty() ||
-      !(blames_assembly(log) || contains(log, fmt::format("{}:", assembly_place))))
-    return {};
-  return one_line(assembly_place, "inline PTX", "asm");
+  auto place = std::ranges::find_if(
+      assembly_places, [&](const std::string& each) { return contains(log, each + ":"); });
+  if (place == assembly_places.end() && blames_assembly(log)) place = assembly_places.begin();
+  if (place == assembly_places.end()) return {};
+  return one_line(*place, "inline PTX", "asm");
 }
 
 }  // namespace ferry::source

@@ -164,10 +164,9 @@ std::optional<std::size_t> find(const Tokens& tokens, Range range, std::string_v
 }
 
 std::size_t start_of_name(const Tokens& tokens, std::size_t last) {
-  while (true) {
-    if (const std::size_t open = tokens[last].is(">") ? tokens.other_angle(last) : last;
-        open != last)
-      last = open - 1;
+  while (last < tokens.size()) {
+    if (const std::size_t open = tokens.other_angle(last); open < last)
+      last = std::max<std::size_t>(open, 1) - 1;
     if (tokens[last - 1].is("template") && tokens[last - 2].is("::")) --last;
     if (!tokens[last - 1].is("::")) return last;
     const Token& scope = tokens[last - 2];
@@ -176,6 +175,7 @@ std::size_t start_of_name(const Tokens& tokens, std::size_t last) {
     if (!is_qualifier) return last - 1;
     last -= 2;
   }
+  return 0;
 }
 
 std::vector<Range> split_at_commas(const Tokens& tokens, Range list) {

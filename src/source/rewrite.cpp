@@ -22,7 +22,7 @@ class Rewriter {
     erase_keywords();
     for (const Declaration& declaration : outline(tokens_)) rewrite(declaration);
     rewrite_launches(tokens_, edits_);
-    return {edits_.result(), kernel_names_, uses_volatile(), assembly_place_};
+    return {edits_.result(), kernel_names_, uses_volatile(), assembly_places_};
   }
 
  private:
@@ -48,7 +48,7 @@ class Rewriter {
         // Other threads do change what it points to, on the far side of a barrier.
         if (is_restrict(tokens_[at])) edits_.erase(at);
         device_code_has_volatile_ |= is_volatile_type(at);
-        if (assembly_place_.empty() && is_asm(tokens_[at])) assembly_place_ = tokens_[at].place();
+        if (is_asm(tokens_[at])) assembly_places_.push_back(tokens_[at].place());
       }
     }
     if (declaration.is_kernel && declaration.body)
@@ -73,10 +73,10 @@ class Rewriter {
         fmt::format(
             " struct ferry_tag : ::ferry_sim::Traits<void({}), ::ferry_sim::first_bound{}> {{}};"
             " if (::ferry_sim::is_asked<ferry_tag>()) return;{}"
-            " ::ferry_sim::launch<ferry_tag>([{}]() mutable {{",
+            " ::ferry_sim::launch<ferry_tag>([{}]({}) mutable {{ {{",
             join(types), bounds ? spell({*bounds + 1, tokens_.skip(*bounds + 1)}) : "(0)",
-            keep_function_names(body), captures));
-    edits_.before(body.last - 1, "});");
+            keep_function_names(body), captures, index_parameters(kernel, body)));
+    edits_.before(body.last - 1, "} });");
     kernel_body_ = body;
 
     const std::size_t last = tokens_.other_angle(kernel.name.last - 1);
@@ -107,6 +107,22 @@ class Rewriter {
                           !tokens_[before].is_any({"::", "struct"});
     if (!tokens_[before].is("*") && !is_array) return {};
     return fmt::format(", {0} = ::ferry_sim::screen({0})", tokens_[name].text);
+  }
+
+  /// Named, these hide the variables, and are faster. They cannot be where they would hide a
+  /// parameter too, or where a lambda or a local class may need the variables.
+  std::string_view index_parameters(const Declaration& kernel, Range body) const {
+    for (std::size_t at = kernel.head.last; at < body.last; ++at) {
+      const Token& token = tokens_[at];
+      const bool may_start_function =
+          token.is_any({"struct", "class", "union"}) ||
+          (token.is("]") && (tokens_[at + 1].is_any({"(", "{"}) || tokens_[at + 1].is_word()));
+      if (at < body.first ? token.is_any({"threadIdx", "blockIdx", "blockDim", "gridDim"})
+                          : may_start_function)
+        return "::uint3, ::uint3, ::dim3, ::dim3";
+    }
+    return "[[maybe_unused]] const ::uint3 threadIdx, [[maybe_unused]] const ::uint3 blockIdx, "
+           "[[maybe_unused]] const ::dim3 blockDim, [[maybe_unused]] const ::dim3 gridDim";
   }
 
   /// In the lambda these would name its operator, so the body gets the stub's.
@@ -197,7 +213,7 @@ class Rewriter {
   Edits edits_{tokens_};
   Range kernel_body_;
   std::vector<std::string> kernel_names_;
-  std::string assembly_place_;
+  std::vector<std::string> assembly_places_;
   bool device_code_has_volatile_ = false;
 };
 

@@ -15,8 +15,8 @@ struct Rewritten {
   std::vector<std::string> kernel_names;
   /// Whether device code may use volatile, and so needs the hooks that keep a warp in step.
   bool uses_volatile = false;
-  /// "file:line" of the first asm statement in device code, or empty.
-  std::string assembly_place;
+  /// "file:line" of each asm statement in device code.
+  std::vector<std::string> assembly_places;
 };
 
 /// Turns preprocessed CUDA C++ into C++, line for line. sim/include/ferry_sim/launch.h shows into

@@ -44,8 +44,6 @@ function(ferry_alias_headers real)
 endfunction()
 
 ferry_alias_headers(cutil cutil_inline)
-ferry_alias_headers(cooperative_groups
-  cooperative_groups/memcpy_async cooperative_groups/reduce cooperative_groups/scan)
 ferry_alias_headers(cuda_runtime
   builtin_types cuda cuda_device_runtime_api cuda_occupancy cuda_profiler_api cuda_runtime_api
   device_atomic_functions device_functions device_launch_parameters device_types driver_functions

@@ -45,11 +45,10 @@ TEST(Command, SelftestsEveryDeviceWithFreshData) {
   const json report = report_of({"selftest"});
   EXPECT_THAT(column(report["results"], "device"), testing::IsSupersetOf(test::device_ids()));
   for (const json& result : report["results"]) EXPECT_EQ(result["passed"], true) << result;
-  EXPECT_EQ(report["skipped"][0]["check"], "scalar-add");
 
   const json again = report_of({"selftest", "--device", "cpu"});
   EXPECT_THAT(column(again["results"], "check"),
-              testing::ElementsAre("copy", "vector-add", "transpose"));
+              testing::ElementsAre("copy", "scalar-add", "vector-add", "transpose"));
   EXPECT_NE(again["seed"], report["seed"]);
   EXPECT_EQ(report_of({"selftest", "--device", "cpu", "--seed", "7"})["seed"], 7);
 }
@@ -81,9 +80,23 @@ TEST(Command, WritesTheReportToAFileBesideTheTable) {
 }
 
 TEST(Command, SkipsABenchmarkThatTheDeviceCannotRun) {
+  const test::Variable no_compiler("FERRY_CXX", "/absent/g++");
   const json report = report_of({"bench", "launch", "--device", "cpu"});
   EXPECT_TRUE(report["results"].empty());
-  EXPECT_SAYS(report["skipped"][0]["reason"].get<std::string>(), "does not compile");
+  EXPECT_SAYS(report["skipped"][0]["reason"].get<std::string>(), "/absent/g++");
+}
+
+TEST(Command, GivesNoSpeedForASimulatedDevice) {
+  EXPECT_SAYS(report_of({"bench", "--device", "sim"}, 2)["error"].get<std::string>(), "simulated");
+  EXPECT_EQ(report_of({"devices", "--device", "sim"})["devices"][0]["simulated"], true);
+}
+
+TEST(Command, AddsAndTransposesOnTheCpuWithNoCompiler) {
+  const test::Variable no_compiler("PATH", "/absent");
+  const json report = report_of({"selftest", "--device", "cpu"});
+  EXPECT_THAT(column(report["results"], "check"),
+              testing::ElementsAre("copy", "vector-add", "transpose"));
+  EXPECT_SAYS(report["skipped"][0]["reason"].get<std::string>(), "no C++ compiler", "FERRY_CXX");
 }
 
 TEST(Command, ExitsWithTwoWhenTheJobCannotBeDone) {

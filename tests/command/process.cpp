@@ -13,9 +13,13 @@
 
 namespace test {
 
-Finished run(const std::string& program, std::vector<std::string> arguments) {
-  arguments.insert(arguments.begin(),
-                   std::filesystem::read_symlink("/proc/self/exe").replace_filename(program));
+std::string path_of(const std::string& program) {
+  return std::filesystem::read_symlink("/proc/self/exe").replace_filename(program);
+}
+
+Finished run(const std::string& program, std::vector<std::string> arguments,
+             const Surroundings& surroundings) {
+  arguments.insert(arguments.begin(), path_of(program));
   std::vector<char*> argv(arguments.size() + 1);
   std::ranges::transform(arguments, argv.begin(), [](std::string& text) { return text.data(); });
 
@@ -26,6 +30,9 @@ Finished run(const std::string& program, std::vector<std::string> arguments) {
                                    O_WRONLY, 0);
   posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, streams.write("err", "").c_str(),
                                    O_WRONLY, 0);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO,
+                                   streams.write("in", surroundings.input).c_str(), O_RDONLY, 0);
+  posix_spawn_file_actions_addchdir_np(&actions, surroundings.folder.c_str());
   pid_t child = 0;
   const int error = posix_spawn(&child, argv[0], &actions, nullptr, argv.data(), environ);
   posix_spawn_file_actions_destroy(&actions);

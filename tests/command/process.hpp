@@ -11,7 +11,15 @@ struct Finished {
   std::string err;
 };
 
-/// Runs a program that lies beside this one.
-Finished run(const std::string& program, std::vector<std::string> arguments = {});
+struct Surroundings {
+  std::string folder = ".";
+  std::string input{};
+};
+
+/// Where a program lies that was built with this one. An absolute path comes back as it is.
+std::string path_of(const std::string& program);
+
+Finished run(const std::string& program, std::vector<std::string> arguments = {},
+             const Surroundings& surroundings = {});
 
 }  // namespace test

@@ -10,11 +10,6 @@ ON_EVERY_DEVICE(Compile, test::WithKernels);
 const std::string header = "#include <ferry/kernel.h>\n";
 const std::string store_value = "FERRY_KERNEL void k(FERRY_GLOBAL int* out) { *out = VALUE; }\n";
 
-TEST(CpuDevice, SaysThatItCompilesNothing) {
-  EXPECT_FAILS(ferry::Device::open("cpu").compile(store_value), unsupported,
-               "cpu: ", "does not compile");
-}
-
 TEST_P(Compile, TakesDefines) {
   // T is also a name that a header might carelessly use.
   const ferry::Kernel kernel =
@@ -76,10 +71,16 @@ TEST_P(Compile, TakesFilesAsWindowsSavesThem) {
   EXPECT_EQ(result_of(device.compile_file(path).kernel("k")), 104);
 }
 
-/// NVRTC writes file(line), and clang file:line:column.
+TEST_P(Compile, TakesTextPastedFromAWebPage) {
+  EXPECT_EQ(result_of(compile("#define\u00A0VALUE\u00A07\u200B\n\u3000" + store_value)), 7);
+  EXPECT_FAILS(compile("// 注释，好\n#define VALUE 1\nFERRY_KERNEL void k() { int x = 1；}"),
+               compile, "source:4: ；", "type ; instead");
+}
+
+/// NVRTC writes file(line), and the others file:line:column.
 std::string place(const ferry::DeviceInfo& info, const std::string& file, int line) {
   const std::string number = std::to_string(line);
-  return file + (info.language == ferry::Language::cuda ? "(" + number + ")" : ":" + number + ":");
+  return file + (info.backend == "cuda" ? "(" + number + ")" : ":" + number + ":");
 }
 
 TEST_P(Compile, ShowsAnErrorAtTheUsersFileAndLine) {

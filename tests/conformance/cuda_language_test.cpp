@@ -1,4 +1,5 @@
 #include <array>
+#include <numeric>
 
 #include "support/devices.hpp"
 
@@ -62,6 +63,35 @@ TEST_P(CudaLanguage, KeepsBlocksWithinLaunchBounds) {
   kernel.launch(Grid::covering(1000), out);
   EXPECT_THAT(out.download(), testing::ElementsAre(64));
   EXPECT_REFUSED(kernel.launch(Grid::of(1, 128), out), "this kernel's limit of 96");
+}
+
+TEST_P(CudaLanguage, SumsRandomBlocksByBarriersShufflesAndVolatile) {
+  const ferry::Kernel kernel = compile(R"(
+      __global__ void k(unsigned* sums, const unsigned* values, int count) {
+        __shared__ unsigned of_warps[64];
+        const int t = (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+        const int threads = blockDim.x * blockDim.y * blockDim.z;
+        unsigned sum = 0;
+        for (int i = t; i < 64; i += threads) of_warps[i] = 0;
+        for (int i = blockIdx.x * threads + t; i < count; i += gridDim.x * threads) sum += values[i];
+        __syncthreads();
+        for (int step = 16; step > 0; step /= 2) sum += __shfl_xor_sync(~0U, sum, step);
+        if (t % 32 == 0) of_warps[t / 32] = sum;
+        __syncthreads();
+        if (t >= 32) return;
+        volatile unsigned* const last = of_warps;
+        for (int step = 16; step > 0; step /= 2) last[t] += last[t + step];
+        if (t == 0) atomicAdd(sums, last[0]);
+      })");
+  for (int round = 0; round < 20; ++round) {
+    const auto values = random.numbers<unsigned>(random.between(1, 50'000));
+    const ferry::Dim3 block(8 * random.between(1, 4), 4 * random.between(1, 2),
+                            random.between(1, 4));
+    auto sum = device.upload(std::array{0U});
+    kernel.launch(Grid::of(random.between(1, 1500), block), sum, device.upload(values),
+                  values.size());
+    EXPECT_EQ(sum.download()[0], std::accumulate(values.begin(), values.end(), 0U)) << round;
+  }
 }
 
 TEST_P(CudaLanguage, TakesHalvesAsTheirBits) {

@@ -20,7 +20,7 @@ TEST(Discovery, FindsTheRequiredBackends) {
 
 TEST(Discovery, GivesEachBackendDevicesOrAReason) {
   const ferry::Inventory inventory = ferry::list_devices();
-  for (const std::string backend : {"cpu", "cuda", "opencl"}) {
+  for (const std::string backend : {"cpu", "sim", "cuda", "opencl"}) {
     const auto devices =
         std::ranges::count(inventory.devices, backend, &ferry::DeviceInfo::backend);
     const auto reasons = std::ranges::count_if(inventory.unavailable, [&](const auto& missing) {

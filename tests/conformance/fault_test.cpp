@@ -45,4 +45,17 @@ TEST_P(FaultDeathTest, SurfacesAtTheNextWaitWithTheSuspects) {
               "since the last wait: harmless, stray.\nThe device is lost");
 }
 
+ON_EVERY_DEVICE(Fault, test::InLanguage<ferry::Language::cuda>);
+
+TEST_P(Fault, OfAnAssertionNamesTheThreadAndLeavesTheDeviceUsable) {
+  if (info.kind == ferry::DeviceInfo::Kind::gpu) GTEST_SKIP() << "a GPU would be lost";
+  const ferry::Kernel kernel = compile(
+      "__global__ void k(int n) {\n__syncthreads(); assert(blockIdx.x * 64 + threadIdx.x != n); "
+      "__syncthreads(); }");
+  kernel.launch(ferry::Grid::of(4, 64), 170);
+  EXPECT_FAILS(device.wait(), fault, "block (2, 0, 0), thread (42, 0, 0)", "source:3: Assertion",
+               "since the last wait: k.", "still usable");
+  kernel.launch(ferry::Grid::of(4, 64), 999);
+}
+
 }  // namespace

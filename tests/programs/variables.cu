@@ -58,7 +58,10 @@ __global__ void consume(Shape* shape, int* out) {
   int* const block = static_cast<int*>(malloc(sizeof(int)));
   *block = shape->sides();
   out[3] = *block;
-  out[4] = malloc(64 << 20) == nullptr;
+  void* const past_the_heap = malloc(64 << 20);
+  out[4] = past_the_heap == nullptr;
+  if (past_the_heap) printf("%p\n", past_the_heap);
+  free(past_the_heap);
   free(block);
   delete shape;
 }

@@ -122,8 +122,8 @@ ferry_sim::Index narrow(const Dim3& dim) {
 }  // namespace
 
 Binary compile(const Source& source) {
-  std::string text =
-      "#include <ferry_sim/module.h>\n" + source.text + source::line_directive("<kernel name>");
+  std::string text = "#include <ferry_sim/module.h>\n" + source.text + "\n" +
+                     source::line_directive("<kernel name>");
   for (std::size_t i = 0; i < source.requests.size(); ++i) {
     text += fmt::format("static const ::ferry_sim::Listed ferry_request_{}{{{}}};\n", i,
                         source.requests[i]);

@@ -1,10 +1,8 @@
+// Like any header that a program includes itself, this has no name that it may well have defined:
+// no T.
 #pragma once
 
 #include <ferry_sim/device.h>
-
-// A program may have defined T before it includes this.
-#pragma push_macro("T")
-#undef T
 
 namespace cooperative_groups {
 
@@ -18,20 +16,20 @@ class thread_group {
   FERRY_SIM_UNSEEN void sync() const {
     switch (kind_) {
       case Kind::lanes: __syncwarp(lanes_); break;
-      case Kind::warps: ferry_sim::barrier(false, size_ / warpSize); break;
+      case Kind::warps: ferry_sim::barrier(size_ / warpSize); break;
       case Kind::block: __syncthreads(); break;
       case Kind::grid: ferry_sim::current->grid_barrier(); break;
     }
   }
 
   /// Calls work(at) in each thread, where at(rank) is the `mine` of that thread of the group.
-  template <class T, class Work>
-  FERRY_SIM_UNSEEN void ferry_together(T& mine, Work work) const {
-    static thread_local T* published[ferry_sim::max_block_threads];
+  template <class Value, class Work>
+  FERRY_SIM_UNSEEN void ferry_together(Value& mine, Work work) const {
+    static thread_local Value* published[ferry_sim::max_block_threads];
     const unsigned me = ferry_sim::thread_rank();
     published[me] = &mine;
     sync();
-    work([&](unsigned rank) FERRY_SIM_UNSEEN -> T& {
+    work([&](unsigned rank) FERRY_SIM_UNSEEN -> Value& {
       if (kind_ != Kind::lanes) return *published[me - rank_ + rank];
       return *published[me - me % warpSize + __builtin_ctz(lanes_from(rank))];
     });
@@ -116,37 +114,37 @@ class coalesced_group : public thread_group {
   unsigned meta_group_rank() const { return part_; }
   unsigned meta_group_size() const { return parts_; }
 
-  template <class T>
-  T shfl(T value, unsigned source) const {
-    T result = value;
+  template <class Value>
+  Value shfl(Value value, unsigned source) const {
+    Value result = value;
     ferry_together(value, [&](auto at) { result = at(source % size()); });
     return result;
   }
-  template <class T>
-  T shfl_up(T value, unsigned delta) const {
+  template <class Value>
+  Value shfl_up(Value value, unsigned delta) const {
     return shfl(value, delta <= rank_ ? rank_ - delta : rank_);
   }
-  template <class T>
-  T shfl_down(T value, unsigned delta) const {
+  template <class Value>
+  Value shfl_down(Value value, unsigned delta) const {
     return shfl(value, rank_ + delta < size_ ? rank_ + delta : rank_);
   }
-  template <class T>
-  T shfl_xor(T value, unsigned bits) const {
+  template <class Value>
+  Value shfl_xor(Value value, unsigned bits) const {
     return shfl(value, rank_ ^ bits);
   }
 
   unsigned ballot(int vote) const { return by_rank(__ballot_sync(lanes_, vote)); }
   int any(int vote) const {
     if (kind_ == Kind::lanes) return __any_sync(lanes_, vote);
-    return ferry_sim::barrier(vote != 0, size_ / warpSize) != 0;
+    return ferry_sim::count_votes(vote != 0, size_ / warpSize) != 0;
   }
   int all(int vote) const { return !any(!vote); }
-  template <class T>
-  unsigned match_any(T value) const {
+  template <class Value>
+  unsigned match_any(Value value) const {
     return by_rank(__match_any_sync(lanes_, value));
   }
-  template <class T>
-  unsigned match_all(T value, int& all_match) const {
+  template <class Value>
+  unsigned match_all(Value value, int& all_match) const {
     return by_rank(__match_all_sync(lanes_, value, &all_match));
   }
 
@@ -211,62 +209,4 @@ inline coalesced_group coalesced_threads(int line = __builtin_LINE()) {
 
 inline void sync(const thread_group& group) { group.sync(); }
 
-#define FERRY_SIM_GROUP_OPERATION(name, expression)     \
-  template <class T>                                    \
-  struct name {                                         \
-    T operator()(T a, T b) const { return expression; } \
-  };
-FERRY_SIM_GROUP_OPERATION(plus, a + b)
-FERRY_SIM_GROUP_OPERATION(less, b < a ? b : a)
-FERRY_SIM_GROUP_OPERATION(greater, a < b ? b : a)
-FERRY_SIM_GROUP_OPERATION(bit_and, (a & b))
-FERRY_SIM_GROUP_OPERATION(bit_or, a | b)
-FERRY_SIM_GROUP_OPERATION(bit_xor, a ^ b)
-
-/// In the order of a butterfly of shuffles, so that floats round as they do on a GPU.
-template <class T, class Operation>
-T reduce(const coalesced_group& group, T value, Operation operation) {
-  group.ferry_together(value, [&](auto at) {
-    if (group.thread_rank() != 0) return;
-    for (unsigned count = group.size(); count > 1;) {
-      const unsigned kept = (count + 1) / 2;
-      for (unsigned i = kept; i < count; ++i) at(i - kept) = operation(at(i - kept), at(i));
-      count = kept;
-    }
-    for (unsigned i = 1; i < group.size(); ++i) at(i) = at(0);
-  });
-  return value;
-}
-
-template <class T, class Operation = plus<T>>
-T inclusive_scan(const coalesced_group& group, T value, Operation operation = {}) {
-  group.ferry_together(value, [&](auto at) {
-    if (group.thread_rank() != 0) return;
-    for (unsigned i = 1; i < group.size(); ++i) at(i) = operation(at(i - 1), at(i));
-  });
-  return value;
-}
-
-template <class T, class Operation = plus<T>>
-T exclusive_scan(const coalesced_group& group, T value, Operation operation = {}) {
-  const T before = group.shfl_up(inclusive_scan(group, value, operation), 1);
-  return group.thread_rank() == 0 ? T{} : before;
-}
-
-inline void memcpy_async(const thread_group& group, void* to, const void* from, size_t bytes) {
-  if (group.thread_rank() == 0) memcpy(to, from, bytes);
-}
-template <class T>
-void memcpy_async(const thread_group& group, T* to, size_t to_count, const T* from,
-                  size_t from_count) {
-  memcpy_async(group, to, from, min(to_count, from_count) * sizeof(T));
-}
-inline void wait(const thread_group& group) { group.sync(); }
-template <unsigned Stages>
-void wait_prior(const thread_group& group) {
-  group.sync();
-}
-
 }  // namespace cooperative_groups
-
-#pragma pop_macro("T")

@@ -32,7 +32,8 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
   return call([&] {
     const auto time = std::make_shared<Clock::time_point>(Clock::now());
     // An idle stream gets there at once, which a program that times the host with events needs.
-    const ferry::sim::Mark mark = is_idle(stream) ? ferry::sim::Mark{} : enqueue(stream, [time] { *time = Clock::now(); });
+    const ferry::sim::Mark mark =
+        is_idle(stream) ? ferry::sim::Mark{} : enqueue(stream, [time] { *time = Clock::now(); });
     Events::with(event, [&](CUevent_st& state) {
       state.mark = mark;
       state.time = time;

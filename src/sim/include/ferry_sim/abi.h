@@ -74,6 +74,14 @@ struct Access {
   const void* code;
 };
 
+/// A switch of fibers that is yet to be made: to `context`, unless that is null, with the caller's
+/// own left in `slot`. A kernel makes it itself. Made within a call, it would have to return along
+/// another fiber's stack, and the processor's wrong guess at that costs more than the switch.
+struct Turn {
+  void* context;
+  void** slot;
+};
+
 enum class Scope { block, device, system };
 enum class Failure { assertion, trap, bad_address, arithmetic, out_of_resources };
 
@@ -85,21 +93,30 @@ class Block : public Launcher {
   Index size{};
   Index grid{};
   Index first{};
-  bool has_waited = false;
+  /// size.x, until a thread waits.
+  unsigned row_end = 0;
   bool is_observed = false;
   /// Counted down by whatever a spinning thread might do. Below zero, call poll().
   int patience = 0;
   // The kernel's own thread-local variables, which the executor keeps up to date.
   void* thread_index = nullptr;
   Block** current = nullptr;
+  /// Returns the context that has switched back, and its slot.
+  Turn (*jump)(void* context, void** slot) = nullptr;
 
-  /// Waits for an aligned group of `warps`, or for the block if that is 0. Counts the votes.
-  virtual unsigned barrier(bool vote, unsigned warps) = 0;
+  /// Waits for an aligned group of `warps`, or for the block if that is 0.
+  virtual Turn barrier(bool vote, unsigned warps) = 0;
+  virtual unsigned votes_at_barrier() const = 0;
+  virtual Turn exchange(unsigned lanes, unsigned long long value) = 0;
+  /// Waits for the lanes that come to this source line together.
+  virtual Turn converge(int line) = 0;
+  /// After either of those two.
+  virtual Exchange exchanged() const = 0;
+  /// Once some thread has waited. If there is no switch to make, the closure's run() returns.
+  virtual Turn end_thread() = 0;
+
   virtual void grid_barrier() = 0;
   virtual bool is_cooperative() const = 0;
-  virtual Exchange exchange(unsigned lanes, unsigned long long value) = 0;
-  /// The lanes that come to this source line together.
-  virtual unsigned converge(int line) = 0;
   /// Holds a volatile access back until the warp is in step.
   virtual void step(const Access& access) = 0;
   virtual void poll() = 0;

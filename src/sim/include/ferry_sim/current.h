@@ -10,4 +10,10 @@ namespace ferry_sim {
 /// Null in host code.
 inline thread_local Block* current = nullptr;
 
+FERRY_SIM_UNSEEN inline void take(Turn turn) {
+  if (!turn.context) return;
+  const Turn back = current->jump(turn.context, turn.slot);
+  *back.slot = back.context;
+}
+
 }  // namespace ferry_sim

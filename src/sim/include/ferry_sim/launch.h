@@ -6,7 +6,7 @@
 //   __global__                 void k(int* p, int n) {
 //   void k(int* p, int n) {      struct Tag : Traits<void(int*, int)> {};
 //     BODY                       if (is_asked<Tag>()) return;
-//   }                            launch<Tag>([=, p = screen(p)]() mutable { BODY });
+//   }                            launch<Tag>([=, p = screen(p)](indices) mutable { BODY });
 //                              }
 #pragma once
 
@@ -153,27 +153,42 @@ union Bitwise {
 };
 
 #ifdef __CUDACC__
-/// The body is inlined here, so a kernel that never waits costs what a loop does.
+template <class T>
+struct Plain {
+  FERRY_SIM_UNSEEN explicit Plain(const T* from) : value(*from) {}
+
+  T value;
+};
+
+/// Each thread has its own copy of the arguments, which a plain copy can keep in registers.
+template <class Body>
+using Copy = std::conditional_t<std::is_trivially_copy_constructible<Body>::value, Plain<Body>,
+                                Bitwise<Body>>;
+
+/// The body is inlined here, so a kernel that never waits costs what a loop does. It gets the
+/// indices as arguments too: the variables would have to be read again after every store.
 template <class Body>
 FERRY_SIM_UNSEEN void run_threads(const void* bytes, Block& block) {
-  const Bitwise<Body> original(bytes);
-  const Index size = block.size;
-  Index first = block.first;
+  const Bitwise<Body> aligned(bytes);
+  const Copy<Body> original(&aligned.value);
+  const uint3 index{block.index.x, block.index.y, block.index.z};
+  const dim3 size(block.size.x, block.size.y, block.size.z);
+  const dim3 grid(block.grid.x, block.grid.y, block.grid.z);
   current = &block;
   block.current = &current;
   block.thread_index = &threadIdx;
-  blockIdx = {block.index.x, block.index.y, block.index.z};
-  blockDim = {size.x, size.y, size.z};
-  gridDim = {block.grid.x, block.grid.y, block.grid.z};
-  for (unsigned z = first.z; z < size.z; ++z, first.y = 0) {
-    for (unsigned y = first.y; y < size.y; ++y, first.x = 0) {
-      threadIdx.y = y;
-      threadIdx.z = z;
-      for (unsigned x = first.x; x < size.x; ++x) {
-        threadIdx.x = x;
-        Bitwise<Body>(&original).value();
-        if (block.has_waited) return;
-      }
+  blockIdx = index;
+  blockDim = size;
+  gridDim = grid;
+  for (uint3 thread{block.first.x, block.first.y, block.first.z}; thread.z < size.z;
+       ++thread.z, thread.y = 0) {
+    for (; thread.y < size.y; ++thread.y, thread.x = 0) {
+      threadIdx = thread;
+      do {
+        threadIdx.x = thread.x;
+        Copy<Body>(&original.value).value(thread, index, size, grid);
+      } while (++thread.x < block.row_end);
+      if (block.row_end == 0) return take(block.end_thread());
     }
   }
 }

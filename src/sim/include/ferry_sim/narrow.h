@@ -8,16 +8,14 @@
 
 #include <type_traits>
 
-// A program may have defined T before it includes this.
-#pragma push_macro("T")
-#undef T
-
 // The functions of one argument: X(what follows h or h2, its value).
 #define FERRY_SIM_NARROW_FUNCTIONS(X)                                                    \
   X(sqrt, sqrt(x))                                                                       \
-  X(rsqrt, 1 / sqrt(x)) X(rcp, 1 / x) X(exp, exp(x)) X(exp2, exp2(x)) X(exp10, exp10(x)) \
-      X(log, log(x)) X(log2, log2(x)) X(log10, log10(x)) X(sin, sin(x)) X(cos, cos(x))   \
-          X(tanh, tanh(x)) X(ceil, ceil(x)) X(floor, floor(x)) X(trunc, trunc(x)) X(rint, rint(x))
+  X(rsqrt, 1 / sqrt(x))                                                                  \
+  X(rcp, 1 / x)                                                                          \
+  X(exp, exp(x)) X(exp2, exp2(x)) X(exp10, exp10(x)) X(log, log(x)) X(log2, log2(x))     \
+      X(log10, log10(x)) X(sin, sin(x)) X(cos, cos(x)) X(tanh, tanh(x)) X(ceil, ceil(x)) \
+          X(floor, floor(x)) X(trunc, trunc(x)) X(rint, rint(x))
 #define FERRY_SIM_NARROW_OPERATORS(X) X(add, +) X(sub, -) X(mul, *) X(div, /)
 #define FERRY_SIM_NARROW_COMPARISONS(X) X(eq, ==) X(ne, !=) X(lt, <) X(le, <=) X(gt, >) X(ge, >=)
 
@@ -27,8 +25,8 @@ template <class Self, int FractionBits>
 class Narrow {
  public:
   Narrow() = default;
-  template <class T, class = std::enable_if_t<std::is_arithmetic<T>::value>>
-  Narrow(T value) : bits_(encode<FE_TONEAREST>(value)) {}
+  template <class Value, class = std::enable_if_t<std::is_arithmetic<Value>::value>>
+  Narrow(Value value) : bits_(encode<FE_TONEAREST>(value)) {}
 
   template <int Mode>
   static Self rounded(double value) {
@@ -193,5 +191,3 @@ struct alignas(4) NarrowPair {
   inline Half##2 __high2##word##2(Half##2 v) { return {v.y, v.y}; }                         \
   inline Half##2 __lows2##word##2(Half##2 a, Half##2 b) { return {a.x, b.x}; }              \
   inline Half##2 __highs2##word##2(Half##2 a, Half##2 b) { return {a.y, b.y}; }
-
-#pragma pop_macro("T")

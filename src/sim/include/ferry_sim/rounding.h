@@ -48,10 +48,10 @@ Integer to_integer(double x) {
 }  // namespace ferry_sim
 
 // What these define are templates only so that they cost nothing to compile until they are used.
-#define FERRY_SIM_IN_EACH_MODE(DEFINE, name, ...)                                         \
-  DEFINE(name##_rn, FE_TONEAREST, __VA_ARGS__)                                            \
-  DEFINE(name##_rz, FE_TOWARDZERO, __VA_ARGS__) DEFINE(name##_ru, FE_UPWARD, __VA_ARGS__) \
-      DEFINE(name##_rd, FE_DOWNWARD, __VA_ARGS__)
+#define FERRY_SIM_IN_EACH_MODE(DEFINE, name, ...) \
+  DEFINE(name##_rn, FE_TONEAREST, __VA_ARGS__)    \
+  DEFINE(name##_rz, FE_TOWARDZERO, __VA_ARGS__)   \
+  DEFINE(name##_ru, FE_UPWARD, __VA_ARGS__) DEFINE(name##_rd, FE_DOWNWARD, __VA_ARGS__)
 
 #define FERRY_SIM_ROUNDED(name, mode, T, parameters, expression)                 \
   template <int Mode = mode>                                                     \

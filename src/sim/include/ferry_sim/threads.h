@@ -11,17 +11,26 @@ FERRY_SIM_UNSEEN inline unsigned thread_rank() {
 }
 inline unsigned lane() { return thread_rank() % warp_lanes; }
 
-FERRY_SIM_UNSEEN inline unsigned barrier(bool vote = false, unsigned warps = 0) {
-  return current->barrier(vote, warps);
+FERRY_SIM_UNSEEN inline void barrier(unsigned warps = 0) { take(current->barrier(false, warps)); }
+
+FERRY_SIM_UNSEEN inline unsigned count_votes(bool vote, unsigned warps = 0) {
+  take(current->barrier(vote, warps));
+  return current->votes_at_barrier();
+}
+
+template <class T>
+FERRY_SIM_UNSEEN inline Exchange exchange(unsigned lanes, T value) {
+  static_assert(sizeof(T) <= 8, "a warp exchanges values of up to 8 bytes");
+  unsigned long long bits = 0;
+  __builtin_memcpy(&bits, &value, sizeof value);
+  take(current->exchange(lanes, bits));
+  return current->exchanged();
 }
 
 /// Folds the values that the lanes bring: fold(so far, lane, that lane's value).
 template <class Result, class T, class Fold>
 FERRY_SIM_UNSEEN Result fold_lanes(unsigned lanes, T mine, Result result, Fold fold) {
-  static_assert(sizeof(T) <= 8, "a warp exchanges values of up to 8 bytes");
-  unsigned long long bits = 0;
-  __builtin_memcpy(&bits, &mine, sizeof mine);
-  const Exchange exchange = current->exchange(lanes, bits);
+  const Exchange exchange = ferry_sim::exchange(lanes, mine);
   for (unsigned rest = exchange.lanes; rest != 0; rest &= rest - 1) {
     const int other = __builtin_ctz(rest);
     result = fold(result, other, Bitwise<T>(&exchange.values[other]).value);
@@ -31,12 +40,9 @@ FERRY_SIM_UNSEEN Result fold_lanes(unsigned lanes, T mine, Result result, Fold f
 
 /// A lane that takes no part gives zero.
 template <class T>
-FERRY_SIM_UNSEEN T value_of_lane(unsigned lanes, T mine, unsigned source) {
-  static_assert(sizeof(T) <= 8, "a warp exchanges values of up to 8 bytes");
-  unsigned long long bits = 0;
-  __builtin_memcpy(&bits, &mine, sizeof mine);
-  const Exchange exchange = current->exchange(lanes, bits);
-  bits = exchange.lanes >> source & 1 ? exchange.values[source] : 0;
+FERRY_SIM_UNSEEN inline T value_of_lane(unsigned lanes, T mine, unsigned source) {
+  const Exchange exchange = ferry_sim::exchange(lanes, mine);
+  const unsigned long long bits = exchange.lanes >> source & 1 ? exchange.values[source] : 0;
   return Bitwise<T>(&bits).value;
 }
 
@@ -50,36 +56,37 @@ inline unsigned within_segment(unsigned source, int width) {
 }  // namespace ferry_sim
 
 inline void __syncthreads() { ferry_sim::barrier(); }
-inline int __syncthreads_count(int vote) { return ferry_sim::barrier(vote != 0); }
-inline int __syncthreads_or(int vote) { return ferry_sim::barrier(vote != 0) != 0; }
-inline int __syncthreads_and(int vote) { return ferry_sim::barrier(vote == 0) == 0; }
+inline int __syncthreads_count(int vote) { return ferry_sim::count_votes(vote != 0); }
+inline int __syncthreads_or(int vote) { return ferry_sim::count_votes(vote != 0) != 0; }
+inline int __syncthreads_and(int vote) { return ferry_sim::count_votes(vote == 0) == 0; }
 
 FERRY_SIM_UNSEEN inline void __syncwarp(unsigned lanes = ~0U) {
-  ferry_sim::current->exchange(lanes, 0);
+  ferry_sim::take(ferry_sim::current->exchange(lanes, 0));
 }
 FERRY_SIM_UNSEEN inline unsigned __activemask(int line = __builtin_LINE()) {
-  return ferry_sim::current->converge(line);
+  ferry_sim::take(ferry_sim::current->converge(line));
+  return ferry_sim::current->exchanged().lanes;
 }
 
 template <class T>
-T __shfl_sync(unsigned lanes, T value, int source, int width = warpSize) {
+inline T __shfl_sync(unsigned lanes, T value, int source, int width = warpSize) {
   return ferry_sim::value_of_lane(lanes, value,
                                   ferry_sim::segment_start(width) + (source & (width - 1)));
 }
 template <class T>
-T __shfl_up_sync(unsigned lanes, T value, unsigned delta, int width = warpSize) {
+inline T __shfl_up_sync(unsigned lanes, T value, unsigned delta, int width = warpSize) {
   const unsigned lane = ferry_sim::lane();
   delta %= warpSize;
   return ferry_sim::value_of_lane(
       lanes, value, lane >= ferry_sim::segment_start(width) + delta ? lane - delta : lane);
 }
 template <class T>
-T __shfl_down_sync(unsigned lanes, T value, unsigned delta, int width = warpSize) {
+inline T __shfl_down_sync(unsigned lanes, T value, unsigned delta, int width = warpSize) {
   return ferry_sim::value_of_lane(
       lanes, value, ferry_sim::within_segment(ferry_sim::lane() + delta % warpSize, width));
 }
 template <class T>
-T __shfl_xor_sync(unsigned lanes, T value, int bits, int width = warpSize) {
+inline T __shfl_xor_sync(unsigned lanes, T value, int bits, int width = warpSize) {
   return ferry_sim::value_of_lane(
       lanes, value, ferry_sim::within_segment(ferry_sim::lane() ^ (bits & (warpSize - 1)), width));
 }

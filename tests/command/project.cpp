@@ -1,0 +1,51 @@
+#include "command/project.hpp"
+
+#include <filesystem>
+#include <sstream>
+
+namespace test {
+
+Words sanitizer_libraries() {
+#ifdef __SANITIZE_ADDRESS__
+  return {"-Wl,--no-as-needed,-l:libasan.so.8"};
+#else
+  return {};
+#endif
+}
+
+std::string on_path(const std::string& name) {
+  std::istringstream folders(std::getenv("PATH"));
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    const std::filesystem::path file = std::filesystem::path(folder) / name;
+    if (exists(file)) return file;
+  }
+  return {};
+}
+
+Ran Project::run(Words arguments, const std::string& input) const {
+  const Scratch elsewhere;
+  Words command = sanitizer_libraries();
+  command.insert(command.begin(), {"run", "--json", elsewhere.path("report")});
+  command.insert(command.end(), arguments.begin(), arguments.end());
+  const Finished finished = test::run("ferry", command, {path(""), input});
+  return {finished, nlohmann::json::parse(elsewhere.read("report"))};
+}
+
+Ran Project::run_source(const std::string& source, Words arguments) const {
+  write("main.cu", source);
+  arguments.insert(arguments.begin(), "main.cu");
+  return run(std::move(arguments));
+}
+
+Finished Project::cc(Words arguments) const {
+  Words command = sanitizer_libraries();
+  command.insert(command.begin(), "cc");
+  command.insert(command.end(), arguments.begin(), arguments.end());
+  return execute("ferry", command);
+}
+
+Finished Project::execute(const std::string& program, Words arguments) const {
+  return test::run(program, std::move(arguments), {path("")});
+}
+
+}  // namespace test

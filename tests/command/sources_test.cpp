@@ -1,0 +1,187 @@
+// The sources that people bring to ferry run: old, sloppy, oddly saved, wrong, or out of scope.
+#include "command/project.hpp"
+
+namespace {
+
+using test::Ran;
+
+class Sources : public testing::Test, protected test::Project {};
+
+TEST_F(Sources, MayBeOld) {
+  const Ran ran =
+      run_source(R"(
+      #define T 64
+      #include <cutil_inline.h>
+      #include <cuda.h>
+      #include <cuda_fp16.h>
+      #include <cooperative_groups.h>
+      #include <curand_kernel.h>
+      #include <vector>
+      using namespace std;
+      typedef unsigned char byte;
+      __device__ double atomicAdd(double* at, double value) { return *at += 2 * value; }
+      __global__ void k(int* out, double* total) {
+        register int value = threadIdx.x;
+        for (int step = 16; step > 0; step /= 2) value += __shfl_down(value, step);
+        if (threadIdx.x % 32 < 4) value += __ballot(1) + __any(threadIdx.x == 33) + __shfl(N, 1);
+        if (threadIdx.x % 32 == 0) out[threadIdx.x / 32] = value;
+        if (threadIdx.x == 0) atomicAdd(total, 1.0);
+      }
+      int main(int argc, char** argv) throw(int) {
+        CUT_DEVICE_INIT(argc, argv);
+        int* out;
+        double* total;
+        unsigned timer;
+        byte unused;
+        cudaDeviceProp properties;
+        cutilSafeCall(cudaGetDeviceProperties(&properties, 0));
+        cutilCheckError(cutCreateTimer(&timer));
+        cudaMallocHost((void**)&out, 8);
+        cudaMallocManaged(&total, 8);
+        cudaMemPrefetchAsync(total, 8, 0);
+        cutStartTimer(timer);
+        k<<<1, T>>>(out, total);
+        CUT_CHECK_ERROR("k");
+        cutStopTimer(timer);
+        printf("%d %d %g %d", out[0], out[1], *total, cutGetTimerValue(timer) > 0 && properties.clockRate > 0);
+        CUDA_SAFE_CALL(cudaFree(&timer));
+      })",
+                 {"-std=c++11", "-arch=sm_35", "-O3", "-DN=1000", "-lcutil", "-lcudart"});
+  EXPECT_EQ(ran.out, "1511 2536 2 1") << ran.err;
+  EXPECT_SAYS(ran.err, "main.cu:36: cudaFree(&timer): invalid argument");
+  EXPECT_EQ(ran.status, 1);
+}
+
+TEST_F(Sources, MayRelyOnWhatNvccAndAGpuForgive) {
+  const Ran ran = run_source(R"(
+      int greet() { printf("no return, "); }
+      __global__ void k(int* values, int n) {
+        __shared__ int tile[4];
+        const float narrowed[] = {n};
+        tile[threadIdx.x] = values[(int)threadIdx.x - 1] * 0 + narrowed[0];
+        values[threadIdx.x] = tile[threadIdx.x];
+      }
+      int main() {
+        int *values, first;
+        greet();
+        cudaMalloc(&values, 4 * sizeof(int));
+        k<<<1, 8>>>(values, 3);
+        printf("%d ", cudaMemcpy(&first, values, sizeof first, cudaMemcpyDeviceToHost));
+        printf("%d", first);
+      })");
+  EXPECT_EQ(ran.out, "no return, 0 3") << ran.err;
+}
+
+TEST_F(Sources, MayUseNamesFromHeadersThatTheyDoNotInclude) {
+  const Ran ran = run_source(R"(
+      #include <cooperative_groups.h>
+      using namespace cooperative_groups;
+      __device__ int plus, half, less;
+      __device__ int reduce(thread_group group, int* room, int value) { return group.size() + value; }
+      __global__ void k() { printf("%d", reduce(tiled_partition(this_thread_block(), 1), &plus, less + half + 4)); }
+      int main() { k<<<1, 1>>>(); })");
+  EXPECT_EQ(ran.out, "5") << ran.err;
+}
+
+TEST_F(Sources, MayBeSeveralInSeveralLanguages) {
+  write("inc/shared.h",
+        "#pragma once\n#include <cuda_runtime.h>\nextern __device__ int base;\n__device__ int "
+        "add(int x);\nvoid launch(int* out);");
+  write("toolkit/crt/host_defines.h", "");
+  write("toolkit/cuda_runtime.h", "#error NVIDIA's own");
+  write("vector", "not a header");
+  write("a/add.cu",
+        "#include <shared.h>\n__device__ int base = 40;\n__device__ int add(int x) { return base + "
+        "x + threadIdx.x; }");
+  write("b/add.cu",
+        "#include \"shared.h\"\n__global__ void k(int* out) { out[threadIdx.x] = add(1); }\nvoid "
+        "launch(int* out) { k<<<1, 2>>>(out); }");
+  write("fetch.c",
+        "#include <cuda_runtime_api.h>\nint fetch(int* from) { int new; cudaMemcpy(&new, from, 4, "
+        "cudaMemcpyDeviceToHost); return new; }");
+  write("main.cpp",
+        "#include <vector>\n#include <cuda_runtime.h>\nvoid launch(int*);\nextern \"C\" int "
+        "fetch(int*);\n"
+        "int main() { int* out; cudaMalloc(&out, 8); launch(out); return fetch(out + 1); }");
+  const Ran ran =
+      run({"a/add.cu", "b/add.cu", "fetch.c", "main.cpp", "-Iinc", "-I", "toolkit", "-rdc=true",
+           "-gencode", "arch=compute_80,code=sm_80", "-Xcompiler", "-Wall,-Wextra"});
+  EXPECT_EQ(ran.status, 42);
+  EXPECT_EQ(ran.err, "");
+}
+
+std::string replaced(std::string text, std::string_view from, std::string_view to) {
+  for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size())
+    text.replace(at, from.size(), to);
+  return text;
+}
+
+TEST_F(Sources, GiveTheSameHoweverTheyWereSaved) {
+  // The second byte of 昞 is a backslash in GBK.
+  const std::string clean =
+      "#include \"k.h\" // 中文\nint main() { // 昞\n  k<<<1, 1>>>(__LINE__);\n}\n";
+  const std::string header = "__global__ void k(int line) { printf(\"中文 at %d\", line); }\n";
+  const auto gbk = [](const std::string& text) {
+    return replaced(replaced(text, "中文", "\xD6\xD0\xCE\xC4"), "昞", "\x95\x5C");
+  };
+  const auto utf16 = [](const std::string& text) {
+    std::string bytes = "\xFF\xFE";
+    for (const char c : replaced(replaced(text, "中文", "\1\2"), "昞", ""))
+      bytes += c == 1   ? std::string("\x2D\x4E")
+               : c == 2 ? std::string("\x87\x65")
+                        : std::string{c, '\0'};
+    return bytes;
+  };
+  const std::vector<std::function<std::string(const std::string&)>> savers{
+      [](const std::string& text) { return "\xEF\xBB\xBF" + replaced(text, "\n", "\r\n"); },
+      [](const std::string& text) { return replaced(text, " ", "\u00A0"); }, gbk, utf16};
+  for (const auto& save : savers) {
+    write("我的 作业/k.h", save(header));
+    write("我的 作业/main 1.cu", save(clean));
+    const Ran ran = run({"我的 作业/main 1.cu"});
+    EXPECT_EQ(ran.out, "中文 at 3") << ran.err;
+  }
+}
+
+TEST_F(Sources, HaveTheirErrorsShownAtTheirOwnLines) {
+  const auto complaint = [&](const std::string& source) {
+    const Ran ran = run_source(source);
+    EXPECT_EQ(ran.status, 2);
+    EXPECT_EQ(ran.report["outcome"], "compile-error");
+    EXPECT_EQ("ferry: " + ran.report["error"].get<std::string>() + "\n", ran.err);
+    return ran.err;
+  };
+  EXPECT_SAYS(
+      complaint(
+          "__global__ void k(int*\n at) {\n  *at = absent; }\nint main() {\n k<<<1,\n1>>>(1.5); }"),
+      "main.cu:3:", "absent", "main.cu:6:");
+  EXPECT_SAYS(complaint("// 好，\nint main() {\n  puts(\"好；\")；\n}"),
+              "ferry: main.cu:3: ； (U+FF1B)");
+  EXPECT_SAYS(complaint("__global__ void k() {\n__shared__ float big[20000]; }"),
+              "main.cu:2:", "48 KiB");
+  EXPECT_SAYS(complaint("int main() { cudaMaloc(0, 0); }"), "cudaMalloc");
+  EXPECT_SAYS(complaint("void absent(); int main() { absent(); }"), "linking failed", "absent()");
+}
+
+TEST_F(Sources, GetOneLineForWhatIsOutOfScope) {
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"CUDA graphs", "int main() { cudaGraph_t graph; cudaGraphCreate(&graph, 0); }"},
+      {"textures and surfaces",
+       "texture<float, 2> image; __global__ void k() { tex2D(image, 0, 0); }"},
+      {"inline PTX", R"(__global__ void k(int* p) { asm("mov.u32 %0, %%laneid;" : "=r"(*p)); })"},
+      {"inline PTX",
+       R"(__global__ void k(float* p) { asm volatile("ex2.approx.f32 %0, %0;" : "+f"(*p)); })"},
+      {"tensor cores",
+       "using namespace nvcuda; wmma::fragment<wmma::matrix_a, 16, 16, 16, half> a;"},
+      {"cuBLAS", "int main() { cublasHandle_t handle; cublasCreate(&handle); }"},
+      {"Thrust", "#include <thrust/device_vector.h>"},
+      {"the driver API", "int main() { cuInit(0); }"}};
+  for (const auto& [feature, code] : cases) {
+    const Ran ran = run_source("#include <mma.h>\n#include <cublas_v2.h>\n" + code, {"-lcublas"});
+    EXPECT_EQ(ran.report["outcome"], "unsupported");
+    EXPECT_THAT(ran.err, testing::StartsWith("ferry: main.cu:3: Ferry cannot run " + feature));
+    EXPECT_EQ(std::ranges::count(ran.err, '\n'), 1);
+  }
+}
+
+}  // namespace
