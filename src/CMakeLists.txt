@@ -22,7 +22,9 @@ add_library(ferry_executor OBJECT
   sim/warp.cpp
   sim/worker.cpp
   sim/worker_waits.cpp)
-target_include_directories(ferry_executor PUBLIC . ../include sim/include)
+target_include_directories(ferry_executor PUBLIC . ../include)
+# These have CUDA's names and habits, and are checked with the programs that use them.
+target_include_directories(ferry_executor SYSTEM PUBLIC sim/include)
 target_link_libraries(ferry_executor PUBLIC Boost::context fmt::fmt Threads::Threads)
 
 add_library(ferry_objects OBJECT

@@ -42,9 +42,10 @@ auto find_mapping(auto& mappings, const void* address) {
 
 }  // namespace
 
-Heap::Heap(Seal seal)
+Heap::Heap(Seal seal, std::size_t capacity)
     : key_(seal == Seal::key ? protection_key() : -1),
-      seal_(seal == Seal::key && key_ < 0 ? Seal::pages : seal) {}
+      seal_(seal == Seal::key && key_ < 0 ? Seal::pages : seal),
+      bytes_left_(capacity) {}
 
 Heap::~Heap() {
   for (const auto& [start, mapping] : mappings_) unmap(start, mapping.bytes);
@@ -52,8 +53,13 @@ Heap::~Heap() {
 
 void* Heap::allocate(std::size_t bytes) {
   const std::lock_guard lock(mutex_);
-  if (bytes > largest_small_block)
-    return bytes > SIZE_MAX / 2 ? nullptr : map(round_up(bytes, page));
+  void* const block = bytes <= bytes_left_ ? find_room(bytes) : nullptr;
+  if (block) bytes_left_ -= bytes;
+  return block;
+}
+
+void* Heap::find_room(std::size_t bytes) {
+  if (bytes > largest_small_block) return map(round_up(bytes, page));
   const std::size_t size = block_size(bytes);
   if (std::vector<void*>& blocks = free_blocks_[size]; !blocks.empty()) {
     void* const block = blocks.back();
@@ -71,6 +77,7 @@ void* Heap::allocate(std::size_t bytes) {
 
 void Heap::release(void* pointer, std::size_t bytes) {
   const std::lock_guard lock(mutex_);
+  bytes_left_ += bytes;
   if (bytes <= largest_small_block) return free_blocks_[block_size(bytes)].push_back(pointer);
   unmap(static_cast<std::byte*>(pointer), round_up(bytes, page));
   mappings_.erase(static_cast<std::byte*>(pointer));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <map>
 #include <mutex>
 #include <vector>
@@ -15,12 +16,12 @@ class Heap {
   /// where the processor has no keys, opens it to all threads while any has an Access.
   enum class Seal { none, key, pages };
 
-  explicit Heap(Seal seal);
+  explicit Heap(Seal seal, std::size_t capacity = SIZE_MAX / 2);
   Heap(const Heap&) = delete;
   Heap& operator=(const Heap&) = delete;
   ~Heap();
 
-  /// Aligned to 512 bytes; null if the system has no room.
+  /// Aligned to 512 bytes; null if that would be over the capacity, or the system has no room.
   void* allocate(std::size_t bytes);
   void release(void* pointer, std::size_t bytes);
   /// Whether the address is in the heap's pages, allocated or not.
@@ -52,6 +53,7 @@ class Heap {
   };
   using Mappings = std::map<std::byte*, Mapping, std::less<>>;
 
+  void* find_room(std::size_t bytes);
   std::byte* map(std::size_t bytes);
   void protect(const Mappings::value_type& mapping) const;
   void count_opening(const void* address, bool is_to_all, int change);
@@ -59,6 +61,7 @@ class Heap {
   const int key_;
   const Seal seal_;
   mutable std::mutex mutex_;
+  std::size_t bytes_left_;
   Mappings mappings_;
   int openings_of_all_ = 0;
   std::map<std::size_t, std::vector<void*>> free_blocks_;  // By size.

@@ -41,6 +41,13 @@ class Warp {
   void wait_to_converge(unsigned lane, int line);
   void wait_to_step(unsigned lane, Position position);
 
+  /// Counts a step of a lane that has no other to keep in step with. False if it has to wait.
+  bool step_alone(unsigned lane) {
+    const bool can = (live_ & ~at_barrier_) == bit(lane) && steps_ < steps_in_a_turn;
+    steps_ += can ? 1 : 0;
+    return can;
+  }
+
   /// After wait_to_exchange() or wait_to_converge(), the lanes that were released with this one.
   Lanes group_of(unsigned lane) const { return groups_[lane]; }
   const unsigned long long* values() const { return delivered_.data(); }

@@ -89,12 +89,6 @@ Worker::Turn Worker::end_thread() {
   return hand_over();
 }
 
-void Worker::take(Turn turn) {
-  if (!turn.context) return;
-  const Turn back = jump(turn.context, turn.slot);
-  *back.slot = back.context;
-}
-
 bool Worker::begin_block() {
   if (grid_->has_failed()) return false;
   if (share_.count == 0) {

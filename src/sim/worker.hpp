@@ -83,7 +83,6 @@ class Worker final : public ferry_sim::Block {
   Turn wait();
   /// To the thread that has been picked.
   Turn hand_over();
-  void take(Turn turn);
   bool pick_thread();
   Fiber& fresh_fiber();
   void leave();

@@ -57,6 +57,7 @@ void Worker::step(const ferry_sim::Access& access) {
     warp().pause(mine);
     take(wait());
   }
+  if (warp().step_alone(mine)) return;
   warp().wait_to_step(mine, {-fiber_->depth_of(__builtin_frame_address(0)),
                              reinterpret_cast<std::uintptr_t>(access.code)});
   take(wait());

@@ -119,10 +119,11 @@ class Rewriter {
           (token.is("]") && (tokens_[at + 1].is_any({"(", "{"}) || tokens_[at + 1].is_word()));
       if (at < body.first ? token.is_any({"threadIdx", "blockIdx", "blockDim", "gridDim"})
                           : may_start_function)
-        return "::uint3, ::uint3, ::dim3, ::dim3";
+        return "::uint3, ::uint3, ::dim3, ::dim3, ::ferry_sim::Barrier";
     }
     return "[[maybe_unused]] const ::uint3 threadIdx, [[maybe_unused]] const ::uint3 blockIdx, "
-           "[[maybe_unused]] const ::dim3 blockDim, [[maybe_unused]] const ::dim3 gridDim";
+           "[[maybe_unused]] const ::dim3 blockDim, [[maybe_unused]] const ::dim3 gridDim, "
+           "[[maybe_unused]] const ::ferry_sim::Barrier __syncthreads";
   }
 
   /// In the lambda these would name its operator, so the body gets the stub's.

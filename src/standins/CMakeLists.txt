@@ -21,7 +21,7 @@ target_link_options(ferry_cudart PRIVATE
 # These become part of what Ferry compiles, which is never sanitized.
 add_library(ferry_device STATIC ../sim/device/hooks.cpp ../sim/device/libc.cpp)
 add_library(ferry_opencl STATIC opencl/fallback.cpp)
-target_include_directories(ferry_device PRIVATE ../sim/include)
+target_include_directories(ferry_device SYSTEM PRIVATE ../sim/include)
 target_include_directories(ferry_opencl SYSTEM PRIVATE ${FERRY_OPENCL_INCLUDE_DIR})
 target_compile_definitions(ferry_opencl PRIVATE CL_TARGET_OPENCL_VERSION=120)
 foreach(target ferry_device ferry_opencl)

@@ -31,8 +31,9 @@ TEST_P(Arguments, AreCheckedBeforeAnythingRuns) {
   EXPECT_REFUSED(kernel.launch(one, std::as_const(out).view(), in, 1), "const buffer");
   EXPECT_REFUSED(kernel.launch(one, out, ferry::shared<float>(2), 1), "a shared array");
   EXPECT_REFUSED(kernel.launch(one, out, Buffer<float>(), 1), "never allocated");
-  EXPECT_REFUSED(kernel.launch(one, out, ferry::Device::open("cpu").allocate<float>(2), 1),
-                 "argument 2", "belongs to cpu");
+  const std::string other = info.id == "cpu" ? "sim" : "cpu";
+  EXPECT_REFUSED(kernel.launch(one, out, ferry::Device::open(other).allocate<float>(2), 1),
+                 "argument 2", "belongs to " + other);
   EXPECT_REFUSED(kernel.launch(Grid::covering(0), out, in), "takes 3 arguments");
   EXPECT_EQ(out.download().front(), -1);
 

@@ -16,8 +16,12 @@ using testing::ElementsAre;
 #define DRIVER(function) \
   reinterpret_cast<decltype(&(function))>(dlsym(dlopen("libcuda.so.1", RTLD_NOW), #function))
 
-class WithRuntime : public test::InLanguage<ferry::Language::cuda> {
+class WithRuntime : public test::WithKernels {
  protected:
+  void SetUp() override {
+    if (info.backend != "cuda") GTEST_SKIP() << "this is another backend's feature";
+  }
+
   int ordinal() const { return std::stoi(info.id.substr(info.id.find(':') + 1)); }
 
   static CUcontext current() {

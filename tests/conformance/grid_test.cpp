@@ -109,7 +109,8 @@ TEST_P(Grids, OfGrowingWidthsRunOnManyQueuesAtOnce) {
       })");
   std::vector<std::pair<ferry::Queue, Buffer<int>>> lanes;
   while (lanes.size() < 6) lanes.emplace_back(device.create_queue(), device.upload(std::array{0}));
-  const int steps = info.kind == ferry::DeviceInfo::Kind::cpu ? 200'000 : 100;
+  const bool is_pocl = info.backend == "opencl" && info.kind == ferry::DeviceInfo::Kind::cpu;
+  const int steps = is_pocl ? 200'000 : 100;
   for (int round = 0, blocks = 0; round < 200; ++round) {
     for (auto& [queue, count] : lanes) kernel.launch(queue, Grid::of(++blocks, 8), count, steps);
     device.wait();

@@ -45,7 +45,7 @@ struct Counted {
   Counted(const Counted& other) : count(other.count) {}
   ~Counted() { count = nullptr; }
 };
-__global__ void count(Counted counted) { atomicAdd(counted.count, 1); }
+__global__ void count(Counted counted) { atomicAdd(counted.count++, 1); }
 __global__ void by_reference(int& total) { total += 11; }
 __global__ void named(int* out) { *out = sizeof __func__; }
 

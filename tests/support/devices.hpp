@@ -48,12 +48,12 @@ class WithKernels : public OnDevice {
   }
 };
 
-/// For what only one backend has.
+/// For what only one language has.
 template <ferry::Language Only>
 class InLanguage : public WithKernels {
  protected:
   void SetUp() override {
-    if (info.language != Only) GTEST_SKIP() << "this is another backend's feature";
+    if (info.language != Only) GTEST_SKIP() << "this is another language's feature";
   }
 };
 

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "core/element.hpp"
+#include "core/host.hpp"
 #include "core/streaming.hpp"
 #include "core/text.hpp"
 #include "sim/heap.hpp"
@@ -66,7 +67,7 @@ class SeparateSpace final : public Space {
   }
 
  private:
-  sim::Heap heap_{sim::Heap::Seal::key};
+  sim::Heap heap_{sim::Heap::Seal::key, host_memory_bytes()};
 };
 
 }  // namespace

@@ -122,11 +122,10 @@ ferry_sim::Index narrow(const Dim3& dim) {
 }  // namespace
 
 Binary compile(const Source& source) {
-  std::string text = "#include <ferry_sim/module.h>\n" + source.text + "\n" +
-                     source::line_directive("<kernel name>");
-  for (std::size_t i = 0; i < source.requests.size(); ++i) {
-    text += fmt::format("static const ::ferry_sim::Listed ferry_request_{}{{{}}};\n", i,
-                        source.requests[i]);
+  std::string text = "#include <ferry_sim/module.h>\n" + source.text + "\n";
+  for (std::size_t i = 0; const std::string& request : source.requests) {
+    text += source::line_directive("the request for " + request);
+    text += fmt::format("static const ::ferry_sim::Listed ferry_request_{}{{{}}};\n", i++, request);
   }
   const source::HostCompiler compiler;
   const TemporaryFolder folder;

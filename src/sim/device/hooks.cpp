@@ -21,7 +21,7 @@ using enum Access::Kind;
 /// A kernel may spin on one of the compiler's atomics too.
 [[gnu::always_inline]] inline void note_atomic(const volatile void* address, std::size_t bytes) {
   note(address, bytes, atomic);
-  if (current && (current->patience -= 64) < 0) current->poll();
+  ferry_sim::spend_patience(false);
 }
 
 constexpr int strongest = __ATOMIC_SEQ_CST;

@@ -33,11 +33,13 @@ static __inline__ void ferry_cutil_check(cudaError_t error, const char* what, co
 #define cutGetMaxGflopsDeviceId() 0
 
 // Weak, so that all files of a program share them. A timer's number is its place here.
+// NOLINTBEGIN(misc-definitions-in-headers)
 __attribute__((weak)) struct ferry_cutil_timer {
   double total, start;  // Milliseconds. The start is 0 while it stands.
   int starts;
 } ferry_cutil_timers[256];
 __attribute__((weak)) unsigned ferry_cutil_last_timer;
+// NOLINTEND(misc-definitions-in-headers)
 
 static __inline__ double ferry_cutil_now(void) {
   struct timespec now;

@@ -5,6 +5,9 @@
 #include <cstddef>
 #include <typeinfo>
 
+// Marks Ferry's own functions, whose accesses the hooks should not see.
+#define FERRY_SIM_UNSEEN __attribute__((no_sanitize("thread")))
+
 namespace ferry_sim {
 
 constexpr unsigned warp_lanes = 32;
@@ -103,6 +106,12 @@ class Block : public Launcher {
   Block** current = nullptr;
   /// Returns the context that has switched back, and its slot.
   Turn (*jump)(void* context, void** slot) = nullptr;
+
+  FERRY_SIM_UNSEEN void take(Turn turn) const {
+    if (!turn.context) return;
+    const Turn back = jump(turn.context, turn.slot);
+    *back.slot = back.context;
+  }
 
   /// Waits for an aligned group of `warps`, or for the block if that is 0.
   virtual Turn barrier(bool vote, unsigned warps) = 0;

@@ -12,11 +12,6 @@ namespace ferry_sim {
 template <class T, class... Allowed>
 using OneOf = std::enable_if_t<(std::is_same<T, Allowed>::value || ...), T>;
 
-/// An operation that changes nothing may be part of a wait, and so spends more patience.
-FERRY_SIM_UNSEEN inline void spend_patience(bool made_progress) {
-  if (current && (current->patience -= made_progress ? 1 : 64) < 0) current->poll();
-}
-
 template <class T, class Change>
 FERRY_SIM_UNSEEN T atomically(T* address, Change change) {
   if (current && current->is_observed) {

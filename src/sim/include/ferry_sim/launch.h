@@ -165,8 +165,17 @@ template <class Body>
 using Copy = std::conditional_t<std::is_trivially_copy_constructible<Body>::value, Plain<Body>,
                                 Bitwise<Body>>;
 
+struct Barrier {
+  FERRY_SIM_UNSEEN void operator()(unsigned warps = 0) const {
+    block.take(block.barrier(false, warps));
+  }
+
+  Block& block;
+};
+
 /// The body is inlined here, so a kernel that never waits costs what a loop does. It gets the
-/// indices as arguments too: the variables would have to be read again after every store.
+/// indices and __syncthreads as arguments too: the variables behind them would have to be read
+/// again after every store.
 template <class Body>
 FERRY_SIM_UNSEEN void run_threads(const void* bytes, Block& block) {
   const Bitwise<Body> aligned(bytes);
@@ -174,21 +183,23 @@ FERRY_SIM_UNSEEN void run_threads(const void* bytes, Block& block) {
   const uint3 index{block.index.x, block.index.y, block.index.z};
   const dim3 size(block.size.x, block.size.y, block.size.z);
   const dim3 grid(block.grid.x, block.grid.y, block.grid.z);
+  uint3* thread_index = &threadIdx;
+  __asm__("" : "+r"(thread_index));  // Or a shared object would look it up for every thread.
   current = &block;
   block.current = &current;
-  block.thread_index = &threadIdx;
+  block.thread_index = thread_index;
   blockIdx = index;
   blockDim = size;
   gridDim = grid;
   for (uint3 thread{block.first.x, block.first.y, block.first.z}; thread.z < size.z;
        ++thread.z, thread.y = 0) {
     for (; thread.y < size.y; ++thread.y, thread.x = 0) {
-      threadIdx = thread;
+      *thread_index = thread;
       do {
-        threadIdx.x = thread.x;
-        Copy<Body>(&original.value).value(thread, index, size, grid);
+        thread_index->x = thread.x;
+        Copy<Body>(&original.value).value(thread, index, size, grid, Barrier{block});
       } while (++thread.x < block.row_end);
-      if (block.row_end == 0) return take(block.end_thread());
+      if (block.row_end == 0) return block.take(block.end_thread());
     }
   }
 }

@@ -11,11 +11,12 @@ FERRY_SIM_UNSEEN inline unsigned thread_rank() {
 }
 inline unsigned lane() { return thread_rank() % warp_lanes; }
 
-FERRY_SIM_UNSEEN inline void barrier(unsigned warps = 0) { take(current->barrier(false, warps)); }
+FERRY_SIM_UNSEEN inline void barrier(unsigned warps = 0) { Barrier{*current}(warps); }
 
 FERRY_SIM_UNSEEN inline unsigned count_votes(bool vote, unsigned warps = 0) {
-  take(current->barrier(vote, warps));
-  return current->votes_at_barrier();
+  Block& block = *current;
+  block.take(block.barrier(vote, warps));
+  return block.votes_at_barrier();
 }
 
 template <class T>
@@ -23,8 +24,9 @@ FERRY_SIM_UNSEEN inline Exchange exchange(unsigned lanes, T value) {
   static_assert(sizeof(T) <= 8, "a warp exchanges values of up to 8 bytes");
   unsigned long long bits = 0;
   __builtin_memcpy(&bits, &value, sizeof value);
-  take(current->exchange(lanes, bits));
-  return current->exchanged();
+  Block& block = *current;
+  block.take(block.exchange(lanes, bits));
+  return block.exchanged();
 }
 
 /// Folds the values that the lanes bring: fold(so far, lane, that lane's value).
@@ -60,12 +62,11 @@ inline int __syncthreads_count(int vote) { return ferry_sim::count_votes(vote !=
 inline int __syncthreads_or(int vote) { return ferry_sim::count_votes(vote != 0) != 0; }
 inline int __syncthreads_and(int vote) { return ferry_sim::count_votes(vote == 0) == 0; }
 
-FERRY_SIM_UNSEEN inline void __syncwarp(unsigned lanes = ~0U) {
-  ferry_sim::take(ferry_sim::current->exchange(lanes, 0));
-}
+FERRY_SIM_UNSEEN inline void __syncwarp(unsigned lanes = ~0U) { ferry_sim::exchange(lanes, 0); }
 FERRY_SIM_UNSEEN inline unsigned __activemask(int line = __builtin_LINE()) {
-  ferry_sim::take(ferry_sim::current->converge(line));
-  return ferry_sim::current->exchanged().lanes;
+  ferry_sim::Block& block = *ferry_sim::current;
+  block.take(block.converge(line));
+  return block.exchanged().lanes;
 }
 
 template <class T>
