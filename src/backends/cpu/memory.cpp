@@ -15,7 +15,9 @@ namespace ferry::backend::cpu {
 namespace {
 
 [[noreturn]] void fail_to_allocate(std::size_t bytes) {
-  fail(Error::Kind::out_of_memory, fmt::format("no memory for {}", format_bytes(bytes)));
+  fail(
+      Error::Kind::out_of_memory,
+      fmt::format("allocating {} failed: there is not that much memory left", format_bytes(bytes)));
 }
 
 class CpuMemory final : public Memory {
