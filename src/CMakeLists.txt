@@ -36,6 +36,7 @@ add_library(ferry_objects OBJECT
   core/streaming.cpp
   source/directives.cpp
   source/encoding.cpp
+  source/frames.cpp
   source/host_compiler.cpp
   source/launches.cpp
   source/out_of_scope.cpp

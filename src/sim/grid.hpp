@@ -54,9 +54,8 @@ class Grid {
   const std::uint64_t blocks_;
   const std::uint64_t share_size_;
   std::atomic<bool> has_failed_ = false;
-  alignas(64) std::atomic<std::uint64_t> next_block_ = 0;
 
-  alignas(64) std::mutex mutex_;
+  std::mutex mutex_;
   std::optional<Fault> fault_;
   std::deque<Launch> children_;
   std::vector<std::thread> extra_workers_;
@@ -67,6 +66,9 @@ class Grid {
   std::uint64_t barriers_ = 0;
   std::uint64_t waiting_blocks_ = 0;
   std::uint64_t ended_blocks_ = 0;
+
+  // Far from has_failed_, which every block reads.
+  std::atomic<std::uint64_t> next_block_ = 0;
 };
 
 }  // namespace ferry::sim

@@ -27,6 +27,7 @@ thread_local int commands_under_way = 0;
 
 }  // namespace
 
+// NOLINTBEGIN(misc-no-recursion): a stream runs those that it waits for, and so each at most once.
 void Mark::reach() const {
   if (stream) stream->run_until(commands);
 }
@@ -78,6 +79,8 @@ void Stream::run_until(std::uint64_t commands) {
     shared().command_done.notify_all();
   }
 }
+
+// NOLINTEND(misc-no-recursion)
 
 void Stream::run_unattended() {
   std::unique_lock lock(shared().mutex);

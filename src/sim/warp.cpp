@@ -1,5 +1,7 @@
 #include "sim/warp.hpp"
 
+#include <utility>
+
 namespace ferry::sim {
 namespace {
 
@@ -8,6 +10,24 @@ void for_each_lane(Lanes lanes, auto call) {
 }
 
 }  // namespace
+
+std::weak_ordering Position::operator<=>(const Position& other) const {
+  const auto depth_of = [](const ferry_sim::Frame* each) { return each ? each->depth : 0; };
+  const ferry_sim::Frame* mine = frame;
+  const ferry_sim::Frame* theirs = other.frame;
+  while (depth_of(mine) > depth_of(theirs)) mine = mine->outer;
+  while (depth_of(theirs) > depth_of(mine)) theirs = theirs->outer;
+  // The outermost difference decides.
+  std::weak_ordering order = std::weak_ordering::equivalent;
+  for (; mine && theirs; mine = mine->outer, theirs = theirs->outer) {
+    if (mine->site != theirs->site) order = std::weak_ordering::equivalent;
+    if (mine->site == theirs->site && mine->progress != theirs->progress)
+      order = mine->progress <=> theirs->progress;
+  }
+  return std::is_neq(order)
+             ? order
+             : std::pair(other.stack_depth, code) <=> std::pair(stack_depth, other.code);
+}
 
 void Warp::reset(Lanes live, Lanes ready) {
   live_ = live;
@@ -24,7 +44,7 @@ void Warp::wait_to_exchange(unsigned lane, Lanes partners, std::uint64_t value) 
 
 void Warp::wait_to_converge(unsigned lane, int line) {
   converging_ |= bit(lane);
-  positions_[lane] = {0, static_cast<std::uintptr_t>(line)};
+  positions_[lane] = {nullptr, 0, static_cast<std::uintptr_t>(line)};
 }
 
 void Warp::wait_to_step(unsigned lane, Position position) {
@@ -77,11 +97,13 @@ Lanes Warp::hindmost(Lanes lanes) const {
   Lanes group = 0;
   Position least{};
   for_each_lane(lanes, [&](unsigned lane) {
-    if (group == 0 || positions_[lane] < least) {
+    const std::weak_ordering order =
+        group == 0 ? std::weak_ordering::less : positions_[lane] <=> least;
+    if (std::is_lt(order)) {
       least = positions_[lane];
       group = 0;
     }
-    if (positions_[lane] == least) group |= bit(lane);
+    if (std::is_lteq(order)) group |= bit(lane);
   });
   return group;
 }

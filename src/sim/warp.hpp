@@ -12,12 +12,15 @@ namespace ferry::sim {
 /// A bit for each lane of a warp.
 using Lanes = std::uint32_t;
 
-/// Where a lane is in its code. Lower runs first: a callee before its caller, then by address.
+/// Where a lane is in its code.
 struct Position {
-  std::ptrdiff_t height;
+  const ferry_sim::Frame* frame;
+  std::ptrdiff_t stack_depth;
   std::uintptr_t code;
 
-  auto operator<=>(const Position&) const = default;
+  /// Less runs first: the earlier round of a loop that both are in, or the earlier call of one
+  /// function; else a callee before its caller; else the lower address.
+  std::weak_ordering operator<=>(const Position& other) const;
 };
 
 /// What each lane of a warp waits for, and who goes on next. The ready lanes all run to their next

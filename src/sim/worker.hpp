@@ -27,13 +27,14 @@ class Worker final : public ferry_sim::Block {
 
   Turn barrier(bool vote, unsigned warps) override;
   unsigned votes_at_barrier() const override { return barriers_[warp_index_].result; }
-  Turn exchange(unsigned lanes, unsigned long long value) override;
+  Turn exchange(unsigned partners, unsigned long long value) override;
   Turn converge(int line) override;
   ferry_sim::Exchange exchanged() const override;
   Turn end_thread() override;
   void grid_barrier() override;
   bool is_cooperative() const override { return grid_->launch().configuration.is_cooperative; }
   void step(const ferry_sim::Access& access) override;
+  const ferry_sim::Frame*& innermost_frame() override { return threads_[thread_rank()].frame; }
   void poll() override;
   void observe(const ferry_sim::Access& access) override;
   void observe_fence(ferry_sim::Scope scope) override;
@@ -57,6 +58,7 @@ class Worker final : public ferry_sim::Block {
     Index index{};
     const void* code = nullptr;                ///< Of its latest barrier or volatile access.
     const volatile void* last_read = nullptr;  ///< By that access.
+    const ferry_sim::Frame* frame = nullptr;
     const ferry_sim::Configuration* configuration = nullptr;
   };
 
@@ -67,7 +69,7 @@ class Worker final : public ferry_sim::Block {
   };
 
   // The threads' comings and goings: worker.cpp.
-  void work_on(Grid& grid);
+  void work_on(Grid& launched);
   void run_threads();
   bool begin_block();
   void end_block();

@@ -28,9 +28,9 @@ void Worker::grid_barrier() {
   if (is_observed) grid_->observer()->grid_barrier_passed(index);
 }
 
-Worker::Turn Worker::exchange(unsigned lanes, unsigned long long value) {
+Worker::Turn Worker::exchange(unsigned partners, unsigned long long value) {
   const unsigned mine = lane();
-  warp().wait_to_exchange(mine, lanes, value);
+  warp().wait_to_exchange(mine, partners, value);
   return wait();
 }
 
@@ -58,7 +58,7 @@ void Worker::step(const ferry_sim::Access& access) {
     take(wait());
   }
   if (warp().step_alone(mine)) return;
-  warp().wait_to_step(mine, {-fiber_->depth_of(__builtin_frame_address(0)),
+  warp().wait_to_step(mine, {thread.frame, fiber_->depth_of(__builtin_frame_address(0)),
                              reinterpret_cast<std::uintptr_t>(access.code)});
   take(wait());
 }

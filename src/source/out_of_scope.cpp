@@ -28,8 +28,8 @@ constexpr std::array features{
             "cudaSurface* cudaArray* cudaMallocArray cudaMalloc3DArray cudaChannelFormat* "
             "cudaCreateChannelDesc cudaBindTexture* cudaResourceDesc cudaReadMode*"},
     Feature{"tensor cores", "nvcuda wmma"},
-    Feature{"thread block clusters",
-            "__cluster_dims__ this_cluster cluster_group cudaLaunchConfig_t"},
+    Feature{"thread block clusters", "__cluster_dims__ this_cluster cluster_group"},
+    Feature{"launch attributes", "cudaLaunchAttribute*"},
     Feature{"sharing between processes", "cudaIpc*"},
     Feature{"cuBLAS", "cublas* CUBLAS_*"},
     Feature{"cuFFT", "cufft* CUFFT_*"},

@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "core/text.hpp"
+#include "source/frames.hpp"
 #include "source/launches.hpp"
 
 namespace ferry::source {
@@ -20,9 +22,17 @@ class Rewriter {
 
   Rewritten run() {
     erase_keywords();
-    for (const Declaration& declaration : outline(tokens_)) rewrite(declaration);
+    const std::vector<Declaration> declarations = outline(tokens_);
+    for (const Declaration& declaration : declarations) rewrite(declaration);
     rewrite_launches(tokens_, edits_);
-    return {edits_.result(), kernel_names_, uses_volatile(), assembly_places_};
+    const bool needs_hooks = uses_volatile();
+    for (std::size_t done = 0; const Declaration& function : declarations) {
+      if (!needs_hooks || !function.is_for_device || !function.body || function.body->first < done)
+        continue;
+      add_frames(tokens_, function, *function.body, edits_);
+      done = function.body->last;
+    }
+    return {edits_.result(), kernel_names_, needs_hooks, assembly_places_};
   }
 
  private:
@@ -51,7 +61,7 @@ class Rewriter {
         if (is_asm(tokens_[at])) assembly_places_.push_back(tokens_[at].place());
       }
     }
-    if (declaration.is_kernel && declaration.body)
+    if (declaration.is_kernel && declaration.parameters && declaration.body)
       rewrite_kernel(declaration, *declaration.parameters, *declaration.body);
     if (declaration.variables.empty()) return;
     if (!has(declaration, "__shared__")) return register_variables(declaration);
@@ -112,7 +122,7 @@ class Rewriter {
   /// Named, these hide the variables, and are faster. They cannot be where they would hide a
   /// parameter too, or where a lambda or a local class may need the variables.
   std::string_view index_parameters(const Declaration& kernel, Range body) const {
-    for (std::size_t at = kernel.head.last; at < body.last; ++at) {
+    for (std::size_t at = kernel.whole.first; at < body.last; ++at) {
       const Token& token = tokens_[at];
       const bool may_start_function =
           token.is_any({"struct", "class", "union"}) ||
@@ -153,6 +163,12 @@ class Rewriter {
   }
 
   void rewrite_dynamic_shared(const Declaration& declaration) {
+    // An extern declaration may be repeated, but what it becomes may not.
+    std::size_t scope = declaration.whole.first;
+    while (scope > 0 && !tokens_[scope - 1].is("{"))
+      scope = std::min(scope - 1, tokens_[scope - 1].partner);
+    if (!dynamic_arrays_.emplace(scope, spell(declaration.variables[0].name)).second)
+      return edits_.erase(declaration.whole);
     make_thread_local(declaration);
     for (const Declarator& variable : declaration.variables) {
       edits_.before(variable.name.first, "(&");
@@ -213,6 +229,7 @@ class Rewriter {
   const Product product_;
   Edits edits_{tokens_};
   Range kernel_body_;
+  std::set<std::pair<std::size_t, std::string>> dynamic_arrays_;
   std::vector<std::string> kernel_names_;
   std::vector<std::string> assembly_places_;
   bool device_code_has_volatile_ = false;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <span>
 #include <tuple>
 
@@ -19,28 +20,60 @@ struct Piece {
   bool is_for_both = false;
 };
 
+/// A { that is the same on both sides: its file, its line, and how many come before it there.
+using Brace = std::tuple<std::string_view, std::size_t, std::size_t>;
+/// The bodies that the device runs, and whether the host may too.
+using Bodies = std::map<Brace, bool>;
+
 class Side {
  public:
   explicit Side(std::string_view text)
-      : tokens_(text, Tokens::Stage::preprocessed), within_functions_(within_functions(tokens_)) {
-    std::map<std::size_t, Piece> bodies;
-    for (const Declaration& declaration : outline(tokens_)) {
-      if (!declaration.is_for_device || !declaration.body) continue;
-      bodies[declaration.body->first] = {*declaration.body, true, declaration.is_for_host};
+      : tokens_(text, Tokens::Stage::preprocessed), within_functions_(within_functions(tokens_)) {}
+
+  Bodies device_bodies() const {
+    Bodies bodies;
+    std::set<std::string_view> declared;
+    for (const Declaration& function : outline(tokens_)) {
+      if (!function.is_for_device) continue;
+      if (function.body) bodies[brace_at(function.body->first)] = function.is_for_host;
+      if (function.parameters && !function.body)
+        declared.insert(tokens_[function.name.last - 1].text);
     }
+    // A definition need not repeat the keywords of its declaration.
+    for (std::size_t at = 0; at < tokens_.size(); ++at) {
+      if (within_functions_[at] || !declared.contains(tokens_[at].text) || !tokens_[at + 1].is("("))
+        continue;
+      std::size_t brace = tokens_.skip(at + 1);
+      while (tokens_[brace].is_any({"const", "noexcept"})) ++brace;
+      if (tokens_[brace].is("{")) bodies.try_emplace(brace_at(brace), true);
+    }
+    return bodies;
+  }
+
+  void cut_into_pieces(const Bodies& bodies) {
+    const auto body_at = [&](std::size_t at) {
+      return tokens_[at].is("{") ? bodies.find(brace_at(at)) : bodies.end();
+    };
     for (std::size_t at = 0; at < tokens_.size(); at = pieces_.back().range.last) {
-      if (bodies.contains(at)) {
-        pieces_.push_back(bodies[at]);
+      if (tokens_[at].in_system_header) system_headers_.insert(tokens_[at].file);
+      if (const auto body = body_at(at); body != bodies.end()) {
+        pieces_.push_back({{at, tokens_.skip(at)}, true, body->second});
         continue;
       }
       std::size_t end = at + 1;
-      while (tokens_[end].line == tokens_[at].line && tokens_[end].file == tokens_[at].file &&
-             tokens_[end].in_system_header == tokens_[at].in_system_header && !bodies.contains(end))
-        ++end;
+      while (share_line(at, end) && body_at(end) == bodies.end()) ++end;
       pieces_.push_back({{at, end}});
     }
   }
 
+  /// The two sides may include the system's headers in different orders, so those come from one.
+  void drop_system_headers_of(const Side& other) {
+    std::erase_if(pieces_, [&](const Piece& piece) {
+      return is_systems(piece) && other.system_headers_.contains(tokens_[piece.range.first].file);
+    });
+  }
+
+  bool is_systems(const Piece& piece) const { return tokens_[piece.range.first].in_system_header; }
   std::span<const Piece> pieces() const { return pieces_; }
   std::string spell(const Piece& piece) const {
     return tokens_.spell(piece.range.first, piece.range.last);
@@ -75,17 +108,32 @@ class Side {
   bool is_in_function(const Piece& piece) const { return within_functions_[piece.range.first]; }
 
  private:
+  bool share_line(std::size_t one, std::size_t other) const {
+    return tokens_[one].line == tokens_[other].line && tokens_[one].file == tokens_[other].file;
+  }
+
+  Brace brace_at(std::size_t at) const {
+    std::size_t earlier = 0;
+    for (std::size_t before = at - 1; share_line(at, before); --before)
+      earlier += tokens_[before].is("{") ? 1U : 0U;
+    return {tokens_[at].file, tokens_[at].line, earlier};
+  }
+
   Tokens tokens_;
   std::vector<bool> within_functions_;
   std::vector<Piece> pieces_;
+  std::set<std::string_view> system_headers_;
 };
 
 /// For what lies between two pieces that both sides have.
 std::string choose(const Side& host, std::span<const Piece> hosts, const Side& device,
                    std::span<const Piece> devices) {
   if (devices.empty() || device.is_in_function(devices.front())) return host.text(hosts);
-  return hosts.empty() || device.declares_device_code(devices) ? device.text(devices)
-                                                               : host.text(hosts);
+  std::vector<Piece> systems;
+  std::ranges::copy_if(hosts, std::back_inserter(systems),
+                       [&](const Piece& piece) { return host.is_systems(piece); });
+  const bool takes_devices = systems.size() == hosts.size() || device.declares_device_code(devices);
+  return takes_devices ? host.text(systems) + device.text(devices) : host.text(hosts);
 }
 
 std::string combine(const Side& host, const Piece& hosts, const Side& device,
@@ -99,8 +147,12 @@ std::string combine(const Side& host, const Piece& hosts, const Side& device,
 }  // namespace
 
 std::string merge_sides(std::string_view host_text, std::string_view device_text) {
-  const Side host(host_text);
-  const Side device(device_text);
+  Side host(host_text);
+  Side device(device_text);
+  const Bodies bodies = device.device_bodies();
+  host.cut_into_pieces(bodies);
+  device.cut_into_pieces(bodies);
+  device.drop_system_headers_of(host);
   const std::span<const Piece> hosts = host.pieces();
   const std::span<const Piece> devices = device.pieces();
   std::map<decltype(device.identity({})), std::vector<std::size_t>> places;

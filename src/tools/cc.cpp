@@ -1,5 +1,7 @@
 #include "tools/cc.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 
 #include "core/arithmetic.hpp"
@@ -65,7 +67,8 @@ void compile_each(const BuildRequest& request, const ProgramBuild& build) {
   if (build.sources().size() > 1 && !request.output.empty())
     refuse("-o names one object, and there are several sources");
   for (const auto& source : build.sources()) {
-    const std::string object = first_of(request.output, default_object(source.unit));
+    const std::string object =
+        first_of(request.output, request.object_folder / fs::path(default_object(source.unit)));
     write_file(object, build.compile(source));
     note_dependencies(request, source.unit, object);
   }
@@ -116,6 +119,9 @@ void cc(const std::vector<std::string>& arguments) {
   const std::string program = first_of(request.output, "a.out");
   write_program(program, build.link());
   for (const auto& source : build.sources()) note_dependencies(request, source.unit, program);
+  if (!request.runs) return;
+  execv(program.c_str(), c_strings({program}).data());
+  fail(Error::Kind::system, "cannot start " + program);
 }
 
 }  // namespace ferry::tools

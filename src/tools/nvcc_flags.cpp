@@ -54,7 +54,10 @@ struct Parser {
     }
   }
 
-  void add_host_flags(Text list) {
+  void add_host_flags(Text quoted) {
+    // nvcc passes these through a shell, so some builds quote them twice.
+    std::string list = quoted;
+    std::erase(list, '"');
     for (Text group : split(list, ' ')) {
       const bool keeps_commas = starts_with_any("-Wl, -fsanitize=", group);
       for (Text flag : keeps_commas ? std::vector{group} : split(group, ','))
@@ -146,6 +149,8 @@ constexpr std::array options{
     Option{"-MF --dependency-output", follows, set<&BuildRequest::dependency_file>},
     Option{"-MT --dependency-target-name", follows, set<&BuildRequest::dependency_target>},
     Option{"-o --output-file", may_be_attached, set<&BuildRequest::output>},
+    Option{"-odir --output-directory", follows, set<&BuildRequest::object_folder>},
+    Option{"-run --run", none, [](Parser& p, Text) { p.request.runs = true; }},
     Option{"-ccbin --compiler-bindir", follows, set<&BuildRequest::compiler>},
     Option{"-std --std", follows, set<&BuildRequest::standard>},
     Option{"-x --x", follows, call<&Parser::set_language>},
@@ -171,14 +176,16 @@ constexpr std::array options{
     Option{"-G --device-debug", none, [](Parser& p, Text) { p.add_host_flags("-g -O0"); }},
     Option{"-w --disable-warnings", none, [](Parser& p, Text) { p.add_host_flags("-w"); }},
     Option{"-O --optimize -t --threads -m --machine", may_be_attached, ignore},
-    Option{"-code --gpu-code -rdc --relocatable-device-code -cudart --cudart -cudadevrt "
+    Option{"-keep-dir --keep-dir -split-compile --split-compile -code --gpu-code -rdc "
+           "--relocatable-device-code -cudart --cudart -cudadevrt "
            "--cudadevrt -maxrregcount --maxrregcount "
            "-ftz --ftz -prec-div --prec-div -prec-sqrt --prec-sqrt -fmad --fmad -default-stream "
            "--default-stream -Werror --Werror "
            "-Xptxas --ptxas-options -Xnvlink --nvlink-options -Xcudafe -Xfatbin -diag-suppress "
            "--diag-suppress -dopt --dopt",
            follows, ignore},
-    Option{"-lineinfo --generate-line-info -use_fast_math --use_fast_math -extended-lambda "
+    Option{"-save-temps --save-temps -err-no --display-error-number -noeh --no-exceptions "
+           "-lineinfo --generate-line-info -use_fast_math --use_fast_math -extended-lambda "
            "--extended-lambda -expt-extended-lambda "
            "--expt-extended-lambda -expt-relaxed-constexpr --expt-relaxed-constexpr -link --link "
            "-dlto -restrict --restrict -res-usage "
@@ -204,7 +211,7 @@ const Option* find_option(Text name) {
 /// What people give a C compiler, and nvcc would want behind -Xcompiler.
 bool is_host_flag(Text flag) {
   return starts_with_any(
-      "-W -f -march= -mtune= -mavx -msse -mfma -pthread -pedantic -ggdb -g1 -g2 -g3", flag);
+      "-W -f -march= -mtune= -mavx -msse -mfma -pthread -pg -pedantic -ggdb -g1 -g2 -g3", flag);
 }
 
 }  // namespace
@@ -217,18 +224,18 @@ BuildRequest parse_nvcc_flags(const std::vector<std::string>& arguments) {
     const Option* const option = find_option(name);
     const Option* const letter = find_option(argument.substr(0, 2));
     const bool has_next = at + 1 != arguments.end();
+    // nvcc's own -Werror is followed by a kind of warning.
+    const bool is_hosts_werror =
+        argument == "-Werror" && (!has_next || at[1].starts_with('-') || contains(at[1], "."));
     if (!argument.starts_with('-')) {
       parser.add_file(argument);
-    } else if (argument == "-Werror" &&
-               !(has_next && !at[1].starts_with('-') && !contains(at[1], "."))) {
-      parser.add_host_flags(argument);  // The host compiler's, which names no kind of warning.
+    } else if (is_host_flag(argument) && (!option || is_hosts_werror)) {
+      parser.add_host_flags(argument);
     } else if (option && option->value != none && name == argument) {
       if (!has_next) refuse(fmt::format("{} needs a value", name));
       option->apply(parser, *++at);
     } else if (option) {
       option->apply(parser, name == argument ? "" : argument.substr(name.size() + 1));
-    } else if (is_host_flag(argument)) {
-      parser.add_host_flags(argument);
     } else if (letter && letter->value == may_be_attached) {
       letter->apply(parser, argument.substr(2));
     } else {

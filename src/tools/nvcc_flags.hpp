@@ -21,6 +21,8 @@ struct BuildRequest {
   Goal goal = Goal::link;
   std::vector<Input> inputs;
   std::string output;
+  std::string object_folder;
+  bool runs = false;
   std::string compiler;
   std::vector<std::string> include_dirs;
   std::vector<std::string> defines;

@@ -26,7 +26,7 @@ class Cc : public testing::Test, protected test::Project {
     write("main.cpp", "#include \"scale it.h\"\nint main() { return scaled(5); }");
   }
 
-  void expect_success(const Finished& finished) const {
+  static void expect_success(const Finished& finished) {
     EXPECT_EQ(finished.status, 0) << finished.out << finished.err;
   }
   int status_of(const std::string& program) const { return execute(path(program)).status; }
@@ -49,6 +49,12 @@ TEST_F(Cc, ServesAMakefile) {
   make.insert(make.end(), {"-W", std::filesystem::canonical(path("scale it.h"))});
   expect_success(execute(test::on_path("make"), make));
   EXPECT_EQ(status_of("app"), 20);
+}
+
+TEST_F(Cc, RunsWhatItHasBuiltIfAsked) {
+  write("objects/kept", "");
+  expect_success(cc({"-c", "scale.cu", "-odir", "objects", "-Xcompiler", "\"-O1\""}));
+  EXPECT_EQ(cc({"main.cpp", "objects/scale.o", "-o", "app", "-run"}).status, 15);
 }
 
 TEST_F(Cc, MakesLibraries) {

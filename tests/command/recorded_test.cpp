@@ -24,7 +24,7 @@ std::vector<std::string> recordings() {
 
 class Recorded : public testing::TestWithParam<std::string> {
  protected:
-  void expect_recording(const test::Finished& finished) const {
+  static void expect_recording(const test::Finished& finished) {
     std::ifstream file(folder / (GetParam() + ".expected"));
     EXPECT_EQ(finished.out, std::string(std::istreambuf_iterator(file), {})) << finished.err;
     EXPECT_EQ(finished.status, 0);

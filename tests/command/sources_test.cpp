@@ -127,9 +127,7 @@ TEST_F(Sources, GiveTheSameHoweverTheyWereSaved) {
   const auto utf16 = [](const std::string& text) {
     std::string bytes = "\xFF\xFE";
     for (const char c : replaced(replaced(text, "中文", "\1\2"), "昞", ""))
-      bytes += c == 1   ? std::string("\x2D\x4E")
-               : c == 2 ? std::string("\x87\x65")
-                        : std::string{c, '\0'};
+      bytes += c == 1 ? std::string("-N") : c == 2 ? std::string("\x87\x65") : std::string{c, '\0'};
     return bytes;
   };
   const std::vector<std::function<std::string(const std::string&)>> savers{

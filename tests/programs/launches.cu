@@ -49,6 +49,12 @@ __global__ void count(Counted counted) { atomicAdd(counted.count++, 1); }
 __global__ void by_reference(int& total) { total += 11; }
 __global__ void named(int* out) { *out = sizeof __func__; }
 
+template <int blockDim>
+__global__ void named_as_built_in(int* out, int more) {
+  __builtin_assume(more > 0);
+  *out = blockDim + more;
+}
+
 template <class Function>
 __global__ void for_each(int n, Function function) {
   for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x)
@@ -128,6 +134,9 @@ int main() {
   SHOW(cudaLaunchKernel(reinterpret_cast<void*>(declared_first), 1, 1, arguments, 0, nullptr));
   out.show("arguments");
 
+  cudaLaunchConfig_t launch = {};
+  launch.gridDim = launch.blockDim = 1;
+  SHOW(cudaLaunchKernelEx(&launch, named_as_built_in<3>, at + 4, 1.5));
   descend<<<1, 1>>>(out, 1);
   out.show("from a kernel");
 

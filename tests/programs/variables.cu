@@ -12,6 +12,7 @@ __device__ __constant__ int primes[] = {2, 3, 5};
 template <class T>
 __device__ T by_type;
 extern __shared__ int everywhere[];
+extern __shared__ int everywhere[];
 
 __global__ void use(int* out) {
   out[0] = counter++ + spare[1];

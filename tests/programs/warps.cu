@@ -71,6 +71,42 @@ __global__ void scan(int* out) {
   out[t] = sums[t] + 10000 * (sums[t | 31] % 10);
 }
 
+__device__ __noinline__ void keep_larger(volatile int* values, unsigned t, unsigned step) {
+  if (values[t + step] > values[t]) values[t] = values[t + step];
+}
+
+// Lanes that skip a store get to the next round, or the next call, ahead of those that make it.
+__global__ void largest(int* out, int form) {
+  __shared__ volatile int values[96];
+  const unsigned t = threadIdx.x;
+  values[t] = t == blockIdx.x ? 9 : 0;
+  __syncthreads();
+  if (t >= 32) return;
+  unsigned step = 32;
+  if (form == 0) {
+#pragma unroll 1
+    for (; step > 0; step /= 2)
+      if (t < step && values[t + step] > values[t]) values[t] = values[t + step];
+  } else if (form == 1) {
+    while (step > 0) {
+      keep_larger(values, t, step);
+      step /= 2;
+    }
+  } else if (form == 2) {
+    do {
+      if (values[t + step] > values[t]) values[t] = values[t + step];
+    } while ((step /= 2) > 0);
+  } else {
+    keep_larger(values, t, 32);
+    keep_larger(values, t, 16);
+    keep_larger(values, t, 8);
+    keep_larger(values, t, 4);
+    keep_larger(values, t, 2);
+    keep_larger(values, t, 1);
+  }
+  if (t == 0) out[blockIdx.x] = values[0];
+}
+
 __global__ void leave_early(int* out) {
   __shared__ int values[5];
   if (threadIdx.x < 30 || threadIdx.x >= 35) return;
@@ -88,6 +124,10 @@ int main() {
   }
   scan<<<1, 64>>>(out);
   out.show("scan");
+  for (int form = 0; form < 4; ++form) {
+    largest<<<64, 96>>>(out, form);
+    out.show("largest");
+  }
   Output<int> few(5);
   reduce<<<5, 256>>>(few);
   few.show("reduce");

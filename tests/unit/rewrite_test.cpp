@@ -1,5 +1,7 @@
 #include "source/rewrite.hpp"
 
+#include <fmt/core.h>
+
 #include <random>
 
 #include "core/text.hpp"
@@ -38,8 +40,8 @@ TEST(Rewrite, FindsTheWholeCallee) {
     std::string spaced = callee;
     if (contains(callee, "template")) spaced.insert(callee.find("template") + 8, " ");
     for (const std::string before : {"", "if(x)", "a<b;", "return", "x?", "case1:"}) {
-      EXPECT_EQ(rewritten(before + " " + spaced + " <<<f(1, 2), n >> 1>>>(a)"),
-                before + "(::ferry_sim::Configure(f(1,2),n>>1)," + callee + "(a))");
+      EXPECT_EQ(rewritten(fmt::format("{} {} <<<f(1, 2), n >> 1>>>(a)", before, spaced)),
+                fmt::format("{}(::ferry_sim::Configure(f(1,2),n>>1),{}(a))", before, callee));
     }
   }
 }
@@ -89,7 +91,8 @@ TEST(Rewrite, KeepsTheLinesOfAnyJumble) {
   const std::vector<std::string> words = split(
       "__global__ __device__ __host__ __shared__ __constant__ __launch_bounds__ extern static "
       "template operator struct void k x 1 "
-      "( ) ( ) [ ] { } { } < > <<< >>> ; ; , = * & :: . -> \n \n \"s\" volatile __func__ alignas "
+      "for while do ( ) ( ) [ ] { } { } < > <<< >>> ; ; , = * & :: . -> \n \n \"s\" volatile "
+      "__func__ alignas "
       "mutable :",
       ' ');
   std::mt19937 random(2026);

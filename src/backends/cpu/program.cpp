@@ -44,7 +44,7 @@ class SharedObject final : public Module {
       fail(Error::Kind::system, fmt::format("cannot load compiled kernels: {}", dlerror()),
            "TMPDIR has to be a folder from which programs may run.");
     }
-    for (auto* listing = reinterpret_cast<const Listing* (*)()>(entry)(); listing;
+    for (const auto* listing = reinterpret_cast<const Listing* (*)()>(entry)(); listing;
          listing = listing->previous) {
       listings_.insert(listings_.begin(), listing);
     }

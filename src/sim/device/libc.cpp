@@ -9,6 +9,22 @@
 
 using ferry_sim::current;
 
+namespace {
+
+/// A kernel's arguments are read once beforehand, so that a bad one cannot fault with stdout
+/// locked.
+int print(const char* format, std::va_list arguments) {
+  if (current) {
+    std::va_list trial;
+    va_copy(trial, arguments);
+    std::vsnprintf(nullptr, 0, format, trial);
+    va_end(trial);
+  }
+  return std::vfprintf(stdout, format, arguments);
+}
+
+}  // namespace
+
 // NOLINTBEGIN(readability-identifier-naming): the linker chooses these names.
 extern "C" {
 
@@ -31,18 +47,6 @@ FERRY_WRAP_RELEASE(_ZdlPv, (void* pointer), pointer)
 FERRY_WRAP_RELEASE(_ZdaPv, (void* pointer), pointer)
 FERRY_WRAP_RELEASE(_ZdlPvm, (void* pointer, std::size_t bytes), pointer, bytes)
 FERRY_WRAP_RELEASE(_ZdaPvm, (void* pointer, std::size_t bytes), pointer, bytes)
-
-/// A kernel's arguments are read once beforehand, so that a bad one cannot fault with stdout
-/// locked.
-static int print(const char* format, std::va_list arguments) {
-  if (current) {
-    std::va_list trial;
-    va_copy(trial, arguments);
-    std::vsnprintf(nullptr, 0, format, trial);
-    va_end(trial);
-  }
-  return std::vfprintf(stdout, format, arguments);
-}
 
 #define FERRY_WRAP_PRINTF(name, ...)            \
   int __wrap_##name(__VA_ARGS__, ...) {         \

@@ -10,9 +10,9 @@
 namespace ferry::cudart {
 namespace {
 
-using enum Allocation::Kind;
+using enum Area::Kind;
 
-bool is_variable(Allocation::Kind kind) {
+bool is_variable(Area::Kind kind) {
   return kind == variable || kind == exposed_variable || kind == managed_variable;
 }
 
@@ -49,32 +49,31 @@ void* Allocations::allocate(std::size_t bytes, Kind kind) {
   return start;
 }
 
-void Allocations::add(Allocation allocation) {
+void Allocations::add(Area area) {
   const std::lock_guard lock(mutex_);
-  if (allocation.kind == registered) {
-    const auto after = by_start_.lower_bound(allocation.start + allocation.bytes);
-    const Allocation* const last = after == by_start_.begin() ? nullptr : &std::prev(after)->second;
-    if (last && last->start + last->bytes > allocation.start) {
+  if (area.kind == registered) {
+    const auto after = by_start_.lower_bound(area.start + area.bytes);
+    const Area* const last = after == by_start_.begin() ? nullptr : &std::prev(after)->second;
+    if (last && last->start + last->bytes > area.start) {
       throw Refusal{last->kind == registered ? cudaErrorHostMemoryAlreadyRegistered
                                              : cudaErrorInvalidValue};
     }
   }
-  by_start_[allocation.start] = allocation;
+  by_start_[area.start] = area;
 }
 
-Allocation Allocations::remove(const void* pointer, std::initializer_list<Kind> kinds,
-                               cudaError_t code) {
+Area Allocations::remove(const void* pointer, std::initializer_list<Kind> kinds, cudaError_t code) {
   const std::lock_guard lock(mutex_);
   const auto found = by_start_.find(pointer);
   require(found != by_start_.end() && std::ranges::count(kinds, found->second.kind) != 0, code);
-  const Allocation allocation = by_start_.extract(found).mapped();
-  if (allocation.kind != registered) usage_of(allocation.kind) -= allocation.bytes;
-  return allocation;
+  const Area area = by_start_.extract(found).mapped();
+  if (area.kind != registered) usage_of(area.kind) -= area.bytes;
+  return area;
 }
 
-void Allocations::release(const Allocation& allocation) {
-  if (allocation.kind != registered)
-    heap_for(allocation.kind).release(const_cast<std::byte*>(allocation.start), allocation.bytes);
+void Allocations::release(const Area& area) {
+  if (area.kind != registered)
+    heap_for(area.kind).release(const_cast<std::byte*>(area.start), area.bytes);
 }
 
 void Allocations::reset() {
@@ -87,11 +86,11 @@ void Allocations::reset() {
   used_bytes_ = kernel_heap_bytes_ = 0;
 }
 
-std::optional<Allocation> Allocations::find(const void* address) const {
+std::optional<Area> Allocations::find(const void* address) const {
   const std::lock_guard lock(mutex_);
   const auto after = by_start_.upper_bound(address);
   if (after == by_start_.begin()) return {};
-  const Allocation& last = std::prev(after)->second;
+  const Area& last = std::prev(after)->second;
   return address < last.start + last.bytes ? std::optional(last) : std::nullopt;
 }
 
@@ -100,7 +99,7 @@ bool Allocations::is_reachable(const void* address) const {
          find(static_cast<const std::byte*>(address) - 1);
 }
 
-Allocation Allocations::variable_at(const void* symbol, std::size_t bytes_if_unlisted) {
+Area Allocations::variable_at(const void* symbol, std::size_t bytes_if_unlisted) {
   const std::lock_guard lock(mutex_);
   const auto found = by_start_.find(symbol);
   if (found != by_start_.end() && is_variable(found->second.kind)) return found->second;

@@ -11,7 +11,8 @@
 
 namespace ferry::cudart {
 
-struct Allocation {
+/// An allocation, or other memory that the device has been told of.
+struct Area {
   enum class Kind {
     device,
     managed,
@@ -35,26 +36,26 @@ struct Allocation {
 /// All memory that the device knows of. What fails throws a Refusal.
 class Allocations {
  public:
-  using Kind = Allocation::Kind;
+  using Kind = Area::Kind;
 
   /// Null for no bytes.
   void* allocate(std::size_t bytes, Kind kind);
-  void add(Allocation allocation);
+  void add(Area area);
   /// Refuses with `code`, unless one of these kinds starts at `pointer`. Its memory stays until it
   /// is released.
-  Allocation remove(const void* pointer, std::initializer_list<Kind> kinds, cudaError_t code);
-  void release(const Allocation& allocation);
+  Area remove(const void* pointer, std::initializer_list<Kind> kinds, cudaError_t code);
+  void release(const Area& area);
   /// Releases all but the program's variables.
   void reset();
 
-  std::optional<Allocation> find(const void* address) const;
+  std::optional<Area> find(const void* address) const;
   /// Whether a kernel may be given this address: it is in or just past something of the device's.
   bool is_reachable(const void* address) const;
 
   /// The program has a variable template, whose instances cannot be listed.
   void allow_unlisted_variables() { has_unlisted_variables_ = true; }
   /// The variable that starts at `symbol`.
-  Allocation variable_at(const void* symbol, std::size_t bytes_if_unlisted);
+  Area variable_at(const void* symbol, std::size_t bytes_if_unlisted);
 
   std::size_t capacity() const { return capacity_; }
   std::size_t available() const;
@@ -74,7 +75,7 @@ class Allocations {
   bool has_unlisted_variables_ = false;
 
   mutable std::mutex mutex_;
-  std::map<const void*, Allocation> by_start_;
+  std::map<const void*, Area> by_start_;
   std::size_t used_bytes_ = 0;
   std::size_t kernel_heap_bytes_ = 0;
 };

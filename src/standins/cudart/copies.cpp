@@ -7,7 +7,7 @@
 #include "standins/cudart/streams.hpp"
 
 using namespace ferry::cudart;
-using enum Allocation::Kind;
+using enum Area::Kind;
 
 namespace {
 
@@ -38,9 +38,9 @@ Box within(const cudaPitchedPtr& volume, cudaPos at = {}) {
 }
 
 Box in_variable(const void* symbol, size_t bytes, size_t offset) {
-  const Allocation allocation = allocations().variable_at(symbol, SIZE_MAX);
-  require(offset <= allocation.bytes && bytes <= allocation.bytes - offset);
-  Box box = flat(allocation.start + offset);
+  const Area area = allocations().variable_at(symbol, SIZE_MAX);
+  require(offset <= area.bytes && bytes <= area.bytes - offset);
+  Box box = flat(area.start + offset);
   box.is_checked_variable = true;
   return box;
 }
@@ -52,14 +52,14 @@ bool is_empty(cudaExtent extent) {
 /// Returns whether it is the host's ordinary memory, which it may be only if `may_be_ordinary`.
 bool check(const Box& box, cudaExtent extent, bool may_be_ordinary) {
   if (box.is_checked_variable) return false;
-  const std::optional<Allocation> allocation = allocations().find(box.start);
-  if (!allocation || allocation->kind == variable) {
+  const std::optional<Area> area = allocations().find(box.start);
+  if (!area || area->kind == variable) {
     require(may_be_ordinary && box.start && !allocations().device_heap().holds(box.start));
     return true;
   }
   const __uint128_t reach = __uint128_t{extent.depth - 1} * box.slice_pitch +
                             __uint128_t{extent.height - 1} * box.pitch + extent.width;
-  require(allocation->kind != from_kernel && reach <= allocation->bytes_from(box.start));
+  require(area->kind != from_kernel && reach <= area->bytes_from(box.start));
   return false;
 }
 
@@ -200,10 +200,10 @@ FERRY_NOW_OR_IN_STREAM(cudaMemset3D, fill(within(to), value, extent, when), cuda
 
 cudaError_t cudaGetSymbolAddress(void** pointer, const void* symbol) {
   return call([&] {
-    Allocation allocation = allocations().variable_at(symbol, 1);
+    Area area = allocations().variable_at(symbol, 1);
     out(pointer) = const_cast<void*>(symbol);
-    if (allocation.kind == variable) allocation.kind = exposed_variable;
-    allocations().add(allocation);
+    if (area.kind == variable) area.kind = exposed_variable;
+    allocations().add(area);
   });
 }
 

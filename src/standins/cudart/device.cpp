@@ -1,6 +1,7 @@
 #include <array>
 #include <atomic>
 #include <climits>
+#include <cstdio>
 #include <string_view>
 
 #include "core/arithmetic.hpp"
@@ -105,6 +106,14 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
 
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
   return query([&] { out(value) = attribute_of(properties_of(device), attribute); });
+}
+
+cudaError_t cudaDeviceGetPCIBusId(char* text, int room, int device) {
+  return query([&] {
+    require_device(device);
+    require(text && room > 0);
+    std::snprintf(text, static_cast<size_t>(room), "0000:00:00.0");
+  });
 }
 
 cudaError_t cudaSetDeviceFlags(unsigned flags) {

@@ -41,6 +41,10 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
   });
 }
 
+cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned flags) {
+  return flags == 0 ? cudaEventRecord(event, stream) : note(cudaErrorInvalidValue);
+}
+
 cudaError_t cudaEventQuery(cudaEvent_t event) {
   return call([&] {
     require(Events::copy_of(event).mark.is_reached(), cudaErrorNotReady);

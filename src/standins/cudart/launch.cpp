@@ -43,7 +43,7 @@ class Gpu final : public sim::Machine {
 
   void* allocate(std::size_t bytes) override {
     try {
-      return allocations().allocate(std::max<std::size_t>(bytes, 1), Allocation::Kind::from_kernel);
+      return allocations().allocate(std::max<std::size_t>(bytes, 1), Area::Kind::from_kernel);
     } catch (const Refusal&) {
       return nullptr;
     }
@@ -53,7 +53,7 @@ class Gpu final : public sim::Machine {
     try {
       if (pointer)
         allocations().release(
-            allocations().remove(pointer, {Allocation::Kind::from_kernel}, cudaErrorInvalidValue));
+            allocations().remove(pointer, {Area::Kind::from_kernel}, cudaErrorInvalidValue));
       return;
     } catch (const Refusal&) {
       // Failing never returns, so it must not happen within a handler.

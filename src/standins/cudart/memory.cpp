@@ -4,12 +4,11 @@
 #include "standins/cudart/streams.hpp"
 
 using namespace ferry::cudart;
-using enum Allocation::Kind;
+using enum Area::Kind;
 
 namespace {
 
-cudaError_t allocate(void** pointer, size_t bytes, Allocation::Kind kind,
-                     bool flags_are_valid = true) {
+cudaError_t allocate(void** pointer, size_t bytes, Area::Kind kind, bool flags_are_valid = true) {
   return call([&] {
     out(pointer) = nullptr;
     require(flags_are_valid);
@@ -17,7 +16,7 @@ cudaError_t allocate(void** pointer, size_t bytes, Allocation::Kind kind,
   });
 }
 
-cudaError_t free_when_idle(void* pointer, std::initializer_list<Allocation::Kind> kinds,
+cudaError_t free_when_idle(void* pointer, std::initializer_list<Area::Kind> kinds,
                            cudaError_t code = cudaErrorInvalidValue) {
   return call([&] {
     if (!pointer) return;
@@ -27,17 +26,17 @@ cudaError_t free_when_idle(void* pointer, std::initializer_list<Allocation::Kind
 }
 
 void require_managed(const void* pointer, size_t bytes) {
-  const std::optional<Allocation> allocation = allocations().find(pointer);
-  require(allocation && (allocation->kind == managed || allocation->kind == managed_variable) &&
-          bytes <= allocation->bytes_from(pointer));
+  const std::optional<Area> area = allocations().find(pointer);
+  require(area && (area->kind == managed || area->kind == managed_variable) &&
+          bytes <= area->bytes_from(pointer));
 }
 
 void require_processor(int device) {
   require(device == 0 || device == cudaCpuDeviceId, cudaErrorInvalidDevice);
 }
 
-cudaMemoryType type_of(const std::optional<Allocation>& allocation) {
-  switch (allocation ? allocation->kind : variable) {
+cudaMemoryType type_of(const std::optional<Area>& area) {
+  switch (area ? area->kind : variable) {
     case device:
     case exposed_variable: return cudaMemoryTypeDevice;
     case managed:
@@ -101,9 +100,8 @@ cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
   return call([&] {
     require_stream(stream);
     if (!pointer) return;
-    const Allocation allocation =
-        allocations().remove(pointer, {device, managed}, cudaErrorInvalidValue);
-    enqueue(stream, [allocation] { allocations().release(allocation); });
+    const Area area = allocations().remove(pointer, {device, managed}, cudaErrorInvalidValue);
+    enqueue(stream, [area] { allocations().release(area); });
   });
 }
 

@@ -85,6 +85,14 @@ struct Turn {
   void** slot;
 };
 
+/// A loop or a call that a thread is in.
+struct Frame {
+  const Frame* outer;
+  unsigned depth;
+  unsigned site;
+  std::size_t progress;  ///< The loop's round, or where the call returns to.
+};
+
 enum class Scope { block, device, system };
 enum class Failure { assertion, trap, bad_address, arithmetic, out_of_resources };
 
@@ -128,6 +136,7 @@ class Block : public Launcher {
   virtual bool is_cooperative() const = 0;
   /// Holds a volatile access back until the warp is in step.
   virtual void step(const Access& access) = 0;
+  virtual const Frame*& innermost_frame() = 0;
   virtual void poll() = 0;
 
   virtual void observe(const Access& access) = 0;

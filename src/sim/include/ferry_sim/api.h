@@ -27,6 +27,7 @@ FERRY_SIM_API(cudaSetDevice, int device);
 FERRY_SIM_API(cudaChooseDevice, int* device, const cudaDeviceProp* wanted);
 FERRY_SIM_API(cudaGetDeviceProperties, cudaDeviceProp* properties, int device);
 FERRY_SIM_API(cudaDeviceGetAttribute, int* value, cudaDeviceAttr attribute, int device);
+FERRY_SIM_API(cudaDeviceGetPCIBusId, char* text, int room, int device);
 FERRY_SIM_API(cudaDriverGetVersion, int* version);
 FERRY_SIM_API(cudaRuntimeGetVersion, int* version);
 FERRY_SIM_API(cudaSetDeviceFlags, unsigned flags);
@@ -126,6 +127,8 @@ FERRY_SIM_API(cudaEventCreate, cudaEvent_t* event);
 FERRY_SIM_API(cudaEventCreateWithFlags, cudaEvent_t* event, unsigned flags);
 FERRY_SIM_API(cudaEventDestroy, cudaEvent_t event);
 FERRY_SIM_API(cudaEventRecord, cudaEvent_t event, FERRY_SIM_IN_STREAM);
+FERRY_SIM_API(cudaEventRecordWithFlags, cudaEvent_t event, FERRY_SIM_IN_STREAM,
+              unsigned flags FERRY_SIM_OR(0));
 FERRY_SIM_API(cudaEventQuery, cudaEvent_t event);
 FERRY_SIM_API(cudaEventSynchronize, cudaEvent_t event);
 FERRY_SIM_API(cudaEventElapsedTime, float* milliseconds, cudaEvent_t start, cudaEvent_t stop);

@@ -225,6 +225,29 @@ FERRY_SIM_UNSEEN constexpr bool on_device() {
   return !__builtin_is_constant_evaluated() && current;
 }
 
+/// Keeps a Frame for a scope.
+class Framed {
+ public:
+  FERRY_SIM_UNSEEN explicit Framed(unsigned site, const void* caller = nullptr)
+      : innermost_(current ? &current->innermost_frame() : nullptr) {
+    if (!innermost_) return;
+    const Frame* const outer = std::exchange(*innermost_, &frame_);
+    frame_ = {outer, outer ? outer->depth + 1 : 1, site, reinterpret_cast<std::size_t>(caller)};
+  }
+  Framed(const Framed&) = delete;
+  Framed& operator=(const Framed&) = delete;
+  FERRY_SIM_UNSEEN ~Framed() {
+    if (innermost_) *innermost_ = frame_.outer;
+  }
+
+  FERRY_SIM_UNSEEN void count() { ++frame_.progress; }
+  operator int() const { return 0; }
+
+ private:
+  const Frame** innermost_;
+  Frame frame_{};
+};
+
 struct Variable {
   Variable(const volatile void* address, std::size_t bytes, bool is_managed) {
     ferry_register_variable(address, bytes, is_managed);

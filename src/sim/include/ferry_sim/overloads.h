@@ -95,6 +95,24 @@ cudaError_t cudaLaunchCooperativeKernel(T* kernel, dim3 grid, dim3 block, void**
                                         size_t shared_bytes = 0, FERRY_SIM_IN_STREAM) {
   return ferry_sim::Function(kernel).launch(grid, block, arguments, shared_bytes, stream, true);
 }
+struct cudaLaunchConfig_t {
+  dim3 gridDim, blockDim;
+  size_t dynamicSmemBytes;
+  cudaStream_t stream;
+  void* attrs;
+  unsigned numAttrs;
+};
+
+template <class... Parameters, class... Arguments>
+cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* launch, void (*kernel)(Parameters...),
+                               Arguments&&... arguments) {
+  return [&](Parameters... converted) {
+    void* pointers[] = {__builtin_addressof(converted)..., nullptr};
+    return cudaLaunchKernel(kernel, launch->gridDim, launch->blockDim, pointers,
+                            launch->dynamicSmemBytes, launch->stream);
+  }(std::forward<Arguments>(arguments)...);
+}
+
 template <class T>
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, T* kernel) {
   return ferry_get_attributes(attributes, ferry_sim::Function(kernel).kernel);

@@ -105,6 +105,11 @@ FERRY_SIM_REAL(normcdf, erfc(-x / ferry_sim::root_of_two) / 2)
 FERRY_SIM_REAL(normcdfinv, -ferry_sim::root_of_two* ferry_sim::inverse_erfc(2 * x))
 
 #define FERRY_SIM_NORMS(T, f)                                                        \
+  inline T norm##f(int count, const T* values) {                                     \
+    T length = 0;                                                                    \
+    for (int i = 0; i < count; ++i) length = hypot(length, values[i]);               \
+    return length;                                                                   \
+  }                                                                                  \
   inline T rhypot##f(T a, T b) { return 1 / hypot(a, b); }                           \
   inline T norm3d##f(T a, T b, T c) { return hypot(hypot(a, b), c); }                \
   inline T norm4d##f(T a, T b, T c, T d) { return hypot(hypot(a, b), hypot(c, d)); } \

@@ -157,6 +157,9 @@ FERRY_SIM_UNSEEN inline void __nanosleep(unsigned) { ferry_sim::current->poll();
 FERRY_SIM_UNSEEN inline void __trap() {
   ferry_sim::current->fail(ferry_sim::Failure::trap, "it called __trap()");
 }
+#ifndef __clang__
+inline void __builtin_assume(bool) {}
+#endif
 inline void __brkpt() { __trap(); }
 
 /// The device's clock runs at 1 GHz.
