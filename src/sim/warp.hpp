@@ -37,6 +37,12 @@ class Warp {
     return lane;
   }
 
+  bool take_next_after(unsigned lane) {
+    const Lanes next = ready_ & Lanes{2} << lane;
+    ready_ ^= next;
+    return next != 0;
+  }
+
   void end(unsigned lane) { live_ &= ~bit(lane); }
   void pause(unsigned lane) { paused_ |= bit(lane); }
   void wait_at_barrier(unsigned lane) { at_barrier_ |= bit(lane); }

@@ -53,7 +53,7 @@ class Worker final : public ferry_sim::Block {
   static constexpr unsigned max_warps = max_block_threads / warp_lanes;
   static constexpr unsigned nobody = max_block_threads;
 
-  struct Thread {
+  struct alignas(64) Thread {
     Fiber* fiber = nullptr;  ///< Null until it first waits.
     Index index{};
     const void* code = nullptr;                ///< Of its latest barrier or volatile access.
@@ -97,6 +97,7 @@ class Worker final : public ferry_sim::Block {
   bool release_paused();
   Warp& warp() { return warps_[warp_index_]; }
 
+  std::array<Thread, max_block_threads> threads_;
   Grid* grid_ = nullptr;
   Grid::Share share_{};
   unsigned thread_count_ = 0;
@@ -111,13 +112,17 @@ class Worker final : public ferry_sim::Block {
   Fiber* fiber_ = nullptr;
   std::deque<Fiber> fibers_;
   std::vector<Fiber*> idle_fibers_;
-  std::array<Thread, max_block_threads> threads_;
   std::array<Warp, max_warps> warps_;
   std::array<Barrier, max_warps> barriers_;
   std::deque<Launch> children_;
 };
 
 inline bool Worker::pick_thread() {
+  // The processor can guess this and run ahead, which it cannot past a search of the lanes.
+  if (warp().take_next_after(rank_ % warp_lanes)) [[likely]] {
+    ++rank_;
+    return true;
+  }
   if (!warp().has_ready() && !find_ready_warp()) return false;
   rank_ = warp_index_ * warp_lanes + warp().take_ready();
   return true;
@@ -125,10 +130,13 @@ inline bool Worker::pick_thread() {
 
 inline Worker::Turn Worker::hand_over() {
   const Thread& next = threads_[rank_];
-  std::memcpy(thread_index, &next.index, sizeof next.index);
   if (const Fiber* const later = threads_[(rank_ + 2) % max_block_threads].fiber) later->prefetch();
-  Fiber& mine = *std::exchange(fiber_, next.fiber ? next.fiber : &fresh_fiber());
-  return mine.turn_to(*fiber_);
+  Fiber& mine = *fiber_;
+  Fiber& theirs = next.fiber ? *next.fiber : fresh_fiber();
+  fiber_ = &theirs;
+  const Turn turn = mine.turn_to(theirs);
+  std::memcpy(thread_index, &next.index, sizeof next.index);
+  return turn;
 }
 
 [[gnu::always_inline]] inline Worker::Turn Worker::wait() {
