@@ -56,6 +56,9 @@ std::string run_step(const Words& command, std::string_view failure,
   if (succeeded) return output;
   if (const auto line = find_out_of_scope(output, assembly_places))
     fail(Error::Kind::unsupported, *line);
+  if (contains(output, "undefined reference to `main'")) {
+    fail(Error::Kind::compile, "the program has no main()");
+  }
   fail(Error::Kind::compile, fmt::format("{}:\n{}", failure, trim(output)));
 }
 

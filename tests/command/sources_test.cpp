@@ -158,6 +158,7 @@ TEST_F(Sources, HaveTheirErrorsShownAtTheirOwnLines) {
   EXPECT_SAYS(complaint("__global__ void k() {\n__shared__ float big[20000]; }"),
               "main.cu:2:", "48 KiB");
   EXPECT_SAYS(complaint("int main() { cudaMaloc(0, 0); }"), "cudaMalloc");
+  EXPECT_SAYS(complaint(""), "has no main()");
   EXPECT_SAYS(complaint("void absent(); int main() { absent(); }"), "linking failed", "absent()");
 }
 

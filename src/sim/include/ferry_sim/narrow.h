@@ -9,19 +9,13 @@
 #include <type_traits>
 
 // The functions of one argument: X(what follows h or h2, its value).
-#define FERRY_SIM_NARROW_FUNCTIONS(X)                                                    \
-  X(sqrt, sqrt(x))                                                                       \
-  X(rsqrt, 1 / sqrt(x))                                                                  \
-  X(rcp, 1 / x)                                                                          \
-  X(exp, exp(x))                                                                         \
-  X(exp2, exp2(x))                                                                       \
-  X(exp10, exp10(x))                                                                     \
-  X(log, log(x))                                                                         \
-  X(log2, log2(x))                                                                       \
-  X(log10, log10(x))                                                                     \
-  X(sin, sin(x))                                                                         \
-  X(cos, cos(x)) X(tanh, tanh(x)) X(ceil, ceil(x)) X(floor, floor(x)) X(trunc, trunc(x)) \
-      X(rint, rint(x))
+// clang-format off
+#define FERRY_SIM_NARROW_FUNCTIONS(X)                                                     \
+  X(sqrt, sqrt(x))  X(rsqrt, 1 / sqrt(x))  X(rcp, 1 / x)       X(tanh, tanh(x))           \
+  X(exp, exp(x))    X(exp2, exp2(x))       X(exp10, exp10(x))  X(sin, sin(x))             \
+  X(log, log(x))    X(log2, log2(x))       X(log10, log10(x))  X(cos, cos(x))             \
+  X(ceil, ceil(x))  X(floor, floor(x))     X(trunc, trunc(x))  X(rint, rint(x))
+// clang-format on
 #define FERRY_SIM_NARROW_OPERATORS(X) X(add, +) X(sub, -) X(mul, *) X(div, /)
 #define FERRY_SIM_NARROW_COMPARISONS(X) X(eq, ==) X(ne, !=) X(lt, <) X(le, <=) X(gt, >) X(ge, >=)
 
