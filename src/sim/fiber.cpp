@@ -40,6 +40,9 @@ Fiber::Fiber(std::size_t colour) {
 }
 
 Fiber::~Fiber() {
+#ifdef __SANITIZE_ADDRESS__
+  if (mapping_) __asan_unpoison_memory_region(mapping_, mapping_bytes);
+#endif
   if (mapping_) munmap(mapping_, mapping_bytes);
   if (is_guarded_) ++guards_left;
 }
