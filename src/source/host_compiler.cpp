@@ -210,8 +210,6 @@ std::string HostCompiler::link(Product product, const Words& inputs, const fs::p
     command.push_back(fmt::format("-Wl,--wrap={}", name));
   }
   command = command + Words{sim_folder() / "libferry_device.a", "-Wl,--as-needed"};
-  // Or the linker would hold a shared library's own unversioned malloc to the wrapping too.
-  command.emplace_back("-Wl,--allow-shlib-undefined");
   if (product == Product::module) {
     command = command + Words{"-shared", "-Wl,-z,defs", "-Wl,--exclude-libs,ALL"};
   } else {

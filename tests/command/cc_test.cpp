@@ -81,7 +81,7 @@ TEST_F(Cc, ExportsNothingThatCudaOrASanitizerHas) {
       execute(test::on_path("nm"),
               {"-D", "libshared.so", test::path_of("../lib/ferry/sim/libferry_cudart.so")});
   EXPECT_SAYS(symbols.out, " U ferry_cudaMallocManaged\n", " T ferry_cudaMallocManaged\n");
-  EXPECT_THAT(symbols.out, testing::Not(testing::ContainsRegex(" (cuda|__tsan_|__wrap_)")));
+  EXPECT_THAT(symbols.out, testing::Not(testing::ContainsRegex(" (cuda|__tsan_)")));
 }
 
 TEST_F(Cc, LetsADebuggerStopInAKernel) {

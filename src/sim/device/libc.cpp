@@ -27,6 +27,8 @@ int print(const char* format, std::va_list arguments) {
 
 // NOLINTBEGIN(readability-identifier-naming): the linker chooses these names.
 extern "C" {
+// Not hidden: the linker also wraps a shared library's unversioned references, and would refuse.
+#pragma GCC visibility push(default)
 
 #define FERRY_WRAP_ALLOCATION(name)                                   \
   void* __real_##name(std::size_t bytes);                             \
@@ -77,6 +79,8 @@ std::clock_t __wrap_clock() {
   clock_gettime(CLOCK_MONOTONIC, &now);
   return now.tv_sec * 1'000'000'000 + now.tv_nsec;
 }
+
+#pragma GCC visibility pop
 
 /// Comes after the program's own thread-local variables, so that a small overrun of a __shared__
 /// array, which a GPU forgives, does not land in the thread's control block.
