@@ -209,7 +209,8 @@ std::string HostCompiler::link(Product product, const Words& inputs, const fs::p
                                  "_ZdaPvm", "printf", "__printf_chk", "__assert_fail", "clock"}) {
     command.push_back(fmt::format("-Wl,--wrap={}", name));
   }
-  command = command + Words{sim_folder() / "libferry_device.a", "-Wl,--as-needed"};
+  command = command + Words{sim_folder() / "libferry_device.a",
+                            "-Wl,--undefined=ferry_shared_margin", "-Wl,--as-needed"};
   if (product == Product::module) {
     command = command + Words{"-shared", "-Wl,-z,defs", "-Wl,--exclude-libs,ALL"};
   } else {
