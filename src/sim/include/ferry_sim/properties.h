@@ -81,14 +81,3 @@ typedef struct cudaDeviceProp {
 #define FERRY_SIM_FIELD(type, field, attribute, number) type field;
   FERRY_SIM_PROPERTIES(FERRY_SIM_FIELD)
 } cudaDeviceProp;
-
-typedef enum cudaDeviceAttr {
-  cudaDevAttrMaxBlockDimX = 2,
-  cudaDevAttrMaxBlockDimY,
-  cudaDevAttrMaxBlockDimZ,
-  cudaDevAttrMaxGridDimX,
-  cudaDevAttrMaxGridDimY,
-  cudaDevAttrMaxGridDimZ,
-#define FERRY_SIM_ATTRIBUTE(type, field, attribute, number) attribute = (number),
-  FERRY_SIM_PROPERTIES(FERRY_SIM_ATTRIBUTE)
-} cudaDeviceAttr;

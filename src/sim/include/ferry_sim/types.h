@@ -25,6 +25,11 @@
 FERRY_SIM_ENUM(cudaError, FERRY_SIM_ERRORS(FERRY_SIM_ERROR_CODE));
 typedef cudaError cudaError_t;
 
+#define FERRY_SIM_ATTRIBUTE(type, field, attribute, number) attribute = (number),
+FERRY_SIM_ENUM(cudaDeviceAttr, cudaDevAttrMaxBlockDimX = 2, cudaDevAttrMaxBlockDimY,
+               cudaDevAttrMaxBlockDimZ, cudaDevAttrMaxGridDimX, cudaDevAttrMaxGridDimY,
+               cudaDevAttrMaxGridDimZ, FERRY_SIM_PROPERTIES(FERRY_SIM_ATTRIBUTE));
+
 typedef struct CUstream_st* cudaStream_t;
 typedef struct CUevent_st* cudaEvent_t;
 typedef struct CUmemPoolHandle_st* cudaMemPool_t;
