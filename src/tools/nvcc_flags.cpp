@@ -29,6 +29,18 @@ struct Parser {
   BuildRequest request;
   std::optional<Language> forced_language;
 
+  BuildRequest finish() {
+    // As under nvcc, -x holds for the files before it too.
+    for (BuildRequest::Input& input : request.inputs) {
+      if (input.language && forced_language) input.language = forced_language;
+    }
+    if (std::ranges::all_of(request.inputs, [](const auto& input) {
+          return !input.language && input.text.starts_with('-');
+        }))
+      refuse("no input file was named");
+    return request;
+  }
+
   void add_include_dirs(Text list) {
     std::error_code ignored;
     // A folder's own name may have a comma.
@@ -244,15 +256,7 @@ BuildRequest parse_nvcc_flags(const std::vector<std::string>& arguments) {
           "An option for the host compiler goes after -Xcompiler, and a program's own after --.");
     }
   }
-  // As under nvcc, -x holds for the files before it too.
-  for (BuildRequest::Input& input : parser.request.inputs) {
-    if (input.language && parser.forced_language) input.language = parser.forced_language;
-  }
-  if (std::ranges::all_of(parser.request.inputs, [](const auto& input) {
-        return !input.language && input.text.starts_with('-');
-      }))
-    refuse("no input file was named");
-  return parser.request;
+  return parser.finish();
 }
 
 }  // namespace ferry::tools
