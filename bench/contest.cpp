@@ -23,17 +23,16 @@ Floats transposed(const Floats& matrix, std::size_t rows, std::size_t cols) {
 }
 
 void hold_contest(const std::string& title, const ferry::Queue& clock, std::size_t runs_per_sample,
-                  std::size_t bytes, const std::vector<Contender>& contenders) {
+                  std::size_t bytes, const std::vector<Contender>& contenders,
+                  std::size_t samples) {
   std::vector<ferry::Work> work(contenders.size());
   std::ranges::transform(contenders, work.begin(), &Contender::run);
   const auto timings =
-      ferry::measure(clock, work, {.samples = 25, .runs_per_sample = runs_per_sample});
+      ferry::measure(clock, work, {.samples = samples, .runs_per_sample = runs_per_sample});
 
   std::printf("%s\n", title.c_str());
   for (std::size_t i = 0; i < contenders.size(); ++i) {
-    if (const ferry::Report report = contenders[i].verify(); !report) {
-      throw std::runtime_error(contenders[i].name + " is wrong: " + to_string(report));
-    }
+    require(contenders[i].verify(), contenders[i].name);
     const auto [seconds, spread] = timings[i];
     std::printf("  %-18s %10.2f us  spread %4.1f%%", contenders[i].name.c_str(), seconds * 1e6,
                 spread * 100);
@@ -42,6 +41,12 @@ void hold_contest(const std::string& title, const ferry::Queue& clock, std::size
     std::printf("\n");
   }
   std::fflush(stdout);
+}
+
+ferry::Queue host_clock() { return ferry::Device::open("cpu").default_queue(); }
+
+void require(const ferry::Report& report, const std::string& whose) {
+  if (!report) throw std::runtime_error(whose + " is wrong: " + to_string(report));
 }
 
 Rotation::Rotation(const ferry::Device& device, std::size_t count)

@@ -23,7 +23,14 @@ struct Contender {
 /// Times the contenders in turns, verifies each, and prints their speeds. Ferry is the first.
 /// Throws if any result is wrong. `bytes` is what one run moves, or 0.
 void hold_contest(const std::string& title, const ferry::Queue& clock, std::size_t runs_per_sample,
-                  std::size_t bytes, const std::vector<Contender>& contenders);
+                  std::size_t bytes, const std::vector<Contender>& contenders,
+                  std::size_t samples = 25);
+
+/// A queue whose events read the host's clock.
+ferry::Queue host_clock();
+
+/// Throws unless it is a match.
+void require(const ferry::Report& report, const std::string& whose);
 
 /// Identical inputs and an output for each, enough of them that a run never finds its data cached.
 class Rotation {

@@ -3,7 +3,6 @@
 #include <cuda.h>
 
 #include <array>
-#include <stdexcept>
 
 #include "contest.hpp"
 #include "cuda_kernels.hpp"
@@ -12,12 +11,6 @@ namespace peers {
 namespace {
 
 using ferry::cuda::pointer;
-
-/// All three of NVIDIA's interfaces return 0 for success.
-void check(auto status, const char* call) {
-  if (status != 0)
-    throw std::runtime_error(std::string(call) + " returned " + std::to_string(status));
-}
 
 void race_add(const ferry::Device& device, std::size_t mebibytes) {
   const std::size_t count = (mebibytes << 20) / sizeof(float);
@@ -114,8 +107,7 @@ void race_launch(const ferry::Device& device, std::size_t batch) {
   const auto driver_wait = [&] { check(cuStreamSynchronize(stream), "cuStreamSynchronize"); };
 
   // With no context current, Ferry pushes and pops one for each call: its slower case comes first.
-  hold_contest("launch, waiting after every " + std::to_string(batch),
-               ferry::Device::open("cpu").default_queue(), runs, 0,
+  hold_contest("launch, waiting after every " + std::to_string(batch), host_clock(), runs, 0,
                {contender("Ferry", nullptr, with_ferry, ferry_wait),
                 contender("cuLaunchKernel", context, with_driver, driver_wait),
                 contender("Ferry, in context", context, with_ferry, ferry_wait)});

@@ -32,6 +32,7 @@ Json to_json(const DeviceInfo& info) {
           {"cache_bytes", info.cache_bytes},
           {"unified_memory", info.unified_memory},
           {"has_double", info.has_double},
+          {"has_pointers", info.has_pointers},
           {"max_block_threads", info.max_block_threads},
           {"max_shared_bytes", info.max_shared_bytes},
           {"view_alignment", info.view_alignment}};

@@ -36,7 +36,7 @@ Status selftest(const std::string& device, std::optional<std::uint64_t> chosen_s
     const char* outcome = result.outcome == passed   ? "passed"
                           : result.outcome == failed ? "FAILED"
                                                      : "skipped";
-    output.line(fmt::format("{:10}{:12}{:9}", result.device, result.check, outcome), result.detail);
+    output.line(fmt::format("{:10}{:15}{:9}", result.device, result.check, outcome), result.detail);
     Json entry{{"device", result.device}, {"check", result.check}};
     if (result.outcome == skipped) {
       entry["reason"] = result.detail;
@@ -50,7 +50,7 @@ Status selftest(const std::string& device, std::optional<std::uint64_t> chosen_s
     }
     results.push_back(entry);
   };
-  output.line(fmt::format("{:10}{:12}RESULT", "DEVICE", "CHECK"));
+  output.line(fmt::format("{:10}{:15}RESULT", "DEVICE", "CHECK"));
   for (const DeviceInfo& info : inventory.devices) {
     for (const CheckResult& result : test_device(info.id, seed)) show(result);
   }

@@ -11,6 +11,7 @@ find_library(FERRY_XXHASH_LIBRARY NAMES libxxhash.a xxhash REQUIRED)
 # What the library shares with the stand-in CUDA runtime.
 add_library(ferry_executor OBJECT
   core/error.cpp
+  core/host.cpp
   core/symbols.cpp
   core/text.cpp
   core/thread_pool.cpp
@@ -73,18 +74,34 @@ add_library(ferry_objects OBJECT
   runtime/arguments.cpp
   runtime/binary_codec.cpp
   runtime/build.cpp
+  runtime/copy.cpp
   runtime/device_state.cpp
   runtime/discovery.cpp
+  runtime/fill.cpp
   runtime/geometry.cpp
   runtime/in_flight.cpp
   runtime/kernel.cpp
+  runtime/kernel_source.cpp
   runtime/launch_log.cpp
+  runtime/mapping.cpp
   runtime/native.cpp
   runtime/program.cpp
   runtime/queue.cpp
   runtime/region.cpp
   runtime/scalar.cpp
+  runtime/small_uploads.cpp
+  runtime/staged_copy.cpp
+  runtime/staging_ring.cpp
   runtime/transfer.cpp
+  runtime/wrap.cpp
+  mirror/image.cpp
+  mirror/keyed.cpp
+  mirror/mirror.cpp
+  mirror/names.cpp
+  mirror/placement.cpp
+  mirror/selection.cpp
+  mirror/shape.cpp
+  mirror/walk.cpp
   ops/add/add.cpp
   ops/add/cpu.cpp
   ops/permute/cpu.cpp
@@ -106,7 +123,8 @@ target_include_directories(ferry_objects SYSTEM
 target_compile_definitions(ferry_objects PUBLIC
   FERRY_VERSION="${PROJECT_VERSION}"
   FERRY_LIBDIR="${CMAKE_INSTALL_LIBDIR}"
-  CL_TARGET_OPENCL_VERSION=120
+  CL_TARGET_OPENCL_VERSION=200
+  CL_USE_DEPRECATED_OPENCL_1_2_APIS
   # The transpose keeps vectors in arrays, which those of unknown size cannot be. NEON serves there.
   "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV|HWY_SSSE3)")
 target_link_libraries(ferry_objects
@@ -135,6 +153,7 @@ add_library(ferry_internal STATIC
   tools/program_build.cpp
   tools/run.cpp
   tools/selftest.cpp
+  tools/sheet.cpp
   tools/supervisor.cpp)
 ferry_embed(ferry_internal tools/tools.cu)
 target_link_libraries(ferry_internal PUBLIC ferry_objects)

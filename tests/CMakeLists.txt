@@ -29,9 +29,14 @@ ferry_test(conformance_tests
   conformance/device_test.cpp
   conformance/fault_test.cpp
   conformance/grid_test.cpp
+  conformance/mapping_test.cpp
   conformance/memory_test.cpp
+  conformance/mirror_property_test.cpp
+  conformance/mirror_test.cpp
+  conformance/mirror_types_test.cpp
   conformance/opencl_test.cpp
   conformance/queue_test.cpp
+  conformance/transfer_test.cpp
   conformance/transpose_test.cpp
   support/devices.cpp)
 target_link_libraries(conformance_tests PRIVATE ferry::ferry ${CMAKE_DL_LIBS})

@@ -29,18 +29,31 @@ class Buffer : detail::MoveOnly {
   operator View<T>() { return view(); }
   operator View<const T>() const { return view(); }
 
-  void upload(std::span<const T> host) { view().upload(host); }
-  void upload(const Queue& queue, std::span<const T> host) { view().upload(queue, host); }
-  void download(std::span<T> host) const { view().download(host); }
-  void download(const Queue& queue, std::span<T> host) const { view().download(queue, host); }
+  void upload(std::span<const T> host, const MaybeRect& rect = {}) { view().upload(host, rect); }
+  void upload(const Queue& queue, std::span<const T> host, const MaybeRect& rect = {}) {
+    view().upload(queue, host, rect);
+  }
+  void download(std::span<T> host, const MaybeRect& rect = {}) const {
+    view().download(host, rect);
+  }
+  void download(const Queue& queue, std::span<T> host, const MaybeRect& rect = {}) const {
+    view().download(queue, host, rect);
+  }
   std::vector<T> download() const { return view().download(); }
 
-  void upload_async(const Queue& queue, std::span<const T> pinned) {
-    view().upload_async(queue, pinned);
+  void upload_async(const Queue& queue, std::span<const T> pinned, const MaybeRect& rect = {}) {
+    view().upload_async(queue, pinned, rect);
   }
-  void download_async(const Queue& queue, std::span<T> pinned) const {
-    view().download_async(queue, pinned);
+  void download_async(const Queue& queue, std::span<T> pinned, const MaybeRect& rect = {}) const {
+    view().download_async(queue, pinned, rect);
   }
+
+  Mapped<T> map() { return view().map(); }
+  Mapped<const T> map() const { return view().map(); }
+  Mapped<T> map(const Queue& queue) { return view().map(queue); }
+  Mapped<const T> map(const Queue& queue) const { return view().map(queue); }
+  Mapped<T> map_for_overwrite() { return view().map_for_overwrite(); }
+  Mapped<T> map_for_overwrite(const Queue& queue) { return view().map_for_overwrite(queue); }
 
   void fill(const T& value) { view().fill(value); }
   void fill(const Queue& queue, const T& value) { view().fill(queue, value); }

@@ -14,6 +14,8 @@ namespace ferry {
 
 template <Element T>
 class Buffer;
+template <Element T>
+class Wrapped;
 
 /// A shared handle to a device. Opening one id twice gives the same device, which stays open for
 /// as long as anything made from it lives. Any thread may use it and what it makes.
@@ -44,6 +46,21 @@ class FERRY_API Device {
   Pinned<T> allocate_pinned(Size count) const {
     return detail::Access::make<Pinned<T>>(detail::pin(*this, count, element_type_of<T>()));
   }
+
+  /// Lets the device work on memory that the caller has, which must outlive the result.
+  template <HostRange Range>
+    requires std::ranges::borrowed_range<Range>
+  auto wrap(Range&& host) const {
+    const std::span elements(host);
+    using T = typename decltype(elements)::element_type;
+    return detail::Access::make<Wrapped<T>>(detail::wrap(
+        *this, elements.data(), elements.size(), element_type_of<T>(), !std::is_const_v<T>));
+  }
+
+  /// The pinned memory that the device holds now for copies of ordinary memory.
+  std::size_t staging_bytes() const;
+  /// Caps that, and gives back what is over. With 0, the driver makes those copies by itself.
+  void limit_staging(Size bytes) const;
 
   /// Compiles source in the device's language, or takes the result from the cache on disk.
   Program compile(std::string_view source, const CompileOptions& options = {}) const;

@@ -28,6 +28,8 @@ struct DeviceInfo {
   std::size_t cache_bytes = 0;  ///< The largest cache, as the driver reports it.
   bool unified_memory = false;
   bool has_double = true;
+  /// Whether a Mirror's pointers are real ones there, and not offsets.
+  bool has_pointers = true;
 
   std::size_t max_block_threads = 0;
   Dim3 max_block;

@@ -5,5 +5,7 @@
 #include <ferry/device.hpp>
 #include <ferry/error.hpp>
 #include <ferry/measure.hpp>
+#include <ferry/mirror.hpp>
 #include <ferry/native.hpp>
 #include <ferry/ops.hpp>
+#include <ferry/wrapped.hpp>

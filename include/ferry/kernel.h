@@ -14,6 +14,15 @@
 //
 // `axis` is 0, 1 or 2. The atomics take a 32-bit integer in global or shared memory, and return
 // the value that it had.
+//
+// For the structs of a Mirror, which plain C++ may declare from the same header:
+//
+// FERRY_POINTER(T)                a member that points to T: an offset where FERRY_OFFSETS is
+// defined FERRY_ARRAY(T)                  a ferry::Array<T>, with the members data, size and
+// capacity ferry_follow(T, root, pointer)  the T* that such a member stands for; `root` is the
+// Mirror's parameter ferry_link(root, address)       the opposite: what to store in such a member
+// ferry_claim(array)              adds 1 to the size atomically, and gives the index of the new
+// element
 
 #if defined(__OPENCL_VERSION__) || defined(__OPENCL_C_VERSION__)
 
@@ -47,7 +56,13 @@ typedef unsigned long ferry_u64;
 #define ferry_atomic_exchange atomic_xchg
 #define ferry_atomic_compare_exchange atomic_cmpxchg
 
-#else
+#define FERRY_ARRAY(T)        \
+  struct {                    \
+    FERRY_POINTER(T) data;    \
+    ferry_u64 size, capacity; \
+  }
+
+#elif defined(__CUDACC__)
 
 #define FERRY_KERNEL __global__
 #define FERRY_FUNCTION static __device__ inline
@@ -74,6 +89,17 @@ struct ferry_shared_array {
   }
 };
 
+template <class ferry_element>
+struct ferry_array {
+  ferry_element* data;
+  ferry_u64 size, capacity;
+
+  __device__ ferry_element& operator[](ferry_u64 ferry_index) const { return data[ferry_index]; }
+  __device__ ferry_element* begin() const { return data; }
+  __device__ ferry_element* end() const { return data + size; }
+};
+#define FERRY_ARRAY(T) ferry_array<T>
+
 #define FERRY_AXIS(vector, axis) ((axis) == 0 ? (vector).x : (axis) == 1 ? (vector).y : (vector).z)
 #define ferry_thread_index(axis) FERRY_AXIS(threadIdx, axis)
 #define ferry_block_index(axis) FERRY_AXIS(blockIdx, axis)
@@ -88,7 +114,43 @@ struct ferry_shared_array {
 #define ferry_atomic_exchange atomicExch
 #define ferry_atomic_compare_exchange atomicCAS
 
+#else
+
+#include <ferry/array.hpp>
+
+#define FERRY_GLOBAL
+#define FERRY_ARRAY(T) ::ferry::Array<T>
+
+typedef signed char ferry_i8;
+typedef long long ferry_i64;
+typedef unsigned long long ferry_u64;
+
 #endif
+
+#ifdef FERRY_OFFSETS
+// An offset counts from this far before the root, so that none is null.
+#define FERRY_ROOT_OFFSET 4096
+#define FERRY_POINTER(T) ferry_u64
+#define ferry_follow(T, root, pointer) ((T __global*)ferry_at_offset(root, pointer))
+#define ferry_link(root, address) ferry_offset_of(root, address)
+
+static inline __global char* ferry_at_offset(__global const void* ferry_root, ferry_u64 ferry_at) {
+  return ferry_at ? (__global char*)ferry_root + (ferry_at - FERRY_ROOT_OFFSET) : (__global char*)0;
+}
+static inline ferry_u64 ferry_offset_of(__global const void* ferry_root,
+                                        __global const void* ferry_at) {
+  return ferry_at
+             ? (__global const char*)ferry_at - (__global const char*)ferry_root + FERRY_ROOT_OFFSET
+             : 0;
+}
+#else
+#define FERRY_POINTER(T) T FERRY_GLOBAL*
+#define ferry_follow(T, root, pointer) ((void)(root), (pointer))
+#define ferry_link(root, address) ((void)(root), (address))
+#endif
+
+// On the low half, since OpenCL 1.2 has no 64-bit atomics.
+#define ferry_claim(array) ferry_atomic_add((FERRY_GLOBAL ferry_u32*)&(array).size, 1u)
 
 typedef unsigned char ferry_u8;
 typedef short ferry_i16;

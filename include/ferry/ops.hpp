@@ -29,13 +29,14 @@ const Region& region(const Range& range) {
 
 /// Copies within one device.
 template <DeviceOutput Out>
-void copy(Out&& to, const InputFor<Out> auto& from) {
-  detail::copy(nullptr, detail::region(to), detail::region(from));
+void copy(Out&& to, const InputFor<Out> auto& from, const MaybeRect& rect = {}) {
+  detail::copy(nullptr, detail::region(to), detail::region(from), rect);
 }
 
 template <DeviceOutput Out>
-void copy(const Queue& queue, Out&& to, const InputFor<Out> auto& from) {
-  detail::copy(&queue, detail::region(to), detail::region(from));
+void copy(const Queue& queue, Out&& to, const InputFor<Out> auto& from,
+          const MaybeRect& rect = {}) {
+  detail::copy(&queue, detail::region(to), detail::region(from), rect);
 }
 
 /// sum[i] = a[i] + b[i]. Integers wrap. `sum` may be `a` or `b` itself, but not overlap in part.

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <ferry/detail/region.hpp>
 #include <ferry/device.hpp>
+#include <ferry/mapped.hpp>
 #include <ferry/size.hpp>
 #include <span>
 #include <type_traits>
@@ -44,13 +45,18 @@ class View {
 
   // These copies follow the queue's earlier work, and are done with host memory on return.
 
-  void upload(std::span<const value_type> host) const { write(nullptr, host, on_return); }
-  void upload(const Queue& queue, std::span<const value_type> host) const {
-    write(&queue, host, on_return);
+  void upload(std::span<const value_type> host, const MaybeRect& rect = {}) const {
+    write(nullptr, host, rect, on_return);
   }
-  void download(std::span<value_type> host) const { read(nullptr, host, on_return); }
-  void download(const Queue& queue, std::span<value_type> host) const {
-    read(&queue, host, on_return);
+  void upload(const Queue& queue, std::span<const value_type> host,
+              const MaybeRect& rect = {}) const {
+    write(&queue, host, rect, on_return);
+  }
+  void download(std::span<value_type> host, const MaybeRect& rect = {}) const {
+    read(nullptr, host, rect, on_return);
+  }
+  void download(const Queue& queue, std::span<value_type> host, const MaybeRect& rect = {}) const {
+    read(&queue, host, rect, on_return);
   }
   std::vector<value_type> download() const {
     static_assert(!std::is_same_v<value_type, bool>,
@@ -62,11 +68,23 @@ class View {
 
   // These return at once. They take a Pinned or a span of one, to be left alone until a wait.
 
-  void upload_async(const Queue& queue, std::span<const value_type> pinned) const {
-    write(&queue, pinned, queued);
+  void upload_async(const Queue& queue, std::span<const value_type> pinned,
+                    const MaybeRect& rect = {}) const {
+    write(&queue, pinned, rect, queued);
   }
-  void download_async(const Queue& queue, std::span<value_type> pinned) const {
-    read(&queue, pinned, queued);
+  void download_async(const Queue& queue, std::span<value_type> pinned,
+                      const MaybeRect& rect = {}) const {
+    read(&queue, pinned, rect, queued);
+  }
+
+  // These wait for the queue, and give the elements to the host: in place where memory is unified.
+
+  Mapped<T> map() const { return mapped(nullptr, state_, plain_use); }
+  Mapped<T> map(const Queue& queue) const { return mapped(&queue, state_, plain_use); }
+  /// The contents are unspecified, which spares a download.
+  Mapped<T> map_for_overwrite() const { return mapped(nullptr, writable(), overwriting); }
+  Mapped<T> map_for_overwrite(const Queue& queue) const {
+    return mapped(&queue, writable(), overwriting);
   }
 
   /// Queues setting every element to `value`.
@@ -75,21 +93,29 @@ class View {
     detail::fill(&queue, writable(), &value);
   }
 
+ protected:
+  explicit View(detail::Region region) : state_(std::move(region)) {}
+
  private:
   friend struct detail::Access;
   using enum detail::Completion;
-
-  explicit View(detail::Region region) : state_(std::move(region)) {}
+  using enum detail::MapFor;
+  static constexpr detail::MapFor plain_use = std::is_const_v<T> ? reading : updating;
 
   const detail::Region& writable() const {
     static_assert(!std::is_const_v<T>, "a view of const elements cannot be written");
     return state_;
   }
-  void write(const Queue* queue, std::span<const value_type> host, detail::Completion when) const {
-    detail::upload(queue, writable(), host.data(), host.size(), when);
+  void write(const Queue* queue, std::span<const value_type> host, const MaybeRect& rect,
+             detail::Completion when) const {
+    detail::upload(queue, writable(), host.data(), host.size(), rect, when);
   }
-  void read(const Queue* queue, std::span<value_type> host, detail::Completion when) const {
-    detail::download(queue, host.data(), host.size(), state_, when);
+  void read(const Queue* queue, std::span<value_type> host, const MaybeRect& rect,
+            detail::Completion when) const {
+    detail::download(queue, host.data(), host.size(), state_, rect, when);
+  }
+  static Mapped<T> mapped(const Queue* queue, const detail::Region& region, detail::MapFor use) {
+    return detail::Access::make<Mapped<T>>(detail::map(queue, region, use));
   }
 
   detail::Region state_;

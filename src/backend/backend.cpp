@@ -14,7 +14,31 @@ namespace {
   fail(Error::Kind::unsupported, "this device has no native handles");
 }
 
+Span row_of(Span span, std::size_t offset, const Rows& rows) {
+  return {span.memory, span.offset + offset, rows.width};
+}
+
 }  // namespace
+
+void Queue::upload_rows(Span to, const void* from, const Rows& rows) {
+  for (std::size_t i = 0; i < rows.count; ++i) {
+    upload(row_of(to, i * rows.to_pitch, rows),
+           static_cast<const std::byte*>(from) + i * rows.from_pitch);
+  }
+}
+
+void Queue::download_rows(void* to, Span from, const Rows& rows) {
+  for (std::size_t i = 0; i < rows.count; ++i) {
+    download(static_cast<std::byte*>(to) + i * rows.to_pitch,
+             row_of(from, i * rows.from_pitch, rows));
+  }
+}
+
+void Queue::copy_rows(Span to, Span from, const Rows& rows) {
+  for (std::size_t i = 0; i < rows.count; ++i) {
+    copy(row_of(to, i * rows.to_pitch, rows), row_of(from, i * rows.from_pitch, rows));
+  }
+}
 
 void Queue::launch(const Kernel&, const Geometry&, std::span<const Binding>) { no_kernels(); }
 void Queue::run_on_host(const std::function<void()>&) {

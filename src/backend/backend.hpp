@@ -1,9 +1,13 @@
 #pragma once
 
+#include <bit>
 #include <cstddef>
+#include <cstdint>
+#include <ferry/detail/region.hpp>
 #include <ferry/device_info.hpp>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -13,7 +17,7 @@
 // The seam: mechanisms only. The runtime has checked whatever arrives here, sends nothing empty,
 // and keeps a Device alive for longer than anything made from it. In return, any thread may call,
 // failure throws ferry::Error, and destroying an object is safe while queued work uses it.
-// What is not pure is optional, and by default throws Error::Kind::unsupported.
+// What is not pure is optional, and unless it says otherwise throws Error::Kind::unsupported.
 namespace ferry::backend {
 
 constexpr std::size_t max_arguments = 256;
@@ -30,12 +34,33 @@ class Object {
 class Memory : public Object {
  public:
   virtual void* native() const = 0;
+  /// As a kernel's pointer to its first byte, or 0 if that may differ from launch to launch.
+  virtual std::uint64_t address() const { return reinterpret_cast<std::uintptr_t>(native()); }
+};
+
+/// Memory that someone else owns, and whose native handle is an address.
+class ForeignMemory final : public Memory {
+ public:
+  explicit ForeignMemory(std::uintptr_t start) : start_(start) {}
+  void* native() const override { return std::bit_cast<void*>(start_); }
+
+ private:
+  std::uintptr_t start_;
 };
 
 struct Span {
   const Memory* memory;
   std::size_t offset;
   std::size_t bytes;
+};
+
+/// A strided copy, in bytes. Its spans reach from the start of the first row to the end of the
+/// last.
+struct Rows {
+  std::size_t count;
+  std::size_t width;
+  std::size_t to_pitch;
+  std::size_t from_pitch;
 };
 
 struct Borrowed {
@@ -91,12 +116,20 @@ class Queue : public Object {
   virtual void upload(Span to, const void* from) = 0;
   virtual void download(void* to, Span from) = 0;
   virtual void copy(Span to, Span from) = 0;
+  /// By default, these copy row by row.
+  virtual void upload_rows(Span to, const void* from, const Rows& rows);
+  virtual void download_rows(void* to, Span from, const Rows& rows);
+  virtual void copy_rows(Span to, Span from, const Rows& rows);
   /// The pattern has 1, 2 or 4 bytes, and `to` is aligned to it.
   virtual void fill(Span to, std::span<const std::byte> pattern) = 0;
   virtual void launch(const Kernel& kernel, const Geometry& geometry,
                       std::span<const Binding> arguments);
   /// For a device whose native memory handles are host addresses.
   virtual void run_on_host(const std::function<void()>& task);
+
+  /// The span's own bytes, for the host once the queue has finished; null if that takes a copy.
+  virtual void* map(Span /*span*/, detail::MapFor /*use*/) { return nullptr; }
+  virtual void unmap(Span /*span*/, void* /*mapped*/) {}
 
   virtual std::unique_ptr<Event> record() = 0;
   virtual void wait_for(const Event& event) = 0;
@@ -110,7 +143,20 @@ class Device : public Object {
   virtual std::unique_ptr<Memory> allocate(std::size_t bytes) = 0;
   /// Its native handle is its host address. The runtime keeps it until copies of it are done.
   virtual std::unique_ptr<Memory> allocate_pinned(std::size_t bytes) = 0;
+  /// Whether the driver copies this address at full speed, whoever allocated it.
+  virtual bool is_pinned(const void* /*host*/) const { return false; }
   virtual std::unique_ptr<Queue> create_queue() = 0;
+
+  // The runtime waits for the device before it destroys the memory from these two.
+
+  /// With an address(), if the device has_pointers.
+  virtual std::unique_ptr<Memory> allocate_addressable(std::size_t bytes) {
+    return allocate(bytes);
+  }
+  /// These very bytes as the device's memory, or nothing if it cannot work on them in place.
+  virtual std::optional<Borrowed> wrap(void* /*host*/, std::size_t /*bytes*/, bool /*writable*/) {
+    return {};
+  }
 
   /// Whether finish() waits for all queues at once. If not, the runtime has to follow each.
   virtual bool can_finish() const { return false; }

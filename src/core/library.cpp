@@ -12,6 +12,8 @@ Library::Library(const std::string& name_or_path)
   if (!handle_) fail(Error::Kind::unavailable, dlerror());
 }
 
+bool Library::has(const char* symbol) const { return dlsym(handle_, symbol) != nullptr; }
+
 std::string Library::path() const {
   const link_map* map = nullptr;
   return dlinfo(handle_, RTLD_DI_LINKMAP, &map) == 0 ? map->l_name : "";

@@ -16,6 +16,8 @@ class Library {
     function = reinterpret_cast<Function*>(address_of(symbol));
   }
 
+  bool has(const char* symbol) const;
+
   /// The file that the loader chose.
   std::string path() const;
 

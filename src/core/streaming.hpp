@@ -17,6 +17,9 @@ constexpr bool worth_streaming(std::size_t output_bytes) { return output_bytes >
 void stream_copy(std::byte* to, const std::byte* from, std::size_t bytes);
 void finish_streaming();
 
+/// Drops whole lines from every cache, where the processor has a quick way to.
+void evict(const std::byte* lines, std::size_t bytes);
+
 /// memcpy on all threads, streaming where that pays.
 void parallel_copy(void* to, const void* from, std::size_t bytes);
 

@@ -4,7 +4,10 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <cstdlib>
+
+#include "core/fail.hpp"
 
 namespace ferry {
 
@@ -61,6 +64,18 @@ bool contains(std::string_view text, std::string_view part) {
 std::string environment(const char* name) {
   const char* value = secure_getenv(name);
   return value ? value : "";
+}
+
+std::optional<std::size_t> environment_number(const char* name, std::size_t least,
+                                              std::size_t most) {
+  const std::string text = environment(name);
+  if (text.empty()) return {};
+  std::size_t number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc() || end != text.data() + text.size() || number < least || number > most) {
+    refuse(fmt::format("{} is \"{}\", not a number from {} to {}", name, text, least, most));
+  }
+  return number;
 }
 
 }  // namespace ferry

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <ferry/grid.hpp>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,5 +25,8 @@ bool contains(std::string_view text, std::string_view part);
 
 /// The variable's value; empty if it is not set.
 std::string environment(const char* name);
+/// Nothing if it is not set. Refuses what is not a whole number from `least` to `most`.
+std::optional<std::size_t> environment_number(const char* name, std::size_t least,
+                                              std::size_t most);
 
 }  // namespace ferry

@@ -5,15 +5,14 @@
 
 #include <algorithm>
 #include <atomic>
-#include <charconv>
 #include <condition_variable>
 #include <exception>
+#include <fstream>
 #include <mutex>
 #include <thread>
 #include <vector>
 
 #include "core/arithmetic.hpp"
-#include "core/fail.hpp"
 #include "core/text.hpp"
 
 namespace ferry {
@@ -97,20 +96,21 @@ Pool& pool() {
   return *current_pool;
 }
 
+/// Threads beyond a quota only use it up sooner, and then all stand still together.
+std::size_t cpus_in_quota() {
+  std::size_t quota = 0;
+  std::size_t period = 0;
+  std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period;  // No quota is the word "max".
+  return quota != 0 && period != 0 ? std::min(divide_up(quota, period), max_threads) : max_threads;
+}
+
 std::size_t find_thread_count() {
-  if (const std::string text = environment("FERRY_THREADS"); !text.empty()) {
-    std::size_t count = 0;
-    const char* const end = text.data() + text.size();
-    if (std::from_chars(text.data(), end, count).ptr != end || count < 1 || count > max_threads) {
-      refuse(fmt::format("FERRY_THREADS is \"{}\", not a number from 1 to {}", text, max_threads));
-    }
-    return count;
-  }
+  if (const auto chosen = environment_number("FERRY_THREADS", 1, max_threads)) return *chosen;
   cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
-    return static_cast<std::size_t>(CPU_COUNT(&allowed));
-  }
-  return std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1, max_threads);
+  const std::size_t cpus = sched_getaffinity(0, sizeof allowed, &allowed) == 0
+                               ? static_cast<std::size_t>(CPU_COUNT(&allowed))
+                               : std::thread::hardware_concurrency();
+  return std::clamp<std::size_t>(cpus, 1, cpus_in_quota());
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 
 namespace ferry {
 
-/// FERRY_THREADS, else the number of CPUs on which this process may run.
+/// FERRY_THREADS, else the CPUs on which this process may run, up to its container's quota.
 std::size_t thread_count();
 
 /// Calls task(0) to task(count - 1) on the caller and the pool, and returns when all have. Any

@@ -5,6 +5,7 @@
 #include "core/arithmetic.hpp"
 #include "core/element.hpp"
 #include "core/text.hpp"
+#include "runtime/kernel_source.hpp"
 #include "runtime/region.hpp"
 #include "runtime/scalar.hpp"
 
@@ -23,6 +24,7 @@ std::string describe(const Argument& argument) {
     case Kind::buffer: return "a buffer of " + type;
     case Kind::const_buffer: return "a const buffer of " + type;
     case Kind::shared: return "a shared array of " + type;
+    case Kind::mirror: return "a Mirror of " + argument.graph->root_name;
     case Kind::null: return "nullptr";
     case Kind::value: break;
   }
@@ -52,9 +54,10 @@ void require_elements(const Parameter& parameter, const Argument& argument) {
 
 }  // namespace
 
-BoundArguments::BoundArguments(const DeviceState& device, const backend::Signature& signature,
+BoundArguments::BoundArguments(const DeviceState& device, const KernelState& kernel,
                                std::span<const Argument> arguments, std::size_t shared_bytes)
-    : device_(device), shared_bytes_(shared_bytes) {
+    : device_(device), kernel_(kernel), shared_bytes_(shared_bytes) {
+  const backend::Signature& signature = kernel.signature;
   if (arguments.size() != signature.parameters.size()) {
     refuse(fmt::format("{} takes {}, and got {}", to_string(signature),
                        counted(signature.parameters.size(), "argument"), arguments.size()));
@@ -77,6 +80,9 @@ BoundArguments::BoundArguments(const DeviceState& device, const backend::Signatu
 }
 
 Binding BoundArguments::bind(const Parameter& parameter, const Argument& argument) {
+  const bool is_pointer = parameter.role == Parameter::Role::buffer;
+  const bool is_struct = parameter.role == Parameter::Role::value && !is_number(parameter.type);
+  if (argument.graph && (is_pointer || is_struct)) return bind_mirror(parameter, *argument.graph);
   switch (parameter.role) {
     case Parameter::Role::value: return bind_value(parameter, argument);
     case Parameter::Role::buffer: return bind_buffer(parameter, argument);
@@ -106,17 +112,35 @@ Binding BoundArguments::bind_buffer(const Parameter& parameter, const Argument& 
   if (argument.kind == Kind::null) return {parameter.role, nullptr, {nullptr, 0, 0}};
   if (!argument.region) refuse_as(argument, "a buffer");
   const Region& region = *argument.region;
-  require_owner(device_, region, "the buffer");
+  require_usable(device_, region, "the buffer");
   require_elements(parameter, argument);
   if (argument.kind == Kind::const_buffer && !parameter.is_const) {
     refuse_as(argument, "a buffer that the kernel may write",
               "If the kernel only reads it, make the parameter a pointer to const.");
   }
-  if (region.byte_offset != 0) {
-    require_aligned(region, std::max(parameter.alignment, device_.info().view_alignment),
-                    "the view");
-  }
+  require_aligned(region, parameter.alignment, "the view");
+  const std::size_t step = region.allocation->is_addressable ? 1 : device_.info().view_alignment;
+  if (region.count != 0 && region.byte_offset % step != 0)
+    refuse_misaligned("the view", region.byte_offset, step);
   return {parameter.role, nullptr, span_of(region)};
+}
+
+Binding BoundArguments::bind_mirror(const Parameter& parameter, const GraphArgument& graph) const {
+  const Region& root = graph.root;
+  require_usable(device_, root, "the Mirror");
+  const bool are_structs = !is_number(root.type) && !is_number(parameter.type);
+  if (are_structs && parameter.type.size != 0 && parameter.type.size != root.type.size) {
+    refuse_struct_size(graph.root_name, root.type.size, parameter.type.size);
+  }
+  const Argument as_buffer{.kind = Kind::buffer, .type = root.type, .region = &root};
+  require_elements(parameter, as_buffer);
+  kernel_.source->require_agreement(device_.backend(), graph);
+  if (parameter.role == Parameter::Role::buffer) return bind_buffer(parameter, as_buffer);
+  if (graph.root_value.empty()) refuse("it takes one struct, and got a Mirror of a range");
+  if (device_.info().language != Language::cuda) {
+    refuse("OpenCL passes no pointers in a struct by value", "Make the parameter a pointer.");
+  }
+  return {parameter.role, graph.root_value.data(), {nullptr, 0, root.type.size}};
 }
 
 Binding BoundArguments::bind_shared(const Parameter& parameter, const Argument& argument) {

@@ -5,7 +5,7 @@
 #include <ferry/detail/argument.hpp>
 #include <span>
 
-#include "runtime/device_state.hpp"
+#include "runtime/kernel.hpp"
 
 namespace ferry::detail {
 
@@ -14,7 +14,7 @@ namespace ferry::detail {
 class BoundArguments {
  public:
   /// Shared arrays are laid out after the first `shared_bytes`.
-  BoundArguments(const DeviceState& device, const backend::Signature& signature,
+  BoundArguments(const DeviceState& device, const KernelState& kernel,
                  std::span<const Argument> arguments, std::size_t shared_bytes);
   BoundArguments(const BoundArguments&) = delete;
   BoundArguments& operator=(const BoundArguments&) = delete;
@@ -27,9 +27,12 @@ class BoundArguments {
   backend::Binding bind_value(const backend::Parameter& parameter, const Argument& argument);
   backend::Binding bind_buffer(const backend::Parameter& parameter, const Argument& argument) const;
   backend::Binding bind_shared(const backend::Parameter& parameter, const Argument& argument);
+  backend::Binding bind_mirror(const backend::Parameter& parameter,
+                               const GraphArgument& graph) const;
   backend::Binding bind(const backend::Parameter& parameter, const Argument& argument);
 
   const DeviceState& device_;
+  const KernelState& kernel_;
   std::size_t shared_bytes_;
   std::size_t count_ = 0;
   std::array<backend::Binding, backend::max_arguments> bindings_;

@@ -7,17 +7,22 @@
 #include "runtime/queue.hpp"
 
 namespace ferry::detail {
+namespace {
+constexpr std::size_t max_staging_bytes = 61 * mib;
+}
 
 DeviceState::DeviceState(std::unique_ptr<backend::Device> device)
-    : device_(std::move(device)), info_(device_->info()), default_queue_(device_->create_queue()) {}
-
-DeviceState::~DeviceState() {
-  try {
-    wait_all();
-  } catch (const std::exception&) {
-    // No buffer is left, so no one can see a result that this spoilt.
-  }
+    : device_(std::move(device)),
+      info_(device_->info()),
+      default_queue_(device_->create_queue()),
+      ring_(*device_),
+      small_uploads_(*device_, *default_queue_) {
+  limit_staging(
+      environment_number("FERRY_STAGING_MIB", 0, SIZE_MAX / mib).value_or(SIZE_MAX / mib) * mib);
 }
+
+// No buffer is left, so no one can see a result that a failure spoilt.
+DeviceState::~DeviceState() { wait_without_throwing(); }
 
 Error DeviceState::explain(const Error& error) const {
   Error::Details details = error.details();
@@ -36,12 +41,13 @@ Error DeviceState::explain(const Error& error) const {
   return Error(details);
 }
 
-backend::Queue& DeviceState::queue(const Queue* queue) const {
+backend::Queue& DeviceState::queue(const Queue* queue) {
   if (!queue) return *default_queue_;
   const QueueState& state = *state_of(*queue, "Queue");
   if (state.device.get() != this) {
     refuse(fmt::format("the queue belongs to {}", state.device->info().id));
   }
+  small_uploads_.go_before(state.queue);
   return state.queue;
 }
 
@@ -82,6 +88,21 @@ void DeviceState::wait_all() {
   }
   in_flight_.wait();
   launches_.clear(nullptr, mark);
+}
+
+void DeviceState::wait_without_throwing() noexcept {
+  try {
+    wait_all();
+  } catch (const std::exception&) {
+    in_flight_.keep_failure();
+  }
+}
+
+void DeviceState::limit_staging(std::size_t bytes) {
+  const std::size_t usable = info_.unified_memory ? 0 : std::min(bytes, max_staging_bytes);
+  const bool has_small = usable >= SmallUploads::block_bytes;
+  small_uploads_.enable(has_small);
+  ring_.set_limit(has_small ? usable - SmallUploads::block_bytes : 0);
 }
 
 const KernelState& DeviceState::kept_kernel(

@@ -13,6 +13,8 @@
 #include "runtime/in_flight.hpp"
 #include "runtime/launch_log.hpp"
 #include "runtime/pinned_blocks.hpp"
+#include "runtime/small_uploads.hpp"
+#include "runtime/staging_ring.hpp"
 
 namespace ferry::detail {
 
@@ -39,13 +41,15 @@ class DeviceState {
   }
 
   backend::Queue& default_queue() const { return *default_queue_; }
-  /// The backend's side of `queue`, which must be this device's; the default one for null.
-  backend::Queue& queue(const Queue* queue) const;
+  /// The backend's side of `queue`, ready for work. It must be this device's; null is the default.
+  backend::Queue& queue(const Queue* queue);
   backend::Queue& add_queue(std::unique_ptr<backend::Queue> queue);
   void remove_queue(backend::Queue& queue) noexcept;
 
   void wait(backend::Queue& queue);
   void wait_all();
+  /// For destructors. A failure is kept for the next wait_all().
+  void wait_without_throwing() noexcept;
 
   /// The kernel kept under `key`. `make` is called if there is none.
   const KernelState& kept_kernel(const std::string& key,
@@ -54,6 +58,10 @@ class DeviceState {
   LaunchLog& launches() { return launches_; }
   PinnedBlocks& pinned() { return pinned_; }
   InFlight& in_flight() { return in_flight_; }
+  StagingRing& ring() { return ring_; }
+  SmallUploads& small_uploads() { return small_uploads_; }
+  /// Shares `bytes` between those two.
+  void limit_staging(std::size_t bytes);
 
  private:
   Error explain(const Error& error) const;
@@ -64,6 +72,8 @@ class DeviceState {
   LaunchLog launches_;
   PinnedBlocks pinned_;
   InFlight in_flight_;
+  StagingRing ring_;
+  SmallUploads small_uploads_;
 
   std::mutex mutex_;
   std::vector<std::shared_ptr<backend::Queue>> other_queues_;

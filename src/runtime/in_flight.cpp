@@ -33,6 +33,11 @@ void InFlight::collect() {
   }
 }
 
+void InFlight::keep_failure() noexcept {
+  const std::lock_guard lock(mutex_);
+  if (!failure_) failure_ = std::current_exception();
+}
+
 void InFlight::wait() {
   std::unique_lock lock(mutex_);
   const std::deque<Entry> pending = entries_;

@@ -17,6 +17,8 @@ class InFlight {
   void add(std::shared_ptr<const backend::Event> done, std::shared_ptr<const void> resource);
   /// Lets go of what has finished, without blocking.
   void collect();
+  /// In a handler that cannot throw: leaves its exception for wait().
+  void keep_failure() noexcept;
   /// Throws too for work that failed and was let go of since the last call.
   void wait();
 

@@ -8,11 +8,14 @@
 
 namespace ferry::detail {
 
+class KernelSource;
+
 struct KernelState {
   std::shared_ptr<const backend::Module> module;
   std::unique_ptr<backend::Kernel> kernel;
   backend::Signature signature;
   backend::KernelLimits limits;
+  std::shared_ptr<const KernelSource> source{};  // Null for one of Ferry's own.
 };
 
 /// Checks the grid and the arguments, then queues the kernel.

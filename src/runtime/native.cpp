@@ -51,9 +51,10 @@ detail::Region detail::borrow(std::string_view backend, const Device& device, co
     if (writable && !borrowed.writable) {
       refuse("the memory is read-only", "Borrow it with a const element type.");
     }
-    Allocation allocation{state, std::move(borrowed.allocation), borrowed.offset + borrowed.bytes};
-    Region region{std::make_shared<Allocation>(std::move(allocation)), borrowed.offset, count,
-                  type};
+    const auto allocation = std::make_shared<Allocation>(state, std::move(borrowed.allocation),
+                                                         borrowed.offset + borrowed.bytes);
+    allocation->is_known_outside = true;
+    Region region{allocation, borrowed.offset, count, type};
     require_aligned(region, alignment, "the borrowed memory");
     return region;
   });
@@ -61,6 +62,9 @@ detail::Region detail::borrow(std::string_view backend, const Device& device, co
 
 void* detail::native_memory(std::string_view backend, const Region& region) {
   return on_backend(backend, owner_of(region), [&] {
+    // Work that Ferry does not see could overtake an upload that has returned early.
+    if (!region.allocation->is_known_outside.exchange(true))
+      owner_of(region).small_uploads().wait();
     return region.allocation->memory ? region.allocation->memory->native() : nullptr;
   });
 }

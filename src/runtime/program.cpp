@@ -3,6 +3,7 @@
 #include "core/text.hpp"
 #include "runtime/build.hpp"
 #include "runtime/kernel.hpp"
+#include "runtime/kernel_source.hpp"
 
 namespace ferry {
 namespace detail {
@@ -34,12 +35,13 @@ class ProgramState {
  public:
   ProgramState(std::shared_ptr<DeviceState> device, source::Unit unit,
                const CompileOptions& options)
-      : device_(std::move(device)), unit_(std::move(unit)), flags_(options.flags) {
+      : device_(std::move(device)),
+        source_(std::make_shared<KernelSource>(std::move(unit), options.flags)) {
     std::ranges::for_each(options.instances, check_kernel_name);
     if (!options.instances.empty() && device_->info().language == Language::opencl) {
       refuse("OpenCL C has no templates to make instances of", "Pass the type in a define.");
     }
-    main_ = build(device_->backend(), unit_, flags_, options.instances);
+    main_ = build(device_->backend(), source_->unit(), source_->flags(), options.instances);
   }
 
   const std::shared_ptr<DeviceState>& device() const { return device_; }
@@ -56,9 +58,11 @@ class ProgramState {
     check_kernel_name(name);
     const std::lock_guard lock(mutex_);
     std::shared_ptr<const KernelState>& kernel = kernels_[name];
-    if (!kernel) kernel = find(name);
-    if (!kernel) refuse_unknown(name);
-    return kernel;
+    if (kernel) return kernel;
+    std::unique_ptr<KernelState> found = find(name);
+    if (!found) refuse_unknown(name);
+    found->source = source_;
+    return kernel = std::move(found);
   }
 
  private:
@@ -66,7 +70,7 @@ class ProgramState {
 
   [[noreturn]] void refuse_unknown(const std::string& name) const {
     const std::vector<std::string> names = kernel_names();
-    refuse(fmt::format("{} has no kernel {}", unit_.name(), name),
+    refuse(fmt::format("{} has no kernel {}", source_->unit().name(), name),
            fmt::format("It has {}.{}", names.empty() ? "no kernels" : join(names),
                        is_cuda() ? " A template needs its arguments, as in name<float>, and an "
                                    "overloaded kernel a name of its own."
@@ -83,7 +87,7 @@ class ProgramState {
   std::unique_ptr<KernelState> request(const std::string& name) const {
     Build extra;
     try {
-      extra = build(device_->backend(), unit_, flags_, {name});
+      extra = build(device_->backend(), source_->unit(), source_->flags(), {name});
     } catch (const Error& error) {
       // The source compiled before, so only an instance can have anything new in its log.
       if (error.kind() != Error::Kind::compile || contains(name, "<")) throw;
@@ -95,8 +99,7 @@ class ProgramState {
   }
 
   std::shared_ptr<DeviceState> device_;
-  source::Unit unit_;
-  std::vector<std::string> flags_;
+  std::shared_ptr<const KernelSource> source_;
   Build main_;
   std::mutex mutex_;
   std::map<std::string, std::shared_ptr<const KernelState>> kernels_;

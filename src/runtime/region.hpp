@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <ferry/detail/region.hpp>
 #include <string_view>
 
@@ -8,17 +9,42 @@
 namespace ferry::detail {
 
 struct Allocation {
-  std::shared_ptr<DeviceState> device;
-  std::unique_ptr<backend::Memory> memory;  // Null when empty.
-  std::size_t bytes;
+  Allocation(std::shared_ptr<DeviceState> owner, std::unique_ptr<backend::Memory> owned,
+             std::size_t size)
+      : device(std::move(owner)), memory(std::move(owned)), bytes(size) {}
+  Allocation(const Allocation&) = delete;
+  Allocation& operator=(const Allocation&) = delete;
+  ~Allocation();
+
+  const std::shared_ptr<DeviceState> device;
+  const std::unique_ptr<backend::Memory> memory;  // Null when empty.
+  const std::size_t bytes;
+
+  bool is_addressable = false;
+  std::uintptr_t wrapped_at = 0;  // Its first byte, if that is the host's.
+
+  std::atomic<int> mappings = 0;  // Of readers; -1 for a writer.
+  std::atomic<bool> is_unwrapped = false;
+  std::atomic<bool> is_known_outside = false;  // By its native handle.
 };
+
+/// Bytes that keep their address, so that they may hold pointers to one another.
+Region allocate_addressable(const Device& device, std::size_t bytes);
 
 /// Refuses a region that has no allocation.
 DeviceState& owner_of(const Region& region);
 
-/// `what` is a region's part in the call: "the source", "input a".
-void require_owner(const DeviceState& device, const Region& region, std::string_view what);
+// `what` is a region's part in the call: "the source", "input a".
+
+/// It is on this device, and the host has neither mapped it nor taken it back.
+void require_usable(const DeviceState& device, const Region& region, std::string_view what);
+void require_still_wrapped(const Region& region, std::string_view what);
 void require_aligned(const Region& region, std::size_t alignment, std::string_view what);
+[[noreturn]] void refuse_misaligned(std::string_view what, std::size_t start,
+                                    std::size_t alignment);
+
+/// How far `b` starts after `a`, if they can share bytes at all.
+std::optional<std::ptrdiff_t> distance(const Region& a, const Region& b);
 bool overlap(const Region& a, const Region& b);
 
 /// All the bytes of the allocation that `region` is in.

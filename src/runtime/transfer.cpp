@@ -1,104 +1,141 @@
+#include "runtime/transfer.hpp"
+
 #include <algorithm>
 #include <cstring>
 
-#include "core/text.hpp"
-#include "runtime/region.hpp"
+#include "core/host.hpp"
+#include "core/streaming.hpp"
+#include "core/thread_pool.hpp"
 
 namespace ferry::detail {
 namespace {
 
-/// What upload and download share. `enqueue` queues the copy itself.
-template <class Enqueue>
-void transfer(const Queue* chosen, const Region& region, const void* host, std::size_t count,
-              Completion completion, Enqueue enqueue) {
-  DeviceState& device = owner_of(region);
-  device.attempt([&] {
-    backend::Queue& queue = device.queue(chosen);
-    if (count != region.count) {
-      refuse(fmt::format("sizes differ: the host has {} and the device {}",
-                         counted(count, "element"), region.count),
-             "To copy a part, take view(offset, count) or a subspan.");
-    }
-    if (completion == Completion::on_return) {
-      if (count != 0) enqueue(queue);
-      device.wait(queue);
-      return;
-    }
-    if (count == 0) return;
-    auto block = device.pinned().find(host, region.bytes());
-    if (!block) {
-      refuse("an asynchronous copy needs host memory from this device's allocate_pinned()",
-             "upload() and download() take any memory.");
-    }
-    enqueue(queue);
-    device.in_flight().add(queue.record(), std::move(block));
+using backend::Rows;
+using backend::Span;
+
+/// Calls visit(position, done, bytes) for each part of a row among `bytes` from `offset` of rows
+/// laid end to end. `position` counts in the strided memory, and `done` from `offset`.
+void for_each_part(std::size_t width, std::size_t pitch, std::size_t offset, std::size_t bytes,
+                   auto visit) {
+  std::size_t row = offset / width;
+  for (std::size_t done = 0, column = offset % width; done < bytes; column = 0, ++row) {
+    const std::size_t part = std::min(width - column, bytes - done);
+    visit(row * pitch + column, done, part);
+    done += part;
+  }
+}
+
+/// Nothing if the driver does better by itself.
+std::optional<DeviceRows> plan_staging(DeviceState& device, const void* host, Span span,
+                                       const Rows& rows, std::size_t pitch) {
+  const std::size_t bytes = rows.count * rows.width;
+  if (!is_worth_staging(bytes) || !is_ordinary(device, host)) return {};
+  if (pitch == rows.width) return DeviceRows{span};
+  if (rows.width > max_staged_width) return {};
+  return DeviceRows{span, bytes, rows.width, pitch};
+}
+
+/// False if there is no ring to be had. It waits for the queue's earlier work first, so that no
+/// thread and no block of the ring is held up behind a kernel.
+bool through_ring(DeviceState& device, backend::Queue& queue, std::size_t bytes,
+                  const std::function<void(const StagingRing::Lease&)>& copy) {
+  device.wait(queue);
+  const StagingRing::Lease ring(device.ring(), bytes);
+  if (ring.bytes() != 0) copy(ring);
+  return ring.bytes() != 0;
+}
+
+/// Runs `start` and waits. The driver is done with the host's memory after a failure too.
+void directly(DeviceState& device, backend::Queue& queue, auto start) {
+  try {
+    start();
+  } catch (const Error&) {
+    queue.finish();
+    throw;
+  }
+  device.wait(queue);
+}
+
+void pack_on_all_threads(std::byte* to, std::size_t offset, std::size_t bytes, const Pack& pack) {
+  parallel_pieces(bytes, staged_piece_bytes, [&](std::size_t begin, std::size_t end) {
+    const std::byte* const packed = pack(offset + begin, {to + begin, to + end});
+    if (packed != to + begin) std::memcpy(to + begin, packed, end - begin);
   });
-}
-
-/// The widest of a backend's pattern sizes that repeats throughout `element`, or 0.
-std::size_t pattern_size(std::span<const std::byte> element, std::size_t offset) {
-  for (const std::size_t size : {4U, 2U, 1U}) {
-    if (element.size() % size == 0 && offset % size == 0 &&
-        std::ranges::equal(element.subspan(size), element.first(element.size() - size))) {
-      return size;
-    }
-  }
-  return 0;
-}
-
-/// For any element: writes the first piece by piece, then doubles what is written. All of it is
-/// queued, and none of it needs a compiler.
-void fill_by_doubling(backend::Queue& queue, backend::Span to, std::span<const std::byte> element) {
-  const std::size_t piece = (element.size() | to.offset) % 4 == 0 ? 4 : 1;
-  for (std::size_t at = 0; at < element.size(); at += piece) {
-    queue.fill({to.memory, to.offset + at, piece}, element.subspan(at, piece));
-  }
-  for (std::size_t done = element.size(); done < to.bytes; done *= 2) {
-    const std::size_t bytes = std::min(done, to.bytes - done);
-    queue.copy({to.memory, to.offset + done, bytes}, {to.memory, to.offset, bytes});
-  }
 }
 
 }  // namespace
 
-void upload(const Queue* queue, const Region& to, const void* from, std::size_t count,
-            Completion completion) {
-  transfer(queue, to, from, count, completion,
-           [&](backend::Queue& target) { target.upload(span_of(to), from); });
+bool is_ordinary(DeviceState& device, const void* host) {
+  return !device.pinned().find(host, 1) && !device.backend().is_pinned(host);
 }
 
-void download(const Queue* queue, void* to, std::size_t count, const Region& from,
-              Completion completion) {
-  transfer(queue, from, to, count, completion,
-           [&](backend::Queue& target) { target.download(to, span_of(from)); });
+void enqueue(backend::Queue& queue, Span to, const void* from, const Rows& rows) {
+  rows.count == 1 ? queue.upload(to, from) : queue.upload_rows(to, from, rows);
 }
 
-void copy(const Queue* queue, const Region& to, const Region& from) {
-  const DeviceState& device = owner_of(to);
-  device.attempt([&] {
-    backend::Queue& target = device.queue(queue);
-    require_owner(device, from, "copy: the source");
-    if (to.count != from.count) {
-      refuse(fmt::format("copy: sizes differ: the destination has {} and the source {}",
-                         counted(to.count, "element"), from.count));
-    }
-    if (overlap(to, from)) refuse("copy: the destination and the source overlap");
-    if (to.count != 0) target.copy(span_of(to), span_of(from));
-  });
+void enqueue(backend::Queue& queue, void* to, Span from, const Rows& rows) {
+  rows.count == 1 ? queue.download(to, from) : queue.download_rows(to, from, rows);
 }
 
-void fill(const Queue* queue, const Region& to, const void* element) {
-  const DeviceState& device = owner_of(to);
-  device.attempt([&] {
-    backend::Queue& target = device.queue(queue);
-    if (to.count == 0) return;
-    const std::span bytes(static_cast<const std::byte*>(element), to.type.size);
-    if (const std::size_t size = pattern_size(bytes, to.byte_offset)) {
-      target.fill(span_of(to), bytes.first(size));
-    } else {
-      fill_by_doubling(target, span_of(to), bytes);
-    }
-  });
+void send(DeviceState& device, backend::Queue& queue, Span to, const void* from, const Rows& rows) {
+  const auto* const host = static_cast<const std::byte*>(from);
+  if (const auto plan = plan_staging(device, from, to, rows, rows.to_pitch)) {
+    const auto gather = [&](std::size_t offset, std::span<std::byte> scratch) -> const std::byte* {
+      if (rows.from_pitch == rows.width) return host + offset;
+      for_each_part(rows.width, rows.from_pitch, offset, scratch.size(),
+                    [&](std::size_t position, std::size_t done, std::size_t bytes) {
+                      std::memcpy(&scratch[done], host + position, bytes);
+                    });
+      return scratch.data();
+    };
+    const auto copy = [&](const auto& ring) { upload_staged(queue, ring, *plan, gather); };
+    if (through_ring(device, queue, plan->bytes, copy)) return;
+  }
+  directly(device, queue, [&] { enqueue(queue, to, from, rows); });
+}
+
+void fetch(DeviceState& device, backend::Queue& queue, void* to, Span from, const Rows& rows) {
+  if (const auto plan = plan_staging(device, to, from, rows, rows.from_pitch)) {
+    const auto scatter = [&](std::size_t offset, std::span<const std::byte> staged) {
+      for_each_part(rows.width, rows.to_pitch, offset, staged.size(),
+                    [&](std::size_t position, std::size_t done, std::size_t bytes) {
+                      stream_copy(static_cast<std::byte*>(to) + position, &staged[done], bytes);
+                    });
+    };
+    const auto copy = [&](const auto& ring) { download_staged(queue, ring, *plan, scatter); };
+    if (through_ring(device, queue, plan->bytes, copy)) return;
+  }
+  directly(device, queue, [&] { enqueue(queue, to, from, rows); });
+}
+
+void send_packed(DeviceState& device, backend::Queue& queue, Span to, const Pack& pack) {
+  // Packing is a copy already, so the ring wins sooner and with any number of threads.
+  const auto copy = [&](const auto& ring) { upload_staged(queue, ring, {to}, pack); };
+  if (to.bytes >= mib && through_ring(device, queue, to.bytes, copy)) return;
+
+  const std::size_t slab_bytes = std::min(to.bytes, 16 * mib);
+  const HostBlock slab = make_host_block(slab_bytes);
+  for (std::size_t done = 0; done < to.bytes; done += slab_bytes) {
+    const std::size_t bytes = std::min(slab_bytes, to.bytes - done);
+    pack_on_all_threads(slab.get(), done, bytes, pack);
+    directly(device, queue, [&] {
+      queue.upload({to.memory, to.offset + done, bytes}, slab.get());
+    });
+  }
 }
 
 }  // namespace ferry::detail
+
+namespace ferry {
+
+std::size_t Device::staging_bytes() const {
+  detail::DeviceState& device = *detail::state_of(*this);
+  return device.ring().bytes() + device.small_uploads().bytes();
+}
+
+void Device::limit_staging(Size bytes) const {
+  detail::DeviceState& device = *detail::state_of(*this);
+  device.attempt([&] { device.limit_staging(bytes); });
+}
+
+}  // namespace ferry

@@ -140,6 +140,18 @@ bool Unit::includes_from_system(std::string_view prefix) const {
                              [&](const std::string& name) { return name.starts_with(prefix); });
 }
 
+std::vector<std::string_view> Unit::texts() const {
+  std::vector<std::string_view> texts{text_};
+  for (std::size_t i = 1; i < headers_.size(); ++i) texts.emplace_back(headers_[i].text);
+  return texts;
+}
+
+Unit Unit::followed_by(std::string_view text) const {
+  Unit longer = *this;
+  longer.text_ += fmt::format("\n\n#include \"{}\"\n{}", copy_name(0), text);
+  return longer;
+}
+
 Error Unit::explain(const Error& error) const {
   Error::Details details = error.details();
   if (error.kind() == Error::Kind::compile) details.problem.insert(0, lookalikes_);

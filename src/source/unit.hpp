@@ -43,6 +43,11 @@ class Unit {
   /// Whether it or a header includes, from the system, a name that starts so.
   bool includes_from_system(std::string_view prefix) const;
 
+  /// The source and the user's headers.
+  std::vector<std::string_view> texts() const;
+  /// The same unit, with `text` at its end.
+  Unit followed_by(std::string_view text) const;
+
   /// Puts any lookalike punctuation, which compilers explain badly, ahead of a compile error.
   Error explain(const Error& error) const;
 

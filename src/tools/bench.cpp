@@ -8,6 +8,7 @@
 #include "runtime/kernel.hpp"
 #include "runtime/region.hpp"
 #include "tools/data.hpp"
+#include "tools/sheet.hpp"
 
 namespace ferry::tools {
 namespace {
@@ -154,6 +155,37 @@ Measurement bench_transpose(const Device& device, std::size_t rows, std::size_t 
   return result;
 }
 
+Measurement bench_mirror(const Device& device, std::size_t rows, const BenchOptions& options) {
+  const Kernel shift_rows = tool_kernel(device, "shift_rows");
+  Random random(std::random_device{}());
+  RandomSheet data(rows, random);
+  Mirror mirror(device, data.sheet());
+  int runs = 0;
+  const Work round_trip = [&](std::size_t) {
+    mirror.push();
+    shift_rows.launch(Grid::covering(rows), mirror);
+    mirror.pull();
+    ++runs;
+  };
+
+  const std::vector<float> values = fresh_floats(data.bytes() / sizeof(float));
+  const Pinned<float> sent = pinned_copy(device, values);
+  Pinned<float> got = pinned_copy(device, std::vector<float>(values.size(), -1));
+  Buffer<float> flat = poisoned<float>(device, values.size());
+  const Work flat_trip = [&](std::size_t) {
+    flat.upload(sent);
+    flat.download(got);
+  };
+
+  const std::vector<Timing> timings =
+      measure(device.default_queue(), {round_trip, flat_trip}, {.samples = options.samples});
+  Measurement result{
+      {timings[0], 2 * data.bytes()}, {timings[1], 2 * data.bytes()}, "one pinned array", ""};
+  note(result, data.verify(runs));
+  note(result, compare(got, values, Tolerance::exact()));
+  return result;
+}
+
 Measurement bench_launch(const Device& device, const BenchOptions& options) {
   const Kernel kernel = tool_kernel(device, "count_launch");
   Buffer<std::uint64_t> counter = device.upload(std::array<std::uint64_t, 1>{});
@@ -197,6 +229,7 @@ std::vector<BenchCase> bench_cases() {
        {Dim3(2048, 2048), Dim3(8192, 8192), Dim3(8191, 8193), Dim3(10000, 10000)}) {
     add_case("transpose", "f32 " + format_dim(shape), bench_transpose, shape.x, shape.y);
   }
+  add_case("mirror", "100,000 rows", bench_mirror, std::size_t{100'000});
   add_case("launch", "one thread", bench_launch);
   return cases;
 }

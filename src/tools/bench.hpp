@@ -37,6 +37,7 @@ Measurement bench_download(const Device& device, std::size_t bytes, const BenchO
 Measurement bench_add(const Device& device, std::size_t count, const BenchOptions& options);
 Measurement bench_transpose(const Device& device, std::size_t rows, std::size_t cols,
                             const BenchOptions& options);
+Measurement bench_mirror(const Device& device, std::size_t rows, const BenchOptions& options);
 Measurement bench_launch(const Device& device, const BenchOptions& options);
 
 struct BenchCase {

@@ -5,6 +5,7 @@
 
 #include "core/text.hpp"
 #include "tools/data.hpp"
+#include "tools/sheet.hpp"
 
 namespace ferry::tools {
 namespace {
@@ -54,6 +55,14 @@ Report check_transpose(const Device& device, Random& random) {
   return verify(turned, expected_transpose(matrix, rows, cols));
 }
 
+Report check_nested_struct(const Device& device, Random& random) {
+  RandomSheet data(rows, random);
+  Mirror mirror(device, data.sheet());
+  tool_kernel(device, "shift_rows").launch(Grid::covering(rows), mirror);
+  mirror.pull();
+  return data.verify(1);
+}
+
 struct Check {
   const char* name;
   Report (*run)(const Device&, Random&);
@@ -64,6 +73,7 @@ constexpr std::array checks{
     Check{"scalar-add", check_scalar_add},
     Check{"vector-add", check_vector_add},
     Check{"transpose", check_transpose},
+    Check{"nested-struct", check_nested_struct},
 };
 
 CheckResult run(const Check& check, const Device& device, std::uint64_t seed) {

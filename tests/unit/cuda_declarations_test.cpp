@@ -19,6 +19,11 @@ template <class Return, class... Parameters>
 struct Abi<Return (*)(Parameters...)>
     : std::type_identity<typename Abi<Return>::type (*)(typename Abi<Parameters>::type...)> {};
 
+template <>
+struct Abi<PointerAttribute*> : std::type_identity<CUpointer_attribute*> {};
+template <>
+struct Abi<const StridedCopy*> : std::type_identity<const CUDA_MEMCPY2D*> {};
+
 template <class Ours, class Theirs>
 constexpr bool same_abi = std::is_same_v<typename Abi<Ours>::type, typename Abi<Theirs>::type>;
 
@@ -29,6 +34,22 @@ TEST(CudaDeclarations, FunctionsMatchTheHeaders) {
   EXPECT_TRUE((same_abi<decltype(Nvrtc::member), decltype(&(symbol))>)) << #member;
   FERRY_CUDA_FUNCTIONS(DRIVER)
   FERRY_NVRTC_FUNCTIONS(NVRTC)
+}
+
+TEST(CudaDeclarations, TheStridedCopyMatchesTheHeader) {
+#define SAME_PLACE(ours, theirs) \
+  EXPECT_EQ(offsetof(StridedCopy, ours), offsetof(CUDA_MEMCPY2D, theirs))
+  SAME_PLACE(from.type, srcMemoryType);
+  SAME_PLACE(from.host, srcHost);
+  SAME_PLACE(from.device, srcDevice);
+  SAME_PLACE(from.pitch, srcPitch);
+  SAME_PLACE(to.type, dstMemoryType);
+  SAME_PLACE(to.host, dstHost);
+  SAME_PLACE(to.device, dstDevice);
+  SAME_PLACE(to.pitch, dstPitch);
+  SAME_PLACE(width, WidthInBytes);
+  SAME_PLACE(height, Height);
+  EXPECT_EQ(sizeof(StridedCopy), sizeof(CUDA_MEMCPY2D));
 }
 
 TEST(CudaDeclarations, NumbersMatchTheHeaders) {
@@ -74,6 +95,9 @@ TEST(CudaDeclarations, NumbersMatchTheHeaders) {
   SAME(FunctionAttribute::max_dynamic_shared_bytes,
        CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
   SAME(PointerAttribute::context, CU_POINTER_ATTRIBUTE_CONTEXT);
+  SAME(MemoryType::host, CU_MEMORYTYPE_HOST);
+  SAME(MemoryType::device, CU_MEMORYTYPE_DEVICE);
+  SAME(PointerAttribute::memory_type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE);
   SAME(PointerAttribute::device_ordinal, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL);
   SAME(PointerAttribute::range_start, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR);
   SAME(PointerAttribute::range_bytes, CU_POINTER_ATTRIBUTE_RANGE_SIZE);

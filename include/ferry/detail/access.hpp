@@ -11,6 +11,7 @@ struct EventState;
 class ProgramState;
 struct KernelState;
 struct Allocation;
+class MirrorState;
 
 /// The library's one way into the public classes, so that their interfaces stay the user's.
 struct Access {

@@ -6,15 +6,19 @@
 
 namespace ferry::detail {
 
+struct GraphArgument;
+FERRY_API const GraphArgument& graph_argument(const MirrorState* state);
+
 /// One argument of a launch, untyped. It refers to the caller's object and lasts for that call.
 struct Argument {
-  enum class Kind { value, buffer, const_buffer, null, shared };
+  enum class Kind { value, buffer, const_buffer, null, shared, mirror };
 
   Kind kind;
   ElementType type{};
   const void* value = nullptr;
   const Region* region = nullptr;
   std::size_t shared_count = 0;
+  const GraphArgument* graph = nullptr;
 };
 
 struct SharedArray {
@@ -29,15 +33,18 @@ Argument to_argument(T& object) {
     const Region& region = Access::state(object);
     const auto kind = std::is_const_v<DeviceElement<T>> ? const_buffer : buffer;
     return {.kind = kind, .type = region.type, .region = &region};
+  } else if constexpr (requires { T::is_mirror; }) {
+    return {.kind = mirror, .graph = &graph_argument(Access::state(object).get())};
   } else if constexpr (std::is_same_v<const T, const SharedArray>) {
     return {.kind = shared, .type = object.type, .shared_count = object.count};
   } else if constexpr (std::is_null_pointer_v<T>) {
     return {.kind = null};
   } else {
     constexpr bool is_span = std::ranges::enable_borrowed_range<std::remove_cv_t<T>>;
-    static_assert(Element<T> && !std::is_pointer_v<T> && !std::is_array_v<T> && !is_span,
-                  "a kernel takes Buffers, Views, numbers and trivially copyable structs: upload "
-                  "host memory first, and borrow a device pointer with <ferry/native.hpp>");
+    static_assert(
+        Element<T> && !std::is_pointer_v<T> && !std::is_array_v<T> && !is_span,
+        "a kernel takes Buffers, Views, Mirrors, numbers and trivially copyable structs: upload "
+        "host memory first, and borrow a device pointer with <ferry/native.hpp>");
     return {.kind = value, .type = element_type_of<T>(), .value = &object};
   }
 }

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <ferry/element.hpp>
+#include <ferry/rect.hpp>
 #include <memory>
 #include <utility>
 
@@ -25,6 +26,7 @@ struct Region {
 };
 
 enum class Completion { on_return, queued };
+enum class MapFor { reading, updating, overwriting };
 
 FERRY_API Region allocate(const Device& device, std::size_t count, ElementType type);
 FERRY_API Device device_of(const Region& region);
@@ -32,11 +34,25 @@ FERRY_API Region slice(const Region& region, std::size_t offset, std::size_t cou
 FERRY_API Region reinterpret(const Region& region, ElementType type, std::size_t alignment);
 
 FERRY_API void upload(const Queue* queue, const Region& to, const void* from, std::size_t count,
-                      Completion completion);
+                      const MaybeRect& rect, Completion completion);
 FERRY_API void download(const Queue* queue, void* to, std::size_t count, const Region& from,
-                        Completion completion);
-FERRY_API void copy(const Queue* queue, const Region& to, const Region& from);
+                        const MaybeRect& rect, Completion completion);
+FERRY_API void copy(const Queue* queue, const Region& to, const Region& from,
+                    const MaybeRect& rect);
 FERRY_API void fill(const Queue* queue, const Region& to, const void* element);
+
+class WrapState;
+
+struct Wrap {
+  Region region;
+  std::shared_ptr<const WrapState> state;
+  bool copied;
+};
+
+FERRY_API Wrap wrap(const Device& device, const void* host, std::size_t count, ElementType type,
+                    bool writable);
+FERRY_API void push(const Queue* queue, const std::shared_ptr<const WrapState>& state);
+FERRY_API void pull(const Queue* queue, const std::shared_ptr<const WrapState>& state);
 
 }  // namespace ferry::detail
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdint>
+#include <cstring>
 #include <mutex>
 #include <utility>
 
@@ -48,6 +49,16 @@ class CpuQueue final : public Queue {
   void download(void* to, Span from) override { copy_bytes(to, address(from), from.bytes); }
   void copy(Span to, Span from) override { copy_bytes(address(to), address(from), to.bytes); }
 
+  void upload_rows(Span to, const void* from, const Rows& rows) override {
+    copy_strided(address(to), from, rows);
+  }
+  void download_rows(void* to, Span from, const Rows& rows) override {
+    copy_strided(to, address(from), rows);
+  }
+  void copy_rows(Span to, Span from, const Rows& rows) override {
+    copy_strided(address(to), address(from), rows);
+  }
+
   void fill(Span to, std::span<const std::byte> pattern) override {
     const std::lock_guard lock(mutex_);
     if (pattern.size() == 1) fill_words<std::uint8_t>(space_, to, pattern.data());
@@ -65,6 +76,10 @@ class CpuQueue final : public Queue {
   void run_on_host(const std::function<void()>& task) override {
     const std::lock_guard lock(mutex_);
     task();
+  }
+
+  void* map(Span span, detail::MapFor) override {
+    return space_.is_the_hosts() ? address(span) : nullptr;
   }
 
   std::unique_ptr<Event> record() override {
@@ -85,6 +100,20 @@ class CpuQueue final : public Queue {
     space_.copy(to, from, bytes);
   }
 
+  void copy_strided(void* to, const void* from, const Rows& rows) {
+    const std::lock_guard lock(mutex_);
+    const auto copy_some = [&](std::size_t begin, std::size_t end) {
+      for (std::size_t i = begin; i < end; ++i) {
+        std::memcpy(static_cast<std::byte*>(to) + i * rows.to_pitch,
+                    static_cast<const std::byte*>(from) + i * rows.from_pitch, rows.width);
+      }
+    };
+    parallel_pieces(rows.count, divide_up(512 * kib, rows.width),
+                    [&](std::size_t begin, std::size_t end) {
+                      space_.as_worker([&] { copy_some(begin, end); });
+                    });
+  }
+
   Space& space_;
   std::mutex mutex_;
   std::optional<sim::Fault> fault_;
@@ -103,6 +132,12 @@ class CpuDevice final : public Device {
     return Space().allocate_memory(bytes);
   }
   std::unique_ptr<Queue> create_queue() override { return std::make_unique<CpuQueue>(*space_); }
+
+  std::optional<Borrowed> wrap(void* host, std::size_t bytes, bool writable) override {
+    if (!space_->is_the_hosts()) return {};
+    const auto start = reinterpret_cast<std::uintptr_t>(host);
+    return Borrowed{std::make_unique<ForeignMemory>(start / 16 * 16), start % 16, bytes, writable};
+  }
 
   std::string compiler_identity() override { return source::HostCompiler().identity(); }
   Binary compile(const Source& source) override { return cpu::compile(source); }

@@ -10,6 +10,7 @@ class Space : public sim::Machine {
  public:
   virtual std::unique_ptr<Memory> allocate_memory(std::size_t bytes);
   virtual void copy(void* to, const void* from, std::size_t bytes);
+  virtual bool is_the_hosts() const { return true; }
 };
 
 /// One that the host cannot touch, except as_worker().

@@ -58,6 +58,7 @@ class CudaDevice final : public Device {
   std::unique_ptr<Memory> allocate_pinned(std::size_t bytes) override {
     return cuda::allocate_pinned(context_, bytes);
   }
+  bool is_pinned(const void* host) const override { return cuda::is_pinned(context_, host); }
   std::unique_ptr<Queue> create_queue() override { return cuda::create_queue(context_); }
 
   // This spares touching a borrowed stream, which its owner may have destroyed by now.

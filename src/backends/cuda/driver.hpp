@@ -65,9 +65,29 @@ enum class FunctionAttribute : unsigned {
 
 enum class PointerAttribute : unsigned {
   context = 1,
+  memory_type = 2,
   device_ordinal = 9,
   range_start = 11,
   range_bytes = 12,
+};
+
+enum class MemoryType : unsigned { host = 1, device = 2 };
+
+struct StridedCopy {
+  struct Side {
+    std::size_t x = 0;
+    std::size_t y = 0;
+    MemoryType type;
+    const void* host = nullptr;
+    Address device = 0;
+    void* array = nullptr;
+    std::size_t pitch;
+  };
+
+  Side from;
+  Side to;
+  std::size_t width;
+  std::size_t height;
 };
 
 // Each line declares a member of Driver and names the exported symbol that fills it.
@@ -94,9 +114,11 @@ enum class PointerAttribute : unsigned {
   X(allocate_pinned, cuMemHostAlloc, void**, std::size_t, unsigned)                                \
   X(free_pinned, cuMemFreeHost, void*)                                                             \
   X(pointer_attribute, cuPointerGetAttribute, void*, PointerAttribute, Address)                    \
+  X(pointer_attributes, cuPointerGetAttributes, unsigned, PointerAttribute*, void**, Address)      \
   X(upload, cuMemcpyHtoDAsync_v2, Address, const void*, std::size_t, CUstream_st*)                 \
   X(download, cuMemcpyDtoHAsync_v2, void*, Address, std::size_t, CUstream_st*)                     \
   X(copy, cuMemcpyDtoDAsync_v2, Address, Address, std::size_t, CUstream_st*)                       \
+  X(copy_strided, cuMemcpy2DAsync_v2, const StridedCopy*, CUstream_st*)                            \
   X(fill8, cuMemsetD8Async, Address, unsigned char, std::size_t, CUstream_st*)                     \
   X(fill16, cuMemsetD16Async, Address, unsigned short, std::size_t, CUstream_st*)                  \
   X(fill32, cuMemsetD32Async, Address, unsigned, std::size_t, CUstream_st*)                        \

@@ -49,15 +49,6 @@ class PinnedMemory final : public Memory {
   void* data_ = nullptr;
 };
 
-class BorrowedMemory final : public Memory {
- public:
-  explicit BorrowedMemory(Address start) : start_(start) {}
-  void* native() const override { return std::bit_cast<void*>(start_); }
-
- private:
-  Address start_;
-};
-
 }  // namespace
 
 std::unique_ptr<Memory> allocate(const Context& context, std::size_t bytes) {
@@ -66,6 +57,15 @@ std::unique_ptr<Memory> allocate(const Context& context, std::size_t bytes) {
 
 std::unique_ptr<Memory> allocate_pinned(const Context& context, std::size_t bytes) {
   return std::make_unique<PinnedMemory>(context, bytes);
+}
+
+bool is_pinned(const Context& context, const void* host) {
+  // Unlike its singular form, this succeeds on ordinary memory, and leaves the type 0.
+  PointerAttribute which = PointerAttribute::memory_type;
+  MemoryType type{};
+  void* answer = &type;
+  Current(context)->pointer_attributes(1, &which, &answer, reinterpret_cast<Address>(host));
+  return type != MemoryType{};
 }
 
 Borrowed borrow_memory(const Context& context, void* pointer) {
@@ -95,7 +95,7 @@ Borrowed borrow_memory(const Context& context, void* pointer) {
   }
   // Registered host memory may start anywhere, and the seam promises 16-byte alignment.
   const Address base = start / 16 * 16;
-  return {std::make_unique<BorrowedMemory>(base), address - base, start + bytes - address};
+  return {std::make_unique<ForeignMemory>(base), address - base, start + bytes - address};
 }
 
 }  // namespace ferry::backend::cuda

@@ -43,6 +43,13 @@ class CudaEvent final : public Event {
   CUevent_st* event_ = nullptr;
 };
 
+StridedCopy::Side side(const void* host, std::size_t pitch) {
+  return {.type = MemoryType::host, .host = host, .pitch = pitch};
+}
+StridedCopy::Side side(Span span, std::size_t pitch) {
+  return {.type = MemoryType::device, .device = address(span), .pitch = pitch};
+}
+
 /// Works on a stream that someone else owns.
 class StreamQueue : public Queue {
  public:
@@ -56,6 +63,19 @@ class StreamQueue : public Queue {
   }
   void copy(Span to, Span from) override {
     check(api()->copy(address(to), address(from), to.bytes, stream_), "a copy");
+  }
+
+  void upload_rows(Span to, const void* from, const Rows& rows) override {
+    if (!copy_strided(side(to, rows.to_pitch), side(from, rows.from_pitch), rows))
+      Queue::upload_rows(to, from, rows);
+  }
+  void download_rows(void* to, Span from, const Rows& rows) override {
+    if (!copy_strided(side(to, rows.to_pitch), side(from, rows.from_pitch), rows))
+      Queue::download_rows(to, from, rows);
+  }
+  void copy_rows(Span to, Span from, const Rows& rows) override {
+    if (!copy_strided(side(to, rows.to_pitch), side(from, rows.from_pitch), rows))
+      Queue::copy_rows(to, from, rows);
   }
 
   void fill(Span to, std::span<const std::byte> pattern) override {
@@ -100,6 +120,16 @@ class StreamQueue : public Queue {
 
  protected:
   Current api() const { return Current(context_); }
+
+  /// False if the driver refuses a pitch: one over 2 GiB, or within a device any that it did not
+  /// pick.
+  bool copy_strided(const StridedCopy::Side& to, const StridedCopy::Side& from, const Rows& rows) {
+    const StridedCopy copy{from, to, rows.width, rows.count};
+    const Result result = api()->copy_strided(&copy, stream_);
+    if (result == Result::invalid_value) return false;
+    check(result, "a strided copy");
+    return true;
+  }
 
   const Context& context_;
   CUstream_st* stream_;

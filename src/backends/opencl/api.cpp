@@ -21,6 +21,9 @@ Api load() {
   Api functions{};
 #define FERRY_BIND(name) library.bind(functions.name, #name);
   FERRY_OPENCL_FUNCTIONS(FERRY_BIND)
+  if (library.has("clSVMAlloc")) {
+    FERRY_OPENCL_SVM_FUNCTIONS(FERRY_BIND)
+  }
 #undef FERRY_BIND
   return functions;
 }

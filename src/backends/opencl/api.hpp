@@ -46,6 +46,9 @@ namespace ferry::backend::opencl {
   X(clEnqueueWriteBuffer)         \
   X(clEnqueueReadBuffer)          \
   X(clEnqueueCopyBuffer)          \
+  X(clEnqueueWriteBufferRect)     \
+  X(clEnqueueReadBufferRect)      \
+  X(clEnqueueCopyBufferRect)      \
   X(clEnqueueFillBuffer)          \
   X(clEnqueueMapBuffer)           \
   X(clEnqueueUnmapMemObject)      \
@@ -60,9 +63,13 @@ namespace ferry::backend::opencl {
   X(clFlush)                      \
   X(clFinish)
 
+// These came with 2.0, and are null in an older library.
+#define FERRY_OPENCL_SVM_FUNCTIONS(X) X(clSVMAlloc) X(clSVMFree) X(clSetKernelArgSVMPointer)
+
 struct Api {
 #define FERRY_DECLARE(name) decltype(::name)* name;  // NOLINT(bugprone-macro-parentheses)
   FERRY_OPENCL_FUNCTIONS(FERRY_DECLARE)
+  FERRY_OPENCL_SVM_FUNCTIONS(FERRY_DECLARE)
 #undef FERRY_DECLARE
 };
 

@@ -9,8 +9,9 @@
 namespace ferry::backend::opencl {
 namespace {
 
-std::string options_for(const Source& source, ArgumentInfo info) {
+std::string options_for(const Context& context, const Source& source, ArgumentInfo info) {
   std::vector<std::string> options;
+  if (!context.has_svm()) options.emplace_back("-DFERRY_OFFSETS");
   if (info == ArgumentInfo::kept) options.emplace_back("-cl-kernel-arg-info");
   for (const std::string& dir : source.include_dirs) {
     options.push_back(contains(dir, " ") ? fmt::format("-I \"{}\"", dir) : "-I " + dir);
@@ -63,8 +64,10 @@ Binary compile_apart_from_info(const Context& context, const Source& source) {
 
 }  // namespace
 
-std::string compiler_identity(cl_device_id device) {
-  std::vector<std::string> facts{platform_text(device, CL_PLATFORM_VERSION)};
+std::string compiler_identity(const Context& context) {
+  cl_device_id device = context.device();
+  std::vector<std::string> facts{platform_text(device, CL_PLATFORM_VERSION),
+                                 options_for(context, {}, ArgumentInfo::kept)};
   for (const int fact : {CL_DEVICE_NAME, CL_DEVICE_VERSION, CL_DRIVER_VERSION}) {
     facts.push_back(query_text(api().clGetDeviceInfo, device, fact));
   }
@@ -81,8 +84,8 @@ Owned<cl_program> build(const Context& context, const Source& source, ArgumentIn
   cl_device_id device = context.device();
   Owned<cl_program> program =
       create("compiling", api().clCreateProgramWithSource, context.handle(), 1U, &text, nullptr);
-  const cl_int status = api().clBuildProgram(program.get(), 1, &device,
-                                             options_for(source, info).c_str(), nullptr, nullptr);
+  const cl_int status = api().clBuildProgram(
+      program.get(), 1, &device, options_for(context, source, info).c_str(), nullptr, nullptr);
   if (status == CL_BUILD_PROGRAM_FAILURE || status == CL_INVALID_BUILD_OPTIONS) {
     const std::string problem = status == CL_BUILD_PROGRAM_FAILURE
                                     ? source.name + " does not compile"

@@ -4,7 +4,7 @@
 
 namespace ferry::backend::opencl {
 
-std::string compiler_identity(cl_device_id device);
+std::string compiler_identity(const Context& context);
 Binary compile(const Context& context, const Source& source);
 
 enum class ArgumentInfo { kept, dropped };

@@ -16,9 +16,21 @@ bool needs_chained_launches(cl_device_id device) {
 
 }  // namespace
 
+bool has_svm(cl_device_id device) {
+  const auto get = api().clGetDeviceInfo;
+  cl_device_svm_capabilities svm = 0;  // A device of version 1.2 refuses the query.
+  get(device, CL_DEVICE_SVM_CAPABILITIES, sizeof svm, &svm, nullptr);
+  return (svm & CL_DEVICE_SVM_COARSE_GRAIN_BUFFER) != 0 && api().clSVMAlloc &&
+         query<cl_uint>(get, device, CL_DEVICE_ADDRESS_BITS) == 64 &&
+         environment("FERRY_OPENCL_SVM") != "0";
+}
+
 Context::Context(Owned<cl_context> handle, cl_device_id device)
     : handle_(std::move(handle)),
       device_(device),
+      is_unified_(query<cl_bool>(api().clGetDeviceInfo, device, CL_DEVICE_HOST_UNIFIED_MEMORY) ==
+                  CL_TRUE),
+      has_svm_(opencl::has_svm(device)),
       service_queue_(create_queue()),
       chains_launches_(needs_chained_launches(device)) {}
 
@@ -27,9 +39,9 @@ Owned<cl_command_queue> Context::create_queue() const {
                 cl_command_queue_properties{CL_QUEUE_PROFILING_ENABLE});
 }
 
-Owned<cl_mem> Context::create_buffer(cl_mem_flags flags, std::size_t bytes) const {
+Owned<cl_mem> Context::create_buffer(cl_mem_flags flags, std::size_t bytes, void* host) const {
   return create("allocating " + format_bytes(bytes), api().clCreateBuffer, handle(), flags, bytes,
-                nullptr);
+                host);
 }
 
 void Context::launch(cl_command_queue queue, cl_kernel kernel, const Geometry& geometry) const {

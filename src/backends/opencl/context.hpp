@@ -8,6 +8,9 @@
 
 namespace ferry::backend::opencl {
 
+/// Whether Ferry shares virtual memory with the device, so that its kernels can follow pointers.
+bool has_svm(cl_device_id device);
+
 /// One device in one context: what every other object here needs.
 class Context : public Object {
  public:
@@ -15,9 +18,11 @@ class Context : public Object {
 
   cl_context handle() const { return handle_.get(); }
   cl_device_id device() const { return device_; }
+  bool is_unified() const { return is_unified_; }
+  bool has_svm() const { return has_svm_; }
 
   Owned<cl_command_queue> create_queue() const;
-  Owned<cl_mem> create_buffer(cl_mem_flags flags, std::size_t bytes) const;
+  Owned<cl_mem> create_buffer(cl_mem_flags flags, std::size_t bytes, void* host = nullptr) const;
   /// For housekeeping, which should not wait behind the user's work.
   cl_command_queue service_queue() const { return service_queue_.get(); }
 
@@ -33,6 +38,8 @@ class Context : public Object {
 
   Owned<cl_context> handle_;
   cl_device_id device_;
+  bool is_unified_;
+  bool has_svm_;
   Owned<cl_command_queue> service_queue_;
 
   bool chains_launches_;

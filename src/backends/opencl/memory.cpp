@@ -31,6 +31,33 @@ class PinnedMemory final : public Memory {
   void* data_;
 };
 
+/// A buffer over shared virtual memory is those same bytes, so it serves every copy and fill.
+class SvmMemory final : public Memory {
+ public:
+  SvmMemory(const Context& context, std::size_t bytes)
+      : pointer_(
+            api().clSVMAlloc(context.handle(), CL_MEM_READ_WRITE, bytes, max_element_alignment),
+            Release{context.handle()}) {
+    if (!pointer_)
+      context.check_call(CL_MEM_OBJECT_ALLOCATION_FAILURE, "allocating " + format_bytes(bytes));
+    buffer_ = context.create_buffer(CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, bytes, pointer_.get());
+  }
+
+  void* native() const override { return buffer_.get(); }
+  std::uint64_t address() const override {
+    return reinterpret_cast<std::uintptr_t>(pointer_.get());
+  }
+
+ private:
+  struct Release {
+    void operator()(void* pointer) const { api().clSVMFree(context, pointer); }
+    cl_context context;
+  };
+
+  std::unique_ptr<void, Release> pointer_;
+  Owned<cl_mem> buffer_;
+};
+
 }  // namespace
 
 Owned<cl_mem> sub_buffer(Span span) {
@@ -40,7 +67,9 @@ Owned<cl_mem> sub_buffer(Span span) {
 }
 
 std::unique_ptr<Memory> allocate(const Context& context, std::size_t bytes) {
-  Owned<cl_mem> buffer = context.create_buffer(CL_MEM_READ_WRITE, bytes);
+  // Mali maps without a copy only what it has allocated for the host.
+  const cl_mem_flags place = context.is_unified() ? CL_MEM_ALLOC_HOST_PTR : 0;
+  Owned<cl_mem> buffer = context.create_buffer(CL_MEM_READ_WRITE | place, bytes);
   // Drivers put off allocating until first use. A lack of memory should show here instead.
   cl_mem handle = buffer.get();
   cl_int status = api().clEnqueueMigrateMemObjects(context.service_queue(), 1, &handle,
@@ -54,6 +83,20 @@ std::unique_ptr<Memory> allocate(const Context& context, std::size_t bytes) {
 
 std::unique_ptr<Memory> allocate_pinned(const Context& context, std::size_t bytes) {
   return std::make_unique<PinnedMemory>(context, bytes);
+}
+
+std::unique_ptr<Memory> allocate_svm(const Context& context, std::size_t bytes) {
+  return std::make_unique<SvmMemory>(context, bytes);
+}
+
+std::optional<Borrowed> wrap(const Context& context, void* host, std::size_t bytes, bool writable) {
+  // A GPU's driver may keep a copy of a buffer on host memory, and has no way to say so.
+  const auto type = query<cl_device_type>(api().clGetDeviceInfo, context.device(), CL_DEVICE_TYPE);
+  if ((type & CL_DEVICE_TYPE_CPU) == 0 || reinterpret_cast<std::uintptr_t>(host) % 16 != 0)
+    return {};
+  const cl_mem_flags access = writable ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY;
+  Owned<cl_mem> buffer = context.create_buffer(access | CL_MEM_USE_HOST_PTR, bytes, host);
+  return Borrowed{std::make_unique<BufferMemory>(std::move(buffer)), 0, bytes, writable};
 }
 
 Borrowed borrow_memory(const Context& context, cl_mem buffer) {

@@ -8,6 +8,7 @@ class BufferMemory final : public Memory {
  public:
   explicit BufferMemory(Owned<cl_mem> buffer) : buffer_(std::move(buffer)) {}
   void* native() const override { return buffer_.get(); }
+  std::uint64_t address() const override { return 0; }
 
  private:
   Owned<cl_mem> buffer_;
@@ -22,6 +23,8 @@ Owned<cl_mem> sub_buffer(Span span);
 
 std::unique_ptr<Memory> allocate(const Context& context, std::size_t bytes);
 std::unique_ptr<Memory> allocate_pinned(const Context& context, std::size_t bytes);
+std::unique_ptr<Memory> allocate_svm(const Context& context, std::size_t bytes);
+std::optional<Borrowed> wrap(const Context& context, void* host, std::size_t bytes, bool writable);
 Borrowed borrow_memory(const Context& context, cl_mem buffer);
 
 }  // namespace ferry::backend::opencl

@@ -60,6 +60,11 @@ void OpenClKernel::enqueue(cl_command_queue queue, const Geometry& geometry,
       set(span.bytes, value);
     } else if (role == Parameter::Role::shared) {
       set(std::max<std::size_t>(span.bytes, 1), nullptr);  // OpenCL has no empty local array.
+    } else if (span.memory && span.memory->address() != 0) {
+      // This also tells the driver that the kernel may reach all of that allocation.
+      const auto* const pointer = std::bit_cast<const void*>(span.memory->address() + span.offset);
+      check(api().clSetKernelArgSVMPointer(kernel_.get(), i, pointer),
+            "setting a kernel's argument");
     } else {
       cl_mem buffer =
           span.offset == 0 ? buffer_of(span) : sub_buffers.emplace_back(sub_buffer(span)).get();

@@ -72,6 +72,7 @@ DeviceInfo describe(cl_device_id device, std::string id) {
   info.cache_bytes = query<cl_ulong>(get, device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE);
   info.unified_memory = query<cl_bool>(get, device, CL_DEVICE_HOST_UNIFIED_MEMORY) == CL_TRUE;
   info.has_double = query<cl_device_fp_config>(get, device, CL_DEVICE_DOUBLE_FP_CONFIG) != 0;
+  info.has_pointers = has_svm(device);
   info.max_block_threads = query<std::size_t>(get, device, CL_DEVICE_MAX_WORK_GROUP_SIZE);
   if (block.size() >= 3) info.max_block = {block[0], block[1], block[2]};
   // OpenCL states no limit, but drivers count groups in 32 bits, as <ferry/kernel.h> does.
@@ -98,7 +99,14 @@ class OpenClDevice final : public Device {
   }
   std::unique_ptr<Queue> create_queue() override { return opencl::create_queue(context_); }
 
-  std::string compiler_identity() override { return opencl::compiler_identity(context_.device()); }
+  std::unique_ptr<Memory> allocate_addressable(std::size_t bytes) override {
+    return context_.has_svm() ? allocate_svm(context_, bytes) : allocate(bytes);
+  }
+  std::optional<Borrowed> wrap(void* host, std::size_t bytes, bool writable) override {
+    return opencl::wrap(context_, host, bytes, writable);
+  }
+
+  std::string compiler_identity() override { return opencl::compiler_identity(context_); }
   Binary compile(const Source& source) override { return opencl::compile(context_, source); }
   std::unique_ptr<Module> load(const Binary& binary) override {
     return load_module(context_, binary.code);

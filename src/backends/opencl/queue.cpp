@@ -1,6 +1,7 @@
 #include "backends/opencl/queue.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 
 #include "backends/opencl/memory.hpp"
@@ -45,6 +46,16 @@ class OpenClEvent final : public Event {
   Owned<cl_event> event_;
 };
 
+constexpr std::size_t one_slice = 0;
+std::array<std::size_t, 3> origin(std::size_t offset) { return {offset, 0, 0}; }
+std::array<std::size_t, 3> extent(const Rows& rows) { return {rows.width, rows.count, 1}; }
+
+cl_map_flags map_flags(detail::MapFor use) {
+  if (use == detail::MapFor::reading) return CL_MAP_READ;
+  return use == detail::MapFor::updating ? CL_MAP_READ | CL_MAP_WRITE
+                                         : CL_MAP_WRITE_INVALIDATE_REGION;
+}
+
 class OpenClQueue final : public Queue {
  public:
   OpenClQueue(const Context& context, Owned<cl_command_queue> queue)
@@ -62,6 +73,26 @@ class OpenClQueue final : public Queue {
     enqueue("a copy", api().clEnqueueCopyBuffer, buffer_of(from), buffer_of(to), from.offset,
             to.offset, to.bytes);
   }
+
+  void upload_rows(Span to, const void* from, const Rows& rows) override {
+    enqueue("an upload", api().clEnqueueWriteBufferRect, buffer_of(to), cl_bool{CL_FALSE},
+            origin(to.offset).data(), origin(0).data(), extent(rows).data(), rows.to_pitch,
+            one_slice, rows.from_pitch, one_slice, from);
+  }
+  void download_rows(void* to, Span from, const Rows& rows) override {
+    enqueue("a download", api().clEnqueueReadBufferRect, buffer_of(from), cl_bool{CL_FALSE},
+            origin(from.offset).data(), origin(0).data(), extent(rows).data(), rows.from_pitch,
+            one_slice, rows.to_pitch, one_slice, to);
+  }
+  void copy_rows(Span to, Span from, const Rows& rows) override {
+    // Within one buffer, OpenCL allows only one pitch.
+    if (buffer_of(to) == buffer_of(from) && rows.to_pitch != rows.from_pitch)
+      return Queue::copy_rows(to, from, rows);
+    enqueue("a copy", api().clEnqueueCopyBufferRect, buffer_of(from), buffer_of(to),
+            origin(from.offset).data(), origin(to.offset).data(), extent(rows).data(),
+            rows.from_pitch, one_slice, rows.to_pitch, one_slice);
+  }
+
   void fill(Span to, std::span<const std::byte> pattern) override {
     // NVIDIA's driver takes a fill's offset and length in 32 bits, so each GiB is a sub-buffer.
     const std::size_t end = to.offset + to.bytes;
@@ -76,6 +107,19 @@ class OpenClQueue final : public Queue {
   void launch(const Kernel& kernel, const Geometry& geometry,
               std::span<const Binding> arguments) override {
     static_cast<const OpenClKernel&>(kernel).enqueue(queue_.get(), geometry, arguments);
+  }
+
+  void* map(Span span, detail::MapFor use) override {
+    if (!context_.is_unified()) return nullptr;
+    cl_int status = CL_SUCCESS;
+    void* const mapped =
+        api().clEnqueueMapBuffer(queue_.get(), buffer_of(span), CL_FALSE, map_flags(use),
+                                 span.offset, span.bytes, 0, nullptr, nullptr, &status);
+    context_.check_call(status, "mapping a buffer");
+    return mapped;
+  }
+  void unmap(Span span, void* mapped) override {
+    enqueue("unmapping a buffer", api().clEnqueueUnmapMemObject, buffer_of(span), mapped);
   }
 
   std::unique_ptr<Event> record() override {

@@ -16,12 +16,12 @@ constexpr std::size_t widest_access = 16;
 
 void check_input(const DeviceState& device, const Region& sum, const Region& input,
                  std::string_view what) {
-  detail::require_owner(device, input, what);
+  detail::require_usable(device, input, what);
   if (input.count != sum.count) {
     refuse(fmt::format("{} has {} elements and the output {}: sizes differ", what, input.count,
                        sum.count));
   }
-  if (detail::overlap(sum, input) && sum.byte_offset != input.byte_offset) {
+  if (detail::overlap(sum, input) && detail::distance(sum, input) != 0) {
     refuse(fmt::format("{} and the output overlap in part", what),
            "The output may be an input itself, or lie apart from it.");
   }
@@ -63,6 +63,7 @@ void ferry::detail::add(const Queue* queue, const Region& sum, const Region& a, 
   DeviceState& device = owner_of(sum);
   device.attempt([&] {
     backend::Queue& target = device.queue(queue);
+    require_usable(device, sum, "add: the output");
     check_input(device, sum, a, "add: input a");
     check_input(device, sum, b, "add: input b");
     if (sum.count == 0) return;

@@ -10,7 +10,8 @@ namespace {
 
 Problem check(const DeviceState& device, const Region& out, const Region& in, std::size_t rows,
               std::size_t cols) {
-  detail::require_owner(device, in, "transpose: the input");
+  detail::require_usable(device, out, "transpose: the output");
+  detail::require_usable(device, in, "transpose: the input");
   const std::size_t size = in.type.size;
   if (!std::has_single_bit(size) || size > 16) {
     fail(Error::Kind::unsupported,

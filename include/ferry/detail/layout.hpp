@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <ferry/element.hpp>
+#include <string_view>
+#include <vector>
+
+// A described type, untyped: all that a Mirror knows of it.
+namespace ferry::detail {
+
+struct Layout;
+
+/// Where a pointer leads just now.
+struct Reading {
+  const void* target;
+  std::uint64_t count;
+  bool is_negative = false;
+  std::uint64_t used = 0;  // An Array's size.
+};
+
+struct Member {
+  enum class Kind { one, many, array, vector, inside, opaque };
+
+  Kind kind;
+  const char* spelling = "";  // Holds "::name]", as the compiler gives it; empty for an element.
+  std::size_t offset = 0;
+  std::size_t size = 0;  // Of one, where it is a fixed array.
+  std::vector<std::size_t> extents{};
+  std::size_t repeats = 1;
+
+  const Layout& (*target)() = nullptr;
+  bool is_to_const = false;
+  /// It is an element of an array of pointers, whose count the array's owner has.
+  bool is_counted_above = false;
+  Reading (*read)(const void* owner, const void* slot, std::size_t index) = nullptr;
+};
+
+struct Layout {
+  const char* spelling;  // Holds "= Name]".
+  ElementType type;
+  std::size_t alignment;
+  std::vector<Member> members;
+};
+
+}  // namespace ferry::detail

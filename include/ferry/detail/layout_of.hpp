@@ -1,0 +1,222 @@
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstring>
+#include <ferry/array.hpp>
+#include <ferry/detail/holders.hpp>
+#include <ferry/detail/layout.hpp>
+#include <functional>
+
+// Turns ferry::pointers<T> into a Layout.
+namespace ferry::detail {
+
+template <class T>
+const Layout& layout_of();
+
+template <class T>
+constexpr const char* spell_type() {
+  return __PRETTY_FUNCTION__;
+}
+template <auto Pointer>
+constexpr const char* spell_member() {
+  return __PRETTY_FUNCTION__;
+}
+
+/// T without its fixed arrays.
+template <class T>
+struct Fixed {
+  using Element = T;
+  static void add_extents(Member&) {}
+};
+template <class T, std::size_t Extent>
+struct Fixed<std::array<T, Extent>> {
+  using Element = typename Fixed<std::remove_cv_t<T>>::Element;
+  static void add_extents(Member& member) {
+    member.extents.push_back(Extent);
+    member.repeats *= Extent;
+    Fixed<std::remove_cv_t<T>>::add_extents(member);
+  }
+};
+template <class T, std::size_t Extent>
+struct Fixed<T[Extent]> : Fixed<std::array<T, Extent>> {};  // NOLINT(modernize-avoid-c-arrays)
+
+template <class T>
+constexpr bool is_array = false;
+template <class T>
+inline constexpr bool is_array<Array<T>> = true;
+template <class T>
+constexpr bool is_vector = false;
+template <class T, class Allocator>
+inline constexpr bool is_vector<std::vector<T, Allocator>> = !std::is_same_v<T, bool>;
+
+template <class T>
+concept OwnsElements = is_array<T> || is_vector<T>;
+
+template <class Count, class Owner>
+auto evaluate(const Count& count, const Owner& owner, std::size_t index) {
+  if constexpr (std::is_same_v<Count, Single>) {
+    return 1;
+  } else if constexpr (std::is_integral_v<Count> || std::is_enum_v<Count>) {
+    return +count;
+  } else if constexpr (std::is_invocable_v<Count, const Owner&, std::size_t>) {
+    return std::invoke(count, owner, index);
+  } else {
+    const auto& value = std::invoke(count, owner);
+    using Value = std::remove_cvref_t<decltype(value)>;
+    if constexpr (std::is_pointer_v<Value>) {
+      return value ? +value[index] : 0;
+    } else if constexpr (requires { value[index]; }) {
+      return value[index];
+    } else {
+      return value;
+    }
+  }
+}
+
+/// `Entry` gives the count as Entry::count(), and the type that it is a function of as Owner.
+template <class Entry, class Field>
+Reading read_field(const void* owner, const void* slot, std::size_t index) {
+  if constexpr (is_array<Field>) {
+    const Field& array = *static_cast<const Field*>(slot);
+    return {.target = array.data(), .count = array.capacity(), .used = array.size()};
+  } else if constexpr (is_vector<Field>) {
+    const Field& vector = *static_cast<const Field*>(slot);
+    return {vector.data(), vector.size()};
+  } else {
+    const auto count =
+        evaluate(Entry::count(), *static_cast<const typename Entry::Owner*>(owner), index);
+    static_assert(std::is_integral_v<decltype(count)>, "a count is an integer");
+    Reading reading{nullptr, static_cast<std::uint64_t>(count)};
+    std::memcpy(&reading.target, slot, sizeof reading.target);  // A struct may be packed.
+    if constexpr (std::is_signed_v<decltype(count)>) reading.is_negative = count < 0;
+    if (std::is_same_v<decltype(Entry::count()), Single> && !reading.target) reading.count = 0;
+    return reading;
+  }
+}
+
+template <class T, std::size_t Index>
+struct EntryOf {
+  using Owner = T;
+  static constexpr auto count() { return std::get<Index>(pointers<T>).count; }
+  static constexpr auto each() { return std::get<Index>(pointers<T>).each_count; }
+};
+
+template <class Outer>
+struct EachOf {
+  using Owner = typename Outer::Owner;
+  static constexpr auto count() { return Outer::each(); }
+  static constexpr NotPointers each() { return {}; }
+};
+
+/// For what is an element, and so has no description of its own.
+template <class Field>
+struct Unlisted {
+  using Owner = Field;
+  static constexpr std::conditional_t<OwnsElements<Field>, OwnCount, ByValue> count() { return {}; }
+  static constexpr NotPointers each() { return {}; }
+};
+
+template <class Entry, class Declared>
+Member make_member();
+
+template <class Entry, class Pointer>
+const Layout& layout_of_pointers() {
+  static const auto* const layout = [] {
+    Member element = make_member<EachOf<Entry>, Pointer>();
+    element.is_counted_above = true;
+    return new Layout{
+        spell_type<Pointer>(), element_type_of<Pointer>(), alignof(Pointer), {element}};
+  }();
+  return *layout;
+}
+
+template <class Entry, class Field, class Target>
+void aim(Member& member, Member::Kind kind) {
+  member.kind = kind;
+  member.read = read_field<Entry, Field>;
+  member.is_to_const = std::is_const_v<Target>;
+  using Plain = std::remove_cv_t<Target>;
+  if constexpr (std::is_same_v<decltype(Entry::each()), NotPointers>) {
+    member.target = layout_of<std::conditional_t<std::is_void_v<Plain>, std::byte, Plain>>;
+  } else {
+    static_assert(std::is_pointer_v<Plain>, "each() is for elements that are pointers");
+    member.target = layout_of_pointers<Entry, Plain>;
+  }
+}
+
+template <class Entry, class Declared>
+Member make_member() {
+  using enum Member::Kind;
+  using Field = typename Fixed<Declared>::Element;
+  using Count = decltype(Entry::count());
+  Member member{.kind = opaque, .size = sizeof(Field)};  // NOLINT(bugprone-sizeof-expression)
+  Fixed<Declared>::add_extents(member);
+  if constexpr (std::is_same_v<Count, Untouched>) {
+    static_assert(sizeof(Declared) >= sizeof(void*),
+                  "opaque() is for a member that holds a pointer");
+    member = {.kind = opaque, .size = sizeof(Declared)};
+  } else if constexpr (std::is_same_v<Count, ByValue>) {
+    static_assert(holds_pointer<Field>(), "inside() is for a struct that holds pointers");
+    member.kind = inside;
+    member.target = layout_of<Field>;
+  } else if constexpr (std::is_same_v<Count, OwnCount>) {
+    static_assert(OwnsElements<Field>,
+                  "many() needs a count, but for a ferry::Array or a std::vector");
+    static_assert(sizeof(Field) == sizeof(Array<int>),
+                  "this vector is not the size of a FERRY_ARRAY: use ferry::Array");
+    aim<Entry, Field, typename Field::value_type>(member, is_array<Field> ? array : vector);
+  } else {
+    static_assert(std::is_pointer_v<Field>, "one(), and many() with a count, are for pointers");
+    aim<Entry, Field, std::remove_pointer_t<Field>>(member,
+                                                    std::is_same_v<Count, Single> ? one : many);
+  }
+  return member;
+}
+
+template <class T, std::size_t Index, class Declared, class Base>
+Member make_listed_member(Declared Base::*pointer) {
+  Member member = make_member<EntryOf<T, Index>, std::remove_cv_t<Declared>>();
+  member.spelling = spell_member<std::get<Index>(pointers<T>).member>();
+  // In the Itanium ABI, which Linux has, a pointer to a data member is its offset.
+  member.offset = std::bit_cast<std::size_t>(static_cast<Declared T::*>(pointer));
+  return member;
+}
+
+template <class T>
+std::vector<Member> members_of() {
+  static_assert(!std::is_polymorphic_v<T>,
+                "a device cannot call a host object's virtual functions");
+  static_assert(!std::is_pointer_v<T>,
+                "for elements that are pointers, add each() to their array's many()");
+  using Element = typename Fixed<T>::Element;
+  if constexpr (IsDescribed<T>) {
+    constexpr std::size_t described = std::tuple_size_v<decltype(pointers<T>)>;
+    static_assert(count_holders<T>() <= int{described},
+                  "ferry::pointers<T> leaves out a member that holds a pointer: add it with one(), "
+                  "many(), inside() or opaque()");
+    return []<std::size_t... Index>(std::index_sequence<Index...>) {
+      return std::vector<Member>{
+          make_listed_member<T, Index>(std::get<Index>(pointers<T>).member)...};
+    }(std::make_index_sequence<described>());
+  } else if constexpr (OwnsElements<T> ||
+                       (!std::is_same_v<Element, T> && holds_pointer<Element>())) {
+    return {make_member<Unlisted<Element>, T>()};
+  } else {
+    static_assert(!holds_pointer<T>(),
+                  "this type holds a pointer, or is not trivially copyable: describe it with "
+                  "ferry::pointers<T>");
+    return {};
+  }
+}
+
+template <class T>
+const Layout& layout_of() {
+  static_assert(alignof(T) <= max_element_alignment, "no device aligns memory to over 128 bytes");
+  // Never destroyed: a Mirror may be used at exit.
+  static const auto* const layout =
+      new Layout{spell_type<T>(), element_type_of<T>(), alignof(T), members_of<T>()};
+  return *layout;
+}
+
+}  // namespace ferry::detail

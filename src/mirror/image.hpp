@@ -1,0 +1,33 @@
+#pragma once
+
+#include "mirror/selection.hpp"
+
+namespace ferry::mirror {
+
+/// Turns a graph into the device's copy of it, and back.
+class Translator {
+ public:
+  /// `base` is what a kernel's pointer to the copy's first byte holds.
+  Translator(const Shape& shape, std::uint64_t base) : shape_(shape), base_(base) {}
+
+  /// Writes those of the pieces' bytes that fall in `window`, which starts at `offset` of the copy.
+  void pack(const Pieces& pieces, std::size_t offset, std::span<std::byte> window) const;
+
+  /// Gives the pieces of `image`, a download, the host's pointers. Throws a Shape::Refusal.
+  void restore_pointers(const Pieces& pieces, std::byte* image) const;
+
+ private:
+  using Words = std::array<std::uint64_t, 3>;
+
+  /// What the device has in a link's slot, and how many bytes of that are not the host's own.
+  std::pair<Words, std::size_t> on_device(const Link& link) const;
+  std::optional<Problem> restore(const Link& link, std::byte* slot) const;
+
+  const Shape& shape_;
+  std::uint64_t base_;
+};
+
+/// Exchanges the pieces of `image` with the host's, so that a second call undoes the first.
+void exchange(const Pieces& pieces, std::byte* image);
+
+}  // namespace ferry::mirror

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <ferry/detail/layout.hpp>
+#include <vector>
+
+#include "core/host.hpp"
+
+namespace ferry::mirror {
+
+using detail::Layout;
+using detail::Member;
+using detail::Reading;
+
+template <class T>
+using Table = std::vector<T, HostAllocator<T>>;
+
+/// Host addresses are numbers here, since those of different objects are compared and subtracted.
+using Address = std::uintptr_t;
+
+inline Address address_of(const void* pointer) { return reinterpret_cast<Address>(pointer); }
+inline std::byte* bytes_at(Address address) {
+  return reinterpret_cast<std::byte*>(address);  // NOLINT(performance-no-int-to-ptr)
+}
+
+/// One pointer in a graph, as it was when host and device last agreed. The first link of a graph
+/// leads to its roots, and has no slot.
+struct Link {
+  const Member* member;
+  Address owner;  ///< The object that has the count.
+  Address slot;   ///< Where the pointer is.
+  Address target;
+  std::size_t count;
+  std::size_t target_offset;  ///< In the device's copy.
+  std::uint32_t parent;       ///< The link by which a walk first came to this one.
+  std::uint32_t index : 31;   ///< Among the pointers that share a count.
+  std::uint32_t is_read_only : 1;
+
+  Reading read() const {
+    return member->read ? member->read(bytes_at(owner), bytes_at(slot), index)
+                        : Reading{nullptr, 0};
+  }
+  bool agrees_with(const Reading& now) const {
+    return address_of(now.target) == target && now.count == count && now.used <= count;
+  }
+  std::size_t bytes() const { return count == 0 ? 0 : count * member->target().type.size; }
+};
+
+using Links = Table<Link>;
+
+constexpr std::size_t max_links = INT32_MAX;
+
+}  // namespace ferry::mirror

@@ -1,0 +1,235 @@
+#include <algorithm>
+#include <mutex>
+
+#include "core/text.hpp"
+#include "mirror/image.hpp"
+#include "mirror/names.hpp"
+#include "runtime/kernel_source.hpp"
+#include "runtime/region.hpp"
+#include "runtime/transfer.hpp"
+
+namespace ferry::detail {
+
+using namespace mirror;
+
+namespace {
+
+constexpr std::uint64_t root_offset = 4096;  // FERRY_ROOT_OFFSET
+
+// A smaller image is kept, since its page faults would be much of a pull's time.
+constexpr std::size_t max_kept_image_bytes = 256 * mib;
+
+std::vector<StructSize> structs_below(const Layout& root) {
+  std::vector<StructSize> structs;
+  for (const Layout* layout : types_below(root)) {
+    if (layout != &root && layout->type.kind == ElementType::Kind::structure) {
+      structs.push_back({type_name(*layout), layout->type.size});
+    }
+  }
+  return structs;
+}
+
+std::size_t view_alignment(const DeviceInfo& device) {
+  return std::max(max_element_alignment, device.has_pointers ? 1 : device.view_alignment);
+}
+
+}  // namespace
+
+class MirrorState {
+ public:
+  MirrorState(const Device& device, const Queue* chosen, const Graph& graph)
+      : device_(*state_of(device)),
+        argument_{.root = {},
+                  .root_name = type_name(graph.layout()),
+                  .root_value = {},
+                  .structs = structs_below(graph.layout())},
+        shape_(graph, view_alignment(device.info())),
+        memory_(allocate_addressable(device, shape_.placement().bytes())),
+        translator_(shape_, device.info().has_pointers ? memory_.allocation->memory->address()
+                                                       : root_offset) {
+    const Link& root = shape_.links().front();
+    argument_.root = {memory_.allocation, root.target_offset, root.count, graph.layout().type};
+    if (!graph.is_range) argument_.root_value.resize(root.bytes());
+    if (!device.info().has_pointers) use_offsets();
+    send(device_.queue(chosen), shape_.placement().blocks(), false);
+  }
+
+  const Region& memory() const { return memory_; }
+  const GraphArgument& argument() const { return argument_; }
+
+  void push(const Queue* chosen, const Part* part) {
+    const std::lock_guard lock(mutex_);
+    backend::Queue& queue = begin(chosen);
+    part ? send(queue, select(shape_, *part), true)
+         : send(queue, shape_.placement().blocks(), false);
+    drop_large_image();
+  }
+
+  void pull(const Queue* chosen, const Part* part) {
+    const std::lock_guard lock(mutex_);
+    backend::Queue& queue = begin(chosen);
+    if (std::exchange(read_only_version_, shape_.version()) != shape_.version())
+      read_only_ = select_read_only(shape_);
+    const Pieces selected = part ? select(shape_, *part) : Pieces();
+    const Pieces& pieces = part ? selected : shape_.placement().blocks();
+    const Pieces* const limit = part ? &selected : nullptr;
+    read_only_.empty() ? receive(queue, pieces, limit)
+                       : receive(queue, subtract(pieces, read_only_), limit);
+    drop_large_image();
+  }
+
+  Region view(const Part& part, bool is_pointer, ElementType type) {
+    const std::lock_guard lock(mutex_);
+    if (part.stride != 0 && shape_.links().front().count != 1) {
+      refuse("a Mirror of a range has that member many times",
+             "Name one, as in view(rows[3].values).");
+    }
+    const Piece member = shape_.locate(address_of(part.first), part.bytes);
+    if (!is_pointer) return {memory_.allocation, member.offset, member.bytes / type.size, type};
+    const Keyed* const slot = shape_.placement().slot_at(member.offset);
+    if (!slot || shape_.links()[slot->link].member->kind == Member::Kind::opaque) {
+      refuse("that member is not a pointer which the Mirror follows");
+    }
+    const Link& link = shape_.links()[slot->link];
+    if (!link.agrees_with(link.read())) shape_.check_host();
+    const std::size_t count =
+        link.member->kind == Member::Kind::array ? link.read().used : link.count;
+    return {memory_.allocation, link.target_offset, count, type};
+  }
+
+ private:
+  void use_offsets() {
+    const Links& links = shape_.links();
+    argument_.has_offsets = std::any_of(links.begin() + 1, links.end(),
+                                        [](const Link& link) { return link.member->target; });
+    if (links.front().target_offset != 0) {
+      fail(Error::Kind::unsupported,
+           "this device counts offsets from the root, which lies inside a larger object of its "
+           "graph",
+           "Mirror that object instead.");
+    }
+  }
+
+  backend::Queue& begin(const Queue* chosen) {
+    backend::Queue& queue = device_.queue(chosen);
+    require_usable(device_, memory_, "the Mirror");
+    shape_.check_host();
+    return queue;
+  }
+
+  backend::Span span_of(Run run) const {
+    return {memory_.allocation->memory.get(), run.begin, run.end - run.begin};
+  }
+
+  void download(backend::Queue& queue, Run run) {
+    if (!image_) image_ = make_host_block(memory_.bytes());
+    fetch(device_, queue, image_.get() + run.begin, span_of(run), contiguous(run.end - run.begin));
+  }
+
+  void drop_large_image() {
+    if (memory_.bytes() > max_kept_image_bytes) image_ = nullptr;
+  }
+
+  void send(backend::Queue& queue, const Pieces& pieces, bool is_part) {
+    for (const Run run : runs_of(pieces)) {
+      // Scattered members would take a transfer each. So what lies between them goes down and up.
+      const bool is_mixed = is_part && has_other_data(shape_, pieces, run);
+      if (is_mixed) download(queue, run);
+      send_packed(device_, queue, span_of(run), [&](std::size_t done, std::span<std::byte> window) {
+        if (is_mixed) {
+          window = {image_.get() + run.begin + done, window.size()};
+        } else {
+          std::ranges::fill(window, std::byte{});
+        }
+        translator_.pack(pieces, run.begin + done, window);
+        return window.data();
+      });
+    }
+    note_root(pieces);
+  }
+
+  /// Counts may be any function of the objects, so they can be checked only once they are in place.
+  void receive(backend::Queue& queue, const Pieces& pieces, const Pieces* part) {
+    device_.wait(queue);
+    for (const Run run : runs_of(pieces)) download(queue, run);
+    bool is_exchanged = false;
+    try {
+      translator_.restore_pointers(pieces, image_.get());
+      exchange(pieces, image_.get());
+      is_exchanged = true;
+      const Shape::Changes changes = shape_.find_changes();
+      if (part) require_within(*part, changes);
+      shape_.apply(changes);
+    } catch (const Shape::Refusal& refusal) {
+      if (is_exchanged) exchange(pieces, image_.get());
+      shape_.refuse(refusal);
+    } catch (...) {
+      if (is_exchanged) exchange(pieces, image_.get());
+      throw;
+    }
+    note_root(pieces);
+  }
+
+  /// Else the host's pointer would lead to values that have not come back.
+  void require_within(const Pieces& part, const Shape::Changes& changes) const {
+    for (const auto& [index, link] : changes) {
+      if (link.count == 0 || link.is_read_only || link.target == shape_.links()[index].target)
+        continue;
+      const std::span home = pieces_in(part, link.target_offset, link.target_offset + 1);
+      if (home.empty() || home.front().end() < link.target_offset + link.bytes()) {
+        throw Shape::Refusal{
+            index,
+            {"came back relinked, to memory that this pull leaves out", "Pull the whole Mirror."}};
+      }
+    }
+  }
+
+  void note_root(const Pieces& pieces) {
+    translator_.pack(pieces, argument_.root.byte_offset, argument_.root_value);
+  }
+
+  std::mutex mutex_;
+  DeviceState& device_;
+  GraphArgument argument_;
+  Shape shape_;
+  const Region memory_;
+  const Translator translator_;
+  HostBlock image_;
+  Pieces read_only_;
+  std::size_t read_only_version_ = SIZE_MAX;
+};
+
+namespace {
+
+template <class State>
+State& require_state(State* state) {
+  if (!state) refuse("this Mirror was moved from");
+  return *state;
+}
+
+}  // namespace
+
+std::shared_ptr<MirrorState> make_mirror(const Device& device, const Queue* queue,
+                                         const Graph& graph) {
+  return state_of(device)->attempt(
+      [&] { return std::make_shared<MirrorState>(device, queue, graph); });
+}
+
+const Region& whole_mirror(const MirrorState* state) { return require_state(state).memory(); }
+const GraphArgument& graph_argument(const MirrorState* state) {
+  return require_state(state).argument();
+}
+
+void push(const Queue* queue, MirrorState* state, const Part* part) {
+  owner_of(whole_mirror(state)).attempt([&] { state->push(queue, part); });
+}
+
+void pull(const Queue* queue, MirrorState* state, const Part* part) {
+  owner_of(whole_mirror(state)).attempt([&] { state->pull(queue, part); });
+}
+
+Region view_member(MirrorState* state, const Part& part, bool is_pointer, ElementType type) {
+  return owner_of(whole_mirror(state)).attempt([&] { return state->view(part, is_pointer, type); });
+}
+
+}  // namespace ferry::detail

@@ -1,0 +1,166 @@
+#include "mirror/placement.hpp"
+
+#include <algorithm>
+
+#include "core/arithmetic.hpp"
+
+namespace ferry::mirror {
+namespace {
+
+/// The first link too, which may be null where the roots are an empty range.
+Table<Keyed> targets_in_order(const Links& links) {
+  Table<Keyed> targets;
+  targets.reserve(links.size());
+  // At one address the empty come first, since they may be the end of what lies before.
+  for (const bool empty : {true, false}) {
+    for (std::size_t i = 0; i < links.size(); ++i) {
+      const Link& link = links[i];
+      if ((link.target != 0 || i == 0) && (link.count == 0) == empty)
+        targets.push_back({link.target, i});
+    }
+  }
+  sort_by_key(targets);
+  return targets;
+}
+
+/// Host memory that has to stay together, and the targets that lie in it.
+struct Cluster {
+  Address start;
+  Address end;
+  std::size_t alignment;
+  std::size_t targets;
+  bool has_array;
+};
+
+/// Takes the targets that overlap the first, from the front of `targets`.
+Cluster first_cluster(const Links& links, std::span<const Keyed> targets) {
+  Cluster cluster{targets.front().key, targets.front().key, 1, 0, false};
+  bool ends_in_pointer = true;  // Which a kernel may take for either side's.
+  for (const auto& [address, index] : targets) {
+    const Link& link = links[index];
+    const Layout& layout = link.member->target();
+    // Nodes from one pool join up, to be copied together. The roots start a block where they can.
+    const bool is_node = link.member->kind == Member::Kind::one && !layout.members.empty();
+    const bool may_touch = link.count == 0 || ends_in_pointer || is_node;
+    const bool is_roots =
+        address == links.front().target && link.count != 0 && address != cluster.start;
+    if (address > cluster.end || (address == cluster.end && (!may_touch || is_roots))) break;
+    const Address end = address + link.count * layout.type.size;
+    if (end >= cluster.end) ends_in_pointer = link.count == 0;
+    cluster.end = std::max(cluster.end, end);
+    cluster.alignment = std::max(cluster.alignment, layout.alignment);
+    cluster.has_array |= link.member->kind != Member::Kind::one;
+    ++cluster.targets;
+  }
+  return cluster;
+}
+
+}  // namespace
+
+void normalise(Pieces& pieces) {
+  if (!std::ranges::is_sorted(pieces, {}, &Piece::offset))
+    std::ranges::sort(pieces, {}, &Piece::offset);
+  std::size_t kept = 0;
+  for (const Piece piece : pieces) {
+    if (piece.bytes == 0) continue;
+    // Blocks never touch, so pieces that do are of one block.
+    if (Piece* const last = kept == 0 ? nullptr : &pieces[kept - 1];
+        last && piece.offset <= last->end()) {
+      last->bytes = std::max(last->end(), piece.end()) - last->offset;
+    } else {
+      pieces[kept++] = piece;
+    }
+  }
+  pieces.resize(kept);
+}
+
+std::span<const Piece> pieces_in(std::span<const Piece> pieces, std::size_t begin,
+                                 std::size_t end) {
+  const auto first = std::ranges::upper_bound(pieces, begin, {}, &Piece::end);
+  return {first, std::ranges::lower_bound(first, pieces.end(), end, {}, &Piece::offset)};
+}
+
+std::size_t bytes_reached(const Links& links) {
+  std::size_t bytes = 0;
+  Address covered = 0;
+  for (const auto& [address, index] : targets_in_order(links)) {
+    const Address end = std::max(covered, address + links[index].bytes());
+    bytes += end - std::max(covered, address);
+    covered = end;
+  }
+  return bytes;
+}
+
+Placement::Placement(Links& links, std::size_t view_alignment) {
+  place(links, view_alignment);
+  index_slots(links);
+}
+
+void Placement::place(Links& links, std::size_t view_alignment) {
+  const Table<Keyed> targets = targets_in_order(links);
+  const bool is_small_graph = targets.size() <= 1024;
+  blocks_.reserve(targets.size());
+  std::size_t next_offset = 0;
+  const auto place_all = [&](std::span<const Keyed> rest) {
+    while (!rest.empty()) {
+      const Cluster cluster = first_cluster(links, rest);
+      const std::size_t bytes = cluster.end - cluster.start;
+      // Kernels load arrays 16 bytes at a time, trusting malloc. More is for where it costs little.
+      std::size_t step = cluster.has_array && bytes >= 16 ? 16 : 1;
+      if (is_small_graph || bytes >= 8 * view_alignment) step = view_alignment;
+      const std::size_t offset = round_up(next_offset, std::max(step, cluster.alignment)) +
+                                 cluster.start % cluster.alignment;
+      blocks_.push_back({cluster.start, offset, bytes});
+      next_offset = offset + bytes + 1;  // So that a pointer to one block's end is in no other.
+      for (const auto& [address, index] : rest.first(cluster.targets)) {
+        links[index].target_offset = offset + (address - cluster.start);
+      }
+      rest = rest.subspan(cluster.targets);
+    }
+  };
+
+  // In the host's order, from the roots' block on and then round from the lowest address.
+  std::span<const Keyed> from_roots = targets;
+  for (;;) {
+    const std::span cluster = from_roots.first(first_cluster(links, from_roots).targets);
+    if (std::ranges::find(cluster, 0U, &Keyed::link) != cluster.end()) break;
+    from_roots = from_roots.subspan(cluster.size());
+  }
+  place_all(from_roots);
+  place_all(std::span(targets).first(targets.size() - from_roots.size()));
+}
+
+void Placement::index_slots(const Links& links) {
+  slots_.reserve(links.size());
+  for (std::size_t i = 1; i < links.size(); ++i) {
+    const Link& parent = links[links[i].parent];
+    slots_.push_back({parent.target_offset + (links[i].slot - parent.target), i});
+  }
+  sort_by_key(slots_);
+  slots_.erase(std::ranges::unique(slots_, {}, &Keyed::key).begin(), slots_.end());
+}
+
+std::span<const Keyed> Placement::slots_in(std::size_t begin, std::size_t end) const {
+  const auto first = std::ranges::lower_bound(slots_, begin, {}, &Keyed::key);
+  return {first, std::ranges::lower_bound(first, slots_.end(), end, {}, &Keyed::key)};
+}
+
+const Keyed* Placement::slot_at(std::size_t offset) const {
+  const auto found = std::ranges::lower_bound(slots_, offset, {}, &Keyed::key);
+  return found != slots_.end() && found->key == offset ? &*found : nullptr;
+}
+
+const Piece* Placement::block_at_host(Address address) const {
+  // The subtraction wraps, as the blocks' order does.
+  const auto rank = [first = blocks_.front().host](Address host) { return host - first; };
+  const Piece& block = *std::prev(std::ranges::upper_bound(
+      blocks_, rank(address), {}, [&](const Piece& each) { return rank(each.host); }));
+  return address - block.host <= block.bytes ? &block : nullptr;
+}
+
+const Piece* Placement::block_at_offset(std::size_t offset) const {
+  const auto next = std::ranges::upper_bound(blocks_, offset, {}, &Piece::offset);
+  return next != blocks_.begin() && offset <= std::prev(next)->end() ? &*std::prev(next) : nullptr;
+}
+
+}  // namespace ferry::mirror

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <span>
+
+#include "mirror/keyed.hpp"
+
+namespace ferry::mirror {
+
+/// Bytes that are contiguous on the host and in the device's copy.
+struct Piece {
+  Address host;
+  std::size_t offset;
+  std::size_t bytes;
+
+  std::size_t end() const { return offset + bytes; }
+};
+
+/// In the order of their offsets, and apart.
+using Pieces = Table<Piece>;
+
+/// Puts them so.
+void normalise(Pieces& pieces);
+/// Those that have a byte in [begin, end).
+std::span<const Piece> pieces_in(std::span<const Piece> pieces, std::size_t begin, std::size_t end);
+
+/// How much host memory the links reach.
+std::size_t bytes_reached(const Links& links);
+
+/// Where each byte of a graph lies in the device's copy. It never changes.
+class Placement {
+ public:
+  /// Sets each link's target_offset. An array that may be viewed starts at `view_alignment`.
+  Placement(Links& links, std::size_t view_alignment);
+
+  std::size_t bytes() const { return blocks_.back().end() + 1; }
+  /// The roots' block comes first.
+  const Pieces& blocks() const { return blocks_; }
+  /// The links by the offsets of their slots, each slot once.
+  std::span<const Keyed> slots_in(std::size_t begin, std::size_t end) const;
+  /// Null if no pointer lies there.
+  const Keyed* slot_at(std::size_t offset) const;
+
+  // Each also finds the block that ends just there, since a pointer may.
+  const Piece* block_at_host(Address address) const;
+  const Piece* block_at_offset(std::size_t offset) const;
+
+ private:
+  void place(Links& links, std::size_t view_alignment);
+  void index_slots(const Links& links);
+
+  Pieces blocks_;
+  Table<Keyed> slots_;
+};
+
+}  // namespace ferry::mirror

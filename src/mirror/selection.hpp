@@ -1,0 +1,27 @@
+#pragma once
+
+#include "mirror/shape.hpp"
+
+// Which bytes of a graph a push or a pull moves.
+namespace ferry::mirror {
+
+/// The part and all that it reaches.
+Pieces select(const Shape& shape, const detail::Part& part);
+
+/// What only pointers to const lead to.
+Pieces select_read_only(const Shape& shape);
+
+Pieces subtract(const Pieces& pieces, const Pieces& holes);
+
+/// A stretch of the device's copy that is moved in one transfer, gaps and all.
+struct Run {
+  std::size_t begin;
+  std::size_t end;
+};
+
+std::vector<Run> runs_of(const Pieces& pieces);
+
+/// Whether the run's gaps hold any of the graph's data.
+bool has_other_data(const Shape& shape, const Pieces& pieces, Run run);
+
+}  // namespace ferry::mirror

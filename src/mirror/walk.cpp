@@ -1,0 +1,175 @@
+#include "mirror/walk.hpp"
+
+#include <algorithm>
+#include <bitset>
+#include <unordered_map>
+
+#include "core/arithmetic.hpp"
+#include "core/fail.hpp"
+#include "core/text.hpp"
+#include "mirror/names.hpp"
+
+namespace ferry::mirror {
+namespace {
+
+using enum Member::Kind;
+
+/// A bit for each word of memory, by pages. Neighbours are found together, so it is seldom hashed.
+class SlotSet {
+ public:
+  /// False if it was there already.
+  bool insert(Address slot) {
+    const std::size_t word = slot / sizeof(void*);
+    if (!page_ || word / page_words != page_number_) {
+      page_number_ = word / page_words;
+      page_ = &pages_[page_number_];
+    }
+    const bool is_new = !(*page_)[word % page_words];
+    page_->set(word % page_words);
+    return is_new;
+  }
+
+ private:
+  static constexpr std::size_t page_words = 8192;
+
+  std::unordered_map<std::size_t, std::bitset<page_words>> pages_;
+  std::size_t page_number_ = 0;
+  std::bitset<page_words>* page_ = nullptr;
+};
+
+class Walker {
+ public:
+  explicit Walker(const Judge& judge) : judge_(judge) {}
+
+  Links walk(const Link& root) && {
+    links_.reserve(1 + root.count * root.member->target().members.size());
+    links_.push_back(root);
+    // Breadth first, with the links as its queue: a list of any length needs no stack.
+    for (; parent_ < links_.size(); ++parent_) {
+      const Link link = links_[parent_];
+      if (link.count == 0) continue;
+      const Layout& layout = link.member->target();
+      if (layout.members.empty() || is_within_widest(layout, link)) continue;
+      for (std::size_t i = 0; i < link.count; ++i)
+        visit(layout, link.target + i * layout.type.size, link, i);
+    }
+    return std::move(links_);
+  }
+
+ private:
+  /// Spares the quadratic time of many pointers that each span much of one array.
+  bool is_within_widest(const Layout& layout, const Link& link) {
+    if (link.count < 16) return false;
+    Link& widest = widest_.try_emplace(&layout, Link{}).first->second;
+    const std::size_t lead = link.target - widest.target;
+    if (widest.count >= link.count && lead <= widest.bytes() - link.bytes() &&
+        lead % layout.type.size == 0 && (link.is_read_only || !widest.is_read_only)) {
+      return true;
+    }
+    if (link.count > widest.count) widest = link;
+    return false;
+  }
+
+  // NOLINTNEXTLINE(misc-no-recursion): no deeper than the types nest by value.
+  void visit(const Layout& layout, Address object, const Link& parent, std::size_t element) {
+    for (const Member& member : layout.members) {
+      for (std::size_t i = 0; i < member.repeats; ++i) {
+        const Address slot = object + member.offset + i * member.size;
+        if (member.kind == inside) {
+          visit(member.target(), slot, parent, element);
+        } else if (member.is_counted_above) {
+          add(member, parent.owner, slot, element, parent);
+        } else {
+          add(member, object, slot, i, parent);
+        }
+      }
+    }
+  }
+
+  void add(const Member& member, Address owner, Address slot, std::size_t index,
+           const Link& parent) {
+    // A container's elements are as const as it is, so one that is reached both ways counts twice.
+    const bool inherits_const =
+        parent.is_read_only && (member.kind == array || member.kind == vector);
+    if (!(inherits_const ? seen_as_const_ : seen_).insert(slot)) return;
+    if (links_.size() == max_links || index > max_links) {
+      refuse(fmt::format("the graph has more than the limit of {} pointers", max_links));
+    }
+    Link& link = links_.emplace_back(
+        Link{&member, owner, slot, 0, 0, 0, static_cast<std::uint32_t>(parent_),
+             static_cast<std::uint32_t>(index & max_links), inherits_const || member.is_to_const});
+    const Reading reading = link.read();
+    if (auto problem = judge_(member, reading)) {
+      refuse(fmt::format("{} {}", path_of(links_, links_.size() - 1), problem->text),
+             problem->advice);
+    }
+    link.target = address_of(reading.target);
+    link.count = reading.count;
+  }
+
+  const Judge& judge_;
+  Links links_;
+  std::size_t parent_ = 0;
+  SlotSet seen_;
+  SlotSet seen_as_const_;
+  std::unordered_map<const Layout*, Link> widest_;
+};
+
+void require_distinct_members(const Layout& layout) {
+  for (auto a = layout.members.begin(); a != layout.members.end(); ++a) {
+    for (auto b = layout.members.begin(); b != a; ++b) {
+      if (a->offset < b->offset + b->size * b->repeats &&
+          b->offset < a->offset + a->size * a->repeats) {
+        refuse(fmt::format("ferry::pointers<{}> describes the same bytes as {} and as {}",
+                           type_name(layout), member_name(*b), member_name(*a)),
+               "List each member once. Of a union, list one.");
+      }
+    }
+  }
+}
+
+}  // namespace
+
+std::optional<Problem> find_problem(const Member& member, const Reading& reading) {
+  const auto [target, count, is_negative, used] = reading;
+  if (is_negative)
+    return Problem{fmt::format("has a negative count: {}", static_cast<std::int64_t>(count))};
+  if (used > count) {
+    return Problem{fmt::format("has a size of {}, over its capacity of {}", used, count),
+                   "Reserve more before mirroring it."};
+  }
+  if (count == 0) return {};
+  if (!target) return Problem{fmt::format("is null, with a count of {}", count)};
+  const Layout& layout = member.target();
+  const char* const advice = "Check that the pointer and its count have been set.";
+  std::size_t bytes = 0;
+  if (__builtin_mul_overflow(count, layout.type.size, &bytes) || bytes > ~address_of(target)) {
+    return Problem{fmt::format("has a count of {}, whose size in bytes overflows", count), advice};
+  }
+  if ((address_of(target) & (layout.alignment - 1)) != 0) {
+    return Problem{fmt::format("is {}, which is not aligned for {}", target, type_name(layout)),
+                   advice};
+  }
+  // Asking the system costs as much as copying this many bytes would.
+  if (bytes >= 256 * kib && !is_mapped(target, bytes)) {
+    return Problem{fmt::format("has a count of {}, which reaches past the process's memory", count),
+                   advice};
+  }
+  return {};
+}
+
+Links walk(const Link& root, const Judge& judge) { return Walker(judge).walk(root); }
+
+std::vector<const Layout*> types_below(const Layout& root) {
+  std::vector<const Layout*> types{&root};
+  for (std::size_t i = 0; i < types.size(); ++i) {
+    require_distinct_members(*types[i]);
+    for (const Member& member : types[i]->members) {
+      if (member.target && std::ranges::count(types, &member.target()) == 0)
+        types.push_back(&member.target());
+    }
+  }
+  return types;
+}
+
+}  // namespace ferry::mirror

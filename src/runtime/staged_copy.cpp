@@ -1,0 +1,212 @@
+#include "runtime/staged_copy.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <bit>
+#include <chrono>
+#include <thread>
+#include <vector>
+
+#include "core/host.hpp"
+#include "core/streaming.hpp"
+#include "core/thread_pool.hpp"
+
+namespace ferry::detail {
+namespace {
+
+// A core copies 3 to 5 GB/s, so this many fill the bus.
+constexpr std::size_t max_threads = 14;
+
+/// The bus moves chunks, which are large to spare calls to the driver. Threads move pieces of them,
+/// which are small so that all can work on one. Chunk k goes through slot k modulo their number.
+class Pipeline {
+ public:
+  struct Piece {
+    std::size_t chunk;
+    std::size_t offset;  // In the whole copy.
+    std::span<std::byte> pinned;
+  };
+
+  Pipeline(backend::Queue& queue, const StagingRing::Lease& ring, const DeviceRows& device)
+      : queue_(queue),
+        ring_(ring),
+        device_(device),
+        slot_bytes_(std::clamp(std::bit_floor(std::min(device.bytes / 16, ring.bytes() / 4)),
+                               max_staged_width, StagingRing::block_bytes)),
+        chunk_bytes_(slot_bytes_ / device.width * device.width),
+        slots_(ring.bytes() / slot_bytes_) {}
+
+  std::size_t slots() const { return slots_.size(); }
+  std::size_t chunks() const { return divide_up(device_.bytes, chunk_bytes_); }
+  std::size_t threads() const {
+    return std::min(
+        {thread_count(), max_threads, divide_up(device_.bytes, 2 * staged_piece_bytes)});
+  }
+
+  /// Calls `begin`, and `move` for each piece. Pieces are taken in order, so whatever one waits for
+  /// is in the hands of a thread already.
+  void run(const std::function<void()>& begin, const std::function<void(const Piece&)>& move) {
+    try {
+      parallel_for(threads(), [&](std::size_t thread) {
+        try {
+          if (thread == 0) begin();
+          while (const std::optional<Piece> piece = take_piece()) move(*piece);
+        } catch (const Abandoned&) {
+          // The thread that failed reports why.
+        } catch (...) {
+          has_failed_ = true;
+          throw;
+        }
+      });
+    } catch (...) {
+      queue_.finish();  // The bus must be done with the slots before another copy has them.
+      throw;
+    }
+    queue_.finish();
+  }
+
+  /// Whether the piece was the last of its chunk to be finished.
+  bool finish(const Piece& piece) {
+    finish_streaming();
+    std::atomic<std::size_t>& moved = slot_of(piece.chunk).bytes_moved;
+    if ((moved += piece.pinned.size()) < bytes_in(piece.chunk)) return false;
+    moved = 0;
+    return true;
+  }
+
+  void send(std::size_t chunk) {
+    if (is_strided()) {
+      queue_.upload_rows(span_of(chunk), pinned(chunk),
+                         {rows_in(chunk), device_.width, device_.pitch, device_.width});
+    } else {
+      queue_.upload(span_of(chunk), pinned(chunk));
+    }
+    mark_queued(chunk);
+  }
+
+  void fetch(std::size_t chunk) {
+    if (is_strided()) {
+      queue_.download_rows(pinned(chunk), span_of(chunk),
+                           {rows_in(chunk), device_.width, device_.width, device_.pitch});
+    } else {
+      queue_.download(pinned(chunk), span_of(chunk));
+    }
+    mark_queued(chunk);
+  }
+
+  /// Until the bus has moved it. One thread asks the driver, whose lock the others would fight for.
+  void await(std::size_t chunk) {
+    Slot& slot = slot_of(chunk);
+    wait_until(slot.queued, chunk + 1);
+    if (slot.awaited.exchange(chunk + 1) != chunk + 1) {
+      slot.event->wait();
+      slot.arrived = chunk + 1;
+    }
+    wait_until(slot.arrived, chunk + 1);
+  }
+
+ private:
+  struct Abandoned {};
+
+  struct alignas(cache_line) Slot {
+    // Each is one more than the last chunk to have got that far.
+    std::atomic<std::size_t> queued, awaited, arrived;
+    std::atomic<std::size_t> bytes_moved;
+    std::unique_ptr<backend::Event> event;
+  };
+
+  std::optional<Piece> take_piece() {
+    const std::size_t per_chunk = divide_up(chunk_bytes_, staged_piece_bytes);
+    const std::size_t index = next_piece_++;
+    const std::size_t chunk = index / per_chunk;
+    const std::size_t start = index % per_chunk * staged_piece_bytes;
+    if (has_failed_ || chunk >= chunks() || start >= bytes_in(chunk)) return {};
+    return Piece{chunk,
+                 chunk * chunk_bytes_ + start,
+                 {pinned(chunk) + start, std::min(staged_piece_bytes, bytes_in(chunk) - start)}};
+  }
+
+  /// A wait lasts about as long as waking a thread would, so it sleeps only if something is amiss.
+  void wait_until(const std::atomic<std::size_t>& progress, std::size_t goal) const {
+    for (std::size_t tries = 0; progress < goal; ++tries) {
+      if (has_failed_) throw Abandoned();
+      tries < 1000 ? std::this_thread::yield()
+                   : std::this_thread::sleep_for(std::chrono::microseconds(100));
+    }
+  }
+
+  void mark_queued(std::size_t chunk) {
+    slot_of(chunk).event = queue_.record();
+    slot_of(chunk).queued = chunk + 1;
+  }
+
+  bool is_strided() const { return device_.pitch != device_.width; }
+  Slot& slot_of(std::size_t chunk) { return slots_[chunk % slots()]; }
+  std::byte* pinned(std::size_t chunk) const { return ring_.at(chunk % slots() * slot_bytes_); }
+  std::size_t bytes_in(std::size_t chunk) const {
+    return std::min(chunk_bytes_, device_.bytes - chunk * chunk_bytes_);
+  }
+  std::size_t rows_in(std::size_t chunk) const { return bytes_in(chunk) / device_.width; }
+  backend::Span span_of(std::size_t chunk) const {
+    const std::size_t first_row = chunk * chunk_bytes_ / device_.width;
+    return {device_.span.memory, device_.span.offset + first_row * device_.pitch,
+            (rows_in(chunk) - 1) * device_.pitch + device_.width};
+  }
+
+  backend::Queue& queue_;
+  const StagingRing::Lease& ring_;
+  const DeviceRows& device_;
+  const std::size_t slot_bytes_;
+  const std::size_t chunk_bytes_;
+  std::vector<Slot> slots_;
+  std::atomic<std::size_t> next_piece_ = 0;
+  std::atomic<bool> has_failed_ = false;
+};
+
+}  // namespace
+
+bool is_worth_staging(std::size_t bytes) {
+  // One thread does what the driver does, and two or three win little.
+  return thread_count() > 1 && bytes >= (thread_count() < 4 ? 16 * mib : 4 * mib);
+}
+
+void upload_staged(backend::Queue& queue, const StagingRing::Lease& ring, const DeviceRows& to,
+                   const Pack& pack) {
+  Pipeline pipeline(queue, ring, to);
+  pipeline.run([] {},
+               [&](const Pipeline::Piece& piece) {
+                 thread_local std::vector<std::byte> scratch(staged_piece_bytes);
+                 const std::byte* const bytes =
+                     pack(piece.offset, std::span(scratch).first(piece.pinned.size()));
+                 if (piece.chunk >= pipeline.slots())
+                   pipeline.await(piece.chunk - pipeline.slots());
+                 // The bus reads a line from a core's own cache at a third of the speed.
+                 stream_copy(piece.pinned.data(), bytes, piece.pinned.size());
+                 if (pipeline.finish(piece)) pipeline.send(piece.chunk);
+               });
+}
+
+void download_staged(backend::Queue& queue, const StagingRing::Lease& ring, const DeviceRows& from,
+                     const Unpack& unpack) {
+  Pipeline pipeline(queue, ring, from);
+  // The bus writes at half its speed to lines that a core's own cache still holds from the last
+  // round. A large ring flushes them for free, and evicting them costs a third of a thread's time.
+  const bool stays_cached = ring.bytes() < pipeline.threads() * core_cache_bytes() * 3 / 2;
+  const auto fill_the_ring = [&] {
+    for (std::size_t chunk = 0; chunk < std::min(pipeline.slots(), pipeline.chunks()); ++chunk)
+      pipeline.fetch(chunk);
+  };
+  pipeline.run(fill_the_ring, [&](const Pipeline::Piece& piece) {
+    pipeline.await(piece.chunk);
+    const std::size_t step = stays_cached ? 4 * kib : staged_piece_bytes;
+    for (std::size_t done = 0; done < piece.pinned.size(); done += step) {
+      const std::span part = piece.pinned.subspan(done, std::min(step, piece.pinned.size() - done));
+      unpack(piece.offset + done, part);
+      if (stays_cached) evict(part.data(), part.size());
+    }
+    const std::size_t next = piece.chunk + pipeline.slots();
+    if (pipeline.finish(piece) && next < pipeline.chunks()) pipeline.fetch(next);
+  });
+}
+
+}  // namespace ferry::detail
