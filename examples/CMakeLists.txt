@@ -5,7 +5,7 @@ if(NOT TARGET ferry::ferry)
   find_package(ferry REQUIRED)
 endif()
 
-foreach(example blur copy scalar_add transpose vector_add)
+foreach(example blur copy nested_struct scalar_add transpose vector_add)
   add_executable(example_${example} ${example}.cpp)
   target_link_libraries(example_${example} PRIVATE ferry::ferry)
   target_compile_definitions(example_${example} PRIVATE EXAMPLES_DIR="${CMAKE_CURRENT_SOURCE_DIR}")

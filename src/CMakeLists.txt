@@ -95,7 +95,6 @@ add_library(ferry_objects OBJECT
   runtime/transfer.cpp
   runtime/wrap.cpp
   mirror/image.cpp
-  mirror/keyed.cpp
   mirror/mirror.cpp
   mirror/names.cpp
   mirror/placement.cpp

@@ -43,11 +43,16 @@ target_link_libraries(conformance_tests PRIVATE ferry::ferry ${CMAKE_DL_LIBS})
 target_include_directories(conformance_tests SYSTEM PRIVATE ${FERRY_OPENCL_INCLUDE_DIR})
 target_compile_definitions(conformance_tests PRIVATE CL_TARGET_OPENCL_VERSION=120)
 
+add_test(NAME offsets_tests COMMAND conformance_tests --gtest_brief=1 --gtest_filter=Mirror*opencl*)
+get_property(environment TEST conformance_tests PROPERTY ENVIRONMENT)
+set_property(TEST offsets_tests PROPERTY ENVIRONMENT ${environment} FERRY_OPENCL_SVM=0)
+
 # The insides, and devices that misbehave on purpose.
 ferry_test(unit_tests
   unit/cpu_test.cpp
   unit/disk_cache_test.cpp
   unit/executor_test.cpp
+  unit/holders_test.cpp
   unit/nvrtc_test.cpp
   unit/rewrite_test.cpp
   unit/rigged_device.cpp
@@ -64,8 +69,8 @@ target_link_libraries(command_tests PRIVATE ferry::ferry nlohmann_json::nlohmann
 
 # Whole CUDA and OpenCL programs, through ferry run and ferry cc.
 ferry_test(program_tests
-  command/cc_test.cpp command/process.cpp command/project.cpp command/recorded_test.cpp
-  command/run_test.cpp command/sources_test.cpp)
+  command/cc_test.cpp command/descriptions_test.cpp command/process.cpp command/project.cpp
+  command/recorded_test.cpp command/run_test.cpp command/sources_test.cpp)
 target_link_libraries(program_tests PRIVATE ferry::ferry nlohmann_json::nlohmann_json)
 target_compile_definitions(program_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
@@ -76,6 +81,23 @@ if(TARGET CUDA::cudart_static AND TARGET CUDA::nvrtc)
   target_link_libraries(unit_tests PRIVATE CUDA::toolkit)
 else()
   message(STATUS "No CUDA toolkit, so no tests beside its runtime or against its headers")
+endif()
+
+# The code that copies, built again with ThreadSanitizer. The rest comes from the plain library.
+if(NOT FERRY_SANITIZE)
+  set(watched
+    core/streaming core/thread_pool mirror/image mirror/mirror runtime/copy runtime/device_state
+    runtime/in_flight runtime/region runtime/small_uploads runtime/staged_copy runtime/staging_ring
+    runtime/transfer)
+  list(TRANSFORM watched REPLACE ".+" "../src/\\0.cpp")
+  add_executable(race_tests races/bus.cpp races/transfer_test.cpp ${watched})
+  target_compile_options(race_tests PRIVATE -fsanitize=thread -g1)
+  target_link_options(race_tests PRIVATE -fsanitize=thread)
+  target_link_libraries(race_tests PRIVATE test_support ferry_internal)
+  # ThreadSanitizer does not start under the address randomisation of newer kernels.
+  add_test(NAME race_tests COMMAND sh -c "setarch -R true && exec setarch -R \"$@\"; exec \"$@\""
+    sh $<TARGET_FILE:race_tests> --gtest_brief=1)
+  set_property(TEST race_tests PROPERTY ENVIRONMENT FERRY_THREADS=4)
 endif()
 
 # A sanitized library works only in a sanitized program.

@@ -89,6 +89,8 @@ struct ferry_shared_array {
   }
 };
 
+// A user who has defined one of its members' names has no use for it.
+#if !defined(data) && !defined(size) && !defined(capacity) && !defined(begin) && !defined(end)
 template <class ferry_element>
 struct ferry_array {
   ferry_element* data;
@@ -99,6 +101,7 @@ struct ferry_array {
   __device__ ferry_element* end() const { return data + size; }
 };
 #define FERRY_ARRAY(T) ferry_array<T>
+#endif
 
 #define FERRY_AXIS(vector, axis) ((axis) == 0 ? (vector).x : (axis) == 1 ? (vector).y : (vector).z)
 #define ferry_thread_index(axis) FERRY_AXIS(threadIdx, axis)

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdlib>
 #include <memory>
 
 namespace ferry {
@@ -14,17 +13,25 @@ std::size_t core_cache_bytes();
 /// Whether every page of these bytes belongs to the process. It costs a system call.
 bool is_mapped(const void* start, std::size_t bytes);
 
-/// Aligned for any element, and to be given to free(). A large block gets huge pages, which spare
-/// it most page faults and TLB misses. Throws Error::Kind::out_of_memory.
+/// Aligned for any element. A large block gets huge pages, which spare it most page faults and TLB
+/// misses. Throws Error::Kind::out_of_memory.
 void* allocate_host(std::size_t bytes);
+/// Up to 64 MiB of large blocks are kept for the next use, since the system clears fresh pages more
+/// slowly than a Mirror fills them.
+void free_host(void* block, std::size_t bytes) noexcept;
+
+/// Takes the page faults of fresh memory now, each on one thread. Threads that met on a huge page
+/// would each clear one, and all but one in vain.
+void touch_pages(void* start, std::size_t bytes);
 
 struct Free {
-  void operator()(void* block) const { std::free(block); }
+  void operator()(void* block) const { free_host(block, bytes); }
+  std::size_t bytes;
 };
 using HostBlock = std::unique_ptr<std::byte, Free>;
 
 inline HostBlock make_host_block(std::size_t bytes) {
-  return HostBlock(static_cast<std::byte*>(allocate_host(bytes)));
+  return {static_cast<std::byte*>(allocate_host(bytes)), Free{bytes}};
 }
 
 /// For vectors that may grow large.
@@ -33,7 +40,7 @@ struct HostAllocator {
   using value_type = T;
 
   T* allocate(std::size_t count) { return static_cast<T*>(allocate_host(count * sizeof(T))); }
-  void deallocate(T* block, std::size_t) { std::free(block); }
+  void deallocate(T* block, std::size_t count) { free_host(block, count * sizeof(T)); }
   bool operator==(const HostAllocator&) const = default;
 };
 

@@ -14,11 +14,11 @@ namespace {
 using enum Member::Kind;
 
 /// Calls visit(begin, end) on all threads, for windows that cover the pieces.
-void for_each_window(const Pieces& pieces,
+void for_each_window(const Selection& selection,
                      const std::function<void(std::size_t, std::size_t)>& visit) {
   constexpr std::size_t window_bytes = 256 * kib;
   std::vector<Run> windows;
-  for (const auto& [begin, end] : runs_of(pieces)) {
+  for (const auto& [begin, end] : selection.runs) {
     for (std::size_t at = begin; at < end; at += window_bytes)
       windows.push_back({at, std::min(end, at + window_bytes)});
   }
@@ -106,11 +106,11 @@ std::optional<Problem> Translator::restore(const Link& link, std::byte* slot) co
   return {};
 }
 
-void Translator::restore_pointers(const Pieces& pieces, std::byte* image) const {
+void Translator::restore_pointers(const Selection& selection, std::byte* image) const {
   std::mutex mutex;
   std::optional<Shape::Refusal> first;  // In the walk's order, whichever thread comes first.
-  for_each_window(pieces, [&](std::size_t begin, std::size_t end) {
-    for_each_slot(pieces_in(pieces, begin, end), shape_.placement().slots_in(begin, end),
+  for_each_window(selection, [&](std::size_t begin, std::size_t end) {
+    for_each_slot(pieces_in(selection.pieces, begin, end), shape_.placement().slots_in(begin, end),
                   [&](const Keyed& slot) {
                     std::optional<Problem> problem =
                         restore(shape_.links()[slot.link], image + slot.key);
@@ -122,9 +122,9 @@ void Translator::restore_pointers(const Pieces& pieces, std::byte* image) const 
   if (first) throw Shape::Refusal(std::move(*first));
 }
 
-void exchange(const Pieces& pieces, std::byte* image) {
-  for_each_window(pieces, [&](std::size_t begin, std::size_t end) {
-    for (const Piece& piece : pieces_in(pieces, begin, end)) {
+void exchange(const Selection& selection, std::byte* image) {
+  for_each_window(selection, [&](std::size_t begin, std::size_t end) {
+    for (const Piece& piece : pieces_in(selection.pieces, begin, end)) {
       const std::size_t from = std::max(begin, piece.offset);
       exchange_bytes(bytes_at(piece.host + (from - piece.offset)), image + from,
                      std::min(end, piece.end()) - from);

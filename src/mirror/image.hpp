@@ -14,7 +14,7 @@ class Translator {
   void pack(const Pieces& pieces, std::size_t offset, std::span<std::byte> window) const;
 
   /// Gives the pieces of `image`, a download, the host's pointers. Throws a Shape::Refusal.
-  void restore_pointers(const Pieces& pieces, std::byte* image) const;
+  void restore_pointers(const Selection& selection, std::byte* image) const;
 
  private:
   using Words = std::array<std::uint64_t, 3>;
@@ -28,6 +28,6 @@ class Translator {
 };
 
 /// Exchanges the pieces of `image` with the host's, so that a second call undoes the first.
-void exchange(const Pieces& pieces, std::byte* image);
+void exchange(const Selection& selection, std::byte* image);
 
 }  // namespace ferry::mirror

@@ -29,6 +29,13 @@ std::vector<StructSize> structs_below(const Layout& root) {
   return structs;
 }
 
+bool may_have_const(const Graph& graph) {
+  return graph.is_const ||
+         std::ranges::any_of(types_below(graph.layout()), [](const Layout* layout) {
+           return std::ranges::any_of(layout->members, &Member::is_to_const);
+         });
+}
+
 std::size_t view_alignment(const DeviceInfo& device) {
   return std::max(max_element_alignment, device.has_pointers ? 1 : device.view_alignment);
 }
@@ -46,12 +53,13 @@ class MirrorState {
         shape_(graph, view_alignment(device.info())),
         memory_(allocate_addressable(device, shape_.placement().bytes())),
         translator_(shape_, device.info().has_pointers ? memory_.allocation->memory->address()
-                                                       : root_offset) {
+                                                       : root_offset),
+        may_have_const_(may_have_const(graph)) {
     const Link& root = shape_.links().front();
     argument_.root = {memory_.allocation, root.target_offset, root.count, graph.layout().type};
     if (!graph.is_range) argument_.root_value.resize(root.bytes());
     if (!device.info().has_pointers) use_offsets();
-    send(device_.queue(chosen), shape_.placement().blocks(), false);
+    send(device_.queue(chosen), everything_);
   }
 
   const Region& memory() const { return memory_; }
@@ -60,21 +68,24 @@ class MirrorState {
   void push(const Queue* chosen, const Part* part) {
     const std::lock_guard lock(mutex_);
     backend::Queue& queue = begin(chosen);
-    part ? send(queue, select(shape_, *part), true)
-         : send(queue, shape_.placement().blocks(), false);
+    part ? send(queue, Selection(select(shape_, *part))) : send(queue, everything_);
     drop_large_image();
   }
 
   void pull(const Queue* chosen, const Part* part) {
     const std::lock_guard lock(mutex_);
     backend::Queue& queue = begin(chosen);
-    if (std::exchange(read_only_version_, shape_.version()) != shape_.version())
+    if (may_have_const_ && read_only_version_ != shape_.version())
       read_only_ = select_read_only(shape_);
-    const Pieces selected = part ? select(shape_, *part) : Pieces();
-    const Pieces& pieces = part ? selected : shape_.placement().blocks();
-    const Pieces* const limit = part ? &selected : nullptr;
-    read_only_.empty() ? receive(queue, pieces, limit)
-                       : receive(queue, subtract(pieces, read_only_), limit);
+    read_only_version_ = shape_.version();
+    if (part) {
+      const Pieces selected = select(shape_, *part);
+      receive(queue, Selection(subtract(selected, read_only_)), &selected);
+    } else if (read_only_.empty()) {
+      receive(queue, everything_);
+    } else {
+      receive(queue, Selection(subtract(everything_.pieces, read_only_)));
+    }
     drop_large_image();
   }
 
@@ -122,7 +133,10 @@ class MirrorState {
   }
 
   void download(backend::Queue& queue, Run run) {
-    if (!image_) image_ = make_host_block(memory_.bytes());
+    if (!image_) {
+      image_ = make_host_block(memory_.bytes());
+      touch_pages(image_.get() + run.begin, run.end - run.begin);
+    }
     fetch(device_, queue, image_.get() + run.begin, span_of(run), contiguous(run.end - run.begin));
   }
 
@@ -130,10 +144,11 @@ class MirrorState {
     if (memory_.bytes() > max_kept_image_bytes) image_ = nullptr;
   }
 
-  void send(backend::Queue& queue, const Pieces& pieces, bool is_part) {
-    for (const Run run : runs_of(pieces)) {
+  void send(backend::Queue& queue, const Selection& selection) {
+    const Pieces& pieces = selection.pieces;
+    for (const Run run : selection.runs) {
       // Scattered members would take a transfer each. So what lies between them goes down and up.
-      const bool is_mixed = is_part && has_other_data(shape_, pieces, run);
+      const bool is_mixed = &selection != &everything_ && has_other_data(shape_, pieces, run);
       if (is_mixed) download(queue, run);
       send_packed(device_, queue, span_of(run), [&](std::size_t done, std::span<std::byte> window) {
         if (is_mixed) {
@@ -149,25 +164,25 @@ class MirrorState {
   }
 
   /// Counts may be any function of the objects, so they can be checked only once they are in place.
-  void receive(backend::Queue& queue, const Pieces& pieces, const Pieces* part) {
+  void receive(backend::Queue& queue, const Selection& selection, const Pieces* part = nullptr) {
     device_.wait(queue);
-    for (const Run run : runs_of(pieces)) download(queue, run);
+    for (const Run run : selection.runs) download(queue, run);
     bool is_exchanged = false;
     try {
-      translator_.restore_pointers(pieces, image_.get());
-      exchange(pieces, image_.get());
+      translator_.restore_pointers(selection, image_.get());
+      exchange(selection, image_.get());
       is_exchanged = true;
       const Shape::Changes changes = shape_.find_changes();
       if (part) require_within(*part, changes);
       shape_.apply(changes);
     } catch (const Shape::Refusal& refusal) {
-      if (is_exchanged) exchange(pieces, image_.get());
+      if (is_exchanged) exchange(selection, image_.get());
       shape_.refuse(refusal);
     } catch (...) {
-      if (is_exchanged) exchange(pieces, image_.get());
+      if (is_exchanged) exchange(selection, image_.get());
       throw;
     }
-    note_root(pieces);
+    note_root(selection.pieces);
   }
 
   /// Else the host's pointer would lead to values that have not come back.
@@ -192,9 +207,11 @@ class MirrorState {
   DeviceState& device_;
   GraphArgument argument_;
   Shape shape_;
+  const Selection everything_{shape_.placement()};
   const Region memory_;
   const Translator translator_;
   HostBlock image_;
+  bool may_have_const_;
   Pieces read_only_;
   std::size_t read_only_version_ = SIZE_MAX;
 };

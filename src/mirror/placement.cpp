@@ -1,25 +1,33 @@
 #include "mirror/placement.hpp"
 
 #include <algorithm>
+#include <boost/sort/pdqsort/pdqsort.hpp>
 
 #include "core/arithmetic.hpp"
+#include "core/thread_pool.hpp"
 
 namespace ferry::mirror {
 namespace {
 
+/// The links from `first` on. One core reads them at a fraction of the memory's speed.
+Table<Keyed> sorted_by(const Links& links, std::size_t first, auto key_of) {
+  Table<Keyed> entries(links.size() - first);
+  parallel_pieces(entries.size(), 8192, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i) entries[i] = {key_of(links[first + i]), first + i};
+  });
+  // Three times as fast as std::sort, and linear on what is in order, as allocations often are.
+  boost::sort::pdqsort_branchless(entries.begin(), entries.end(),
+                                  [](const Keyed& a, const Keyed& b) { return a.key < b.key; });
+  return entries;
+}
+
 /// The first link too, which may be null where the roots are an empty range.
 Table<Keyed> targets_in_order(const Links& links) {
-  Table<Keyed> targets;
-  targets.reserve(links.size());
   // At one address the empty come first, since they may be the end of what lies before.
-  for (const bool empty : {true, false}) {
-    for (std::size_t i = 0; i < links.size(); ++i) {
-      const Link& link = links[i];
-      if ((link.target != 0 || i == 0) && (link.count == 0) == empty)
-        targets.push_back({link.target, i});
-    }
-  }
-  sort_by_key(targets);
+  Table<Keyed> targets = sorted_by(
+      links, 0, [](const Link& link) { return 2 * link.target + (link.count == 0 ? 0 : 1); });
+  std::erase_if(targets, [](const Keyed& target) { return target.key == 0 && target.link != 0; });
+  for (Keyed& target : targets) target.key /= 2;
   return targets;
 }
 
@@ -131,12 +139,9 @@ void Placement::place(Links& links, std::size_t view_alignment) {
 }
 
 void Placement::index_slots(const Links& links) {
-  slots_.reserve(links.size());
-  for (std::size_t i = 1; i < links.size(); ++i) {
-    const Link& parent = links[links[i].parent];
-    slots_.push_back({parent.target_offset + (links[i].slot - parent.target), i});
-  }
-  sort_by_key(slots_);
+  slots_ = sorted_by(links, 1, [&](const Link& link) {
+    return links[link.parent].target_offset + (link.slot - links[link.parent].target);
+  });
   slots_.erase(std::ranges::unique(slots_, {}, &Keyed::key).begin(), slots_.end());
 }
 

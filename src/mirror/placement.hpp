@@ -2,9 +2,15 @@
 
 #include <span>
 
-#include "mirror/keyed.hpp"
+#include "mirror/link.hpp"
 
 namespace ferry::mirror {
+
+/// A link, by one of its addresses or offsets.
+struct Keyed {
+  std::size_t key;
+  std::size_t link;
+};
 
 /// Bytes that are contiguous on the host and in the device's copy.
 struct Piece {

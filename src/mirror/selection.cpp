@@ -67,16 +67,14 @@ Pieces subtract(const Pieces& pieces, const Pieces& holes) {
   return rest;
 }
 
-std::vector<Run> runs_of(const Pieces& pieces) {
+Selection::Selection(const Pieces& selected) : pieces(selected) {
   // One more transfer takes as long as this many bytes would.
   constexpr std::size_t max_gap = 128 * kib;
-  std::vector<Run> runs;
   for (const Piece& piece : pieces) {
     if (piece.bytes == 0) continue;
     if (runs.empty() || piece.offset - runs.back().end > max_gap) runs.push_back({piece.offset, 0});
     runs.back().end = piece.end();
   }
-  return runs;
 }
 
 bool has_other_data(const Shape& shape, const Pieces& pieces, Run run) {

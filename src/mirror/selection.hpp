@@ -19,7 +19,14 @@ struct Run {
   std::size_t end;
 };
 
-std::vector<Run> runs_of(const Pieces& pieces);
+/// Pieces, which it only refers to, and the runs that cover them.
+struct Selection {
+  explicit Selection(const Pieces& selected);
+  explicit Selection(const Placement& all) : pieces(all.blocks()), runs{{0, all.bytes()}} {}
+
+  const Pieces& pieces;
+  std::vector<Run> runs;
+};
 
 /// Whether the run's gaps hold any of the graph's data.
 bool has_other_data(const Shape& shape, const Pieces& pieces, Run run);

@@ -48,6 +48,16 @@ bool Shape::has_known_slots(const Layout& layout, std::size_t offset) const {
                              std::string_view(known->spelling) == first->spelling));
 }
 
+/// In the walk's order, so that nothing is read that the host may have unlinked and freed.
+std::size_t Shape::next_change(std::size_t from) const {
+  constexpr std::size_t lookahead = 16;
+  for (std::size_t i = from; i < links_.size(); ++i) {
+    if (i + lookahead < links_.size()) __builtin_prefetch(bytes_at(links_[i + lookahead].slot));
+    if (!links_[i].agrees_with(links_[i].read())) return i;
+  }
+  return links_.size();
+}
+
 std::optional<Problem> Shape::find_misfit(const Member& member, const Reading& reading) const {
   const Address target = address_of(reading.target);
   if (target == 0 || reading.is_negative || reading.used > reading.count)
@@ -89,20 +99,17 @@ void Shape::check_host() {
       ferry::refuse(fmt::format("{} {}", path_of(links_, 0), text), "Make a new Mirror.");
     }
   }
-  // In the walk's order, so that nothing is read that the host may have unlinked and freed.
-  const auto changed = std::find_if(links_.begin() + 1, links_.end(), [](const Link& link) {
-    return !link.agrees_with(link.read());
-  });
-  if (changed == links_.end()) return;
+  const std::size_t first = next_change(1);
+  if (first == links_.size()) return;
+  const Link& changed = links_[first];
 
   try {
     if (bytes_reached(walk_within()) < bytes_reached_) {
-      const std::uint64_t count = changed->read().count;
-      throw Refusal{static_cast<std::size_t>(changed - links_.begin()),
-                    changed_shape(count < changed->count
-                                      ? fmt::format("had {} and has {}",
-                                                    counted(changed->count, "element"), count)
-                                      : "has been relinked, which leaves out a part")};
+      const std::uint64_t count = changed.read().count;
+      throw Refusal{first, changed_shape(count < changed.count
+                                             ? fmt::format("had {} and has {}",
+                                                           counted(changed.count, "element"), count)
+                                             : "has been relinked, which leaves out a part")};
     }
     apply(find_changes());
   } catch (const Refusal& refusal) {
@@ -112,9 +119,8 @@ void Shape::check_host() {
 
 Shape::Changes Shape::find_changes() const {
   Changes changes;
-  for (std::size_t i = 1; i < links_.size(); ++i) {
+  for (std::size_t i = next_change(1); i < links_.size(); i = next_change(i + 1)) {
     const Reading now = links_[i].read();
-    if (links_[i].agrees_with(now)) continue;
     Link link = links_[i];
     if (auto problem = find_misfit(*link.member, now)) throw Refusal{i, std::move(*problem)};
     link.target = address_of(now.target);

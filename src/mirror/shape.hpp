@@ -47,6 +47,7 @@ class Shape {
   Piece locate(Address address, std::size_t bytes) const;
 
  private:
+  std::size_t next_change(std::size_t from) const;
   std::optional<Problem> find_misfit(const Member& member, const Reading& reading) const;
   bool has_known_slots(const Layout& layout, std::size_t offset) const;
   Links walk_within() const;

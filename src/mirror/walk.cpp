@@ -43,6 +43,7 @@ class Walker {
 
   Links walk(const Link& root) && {
     links_.reserve(1 + root.count * root.member->target().members.size());
+    touch_pages(links_.data(), links_.capacity() * sizeof(Link));
     links_.push_back(root);
     // Breadth first, with the links as its queue: a list of any length needs no stack.
     for (; parent_ < links_.size(); ++parent_) {
@@ -138,10 +139,12 @@ std::optional<Problem> find_problem(const Member& member, const Reading& reading
     return Problem{fmt::format("has a size of {}, over its capacity of {}", used, count),
                    "Reserve more before mirroring it."};
   }
+  const char* const advice = "Check that the pointer and its count have been set.";
+  if (address_of(target) > PTRDIFF_MAX)
+    return Problem{fmt::format("is {}, which is no address of a process", target), advice};
   if (count == 0) return {};
   if (!target) return Problem{fmt::format("is null, with a count of {}", count)};
   const Layout& layout = member.target();
-  const char* const advice = "Check that the pointer and its count have been set.";
   std::size_t bytes = 0;
   if (__builtin_mul_overflow(count, layout.type.size, &bytes) || bytes > ~address_of(target)) {
     return Problem{fmt::format("has a count of {}, whose size in bytes overflows", count), advice};

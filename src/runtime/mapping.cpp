@@ -59,6 +59,7 @@ class MappingState {
     device_.wait(queue_);
     if (in_place_ || region_.count == 0) return;
     HostBlock copy = make_host_block(region_.bytes());
+    touch_pages(copy.get(), region_.bytes());
     if (use_ != MapFor::overwriting)
       fetch(device_, queue_, copy.get(), span_of(region_), contiguous(region_.bytes()));
     copy_ = std::move(copy);

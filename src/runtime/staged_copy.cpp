@@ -4,6 +4,8 @@
 #include <atomic>
 #include <bit>
 #include <chrono>
+#include <deque>
+#include <mutex>
 #include <thread>
 #include <vector>
 
@@ -17,6 +19,8 @@ namespace {
 // A core copies 3 to 5 GB/s, so this many fill the bus.
 constexpr std::size_t max_threads = 14;
 
+enum class Way { up, down };
+
 /// The bus moves chunks, which are large to spare calls to the driver. Threads move pieces of them,
 /// which are small so that all can work on one. Chunk k goes through slot k modulo their number.
 class Pipeline {
@@ -27,8 +31,9 @@ class Pipeline {
     std::span<std::byte> pinned;
   };
 
-  Pipeline(backend::Queue& queue, const StagingRing::Lease& ring, const DeviceRows& device)
-      : queue_(queue),
+  Pipeline(Way way, backend::Queue& queue, const StagingRing::Lease& ring, const DeviceRows& device)
+      : way_(way),
+        queue_(queue),
         ring_(ring),
         device_(device),
         slot_bytes_(std::clamp(std::bit_floor(std::min(device.bytes / 16, ring.bytes() / 4)),
@@ -43,13 +48,13 @@ class Pipeline {
         {thread_count(), max_threads, divide_up(device_.bytes, 2 * staged_piece_bytes)});
   }
 
-  /// Calls `begin`, and `move` for each piece. Pieces are taken in order, so whatever one waits for
+  /// Calls `move` for each piece. Pieces are taken in order, so whatever one waits for
   /// is in the hands of a thread already.
-  void run(const std::function<void()>& begin, const std::function<void(const Piece&)>& move) {
+  void run(const std::function<void(const Piece&)>& move) {
     try {
       parallel_for(threads(), [&](std::size_t thread) {
         try {
-          if (thread == 0) begin();
+          if (thread == 0 && way_ == Way::down) submit(0, slots());
           while (const std::optional<Piece> piece = take_piece()) move(*piece);
         } catch (const Abandoned&) {
           // The thread that failed reports why.
@@ -74,24 +79,21 @@ class Pipeline {
     return true;
   }
 
-  void send(std::size_t chunk) {
-    if (is_strided()) {
-      queue_.upload_rows(span_of(chunk), pinned(chunk),
-                         {rows_in(chunk), device_.width, device_.pitch, device_.width});
-    } else {
-      queue_.upload(span_of(chunk), pinned(chunk));
+  /// Has the bus move these chunks. Threads that meet in the driver put one another to sleep, which
+  /// costs ten times the calls themselves. So one calls for all, and the others go on copying.
+  void submit(std::size_t begin, std::size_t end) {
+    std::unique_lock lock(mutex_);
+    for (std::size_t chunk = begin; chunk < std::min(end, chunks()); ++chunk)
+      ready_.push_back(chunk);
+    if (std::exchange(is_submitting_, true)) return;
+    while (!ready_.empty()) {
+      const std::size_t chunk = ready_.front();
+      ready_.pop_front();
+      lock.unlock();
+      enqueue(chunk);
+      lock.lock();
     }
-    mark_queued(chunk);
-  }
-
-  void fetch(std::size_t chunk) {
-    if (is_strided()) {
-      queue_.download_rows(pinned(chunk), span_of(chunk),
-                           {rows_in(chunk), device_.width, device_.width, device_.pitch});
-    } else {
-      queue_.download(pinned(chunk), span_of(chunk));
-    }
-    mark_queued(chunk);
+    is_submitting_ = false;
   }
 
   /// Until the bus has moved it. One thread asks the driver, whose lock the others would fight for.
@@ -135,12 +137,24 @@ class Pipeline {
     }
   }
 
-  void mark_queued(std::size_t chunk) {
+  void enqueue(std::size_t chunk) {
+    const std::size_t rows = rows_in(chunk);
+    const std::size_t width = device_.width;
+    const bool is_strided = device_.pitch != width;
+    if (way_ == Way::down) {
+      is_strided
+          ? queue_.download_rows(pinned(chunk), span_of(chunk), {rows, width, width, device_.pitch})
+          : queue_.download(pinned(chunk), span_of(chunk));
+    } else {
+      is_strided
+          ? queue_.upload_rows(span_of(chunk), pinned(chunk), {rows, width, device_.pitch, width})
+          : queue_.upload(span_of(chunk), pinned(chunk));
+      if (chunk + slots() >= chunks()) return;  // No one waits for its slot.
+    }
     slot_of(chunk).event = queue_.record();
     slot_of(chunk).queued = chunk + 1;
   }
 
-  bool is_strided() const { return device_.pitch != device_.width; }
   Slot& slot_of(std::size_t chunk) { return slots_[chunk % slots()]; }
   std::byte* pinned(std::size_t chunk) const { return ring_.at(chunk % slots() * slot_bytes_); }
   std::size_t bytes_in(std::size_t chunk) const {
@@ -153,6 +167,7 @@ class Pipeline {
             (rows_in(chunk) - 1) * device_.pitch + device_.width};
   }
 
+  const Way way_;
   backend::Queue& queue_;
   const StagingRing::Lease& ring_;
   const DeviceRows& device_;
@@ -161,6 +176,10 @@ class Pipeline {
   std::vector<Slot> slots_;
   std::atomic<std::size_t> next_piece_ = 0;
   std::atomic<bool> has_failed_ = false;
+
+  std::mutex mutex_;
+  std::deque<std::size_t> ready_;
+  bool is_submitting_ = false;
 };
 
 }  // namespace
@@ -172,31 +191,25 @@ bool is_worth_staging(std::size_t bytes) {
 
 void upload_staged(backend::Queue& queue, const StagingRing::Lease& ring, const DeviceRows& to,
                    const Pack& pack) {
-  Pipeline pipeline(queue, ring, to);
-  pipeline.run([] {},
-               [&](const Pipeline::Piece& piece) {
-                 thread_local std::vector<std::byte> scratch(staged_piece_bytes);
-                 const std::byte* const bytes =
-                     pack(piece.offset, std::span(scratch).first(piece.pinned.size()));
-                 if (piece.chunk >= pipeline.slots())
-                   pipeline.await(piece.chunk - pipeline.slots());
-                 // The bus reads a line from a core's own cache at a third of the speed.
-                 stream_copy(piece.pinned.data(), bytes, piece.pinned.size());
-                 if (pipeline.finish(piece)) pipeline.send(piece.chunk);
-               });
+  Pipeline pipeline(Way::up, queue, ring, to);
+  pipeline.run([&](const Pipeline::Piece& piece) {
+    thread_local std::vector<std::byte> scratch(staged_piece_bytes);
+    const std::byte* const bytes =
+        pack(piece.offset, std::span(scratch).first(piece.pinned.size()));
+    if (piece.chunk >= pipeline.slots()) pipeline.await(piece.chunk - pipeline.slots());
+    // The bus reads a line from a core's own cache at a third of the speed.
+    stream_copy(piece.pinned.data(), bytes, piece.pinned.size());
+    if (pipeline.finish(piece)) pipeline.submit(piece.chunk, piece.chunk + 1);
+  });
 }
 
 void download_staged(backend::Queue& queue, const StagingRing::Lease& ring, const DeviceRows& from,
                      const Unpack& unpack) {
-  Pipeline pipeline(queue, ring, from);
+  Pipeline pipeline(Way::down, queue, ring, from);
   // The bus writes at half its speed to lines that a core's own cache still holds from the last
   // round. A large ring flushes them for free, and evicting them costs a third of a thread's time.
   const bool stays_cached = ring.bytes() < pipeline.threads() * core_cache_bytes() * 3 / 2;
-  const auto fill_the_ring = [&] {
-    for (std::size_t chunk = 0; chunk < std::min(pipeline.slots(), pipeline.chunks()); ++chunk)
-      pipeline.fetch(chunk);
-  };
-  pipeline.run(fill_the_ring, [&](const Pipeline::Piece& piece) {
+  pipeline.run([&](const Pipeline::Piece& piece) {
     pipeline.await(piece.chunk);
     const std::size_t step = stays_cached ? 4 * kib : staged_piece_bytes;
     for (std::size_t done = 0; done < piece.pinned.size(); done += step) {
@@ -205,7 +218,7 @@ void download_staged(backend::Queue& queue, const StagingRing::Lease& ring, cons
       if (stays_cached) evict(part.data(), part.size());
     }
     const std::size_t next = piece.chunk + pipeline.slots();
-    if (pipeline.finish(piece) && next < pipeline.chunks()) pipeline.fetch(next);
+    if (pipeline.finish(piece)) pipeline.submit(next, next + 1);
   });
 }
 

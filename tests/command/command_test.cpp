@@ -47,8 +47,9 @@ TEST(Command, SelftestsEveryDeviceWithFreshData) {
   for (const json& result : report["results"]) EXPECT_EQ(result["passed"], true) << result;
 
   const json again = report_of({"selftest", "--device", "cpu"});
-  EXPECT_THAT(column(again["results"], "check"),
-              testing::ElementsAre("copy", "scalar-add", "vector-add", "transpose"));
+  EXPECT_THAT(
+      column(again["results"], "check"),
+      testing::ElementsAre("copy", "scalar-add", "vector-add", "transpose", "nested-struct"));
   EXPECT_NE(again["seed"], report["seed"]);
   EXPECT_EQ(report_of({"selftest", "--device", "cpu", "--seed", "7"})["seed"], 7);
 }
@@ -108,7 +109,7 @@ TEST(Command, ExitsWithTwoWhenTheJobCannotBeDone) {
   EXPECT_SAYS(complaint({}), "selftest");
   EXPECT_SAYS(complaint({"frobnicate"}), "frobnicate");
   EXPECT_SAYS(complaint({"selftest", "--device", "tpu"}), "\"tpu\"", "here are: cpu");
-  EXPECT_SAYS(complaint({"bench", "sort"}), "\"sort\"", "copy, add, transpose, launch");
+  EXPECT_SAYS(complaint({"bench", "sort"}), "\"sort\"", "copy, add, transpose, mirror, launch");
   EXPECT_SAYS(complaint({"bench", "--samples", "0"}), "--samples");
   EXPECT_SAYS(complaint({"devices", "--json", "/absent/report.json"}),
               "cannot write /absent/report.json");
@@ -129,7 +130,8 @@ TEST_P(Examples, GiveTheRightResult) {
   std::vector<std::pair<std::string, std::string>> examples{
       {"copy", "all 1024 elements match"}, {"transpose", "all 1500000 elements match"}};
   if (info.language != ferry::Language::none) {
-    examples.insert(examples.end(), {{"scalar_add", "19 + 23 = 42"},
+    examples.insert(examples.end(), {{"nested_struct", "all 3 elements match"},
+                                     {"scalar_add", "19 + 23 = 42"},
                                      {"vector_add", "all 100000 elements match"},
                                      {"blur", "all 603603 elements match"}});
   }

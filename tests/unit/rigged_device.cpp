@@ -88,6 +88,9 @@ class RiggedDevice final : public Device {
   std::unique_ptr<Memory> allocate_pinned(std::size_t bytes) override {
     return real_->allocate_pinned(bytes);
   }
+  std::unique_ptr<Memory> allocate_addressable(std::size_t bytes) override {
+    return real_->allocate_addressable(bytes);
+  }
   std::unique_ptr<Queue> create_queue() override {
     return std::make_unique<RiggedQueue>(real_->create_queue(), *rigging_);
   }

@@ -34,13 +34,18 @@ class OnRiggedDevice : public testing::Test {
 using Selftest = OnRiggedDevice;
 
 TEST_F(Selftest, PassesOnASoundDevice) {
-  EXPECT_THAT(checks_that(passed), ElementsAre("copy", "scalar-add", "vector-add", "transpose"));
+  EXPECT_THAT(checks_that(passed),
+              ElementsAre("copy", "scalar-add", "vector-add", "transpose", "nested-struct"));
 }
 
 TEST_F(Selftest, FailsEveryCheckIfOneByteIsWrong) {
-  for (const double place : {0.0, 0.37, 1.0}) {
+  rigging->corrupt_at = 0.0;
+  EXPECT_THAT(checks_that(passed), IsEmpty());
+  // A Mirror has padding, in which a wrong byte does no harm.
+  for (const double place : {0.37, 1.0}) {
     rigging->corrupt_at = place;
-    EXPECT_THAT(checks_that(failed), ElementsAre("copy", "scalar-add", "vector-add", "transpose"));
+    EXPECT_THAT(checks_that(failed),
+                testing::IsSupersetOf({"copy", "scalar-add", "vector-add", "transpose"}));
   }
   EXPECT_SAYS(selftest(device, 1).front().detail, "1 of 1000003 elements differs",
               "first at 1000002");
@@ -49,7 +54,8 @@ TEST_F(Selftest, FailsEveryCheckIfOneByteIsWrong) {
 TEST_F(Selftest, IsNotFooledByTheLastRunsResults) {
   ASSERT_THAT(checks_that(failed), IsEmpty());
   drop("launch");
-  EXPECT_THAT(checks_that(failed), ElementsAre("scalar-add", "vector-add", "transpose"));
+  EXPECT_THAT(checks_that(failed),
+              ElementsAre("scalar-add", "vector-add", "transpose", "nested-struct"));
   drop("copy");
   EXPECT_THAT(checks_that(failed), ElementsAre("copy"));
   drop("download");
@@ -63,7 +69,7 @@ TEST_F(Selftest, SkipsOnlyWhatADeviceCannotDo) {
       return true;
     };
     EXPECT_THAT(checks_that(kind == Error::Kind::system ? failed : skipped),
-                ElementsAre("scalar-add", "vector-add", "transpose"));
+                ElementsAre("scalar-add", "vector-add", "transpose", "nested-struct"));
   }
 }
 
@@ -80,7 +86,7 @@ class Bench : public OnRiggedDevice {
     for (const Measurement& result :
          {bench_upload(small, 1 << 18, options), bench_download(small, 1 << 18, options),
           bench_add(small, 50'000, options), bench_transpose(small, 200, 300, options),
-          bench_launch(small, options)}) {
+          bench_launch(small, options), bench_mirror(small, 100, options)}) {
       verdicts.push_back(result.mismatch.empty());
     }
     return verdicts;
@@ -88,13 +94,13 @@ class Bench : public OnRiggedDevice {
 };
 
 TEST_F(Bench, VerifiesWhatItTimes) {
-  EXPECT_THAT(verified(), ElementsAre(true, true, true, true, true));
+  EXPECT_THAT(verified(), ElementsAre(true, true, true, true, true, true));
   drop("launch");
-  EXPECT_THAT(verified(), ElementsAre(true, true, false, false, false));
+  EXPECT_THAT(verified(), ElementsAre(true, true, false, false, false, false));
   drop("copy");
-  EXPECT_THAT(verified(), ElementsAre(true, true, false, false, true));
+  EXPECT_THAT(verified(), ElementsAre(true, true, false, false, true, true));
   drop("nothing");
-  rigging->corrupt_at = 0.5;
+  rigging->corrupt_at = 0.0;
   EXPECT_THAT(verified(), testing::Each(false));
 }
 
