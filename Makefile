@@ -1,7 +1,7 @@
 # A thin front for CMakePresets.json. OPTIONS goes to CMake, as in OPTIONS=-DFERRY_WERROR=ON.
 PREFIX ?= /usr/local
 
-.PHONY: all run test sanitize lint peers install clean
+.PHONY: all run test test-aarch64 sanitize lint peers install clean
 .NOTPARALLEL:
 
 # $(call configure,PRESET,PACKAGE GROUPS,MORE OPTIONS)
@@ -23,6 +23,12 @@ test:
 	$(call configure,release,opencl test,-DFERRY_TESTS=ON)
 	cmake --build --preset release
 	ctest --preset release
+
+test-aarch64:
+	scripts/fetch-aarch64
+	$(call configure,aarch64,aarch64)
+	cmake --build --preset aarch64
+	ctest --preset aarch64
 
 sanitize:
 	$(call configure,sanitize,opencl test)

@@ -35,6 +35,7 @@ Json to_json(const DeviceInfo& info) {
           {"has_pointers", info.has_pointers},
           {"max_block_threads", info.max_block_threads},
           {"max_shared_bytes", info.max_shared_bytes},
+          {"has_fast_shared", info.has_fast_shared},
           {"view_alignment", info.view_alignment}};
 }
 

@@ -38,6 +38,7 @@ Json to_json(const RunResult& result) {
     report["seconds"] = ending->seconds;
     report["peak_memory_bytes"] = ending->peak_memory_bytes;
   }
+  if (!result.called_before_init.empty()) report["called_before_init"] = result.called_before_init;
   report["launch_count"] = result.launch_count;
   report["launches"] = Json::array();
   for (const RunResult::Launch& launch : result.launches)

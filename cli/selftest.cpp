@@ -32,12 +32,13 @@ Status selftest(const std::string& device, std::optional<std::uint64_t> chosen_s
   Json skips = Json::array();
   std::size_t failures = 0;
 
-  const auto show = [&](const CheckResult& result) {
+  const auto show = [&](const CheckResult& result, bool is_simulated) {
     const char* outcome = result.outcome == passed   ? "passed"
                           : result.outcome == failed ? "FAILED"
                                                      : "skipped";
-    output.line(fmt::format("{:10}{:15}{:9}", result.device, result.check, outcome), result.detail);
-    Json entry{{"device", result.device}, {"check", result.check}};
+    output.line(fmt::format("{:10}{:15}{:9}", result.device, result.check, outcome),
+                is_simulated && result.outcome == passed ? "(simulated)" : result.detail);
+    Json entry{{"device", result.device}, {"check", result.check}, {"simulated", is_simulated}};
     if (result.outcome == skipped) {
       entry["reason"] = result.detail;
       skips.push_back(entry);
@@ -52,10 +53,10 @@ Status selftest(const std::string& device, std::optional<std::uint64_t> chosen_s
   };
   output.line(fmt::format("{:10}{:15}RESULT", "DEVICE", "CHECK"));
   for (const DeviceInfo& info : inventory.devices) {
-    for (const CheckResult& result : test_device(info.id, seed)) show(result);
+    for (const CheckResult& result : test_device(info.id, seed)) show(result, info.simulated);
   }
   for (const auto& [backend, reason] : inventory.unavailable)
-    show({backend, "all", skipped, reason});
+    show({backend, "all", skipped, reason}, false);
 
   output.line();
   output.line(fmt::format("{} passed, {} failed, {} skipped", results.size() - failures, failures,

@@ -33,7 +33,8 @@ int main() try {
   const ferry::Kernel blur = device.compile_file(EXAMPLES_DIR "/blur.cu").kernel("blur");
   ferry::Buffer<float> blurred = device.allocate<float>(image.size());
 
-  constexpr int side = 16;
+  // A small GPU may allow this kernel fewer threads than it does others.
+  const int side = blur.max_block_threads() >= 256 ? 16 : 8;
   blur.launch(ferry::Grid::covering(width, height).with_block(side, side), blurred,
               device.upload(image), width, height, radius,
               ferry::shared<float>((side + 2 * radius) * (side + 2 * radius)));

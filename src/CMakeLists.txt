@@ -62,6 +62,11 @@ add_library(ferry_objects OBJECT
   backends/cuda/nvrtc.cpp
   backends/cuda/queue.cpp
   backends/cuda/signatures.cpp
+  backends/mlu/api.cpp
+  backends/mlu/cnrt_4.cpp
+  backends/mlu/cnrt_5.cpp
+  backends/mlu/mlu.cpp
+  backends/mlu/queue.cpp
   backends/opencl/api.cpp
   backends/opencl/compiler.cpp
   backends/opencl/context.cpp
@@ -115,6 +120,7 @@ ferry_embed(ferry_objects
   sim/include/ferry_sim/probe.h
   backends/opencl/probe.cl
   ops/add/add.cu
+  ops/permute/registers.cl
   ops/permute/tiles.cu)
 target_include_directories(ferry_objects SYSTEM
   PUBLIC ${FERRY_OPENCL_INCLUDE_DIR}

@@ -32,8 +32,10 @@ ferry_test(conformance_tests
   conformance/mapping_test.cpp
   conformance/memory_test.cpp
   conformance/mirror_property_test.cpp
+  conformance/mirror_sharing_test.cpp
   conformance/mirror_test.cpp
   conformance/mirror_types_test.cpp
+  conformance/mlu_test.cpp
   conformance/opencl_test.cpp
   conformance/queue_test.cpp
   conformance/transfer_test.cpp
@@ -41,14 +43,21 @@ ferry_test(conformance_tests
   support/devices.cpp)
 target_link_libraries(conformance_tests PRIVATE ferry::ferry ${CMAKE_DL_LIBS})
 target_include_directories(conformance_tests SYSTEM PRIVATE ${FERRY_OPENCL_INCLUDE_DIR})
+# For this file alone, since that folder would hide a CUDA toolkit's headers.
+set_source_files_properties(conformance/mlu_test.cpp PROPERTIES
+  COMPILE_OPTIONS "-isystem;${PROJECT_SOURCE_DIR}/src/sim/include")
 target_compile_definitions(conformance_tests PRIVATE CL_TARGET_OPENCL_VERSION=120)
 
-add_test(NAME offsets_tests COMMAND conformance_tests --gtest_brief=1 --gtest_filter=Mirror*opencl*)
-get_property(environment TEST conformance_tests PROPERTY ENVIRONMENT)
-set_property(TEST offsets_tests PROPERTY ENVIRONMENT ${environment} FERRY_OPENCL_SVM=0)
+# ferry_rerun(NAME PROGRAM FILTER VARIABLE=VALUE...) runs a part of a suite again, on another device.
+function(ferry_rerun name program filter)
+  add_test(NAME ${name} COMMAND ${program} --gtest_brief=1 --gtest_filter=${filter})
+  get_property(environment TEST ${program} PROPERTY ENVIRONMENT)
+  set_property(TEST ${name} PROPERTY ENVIRONMENT ${environment} ${ARGN})
+endfunction()
 
 # The insides, and devices that misbehave on purpose.
 ferry_test(unit_tests
+  unit/cnrt_test.cpp
   unit/cpu_test.cpp
   unit/disk_cache_test.cpp
   unit/executor_test.cpp
@@ -63,16 +72,53 @@ ferry_test(unit_tests
   unit/verify_test.cpp)
 target_link_libraries(unit_tests PRIVATE ferry_internal)
 
+# On the second of two, so that each call has to choose its device.
+set(simulated_mlus mlu mlu-old)
+foreach(mlu IN LISTS simulated_mlus)
+  ferry_rerun(${mlu}_tests conformance_tests *mlu_1 FERRY_SIMULATE=${mlu} FERRY_SIMULATED_MLUS=2)
+endforeach()
+
+# The rest start programs of the target's, which qemu-user cannot do.
+if(CMAKE_CROSSCOMPILING)
+  return()
+endif()
+
 # The command and the examples, as processes.
 ferry_test(command_tests command/command_test.cpp command/process.cpp support/devices.cpp)
 target_link_libraries(command_tests PRIVATE ferry::ferry nlohmann_json::nlohmann_json)
 
 # Whole CUDA and OpenCL programs, through ferry run and ferry cc.
 ferry_test(program_tests
-  command/cc_test.cpp command/descriptions_test.cpp command/process.cpp command/project.cpp
-  command/recorded_test.cpp command/run_test.cpp command/sources_test.cpp)
+  command/cc_test.cpp command/cnrt_test.cpp command/descriptions_test.cpp command/process.cpp
+  command/project.cpp command/recorded_test.cpp command/run_test.cpp command/sources_test.cpp)
 target_link_libraries(program_tests PRIVATE ferry::ferry nlohmann_json::nlohmann_json)
 target_compile_definitions(program_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+foreach(mlu IN LISTS simulated_mlus)
+  ferry_rerun(${mlu}_command_tests command_tests *mlu_1 FERRY_SIMULATE=${mlu} FERRY_SIMULATED_MLUS=2)
+endforeach()
+
+# These run the same host code as the suites above, so sanitizing them again would add only time.
+if(NOT FERRY_SANITIZE)
+  add_library(mali_profile MODULE mali/profile.cpp)
+  set_target_properties(mali_profile PROPERTIES CXX_VISIBILITY_PRESET default
+    OUTPUT_NAME mali SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/mali)
+  target_include_directories(mali_profile SYSTEM PRIVATE ${FERRY_OPENCL_INCLUDE_DIR})
+  target_compile_definitions(mali_profile PRIVATE CL_TARGET_OPENCL_VERSION=200)
+  target_link_libraries(mali_profile PRIVATE -Wl,--no-as-needed -l:libOpenCL.so.1)
+  target_compile_definitions(command_tests PRIVATE MALI_FOLDER="$<TARGET_FILE_DIR:mali_profile>")
+  foreach(gpu T860 G52 G610)
+    set(profile MALI_PROFILE=${gpu} FERRY_OPENCL_LIBRARY=$<TARGET_FILE:mali_profile>)
+    ferry_rerun(mali_${gpu}_tests conformance_tests *opencl_0 ${profile})
+    ferry_rerun(mali_${gpu}_command_tests command_tests *opencl_0 ${profile})
+  endforeach()
+
+  ferry_test(oclgrind_tests oclgrind/kernels_test.cpp unit/rigged_device.cpp)
+  find_library(FERRY_OCLGRIND_LIBRARY oclgrind-rt PATH_SUFFIXES oclgrind)
+  target_link_libraries(oclgrind_tests PRIVATE ferry_internal)
+  target_compile_definitions(oclgrind_tests PRIVATE
+    OCLGRIND_LIBRARY="${FERRY_OCLGRIND_LIBRARY}" SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+endif()
 
 if(TARGET CUDA::cudart_static AND TARGET CUDA::nvrtc)
   target_sources(conformance_tests PRIVATE conformance/cuda_interop_test.cpp)

@@ -22,6 +22,7 @@ set(in_scratch ${CMAKE_COMMAND} -E env XDG_CACHE_HOME=${work}/cache FERRY_DEVICE
 run(${in_scratch} ${work}/build/example_blur)
 run(${in_scratch} ${prefix}/bin/ferry selftest --device cpu)
 run(${in_scratch} ${prefix}/bin/ferry selftest --device sim)
+run(${in_scratch} FERRY_SIMULATE=mlu-old ${prefix}/bin/ferry selftest --device mlu)
 run(${in_scratch} ${prefix}/bin/ferry run ${work}/examples/reduce.cu)
 run(${in_scratch} FERRY_DEVICE=cpu ${work}/build/example_blur)
 

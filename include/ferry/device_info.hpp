@@ -13,8 +13,8 @@ enum class Language { none, cuda, opencl };
 struct DeviceInfo {
   enum class Kind { cpu, gpu, accelerator };
 
-  std::string id;       ///< "cpu", "sim", "cuda:0", "opencl:1"
-  std::string backend;  ///< "cpu", "sim", "cuda", "opencl"
+  std::string id;       ///< "cpu", "sim", "cuda:0", "opencl:1", "mlu:0"
+  std::string backend;  ///< "cpu", "sim", "cuda", "opencl", "mlu"
   std::string name;
   std::string driver;
   Kind kind = Kind::cpu;
@@ -35,6 +35,8 @@ struct DeviceInfo {
   Dim3 max_block;
   Dim3 max_blocks;
   std::size_t max_shared_bytes = 0;
+  /// If not, shared memory is ordinary cached memory, and staging a tile there gains nothing.
+  bool has_fast_shared = true;
   /// A view that goes to a user's kernel starts at a multiple of this many bytes.
   std::size_t view_alignment = 1;
 };

@@ -96,6 +96,14 @@ class Mirror : detail::MoveOnly {
     on_part(detail::pull, &queue, member);
   }
 
+  /// The device's copy of the roots; as bytes, unless they are trivially copyable.
+  auto view() const {
+    using Bytes = std::conditional_t<std::is_const_v<T>, const std::byte, std::byte>;
+    using Seen = std::conditional_t<std::is_trivially_copyable_v<T>, T, Bytes>;
+    return detail::Access::make<View<Seen>>(detail::view_member(
+        state_.get(), {roots_.data, roots_.count * sizeof(T)}, false, element_type_of<Seen>()));
+  }
+
   /// The device's copy of the elements that a member points to or holds, or else of the member.
   template <detail::MemberOfGraph Named>
   auto view(Named&& member) const {

@@ -20,6 +20,15 @@ FERRY_API Region borrow(std::string_view backend, const Device& device, const vo
                         std::size_t count, ElementType type, std::size_t alignment, bool writable);
 FERRY_API void* native_memory(std::string_view backend, const Region& region);
 
+FERRY_API void* mlu_queue(const Queue& queue);
+
+template <DeviceRange Range>
+DeviceElement<Range>* native_pointer(std::string_view backend, Range&& range) {
+  const Region& whole = region(range);
+  auto* const base = static_cast<std::byte*>(native_memory(backend, whole));
+  return reinterpret_cast<DeviceElement<Range>*>(base + whole.byte_offset);
+}
+
 template <Element T>
 View<T> borrow_as(std::string_view backend, const Device& device, const void* handle, Size count) {
   return Access::make<View<T>>(borrow(backend, device, handle, count, element_type_of<T>(),
@@ -44,14 +53,39 @@ FERRY_API Queue borrow_stream(const Device& device, CUstream_st* stream);
 /// The device address of the first element.
 template <DeviceRange Range>
 DeviceElement<Range>* pointer(Range&& range) {
-  const detail::Region& region = detail::region(range);
-  auto* const base = static_cast<std::byte*>(detail::native_memory("cuda", region));
-  return reinterpret_cast<DeviceElement<Range>*>(base + region.byte_offset);
+  return detail::native_pointer("cuda", std::forward<Range>(range));
 }
 
 FERRY_API CUstream_st* stream(const Queue& queue);
 
 }  // namespace ferry::cuda
+
+// Ferry leaves the calling thread's current device as it was, so choose the device before a call of
+// your own. What Ferry borrows must outlive the work queued on it.
+namespace ferry::mlu {
+
+/// A view of `count` elements at a device pointer that the caller owns.
+template <Element T>
+View<T> borrow(const Device& device, T* pointer, Size count) {
+  return detail::borrow_as<T>("mlu", device, pointer, count);
+}
+
+/// A queue on the caller's cnrtQueue_t. Null is the device's default one.
+FERRY_API Queue borrow_queue(const Device& device, void* queue);
+
+/// The device address of the first element.
+template <DeviceRange Range>
+DeviceElement<Range>* pointer(Range&& range) {
+  return detail::native_pointer("mlu", std::forward<Range>(range));
+}
+
+/// As in queue<cnrtQueue_t>(mine): the type has had two definitions.
+template <class Handle>
+Handle queue(const Queue& queue) {
+  return static_cast<Handle>(detail::mlu_queue(queue));
+}
+
+}  // namespace ferry::mlu
 
 // Ferry retains each OpenCL object that it borrows, and does not retain those that it hands out.
 namespace ferry::opencl {

@@ -30,6 +30,8 @@ struct Described {
   /// The elements are pointers themselves, each to many.
   template <class ElementCount>
   constexpr Described<Pointer, Count, ElementCount> each(ElementCount element_count) const {
+    static_assert(std::is_same_v<Each, NotPointers>,
+                  "each() goes one level deep: wrap the inner pointers in a struct");
     return {member, count, element_count};
   }
 };

@@ -1,5 +1,7 @@
 #include "backend/backend.hpp"
 
+#include <algorithm>
+
 #include "core/fail.hpp"
 
 namespace ferry::backend {
@@ -7,7 +9,8 @@ namespace {
 
 [[noreturn]] void no_kernels() {
   fail(Error::Kind::unsupported, "this device does not compile kernels",
-       "Open another: `ferry devices` lists them.");
+       "Run your own on the handles of <ferry/native.hpp>, or open another: `ferry devices` lists "
+       "them.");
 }
 
 [[noreturn]] void no_handles() {
@@ -45,6 +48,17 @@ void Queue::run_on_host(const std::function<void()>&) {
   fail(Error::Kind::unsupported, "this device does not run host tasks");
 }
 void* Queue::native() const { no_handles(); }
+
+void fill_by_doubling(Queue& queue, Span to, std::span<const std::byte> element,
+                      std::size_t piece) {
+  for (std::size_t at = 0; at < element.size(); at += piece) {
+    queue.fill({to.memory, to.offset + at, piece}, element.subspan(at, piece));
+  }
+  for (std::size_t done = element.size(); done < to.bytes; done *= 2) {
+    const std::size_t bytes = std::min(done, to.bytes - done);
+    queue.copy({to.memory, to.offset + done, bytes}, {to.memory, to.offset, bytes});
+  }
+}
 
 std::string Device::compiler_identity() { no_kernels(); }
 Binary Device::compile(const Source&) { no_kernels(); }

@@ -137,6 +137,10 @@ class Queue : public Object {
   virtual void* native() const;
 };
 
+/// For any element: fills the first, `piece` bytes at a time, then doubles what is written. All of
+/// it is queued, and none of it needs a compiler.
+void fill_by_doubling(Queue& queue, Span to, std::span<const std::byte> element, std::size_t piece);
+
 class Device : public Object {
  public:
   virtual const DeviceInfo& info() const = 0;

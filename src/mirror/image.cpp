@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <mutex>
+#include <utility>
 
 #include "core/arithmetic.hpp"
 #include "core/element.hpp"
@@ -25,12 +26,13 @@ void for_each_window(const Selection& selection,
   parallel_for(windows.size(), [&](std::size_t i) { visit(windows[i].begin, windows[i].end); });
 }
 
-/// Calls `visit` for each of the slots that starts in one of the pieces.
+/// Calls `visit` once for each of the slots that starts in one of the pieces.
 void for_each_slot(std::span<const Piece> pieces, std::span<const Keyed> slots, auto visit) {
+  std::size_t last = SIZE_MAX;
   for (const Keyed& slot : slots) {
     while (!pieces.empty() && pieces.front().end() <= slot.key) pieces = pieces.subspan(1);
     if (pieces.empty()) return;
-    if (pieces.front().offset <= slot.key) visit(slot);
+    if (pieces.front().offset <= slot.key && std::exchange(last, slot.key) != slot.key) visit(slot);
   }
 }
 
@@ -71,7 +73,7 @@ void Translator::pack(const Pieces& pieces, std::size_t offset, std::span<std::b
   const std::span near = pieces_in(pieces, reach, end);
   for (const Piece& piece : near)
     copy_into(window, offset, bytes_at(piece.host), piece.offset, piece.bytes);
-  for_each_slot(near, shape_.placement().slots_in(reach, end), [&](const Keyed& slot) {
+  for_each_slot(near, slots_in(shape_.slots(), reach, end), [&](const Keyed& slot) {
     const auto [words, bytes] = on_device(shape_.links()[slot.link]);
     copy_into(window, offset, words.data(), slot.key, bytes);
   });
@@ -87,11 +89,13 @@ std::optional<Problem> Translator::restore(const Link& link, std::byte* slot) co
   }
   if (kind == vector) {
     return Problem{"is a std::vector, and came back with another pointer or size",
-                   "For a size that a kernel changes, use ferry::Array."};
+                   "For a size that a kernel changes, use ferry::Array. After a swap on the host, "
+                   "push first."};
   }
   if (kind == array) {
     return Problem{"owns its elements, and came back with another pointer or capacity",
-                   "A kernel may change only an Array's elements and size."};
+                   "A kernel may change only an Array's elements and size. After a swap on the "
+                   "host, push first."};
   }
   const auto pointer = load<std::uint64_t>(slot);
   if (pointer == 0) return {};
@@ -108,18 +112,20 @@ std::optional<Problem> Translator::restore(const Link& link, std::byte* slot) co
 
 void Translator::restore_pointers(const Selection& selection, std::byte* image) const {
   std::mutex mutex;
-  std::optional<Shape::Refusal> first;  // In the walk's order, whichever thread comes first.
+  std::optional<std::pair<std::size_t, Problem>>
+      first;  // In the walk's order, whichever thread comes first.
   for_each_window(selection, [&](std::size_t begin, std::size_t end) {
-    for_each_slot(pieces_in(selection.pieces, begin, end), shape_.placement().slots_in(begin, end),
+    for_each_slot(pieces_in(selection.pieces, begin, end), slots_in(shape_.slots(), begin, end),
                   [&](const Keyed& slot) {
                     std::optional<Problem> problem =
                         restore(shape_.links()[slot.link], image + slot.key);
                     if (!problem) return;
                     const std::lock_guard lock(mutex);
-                    if (!first || slot.link < first->link) first = {slot.link, std::move(*problem)};
+                    if (!first || slot.link < first->first)
+                      first = {slot.link, std::move(*problem)};
                   });
   });
-  if (first) throw Shape::Refusal(std::move(*first));
+  if (first) throw Shape::Refusal{shape_.links()[first->first], std::move(first->second)};
 }
 
 void exchange(const Selection& selection, std::byte* image) {

@@ -5,6 +5,7 @@
 #include <ferry/detail/layout.hpp>
 #include <vector>
 
+#include "core/element.hpp"
 #include "core/host.hpp"
 
 namespace ferry::mirror {
@@ -32,12 +33,17 @@ struct Link {
   Address slot;   ///< Where the pointer is.
   Address target;
   std::size_t count;
-  std::size_t target_offset;  ///< In the device's copy.
-  std::uint32_t parent;       ///< The link by which a walk first came to this one.
-  std::uint32_t index : 31;   ///< Among the pointers that share a count.
-  std::uint32_t is_read_only : 1;
+  std::size_t target_offset;      ///< In the device's copy.
+  std::uint32_t parent;           ///< The link by which the walk came to this one.
+  std::uint32_t index : 31;       ///< Among the pointers that share a count.
+  std::uint32_t is_unlinked : 1;  ///< The root no longer reaches it, and `parent` means nothing.
 
   Reading read() const {
+    if (is_unlinked && member->kind == Member::Kind::many) {
+      // Its count may lie in what has been given up.
+      const auto* const now = load<const void*>(bytes_at(slot));
+      return {now, address_of(now) == target ? count : 0};
+    }
     return member->read ? member->read(bytes_at(owner), bytes_at(slot), index)
                         : Reading{nullptr, 0};
   }

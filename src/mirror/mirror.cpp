@@ -97,18 +97,22 @@ class MirrorState {
     }
     const Piece member = shape_.locate(address_of(part.first), part.bytes);
     if (!is_pointer) return {memory_.allocation, member.offset, member.bytes / type.size, type};
-    const Keyed* const slot = shape_.placement().slot_at(member.offset);
-    if (!slot || shape_.links()[slot->link].member->kind == Member::Kind::opaque) {
-      refuse("that member is not a pointer which the Mirror follows");
-    }
-    const Link& link = shape_.links()[slot->link];
-    if (!link.agrees_with(link.read())) shape_.check_host();
+    if (const Link& link = link_at(member); !link.agrees_with(link.read())) shape_.check_host();
+    const Link& link = link_at(member);
     const std::size_t count =
         link.member->kind == Member::Kind::array ? link.read().used : link.count;
     return {memory_.allocation, link.target_offset, count, type};
   }
 
  private:
+  const Link& link_at(const Piece& member) const {
+    const Keyed* const slot = slot_at(shape_.slots(), member.offset);
+    if (!slot || shape_.links()[slot->link].member->kind == Member::Kind::opaque) {
+      refuse("that member is not a pointer which the Mirror follows");
+    }
+    return shape_.links()[slot->link];
+  }
+
   void use_offsets() {
     const Links& links = shape_.links();
     argument_.has_offsets = std::any_of(links.begin() + 1, links.end(),
@@ -172,9 +176,10 @@ class MirrorState {
       translator_.restore_pointers(selection, image_.get());
       exchange(selection, image_.get());
       is_exchanged = true;
-      const Shape::Changes changes = shape_.find_changes();
-      if (part) require_within(*part, changes);
-      shape_.apply(changes);
+      if (std::optional<Wiring> changed = shape_.find_changes()) {
+        if (part) require_closed(*part, *changed);
+        shape_.apply(std::move(*changed));
+      }
     } catch (const Shape::Refusal& refusal) {
       if (is_exchanged) exchange(selection, image_.get());
       shape_.refuse(refusal);
@@ -183,20 +188,6 @@ class MirrorState {
       throw;
     }
     note_root(selection.pieces);
-  }
-
-  /// Else the host's pointer would lead to values that have not come back.
-  void require_within(const Pieces& part, const Shape::Changes& changes) const {
-    for (const auto& [index, link] : changes) {
-      if (link.count == 0 || link.is_read_only || link.target == shape_.links()[index].target)
-        continue;
-      const std::span home = pieces_in(part, link.target_offset, link.target_offset + 1);
-      if (home.empty() || home.front().end() < link.target_offset + link.bytes()) {
-        throw Shape::Refusal{
-            index,
-            {"came back relinked, to memory that this pull leaves out", "Pull the whole Mirror."}};
-      }
-    }
   }
 
   void note_root(const Pieces& pieces) {

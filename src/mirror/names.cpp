@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
+#include <ranges>
 
 #include "core/text.hpp"
 
@@ -19,7 +19,8 @@ std::string own_name(const std::string& qualified) {
 std::string root_name(const Layout& layout) {
   std::string name = own_name(type_name(layout));
   if (!layout.members.empty() && member_name(layout.members.front()).empty()) return "rows";
-  name.front() = static_cast<char>(std::tolower(static_cast<unsigned char>(name.front())));
+  const auto is_capital = [](char c) { return c >= 'A' && c <= 'Z'; };
+  for (char& c : name | std::views::take_while(is_capital)) c = static_cast<char>(c - 'A' + 'a');
   return name;
 }
 

@@ -44,12 +44,15 @@ struct Cluster {
 Cluster first_cluster(const Links& links, std::span<const Keyed> targets) {
   Cluster cluster{targets.front().key, targets.front().key, 1, 0, false};
   bool ends_in_pointer = true;  // Which a kernel may take for either side's.
+  const Member* last = nullptr;
   for (const auto& [address, index] : targets) {
     const Link& link = links[index];
     const Layout& layout = link.member->target();
-    // Nodes from one pool join up, to be copied together. The roots start a block where they can.
-    const bool is_node = link.member->kind == Member::Kind::one && !layout.members.empty();
-    const bool may_touch = link.count == 0 || ends_in_pointer || is_node;
+    // Nodes from one pool join up, to be copied together, and so do the rows of one matrix, which
+    // a kernel may index from the first. The roots start a block where they can.
+    const bool is_node = link.member->kind == Member::Kind::one && !layout.members.empty() &&
+                         layout.alignment <= cluster.alignment;
+    const bool may_touch = link.count == 0 || ends_in_pointer || is_node || link.member == last;
     const bool is_roots =
         address == links.front().target && link.count != 0 && address != cluster.start;
     if (address > cluster.end || (address == cluster.end && (!may_touch || is_roots))) break;
@@ -59,6 +62,7 @@ Cluster first_cluster(const Links& links, std::span<const Keyed> targets) {
     cluster.alignment = std::max(cluster.alignment, layout.alignment);
     cluster.has_array |= link.member->kind != Member::Kind::one;
     ++cluster.targets;
+    last = link.member;
   }
   return cluster;
 }
@@ -99,12 +103,23 @@ std::size_t bytes_reached(const Links& links) {
   return bytes;
 }
 
-Placement::Placement(Links& links, std::size_t view_alignment) {
-  place(links, view_alignment);
-  index_slots(links);
+Slots index_slots(const Links& links) {
+  return sorted_by(links, 1, [&](const Link& link) {
+    return links[link.parent].target_offset + (link.slot - links[link.parent].target);
+  });
 }
 
-void Placement::place(Links& links, std::size_t view_alignment) {
+std::span<const Keyed> slots_in(const Slots& slots, std::size_t begin, std::size_t end) {
+  const auto first = std::ranges::lower_bound(slots, begin, {}, &Keyed::key);
+  return {first, std::ranges::lower_bound(first, slots.end(), end, {}, &Keyed::key)};
+}
+
+const Keyed* slot_at(const Slots& slots, std::size_t offset) {
+  const auto found = std::ranges::lower_bound(slots, offset, {}, &Keyed::key);
+  return found != slots.end() && found->key == offset ? &*found : nullptr;
+}
+
+Placement::Placement(Links& links, std::size_t view_alignment) {
   const Table<Keyed> targets = targets_in_order(links);
   const bool is_small_graph = targets.size() <= 1024;
   blocks_.reserve(targets.size());
@@ -136,23 +151,6 @@ void Placement::place(Links& links, std::size_t view_alignment) {
   }
   place_all(from_roots);
   place_all(std::span(targets).first(targets.size() - from_roots.size()));
-}
-
-void Placement::index_slots(const Links& links) {
-  slots_ = sorted_by(links, 1, [&](const Link& link) {
-    return links[link.parent].target_offset + (link.slot - links[link.parent].target);
-  });
-  slots_.erase(std::ranges::unique(slots_, {}, &Keyed::key).begin(), slots_.end());
-}
-
-std::span<const Keyed> Placement::slots_in(std::size_t begin, std::size_t end) const {
-  const auto first = std::ranges::lower_bound(slots_, begin, {}, &Keyed::key);
-  return {first, std::ranges::lower_bound(first, slots_.end(), end, {}, &Keyed::key)};
-}
-
-const Keyed* Placement::slot_at(std::size_t offset) const {
-  const auto found = std::ranges::lower_bound(slots_, offset, {}, &Keyed::key);
-  return found != slots_.end() && found->key == offset ? &*found : nullptr;
 }
 
 const Piece* Placement::block_at_host(Address address) const {

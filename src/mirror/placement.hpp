@@ -32,6 +32,15 @@ std::span<const Piece> pieces_in(std::span<const Piece> pieces, std::size_t begi
 /// How much host memory the links reach.
 std::size_t bytes_reached(const Links& links);
 
+/// Links by the offsets of their slots, in order.
+using Slots = Table<Keyed>;
+
+/// The links have their target_offset, and none is unlinked.
+Slots index_slots(const Links& links);
+std::span<const Keyed> slots_in(const Slots& slots, std::size_t begin, std::size_t end);
+/// Null if no pointer lies there.
+const Keyed* slot_at(const Slots& slots, std::size_t offset);
+
 /// Where each byte of a graph lies in the device's copy. It never changes.
 class Placement {
  public:
@@ -41,21 +50,13 @@ class Placement {
   std::size_t bytes() const { return blocks_.back().end() + 1; }
   /// The roots' block comes first.
   const Pieces& blocks() const { return blocks_; }
-  /// The links by the offsets of their slots, each slot once.
-  std::span<const Keyed> slots_in(std::size_t begin, std::size_t end) const;
-  /// Null if no pointer lies there.
-  const Keyed* slot_at(std::size_t offset) const;
 
   // Each also finds the block that ends just there, since a pointer may.
   const Piece* block_at_host(Address address) const;
   const Piece* block_at_offset(std::size_t offset) const;
 
  private:
-  void place(Links& links, std::size_t view_alignment);
-  void index_slots(const Links& links);
-
   Pieces blocks_;
-  Table<Keyed> slots_;
 };
 
 }  // namespace ferry::mirror

@@ -1,6 +1,7 @@
 #include "mirror/selection.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "core/arithmetic.hpp"
 
@@ -9,13 +10,41 @@ namespace {
 
 Piece target_of(const Link& link) { return {link.target, link.target_offset, link.bytes()}; }
 
-Pieces targets(const Links& links, bool read_only) {
+Pieces targets(const Links& links, auto is_wanted) {
   Pieces pieces;
   for (const Link& link : links) {
-    if (link.is_read_only == read_only && link.count != 0) pieces.push_back(target_of(link));
+    if (link.count != 0 && is_wanted(*link.member)) pieces.push_back(target_of(link));
   }
   normalise(pieces);
   return pieces;
+}
+
+/// The pieces, and all that they reach through the members that are wanted.
+Pieces follow(const Shape& shape, Pieces pieces, auto is_wanted) {
+  // Pieces may overlap a great deal, so the slots that have been seen are skipped in a few steps.
+  const Slots& slots = shape.slots();
+  Table<std::uint32_t> skip_to(slots.size() + 1);
+  std::iota(skip_to.begin(), skip_to.end(), 0);
+  const auto next_unseen = [&](std::size_t slot) {
+    while (skip_to[slot] != slot) slot = skip_to[slot] = skip_to[skip_to[slot]];
+    return slot;
+  };
+  for (std::size_t i = 0; i < pieces.size(); ++i) {
+    const std::span within = slots_in(slots, pieces[i].offset, pieces[i].end());
+    const auto first = static_cast<std::size_t>(within.data() - slots.data());
+    for (std::size_t slot = first; (slot = next_unseen(slot)) < first + within.size();) {
+      ++skip_to[slot];
+      const Link& link = shape.links()[slots[slot].link];
+      if (link.count != 0 && is_wanted(*link.member)) pieces.push_back(target_of(link));
+    }
+  }
+  normalise(pieces);
+  return pieces;
+}
+
+bool any(const Member&) { return true; }
+bool is_container(const Member& member) {
+  return member.kind == Member::Kind::array || member.kind == Member::Kind::vector;
 }
 
 std::size_t bytes_in(const Pieces& pieces, Run run) {
@@ -33,21 +62,32 @@ Pieces select(const Shape& shape, const detail::Part& part) {
   for (std::size_t i = 0; i < part.count; ++i) {
     pieces.push_back(shape.locate(address_of(part.first) + i * part.stride, part.bytes));
   }
-  std::vector<bool> is_followed(shape.links().size());
-  for (std::size_t i = 0; i < pieces.size(); ++i) {
-    for (const Keyed& slot : shape.placement().slots_in(pieces[i].offset, pieces[i].end())) {
-      const Link& link = shape.links()[slot.link];
-      if (link.count != 0 && !is_followed[slot.link]) pieces.push_back(target_of(link));
-      is_followed[slot.link] = true;
+  return follow(shape, std::move(pieces), any);
+}
+
+void require_closed(const Pieces& part, const Wiring& wiring) {
+  for (const Piece& piece : part) {
+    for (const Keyed& slot : slots_in(wiring.slots, piece.offset, piece.end())) {
+      const Link& link = wiring.links[slot.link];
+      if (link.count == 0 || link.member->is_to_const) continue;
+      const std::span home = pieces_in(part, link.target_offset, link.target_offset + 1);
+      if (home.empty() || home.front().end() < target_of(link).end()) {
+        throw Shape::Refusal{
+            link,
+            {"came back relinked or longer, reaching memory that this pull leaves out",
+             "Pull the whole Mirror."}};
+      }
     }
   }
-  normalise(pieces);
-  return pieces;
 }
 
 Pieces select_read_only(const Shape& shape) {
-  const Pieces read_only = targets(shape.links(), true);
-  return read_only.empty() ? Pieces() : subtract(read_only, targets(shape.links(), false));
+  // A container's elements are as const as the memory that it lies in.
+  const auto can_write = [](const Member& member) {
+    return !member.is_to_const && !is_container(member);
+  };
+  const Pieces writable = follow(shape, targets(shape.links(), can_write), is_container);
+  return subtract(targets(shape.links(), any), writable);
 }
 
 Pieces subtract(const Pieces& pieces, const Pieces& holes) {

@@ -8,6 +8,9 @@ namespace ferry::mirror {
 /// The part and all that it reaches.
 Pieces select(const Shape& shape, const detail::Part& part);
 
+/// Throws a Refusal if a pointer in the part leads out of it, to values that have not come back.
+void require_closed(const Pieces& part, const Wiring& wiring);
+
 /// What only pointers to const lead to.
 Pieces select_read_only(const Shape& shape);
 

@@ -16,7 +16,7 @@ Problem changed_shape(std::string_view how) {
 }
 
 Link root_link(const detail::Graph& graph, const Member& member) {
-  return {&member, 0, 0, address_of(graph.roots.data), graph.roots.count, 0, 0, 0, graph.is_const};
+  return {&member, 0, 0, address_of(graph.roots.data), graph.roots.count, 0, 0, 0, false};
 }
 
 }  // namespace
@@ -24,10 +24,12 @@ Link root_link(const detail::Graph& graph, const Member& member) {
 Shape::Shape(detail::Graph graph, std::size_t view_alignment)
     : graph_(std::move(graph)),
       root_member_{.kind = graph_.is_range ? Member::Kind::many : Member::Kind::one,
-                   .target = graph_.layout},
-      links_(walk(root_link(graph_, root_member_))),
-      placement_(links_, view_alignment) {
-  for (const Piece& block : placement_.blocks()) bytes_reached_ += block.bytes;
+                   .target = graph_.layout,
+                   .is_to_const = graph_.is_const},
+      wiring_{walk(root_link(graph_, root_member_))},
+      placement_(wiring_.links, view_alignment) {
+  wiring_.slots = index_slots(links());
+  for (const Piece& block : placement_.blocks()) wiring_.bytes_reached += block.bytes;
 }
 
 /// Only the first pointer is looked for: that tells a node from the middle of one, or from numbers.
@@ -40,8 +42,8 @@ bool Shape::has_known_slots(const Layout& layout, std::size_t offset) const {
     if (first->kind != Member::Kind::inside) break;
   }
   if (!first) return true;
-  const Keyed* const slot = placement_.slot_at(offset);
-  const Member* const known = slot ? links_[slot->link].member : nullptr;
+  const Keyed* const slot = slot_at(slots(), offset);
+  const Member* const known = slot ? links()[slot->link].member : nullptr;
   // A base's member is also its derived type's, and each array of pointers has its own.
   return known &&
          (known == first || (known->kind == first->kind && known->target == first->target &&
@@ -49,13 +51,14 @@ bool Shape::has_known_slots(const Layout& layout, std::size_t offset) const {
 }
 
 /// In the walk's order, so that nothing is read that the host may have unlinked and freed.
-std::size_t Shape::next_change(std::size_t from) const {
+const Link* Shape::first_change() const {
   constexpr std::size_t lookahead = 16;
-  for (std::size_t i = from; i < links_.size(); ++i) {
-    if (i + lookahead < links_.size()) __builtin_prefetch(bytes_at(links_[i + lookahead].slot));
-    if (!links_[i].agrees_with(links_[i].read())) return i;
+  const std::span all = links();
+  for (std::size_t i = 1; i < all.size(); ++i) {
+    if (i + lookahead < all.size()) __builtin_prefetch(bytes_at(all[i + lookahead].slot));
+    if (!all[i].agrees_with(all[i].read())) return &all[i];
   }
-  return links_.size();
+  return nullptr;
 }
 
 std::optional<Problem> Shape::find_misfit(const Member& member, const Reading& reading) const {
@@ -81,14 +84,53 @@ std::optional<Problem> Shape::find_misfit(const Member& member, const Reading& r
   return {};
 }
 
-Links Shape::walk_within() const {
-  return walk(links_.front(), [&](const Member& member, const Reading& reading) {
+Wiring Shape::walk_within() const {
+  Wiring reached{walk(links().front(), [&](const Member& member, const Reading& reading) {
     return find_misfit(member, reading);
-  });
+  })};
+  reached.bytes_reached = bytes_reached(reached.links);
+  return reached;
+}
+
+std::size_t Shape::find_target_offset(const Link& link) const {
+  if (link.target == 0) return 0;
+  const Piece* block = placement_.block_at_host(link.target);
+  if (link.count == 0 && link.target == block->host) {
+    // One array's start may be another's end, and a cursor that has come to that end stays there.
+    const Keyed* const slot = slot_at(slots(), locate(link.slot, 1).offset);
+    if (const Link* const old = slot ? &links()[slot->link] : nullptr; old && old->target != 0) {
+      const Piece* const home = placement_.block_at_offset(old->target_offset);
+      if (home->host + home->bytes == link.target) block = home;
+    }
+  }
+  return block->offset + (link.target - block->host);
+}
+
+/// Finds the offsets, and adds the pointers that are no longer reached: they are still copied.
+Wiring Shape::complete(Wiring reached) const {
+  Links& all = reached.links;
+  for (Link& link : std::span(all).subspan(1)) link.target_offset = find_target_offset(link);
+  const Slots linked = index_slots(all);
+  Slots unlinked;
+  for (const auto& [offset, index] : slots()) {
+    if (slot_at(linked, offset)) continue;
+    unlinked.push_back({offset, all.size()});
+    Link& link = all.emplace_back(links()[index]);
+    link.is_unlinked = true;
+    const Reading now = link.read();
+    if (link.agrees_with(now)) continue;
+    if (auto problem = find_misfit(*link.member, now)) throw Refusal{link, std::move(*problem)};
+    link.target = address_of(now.target);
+    link.count = now.count;
+    link.target_offset = find_target_offset(link);
+  }
+  reached.slots.resize(linked.size() + unlinked.size());
+  std::ranges::merge(linked, unlinked, reached.slots.begin(), {}, &Keyed::key, &Keyed::key);
+  return reached;
 }
 
 void Shape::check_host() {
-  const Link& root = links_.front();
+  const Link& root = links().front();
   if (graph_.find_roots) {
     const auto [data, count] = graph_.find_roots();
     if (!root.agrees_with({data, count})) {
@@ -96,51 +138,40 @@ void Shape::check_host() {
           changed_shape(count == root.count ? "has moved"
                                             : fmt::format("had {} and has {}",
                                                           counted(root.count, "element"), count));
-      ferry::refuse(fmt::format("{} {}", path_of(links_, 0), text), "Make a new Mirror.");
+      ferry::refuse(fmt::format("{} {}", path_of(links(), 0), text), "Make a new Mirror.");
     }
   }
-  const std::size_t first = next_change(1);
-  if (first == links_.size()) return;
-  const Link& changed = links_[first];
+  const Link* const changed = first_change();
+  if (!changed) return;
 
   try {
-    if (bytes_reached(walk_within()) < bytes_reached_) {
-      const std::uint64_t count = changed.read().count;
-      throw Refusal{first, changed_shape(count < changed.count
-                                             ? fmt::format("had {} and has {}",
-                                                           counted(changed.count, "element"), count)
-                                             : "has been relinked, which leaves out a part")};
+    Wiring reached = walk_within();
+    if (reached.bytes_reached < wiring_.bytes_reached) {
+      const std::uint64_t count = changed->read().count;
+      throw Refusal{*changed,
+                    changed_shape(count < changed->count
+                                      ? fmt::format("had {} and has {}",
+                                                    counted(changed->count, "element"), count)
+                                      : "has been relinked, which leaves out a part")};
     }
-    apply(find_changes());
+    apply(complete(std::move(reached)));
   } catch (const Refusal& refusal) {
     refuse(refusal);
   }
 }
 
-Shape::Changes Shape::find_changes() const {
-  Changes changes;
-  for (std::size_t i = next_change(1); i < links_.size(); i = next_change(i + 1)) {
-    const Reading now = links_[i].read();
-    Link link = links_[i];
-    if (auto problem = find_misfit(*link.member, now)) throw Refusal{i, std::move(*problem)};
-    link.target = address_of(now.target);
-    link.count = now.count;
-    link.target_offset = now.target ? locate(link.target, 0).offset : 0;
-    changes.push_back({i, link});
-  }
-  return changes;
+std::optional<Wiring> Shape::find_changes() const {
+  return first_change() ? std::optional(complete(walk_within())) : std::nullopt;
 }
 
-void Shape::apply(const Changes& changes) {
-  if (changes.empty()) return;
-  bytes_reached_ = bytes_reached(walk_within());
-  for (const auto& [index, link] : changes) links_[index] = link;
+void Shape::apply(Wiring wiring) {
+  wiring_ = std::move(wiring);
   ++version_;
 }
 
 void Shape::refuse(const Refusal& refusal) const {
-  const Link& link = links_[refusal.link];
-  const Links now = walk_within();
+  const Link& link = refusal.link;
+  const Links now = walk_within().links;
   const auto found = std::ranges::find(now, link.slot, &Link::slot);
   const std::string path =
       found == now.end()

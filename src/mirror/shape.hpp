@@ -7,19 +7,20 @@
 
 namespace ferry::mirror {
 
+/// A graph's pointers at one time.
+struct Wiring {
+  Links links;
+  Slots slots{};
+  std::size_t bytes_reached = 0;
+};
+
 /// A graph's pointers and the memory that they reach. The memory is fixed, and the pointers may
 /// move about in it.
 class Shape {
  public:
-  struct Change {
-    std::size_t index;
-    Link link;
-  };
-  using Changes = std::vector<Change>;
-
   /// A problem whose path is still to be found.
   struct Refusal {
-    std::size_t link;
+    Link link;
     Problem problem;
   };
 
@@ -28,7 +29,8 @@ class Shape {
   Shape& operator=(const Shape&) = delete;
   ~Shape() = default;
 
-  const Links& links() const { return links_; }
+  const Links& links() const { return wiring_.links; }
+  const Slots& slots() const { return wiring_.slots; }
   const Placement& placement() const { return placement_; }
   /// Goes up whenever a link changes.
   std::size_t version() const { return version_; }
@@ -36,9 +38,10 @@ class Shape {
   /// Follows the host where it has relinked the graph, and refuses any other change.
   void check_host();
 
-  /// How the host's pointers differ from the links. Throws a Refusal for one that leaves the graph.
-  Changes find_changes() const;
-  void apply(const Changes& changes);
+  /// The host's pointers, if they differ from the links. Refuses one that leaves the graph, or
+  /// throws a Refusal for it.
+  std::optional<Wiring> find_changes() const;
+  void apply(Wiring wiring);
 
   /// The host's graph must be sound, since this walks it.
   [[noreturn]] void refuse(const Refusal& refusal) const;
@@ -47,16 +50,17 @@ class Shape {
   Piece locate(Address address, std::size_t bytes) const;
 
  private:
-  std::size_t next_change(std::size_t from) const;
+  const Link* first_change() const;
   std::optional<Problem> find_misfit(const Member& member, const Reading& reading) const;
   bool has_known_slots(const Layout& layout, std::size_t offset) const;
-  Links walk_within() const;
+  Wiring walk_within() const;
+  Wiring complete(Wiring reached) const;
+  std::size_t find_target_offset(const Link& link) const;
 
   detail::Graph graph_;
   Member root_member_;
-  Links links_;
+  Wiring wiring_;
   Placement placement_;
-  std::size_t bytes_reached_ = 0;
   std::size_t version_ = 0;
 };
 

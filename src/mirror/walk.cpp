@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bitset>
+#include <map>
 #include <unordered_map>
 
 #include "core/arithmetic.hpp"
@@ -37,83 +38,106 @@ class SlotSet {
   std::bitset<page_words>* page_ = nullptr;
 };
 
+/// Ranges of addresses, merged.
+class RangeSet {
+ public:
+  /// Calls on_new(begin, end) for each part that was not there already, and for some empty ones.
+  void insert(Address begin, Address end, auto on_new) {
+    auto next = ends_.upper_bound(begin);
+    if (next != ends_.begin() && std::prev(next)->second >= begin) --next;
+    Address done = begin;
+    for (; next != ends_.end() && next->first <= end; next = ends_.erase(next)) {
+      on_new(done, next->first);
+      begin = std::min(begin, next->first);
+      done = std::max(done, next->second);
+    }
+    on_new(done, end);
+    ends_.emplace(begin, std::max(done, end));
+  }
+
+ private:
+  std::map<Address, Address> ends_;
+};
+
 class Walker {
  public:
   explicit Walker(const Judge& judge) : judge_(judge) {}
 
   Links walk(const Link& root) && {
-    links_.reserve(1 + root.count * root.member->target().members.size());
-    touch_pages(links_.data(), links_.capacity() * sizeof(Link));
     links_.push_back(root);
+    require_sound({bytes_at(root.target), root.count});
+    links_.reserve(1 + root.count * root.member->target().members.size());
+    touch_pages(links_.data() + 1, (links_.capacity() - 1) * sizeof(Link));
     // Breadth first, with the links as its queue: a list of any length needs no stack.
     for (; parent_ < links_.size(); ++parent_) {
       const Link link = links_[parent_];
-      if (link.count == 0) continue;
-      const Layout& layout = link.member->target();
-      if (layout.members.empty() || is_within_widest(layout, link)) continue;
-      for (std::size_t i = 0; i < link.count; ++i)
-        visit(layout, link.target + i * layout.type.size, link, i);
+      if (link.count != 0 && !link.member->target().members.empty()) visit_targets(link);
     }
     return std::move(links_);
   }
 
  private:
-  /// Spares the quadratic time of many pointers that each span much of one array.
-  bool is_within_widest(const Layout& layout, const Link& link) {
-    if (link.count < 16) return false;
-    Link& widest = widest_.try_emplace(&layout, Link{}).first->second;
-    const std::size_t lead = link.target - widest.target;
-    if (widest.count >= link.count && lead <= widest.bytes() - link.bytes() &&
-        lead % layout.type.size == 0 && (link.is_read_only || !widest.is_read_only)) {
-      return true;
+  void visit_targets(const Link& link) {
+    const Layout& layout = link.member->target();
+    const std::size_t size = layout.type.size;
+    const auto visit_range = [&](Address begin, Address end) {
+      for (Address object = begin; object < end; object += size) visit(layout, object, link);
+    };
+    const Address end = link.target + link.count * size;
+    if (link.count < 16 || layout.members.front().is_counted_above) {
+      visit_range(link.target, end);
+    } else {
+      // Many pointers may each span much of one array, which would take quadratic time.
+      visited_[{&layout, link.target % size}].insert(link.target, end, visit_range);
     }
-    if (link.count > widest.count) widest = link;
-    return false;
   }
 
   // NOLINTNEXTLINE(misc-no-recursion): no deeper than the types nest by value.
-  void visit(const Layout& layout, Address object, const Link& parent, std::size_t element) {
+  void visit(const Layout& layout, Address object, const Link& parent) {
     for (const Member& member : layout.members) {
       for (std::size_t i = 0; i < member.repeats; ++i) {
         const Address slot = object + member.offset + i * member.size;
         if (member.kind == inside) {
-          visit(member.target(), slot, parent, element);
+          visit(member.target(), slot, parent);
         } else if (member.is_counted_above) {
-          add(member, parent.owner, slot, element, parent);
-        } else {
-          add(member, object, slot, i, parent);
+          // Owners that share an array of pointers may each count its rows differently.
+          add(member, parent.owner, slot, (slot - parent.target) / sizeof(void*));
+        } else if (member.is_element) {
+          if (seen_elements_[&member].insert(slot)) add(member, parent.owner, slot, 0);
+        } else if (seen_.insert(slot)) {
+          add(member, object, slot, i);
         }
       }
     }
   }
 
-  void add(const Member& member, Address owner, Address slot, std::size_t index,
-           const Link& parent) {
-    // A container's elements are as const as it is, so one that is reached both ways counts twice.
-    const bool inherits_const =
-        parent.is_read_only && (member.kind == array || member.kind == vector);
-    if (!(inherits_const ? seen_as_const_ : seen_).insert(slot)) return;
+  void add(const Member& member, Address owner, Address slot, std::size_t index) {
     if (links_.size() == max_links || index > max_links) {
       refuse(fmt::format("the graph has more than the limit of {} pointers", max_links));
     }
-    Link& link = links_.emplace_back(
-        Link{&member, owner, slot, 0, 0, 0, static_cast<std::uint32_t>(parent_),
-             static_cast<std::uint32_t>(index & max_links), inherits_const || member.is_to_const});
+    Link& link =
+        links_.emplace_back(Link{&member, owner, slot, 0, 0, 0, static_cast<std::uint32_t>(parent_),
+                                 static_cast<std::uint32_t>(index & max_links), false});
     const Reading reading = link.read();
-    if (auto problem = judge_(member, reading)) {
+    require_sound(reading);
+    link.target = address_of(reading.target);
+    link.count = reading.count;
+  }
+
+  /// Of the last link.
+  void require_sound(const Reading& reading) const {
+    if (auto problem = judge_(*links_.back().member, reading)) {
       refuse(fmt::format("{} {}", path_of(links_, links_.size() - 1), problem->text),
              problem->advice);
     }
-    link.target = address_of(reading.target);
-    link.count = reading.count;
   }
 
   const Judge& judge_;
   Links links_;
   std::size_t parent_ = 0;
   SlotSet seen_;
-  SlotSet seen_as_const_;
-  std::unordered_map<const Layout*, Link> widest_;
+  std::unordered_map<const Member*, SlotSet> seen_elements_;
+  std::map<std::pair<const Layout*, std::size_t>, RangeSet> visited_;
 };
 
 void require_distinct_members(const Layout& layout) {
@@ -123,7 +147,7 @@ void require_distinct_members(const Layout& layout) {
           b->offset < a->offset + a->size * a->repeats) {
         refuse(fmt::format("ferry::pointers<{}> describes the same bytes as {} and as {}",
                            type_name(layout), member_name(*b), member_name(*a)),
-               "List each member once. Of a union, list one.");
+               "List each member once. Of a union of pointers, list one.");
       }
     }
   }

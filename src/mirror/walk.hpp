@@ -19,8 +19,9 @@ std::optional<Problem> find_problem(const Member& member, const Reading& reading
 
 using Judge = std::function<std::optional<Problem>(const Member&, const Reading&)>;
 
-/// Every pointer that `root` reaches, once, each after the one that leads to it. It reads nothing
-/// behind a pointer before `judge` has passed that, and refuses the first problem.
+/// Every pointer that `root` reaches, once for each count that it has, and after the one that leads
+/// to it. It reads nothing behind a pointer before `judge` has passed that, and refuses the first
+/// problem.
 Links walk(const Link& root, const Judge& judge = find_problem);
 
 /// The types that a graph of these may hold, the root's first. Refuses a bad description.

@@ -15,6 +15,12 @@ using detail::Region;
 /// Whether a device runs an operation's CPU form, and not its kernels.
 inline bool runs_on_host(const DeviceInfo& device) { return device.backend == "cpu"; }
 
+inline void require_kernels(const DeviceInfo& device, std::string_view operation) {
+  if (device.language != Language::none) return;
+  fail(Error::Kind::unsupported, fmt::format("{}: Ferry has no kernels for this device", operation),
+       "Run your own, or the vendor's, on the handles of <ferry/native.hpp>.");
+}
+
 inline std::byte* host_address(const Region& region) {
   return static_cast<std::byte*>(region.allocation->memory->native()) + region.byte_offset;
 }

@@ -4,6 +4,7 @@
 
 #include "backends/cpu/cpu.hpp"
 #include "backends/cuda/cuda.hpp"
+#include "backends/mlu/mlu.hpp"
 #include "backends/opencl/opencl.hpp"
 #include "core/text.hpp"
 #include "runtime/device_state.hpp"
@@ -19,7 +20,12 @@ constexpr std::array backends{
     Backend{"sim", backend::cpu::list_sim, backend::cpu::open_sim},
     Backend{"cuda", backend::cuda::list, backend::cuda::open},
     Backend{"opencl", backend::opencl::list, backend::opencl::open},
+    Backend{"mlu", backend::mlu::list, backend::mlu::open},
 };
+
+bool may_have_gpu(const Backend& backend) {
+  return backend.name == "cuda" || backend.name == "opencl";
+}
 
 /// Adds what `backend` has to `inventory`, and returns its devices.
 std::span<const DeviceInfo> survey(const Backend& backend, Inventory& inventory) {
@@ -58,7 +64,7 @@ std::optional<Device> open_first(const std::function<bool(const Backend&)>& may_
 }
 
 std::optional<Device> open_gpu() {
-  return open_first([](const Backend&) { return true; },
+  return open_first(may_have_gpu,
                     [](const DeviceInfo& device) { return device.kind == DeviceInfo::Kind::gpu; });
 }
 
@@ -74,12 +80,12 @@ std::optional<Device> open_named(std::string_view id) {
   for (const DeviceInfo& device : inventory.devices) ids.push_back(device.id);
   std::string advice = fmt::format("The devices here are: {}.", join(ids));
   for (const Backend& backend : backends) {
-    if (id != "gpu" && backend.name != id.substr(0, id.find(':'))) continue;
+    if (id == "gpu" ? !may_have_gpu(backend) : backend.name != id.substr(0, id.find(':'))) continue;
     const auto missing =
         std::ranges::find(inventory.unavailable, backend.name, &Inventory::Unavailable::backend);
     if (missing != inventory.unavailable.end()) {
       advice += fmt::format("\n{}: {}", backend.name, missing->reason);
-    } else if (id == "gpu" && backend.name != "cpu" && backend.name != "sim") {
+    } else if (id == "gpu") {
       advice += fmt::format("\n{}: none of its devices is a GPU", backend.name);
     }
   }

@@ -16,19 +16,6 @@ std::size_t pattern_size(std::span<const std::byte> element, std::size_t offset)
   return 0;
 }
 
-/// For any element: writes the first piece by piece, then doubles what is written. All of it is
-/// queued, and none of it needs a compiler.
-void fill_by_doubling(backend::Queue& queue, backend::Span to, std::span<const std::byte> element) {
-  const std::size_t piece = (element.size() | to.offset) % 4 == 0 ? 4 : 1;
-  for (std::size_t at = 0; at < element.size(); at += piece) {
-    queue.fill({to.memory, to.offset + at, piece}, element.subspan(at, piece));
-  }
-  for (std::size_t done = element.size(); done < to.bytes; done *= 2) {
-    const std::size_t bytes = std::min(done, to.bytes - done);
-    queue.copy({to.memory, to.offset + done, bytes}, {to.memory, to.offset, bytes});
-  }
-}
-
 }  // namespace
 
 void fill(const Queue* queue, const Region& to, const void* element) {
@@ -41,7 +28,8 @@ void fill(const Queue* queue, const Region& to, const void* element) {
     if (const std::size_t size = pattern_size(bytes, to.byte_offset)) {
       target.fill(span_of(to), bytes.first(size));
     } else {
-      fill_by_doubling(target, span_of(to), bytes);
+      backend::fill_by_doubling(target, span_of(to), bytes,
+                                (bytes.size() | to.byte_offset) % 4 == 0 ? 4 : 1);
     }
   });
 }

@@ -57,11 +57,16 @@ std::string KernelSource::spelling_of(const std::string& name, Language language
             }));
   });
   const auto is_tag = [](std::string_view before, std::string_view after) {
-    return !before.ends_with("namespace") && !before.ends_with("union") &&
-           (after.starts_with('{') || after.starts_with(':'));
+    const bool opens = after.starts_with('{') || after.starts_with(':');
+    return before.ends_with("struct")
+               ? opens || after.starts_with('/') || after.starts_with("final")
+               : opens && !before.ends_with("namespace") && !before.ends_with("union");
   };
   const auto is_typedef = [](std::string_view before, std::string_view after) {
-    return before.ends_with('}') && after.starts_with(';');
+    const std::string_view statement = before.substr(before.rfind(';') + 1);
+    return before.ends_with("using") || ((after.starts_with(';') || after.starts_with(',')) &&
+                                         (contains(statement, "typedef") || before.ends_with('}') ||
+                                          (contains(statement, "}") && before.ends_with("))"))));
   };
   if (occurs(unit_, own, is_typedef)) return join(scopes, "::");
   return occurs(unit_, own, is_tag) ? "struct " + join(scopes, "::") : "";

@@ -77,6 +77,12 @@ CUstream_st* cuda::stream(const Queue& queue) {
   return static_cast<CUstream_st*>(native_queue("cuda", queue));
 }
 
+Queue mlu::borrow_queue(const Device& device, void* queue) {
+  return borrow_native_queue("mlu", device, queue);
+}
+
+void* detail::mlu_queue(const Queue& queue) { return native_queue("mlu", queue); }
+
 Device opencl::borrow_context(_cl_context* context, _cl_device_id* device) {
   const std::string key =
       fmt::format("{} {}", static_cast<void*>(context), static_cast<void*>(device));

@@ -83,6 +83,11 @@ void Heap::release(void* pointer, std::size_t bytes) {
   mappings_.erase(static_cast<std::byte*>(pointer));
 }
 
+std::size_t Heap::bytes_left() const {
+  const std::lock_guard lock(mutex_);
+  return bytes_left_;
+}
+
 bool Heap::holds(const void* address) const {
   const std::lock_guard lock(mutex_);
   return find_mapping(mappings_, address) != mappings_.end();

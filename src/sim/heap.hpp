@@ -24,6 +24,7 @@ class Heap {
   /// Aligned to 512 bytes; null if that would be over the capacity, or the system has no room.
   void* allocate(std::size_t bytes);
   void release(void* pointer, std::size_t bytes);
+  std::size_t bytes_left() const;
   /// Whether the address is in the heap's pages, allocated or not.
   bool holds(const void* address) const;
 

@@ -43,6 +43,7 @@ Mark Stream::submit(std::function<void()> work, std::vector<Mark> after) {
   const std::lock_guard lock(shared().mutex);
   waiting_.push_back({std::move(work), std::move(after)});
   Mark mark{shared_from_this(), ++submitted_};
+  if (start_ == Start::on_wait) return mark;
   try {
     if (!has_thread_) std::thread(&Stream::run_unattended, shared_from_this()).detach();
     has_thread_ = true;

@@ -17,15 +17,20 @@ struct Mark {
 
   /// Runs all that comes before, on the caller, or waits for whoever has begun to.
   void reach() const;
-  /// If it is not, the stream starts on its own now.
+  /// If it is not, a stream that starts soon does so now.
   bool is_reached() const;
 };
 
 /// Work in order, put off until someone waits for it. So a program that forgets to wait sees old
-/// values, as on a GPU, and does so on every run. Work that no one has waited for within a moment
-/// starts on a thread of its own, so a kernel and the host can also spin on each other.
+/// values, as on a GPU, and does so on every run.
 class Stream : public std::enable_shared_from_this<Stream> {
  public:
+  /// `soon` also starts work that no one has waited for within a moment, on a thread of its own,
+  /// so that a kernel and the host can spin on each other.
+  enum class Start { on_wait, soon };
+
+  explicit Stream(Start start = Start::soon) : start_(start) {}
+
   /// `work`, which may be empty, runs after the stream's earlier commands and after the marks.
   Mark submit(std::function<void()> work, std::vector<Mark> after = {});
   /// With no stream if all has been done.
@@ -45,6 +50,7 @@ class Stream : public std::enable_shared_from_this<Stream> {
   void run_until(std::uint64_t commands);
   void run_unattended();
 
+  const Start start_;
   // All streams share one mutex.
   std::deque<Command> waiting_;
   std::uint64_t submitted_ = 0;

@@ -4,6 +4,7 @@ set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${sim_dir})
 
 add_library(ferry_cudart SHARED
   ../sim/streams.cpp
+  journal.cpp
   cudart/allocations.cpp
   cudart/copies.cpp
   cudart/device.cpp
@@ -17,6 +18,39 @@ add_library(ferry_cudart SHARED
 target_link_libraries(ferry_cudart PRIVATE ferry_executor)
 target_link_options(ferry_cudart PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/cudart/exports.map LINKER:-z,nodelete)
+
+add_library(ferry_cnrt_objects OBJECT
+  ../sim/heap.cpp
+  ../sim/streams.cpp
+  journal.cpp
+  cnrt/common.cpp
+  cnrt/copies.cpp
+  cnrt/devices.cpp
+  cnrt/memory.cpp
+  cnrt/queues.cpp
+  cnrt/status.cpp)
+target_include_directories(ferry_cnrt_objects PUBLIC ..)
+target_include_directories(ferry_cnrt_objects SYSTEM PUBLIC ../sim/include)
+target_link_libraries(ferry_cnrt_objects PUBLIC fmt::fmt Threads::Threads)
+
+# Each is a libcnrt.so, as the vendor's is, so each has a folder.
+function(ferry_add_cnrt edition folder)
+  set(target ferry_cnrt_${edition})
+  add_library(${target} SHARED cnrt/edition.cpp ${ARGN})
+  target_compile_definitions(${target} PRIVATE FERRY_CNRT_EDITION=${edition})
+  target_link_libraries(${target} PRIVATE ferry_cnrt_objects)
+  target_link_options(${target} PRIVATE
+    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/cnrt/exports.map LINKER:-z,nodelete)
+  set_target_properties(${target} PROPERTIES
+    OUTPUT_NAME cnrt LIBRARY_OUTPUT_DIRECTORY ${sim_dir}/${folder})
+  install(TARGETS ${target} DESTINATION ${CMAKE_INSTALL_LIBDIR}/ferry/sim/${folder})
+  add_dependencies(ferry_standins ${target})
+endfunction()
+
+add_custom_target(ferry_standins DEPENDS ferry_cudart ferry_device ferry_opencl)
+ferry_add_cnrt(both . cnrt/only_4.cpp cnrt/only_6.cpp)
+ferry_add_cnrt(strict_4 cnrt-4 cnrt/only_4.cpp)
+ferry_add_cnrt(strict_6 cnrt-6 cnrt/only_6.cpp)
 
 # These become part of what Ferry compiles, which is never sanitized.
 add_library(ferry_device STATIC ../sim/device/hooks.cpp ../sim/device/libc.cpp)
@@ -52,5 +86,3 @@ ferry_alias_headers(cuda_runtime
   # Out of scope, but often included and never used. These also keep a system's own out of sight.
   cublas cublas_v2 cuda_texture_types cufft curand curand_kernel cusolverDn cusparse mma
   texture_fetch_functions texture_types)
-
-add_custom_target(ferry_standins DEPENDS ferry_cudart ferry_device ferry_opencl)

@@ -3,6 +3,7 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
+#include <string_view>
 
 namespace ferry::standins {
 
@@ -21,9 +22,15 @@ struct Journal {
     double seconds;
   };
 
-  std::uint64_t device_memory_limit;  ///< From `ferry run`; 0 for none.
+  std::uint64_t device_memory_limit;        ///< From `ferry run`; 0 for none.
+  std::array<char, 48> called_before_init;  ///< The first function of CNRT 4 that was.
   std::atomic<std::uint64_t> launch_count;
   std::array<Launch, 10'000> launches;  ///< The first so many.
 };
+
+/// Null unless `ferry run` started the program.
+Journal* journal();
+
+void set_text(auto& field, std::string_view text) { text.copy(field.data(), field.size()); }
 
 }  // namespace ferry::standins

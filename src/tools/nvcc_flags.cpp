@@ -46,8 +46,8 @@ struct Parser {
     // A folder's own name may have a comma.
     for (Text dir : fs::exists(list, ignored) ? std::vector{list} : split(list, ',')) {
       const fs::path real = fs::weakly_canonical(dir, ignored);
-      const bool is_toolkits =
-          fs::exists(real / "crt/host_defines.h", ignored) || real.filename() == "cccl";
+      const bool is_toolkits = fs::exists(real / "crt/host_defines.h", ignored) ||
+                               fs::exists(real / "cn_api.h", ignored) || real.filename() == "cccl";
       const bool is_searched_anyway = real == "/usr/include" || real == "/usr/local/include" ||
                                       fs::exists(real / "ferry_sim/abi.h", ignored);
       if (!is_toolkits && !is_searched_anyway) request.include_dirs.push_back(dir);
@@ -58,6 +58,8 @@ struct Parser {
     for (Text name : split(list, ',')) {
       if (name == "OpenCL") {
         request.links_opencl = true;
+      } else if (name == "cnrt") {
+        request.links_cnrt = true;
       } else if (!starts_with_any("cuda cublas cufft curand cusparse cusolver cudnn culibos cutil "
                                   "nvrtc nvToolsExt nvidia-ml npp nccl",
                                   name)) {

@@ -30,6 +30,7 @@ struct BuildRequest {
   std::string standard;
   int architecture = source::default_architecture;
   bool links_opencl = false;
+  bool links_cnrt = false;
 
   bool writes_dependencies = false;
   bool has_phony_headers = false;

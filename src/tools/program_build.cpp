@@ -64,6 +64,7 @@ ProgramBuild::ProgramBuild(BuildRequest request)
                                                 source::Unit::Search::program),
                         *language});
     request_.links_opencl |= sources_.back().unit.includes_from_system("CL/");
+    request_.links_cnrt |= sources_.back().unit.includes_from_system("cnrt.h");
   }
 }
 
@@ -92,7 +93,7 @@ std::optional<CacheKey> ProgramBuild::object_key(const Source& source) const {
 
 std::optional<CacheKey> ProgramBuild::program_key() const {
   CacheKey key;
-  key.add(request_.links_opencl ? "program with OpenCL" : "program");
+  key.add(fmt::format("program {} {}", request_.links_opencl, request_.links_cnrt));
   for (const Source& source : sources_) {
     const std::optional<CacheKey> part = object_key(source);
     if (!part) return {};
@@ -145,6 +146,7 @@ std::string ProgramBuild::link_afresh() const {
     inputs.insert(inputs.end(), {"-Wl,--wrap=clGetDeviceIDs,--wrap=clCreateContextFromType",
                                  source::sim_folder() / "libferry_opencl.a", "-l:libOpenCL.so.1"});
   }
+  if (request_.links_cnrt) inputs.push_back(source::sim_folder() / "libcnrt.so");
   const fs::path program = scratch.path() / "program";
   std::fputs(compiler_.link(source::Product::program, inputs, program).c_str(), stderr);
   return read_file(program, gib);

@@ -125,7 +125,10 @@ class Run {
     const auto read = [&](auto& value) {
       return file.read(reinterpret_cast<char*>(&value), sizeof value).good();
     };
-    file.seekg(offsetof(Journal, launch_count));
+    file.seekg(offsetof(Journal, called_before_init));
+    decltype(Journal::called_before_init) function{};
+    read(function);
+    result.called_before_init = text_of(function);
     read(result.launch_count);
     for (Journal::Launch launch{}; result.launches.size() < result.launch_count &&
                                    file.tellg() < std::streamoff{sizeof(Journal)} &&

@@ -1,3 +1,4 @@
+#include <filesystem>
 #include <nlohmann/json.hpp>
 
 #include "command/process.hpp"
@@ -26,6 +27,14 @@ std::vector<std::string> column(const json& entries, const char* key) {
   return values;
 }
 
+std::string reason_against(const std::string& backend) {
+  const json report = report_of({"devices"});
+  for (const json& missing : report["unavailable"]) {
+    if (missing["backend"] == backend) return missing["reason"];
+  }
+  return "";
+}
+
 TEST(Command, ListsDevices) {
   EXPECT_EQ(column(report_of({"devices"})["devices"], "id"), test::device_ids());
   EXPECT_EQ(report_of({"devices", "--device", "cpu"})["devices"].size(), 1U);
@@ -34,12 +43,47 @@ TEST(Command, ListsDevices) {
 
 TEST(Command, WorksWithoutABackendAndSaysWhy) {
   const test::Variable no_opencl("FERRY_OPENCL_LIBRARY", "/absent/libOpenCL.so");
-  const json missing = report_of({"devices"})["unavailable"].back();
-  EXPECT_EQ(missing["backend"], "opencl");
-  EXPECT_SAYS(missing["reason"].get<std::string>(), "/absent/libOpenCL.so", "Install");
-  EXPECT_EQ(report_of({"selftest"})["skipped"].back()["device"], "opencl");
+  EXPECT_SAYS(reason_against("opencl"), "/absent/libOpenCL.so", "Install");
+  EXPECT_THAT(column(report_of({"selftest"})["skipped"], "device"), testing::Contains("opencl"));
   EXPECT_SAYS(run("ferry", {"selftest", "--device", "opencl:0"}).err, "/absent/libOpenCL.so");
 }
+
+TEST(Command, ListsASimulatedMluOnlyOnRequest) {
+  const test::Scratch neuware;
+  std::filesystem::create_directory_symlink(test::path_of("../lib/ferry/sim"),
+                                            neuware.path("lib64"));
+  const test::Variable home("NEUWARE_HOME", neuware.path(""));
+  EXPECT_SAYS(reason_against("mlu"), "lib64/libcnrt.so is Ferry's simulator", "FERRY_SIMULATE=mlu");
+  const test::Variable named("FERRY_CNRT_LIBRARY", "libm.so.6");
+  EXPECT_SAYS(reason_against("mlu"), "libm.so.6 has no function cnrt");
+  const test::Variable misspelt("FERRY_SIMULATE", "MLU");
+  EXPECT_SAYS(reason_against("mlu"), "\"MLU\"", "mlu-old");
+}
+
+TEST(Command, NeverChoosesOrTimesASimulatedMlu) {
+  const test::Variable simulate("FERRY_SIMULATE", "mlu");
+  EXPECT_NE(report_of({"devices", "--device", "auto"})["devices"][0]["backend"], "mlu");
+  EXPECT_SAYS(report_of({"bench", "--device", "mlu"}, 2)["error"].get<std::string>(), "simulated");
+  EXPECT_SAYS(run("ferry", {"selftest", "--device", "mlu"}).out, "passed   (simulated)");
+}
+
+TEST(Command, ListsOnlyTheMluThatAnOldRuntimeIsHeldTo) {
+  const test::Variable simulate("FERRY_SIMULATE", "mlu-old");
+  const test::Variable count("FERRY_SIMULATED_MLUS", "3");
+  EXPECT_EQ(report_of({"devices"})["devices"].back()["id"], "mlu:2");
+  const test::Variable forced("CNRT_DEFAULT_DEVICE", "1");
+  EXPECT_EQ(report_of({"devices"})["devices"].back()["id"], "mlu:0");
+}
+
+#ifdef MALI_FOLDER
+TEST(Command, FindsMalisLibraryWhenTheLoaderHasNoGpu) {
+  const test::Variable no_gpu("OCL_ICD_VENDORS", "pocl.icd");
+  const test::Variable profile("MALI_PROFILE", "G52");
+  const test::Variable folder("LD_LIBRARY_PATH", MALI_FOLDER);
+  EXPECT_SAYS(report_of({"devices", "--device", "opencl"})["devices"][0]["name"].get<std::string>(),
+              "G52");
+}
+#endif
 
 TEST(Command, SelftestsEveryDeviceWithFreshData) {
   const json report = report_of({"selftest"});
@@ -52,6 +96,12 @@ TEST(Command, SelftestsEveryDeviceWithFreshData) {
       testing::ElementsAre("copy", "scalar-add", "vector-add", "transpose", "nested-struct"));
   EXPECT_NE(again["seed"], report["seed"]);
   EXPECT_EQ(report_of({"selftest", "--device", "cpu", "--seed", "7"})["seed"], 7);
+}
+
+TEST(Command, UsesOffsetsWhenToldTo) {
+  const test::Variable no_svm("FERRY_OPENCL_SVM", "0");
+  EXPECT_EQ(report_of({"devices", "--device", "opencl"})["devices"][0]["has_pointers"], false);
+  EXPECT_EQ(report_of({"selftest", "--device", "opencl"})["results"].size(), 5U);
 }
 
 TEST(Command, CopiesOnCudaWithoutNvrtc) {
@@ -123,14 +173,24 @@ TEST(Command, HasHelpAndAVersion) {
   EXPECT_EQ(run("ferry", {"--version"}).status, 0);
 }
 
+ON_EVERY_DEVICE(Selftest, test::OnDevice);
+
+TEST_P(Selftest, PassesEachCheckThatTheDeviceHasKernelsFor) {
+  const json report = report_of({"selftest", "--device", GetParam()});
+  for (const json& result : report["results"]) EXPECT_EQ(result["simulated"], info.simulated);
+  EXPECT_THAT(column(report["results"], "check"), testing::IsSupersetOf({"copy", "nested-struct"}));
+  EXPECT_EQ(report["results"].size(), info.language == ferry::Language::none ? 2U : 5U);
+  EXPECT_THAT(column(report["skipped"], "reason"), testing::Each(testing::HasSubstr("kernels")));
+}
+
 ON_EVERY_DEVICE(Examples, test::OnDevice);
 
 TEST_P(Examples, GiveTheRightResult) {
   const test::Variable chosen("FERRY_DEVICE", GetParam());
-  std::vector<std::pair<std::string, std::string>> examples{
-      {"copy", "all 1024 elements match"}, {"transpose", "all 1500000 elements match"}};
+  std::vector<std::pair<std::string, std::string>> examples{{"copy", "all 1024 elements match"}};
   if (info.language != ferry::Language::none) {
-    examples.insert(examples.end(), {{"nested_struct", "all 3 elements match"},
+    examples.insert(examples.end(), {{"transpose", "all 1500000 elements match"},
+                                     {"nested_struct", "all 3 elements match"},
                                      {"scalar_add", "19 + 23 = 42"},
                                      {"vector_add", "all 100000 elements match"},
                                      {"blur", "all 603603 elements match"}});

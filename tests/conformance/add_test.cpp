@@ -8,7 +8,7 @@ namespace {
 
 using test::same;
 
-ON_EVERY_DEVICE(Add, test::OnDevice);
+ON_EVERY_DEVICE(Add, test::WithKernels);
 
 template <class T>
 T wrapping_sum(T a, T b) {

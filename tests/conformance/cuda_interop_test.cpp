@@ -109,6 +109,7 @@ TEST_P(CudaInterop, BorrowsPointersAndStreams) {
   auto buffer = device.upload(std::array{1});
   buffer.fill(ferry::cuda::borrow_stream(device, nullptr), 2);
   EXPECT_THAT(buffer.download(), ElementsAre(2));
+  EXPECT_REFUSED(ferry::cuda::borrow_stream(device, cudaStreamPerThread), "on each thread");
   int on_host = 0;
   EXPECT_REFUSED(ferry::cuda::borrow(device, &on_host, 1), "not in memory that CUDA has allocated");
 }

@@ -20,7 +20,7 @@ TEST(Discovery, FindsTheRequiredBackends) {
 
 TEST(Discovery, GivesEachBackendDevicesOrAReason) {
   const ferry::Inventory inventory = ferry::list_devices();
-  for (const std::string backend : {"cpu", "sim", "cuda", "opencl"}) {
+  for (const std::string backend : {"cpu", "sim", "cuda", "opencl", "mlu"}) {
     const auto devices =
         std::ranges::count(inventory.devices, backend, &ferry::DeviceInfo::backend);
     const auto reasons = std::ranges::count_if(inventory.unavailable, [&](const auto& missing) {
@@ -100,6 +100,9 @@ TEST_P(Devices, GiveOutOnlyTheirOwnKindOfHandle) {
   if (info.backend != "cuda") {
     EXPECT_REFUSED(ferry::cuda::pointer(device.allocate<int>(1)), "works on cuda devices");
     EXPECT_REFUSED(ferry::cuda::borrow_stream(device, nullptr), "works on cuda devices");
+  }
+  if (info.backend != "mlu") {
+    EXPECT_REFUSED(ferry::mlu::pointer(device.allocate<int>(1)), "works on mlu devices");
   }
   if (info.backend != "opencl") {
     EXPECT_REFUSED(ferry::opencl::context(device), "works on opencl devices");

@@ -39,8 +39,7 @@ ON_EVERY_DEVICE(FaultDeathTest, test::WithKernels);
 }
 
 TEST_P(FaultDeathTest, SurfacesAtTheNextWaitWithTheSuspects) {
-  if (info.kind != ferry::DeviceInfo::Kind::gpu)
-    GTEST_SKIP() << "on a CPU a stray store is a signal";
+  if (test::runs_on_a_cpu(info)) GTEST_SKIP() << "on a CPU a stray store is a signal";
   EXPECT_EXIT(fault(device), testing::ExitedWithCode(0),
               "since the last wait: harmless, stray.\nThe device is lost");
 }

@@ -40,9 +40,9 @@ TEST_P(Grids, HaveTheShapeThatWasAskedFor) {
       })");
   Buffer<int> out = device.upload(std::array<int, 12>{});
   const ferry::Queue queue = device.create_queue();
-  kernel.launch(queue, Grid::of({2, 3, 4}, {5, 6, 7}), out);
+  kernel.launch(queue, Grid::of({2, 3, 4}, {5, 2, 6}), out);
   queue.wait();
-  EXPECT_THAT(out.download(), ElementsAre(1, 2, 3, -4, -5, -6, 25, 36, 47, 10, 18, 28));
+  EXPECT_THAT(out.download(), ElementsAre(1, 2, 3, -4, -1, -5, 25, 32, 46, 10, 6, 24));
 }
 
 TEST_P(Grids, OverALimitAreRefused) {
@@ -109,7 +109,7 @@ TEST_P(Grids, OfGrowingWidthsRunOnManyQueuesAtOnce) {
       })");
   std::vector<std::pair<ferry::Queue, Buffer<int>>> lanes;
   while (lanes.size() < 6) lanes.emplace_back(device.create_queue(), device.upload(std::array{0}));
-  const bool is_pocl = info.backend == "opencl" && info.kind == ferry::DeviceInfo::Kind::cpu;
+  const bool is_pocl = info.backend == "opencl" && test::runs_on_a_cpu(info);
   const int steps = is_pocl ? 200'000 : 100;
   for (int round = 0, blocks = 0; round < 200; ++round) {
     for (auto& [queue, count] : lanes) kernel.launch(queue, Grid::of(++blocks, 8), count, steps);

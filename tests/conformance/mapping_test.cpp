@@ -51,7 +51,7 @@ static_assert(Wrappable<std::vector<int>&> && Wrappable<std::span<int>> &&
 
 TEST_P(Mapping, WrapsHostMemoryAtAnyAddress) {
   for (const std::size_t skipped : {0U, 1U, 4U}) {
-    std::vector<int> frame(1000);
+    alignas(64) std::array<int, 100> frame{};
     std::iota(frame.begin(), frame.end(), 0);
     const std::span part = std::span(frame).subspan(skipped, 3);
     const ferry::Wrapped<int> wrapped = device.wrap(part);
@@ -70,6 +70,21 @@ TEST_P(Mapping, WrapsHostMemoryAtAnyAddress) {
   }
 }
 
+TEST_P(Mapping, WrappedMemoryTakesEveryKindOfCopy) {
+  alignas(64) std::array<int, 6> frame{};
+  const ferry::Wrapped<int> wrapped = device.wrap(frame);
+  ferry::Buffer<int> buffer = device.upload(std::array{1, 2, 3, 4, 5, 6});
+  ferry::copy(wrapped, buffer);
+  wrapped.upload(std::array{7, 8}, ferry::Rect{1, 2, 3});
+  ferry::copy(wrapped, wrapped.view(2, 4), ferry::Rect{1, 2, 4, 3});
+  wrapped.view(5, 1).map()[0] += 10;
+  std::array<int, 3> column{};
+  wrapped.download(column, ferry::Rect{1, 3, 1, 2});
+  EXPECT_THAT(column, ElementsAre(3, 3, 6));
+  wrapped.pull();
+  EXPECT_THAT(frame, ElementsAre(3, 2, 3, 8, 6, 16));
+}
+
 TEST_P(Mapping, TakesWrappedMemoryBackAtTheEnd) {
   const std::vector<int> frame{1, 2};
   ferry::View<const int> left = device.wrap(frame).view();
@@ -84,7 +99,7 @@ TEST_P(InPlace, MeansThatAKernelSeesTheHostsAddress) {
   const ferry::Kernel kernel = compile(
       "FERRY_KERNEL void k(FERRY_GLOBAL ferry_u64* out, FERRY_GLOBAL const int* at) { *out = "
       "(ferry_u64)at; }");
-  if (info.kind != ferry::DeviceInfo::Kind::cpu || !info.unified_memory)
+  if (!test::runs_on_a_cpu(info) || !info.unified_memory)
     GTEST_SKIP() << "this device has addresses of its own";
   const auto address_of = [&](const auto& range) {
     return result_of<std::uintptr_t>(kernel, range);
@@ -93,13 +108,14 @@ TEST_P(InPlace, MeansThatAKernelSeesTheHostsAddress) {
   const std::uintptr_t on_device = address_of(buffer);
   EXPECT_EQ(reinterpret_cast<std::uintptr_t>(buffer.map().data()), on_device);
 
-  std::vector<int> frame(100);
+  alignas(64) std::array<int, 100> frame{};
   const auto wrapped = device.wrap(frame);
-  EXPECT_FALSE(wrapped.copied());
+  ASSERT_EQ(wrapped.copied(), info.name.find("T860") != std::string::npos);
+  if (wrapped.copied()) return;
   EXPECT_EQ(address_of(wrapped), reinterpret_cast<std::uintptr_t>(frame.data()));
-  const auto shifted = device.wrap(std::span(frame).subspan(4));
-  EXPECT_REFUSED(ferry::copy(shifted, wrapped.view(0, 96)), "overlap");
-  EXPECT_REFUSED(ferry::add(shifted, shifted, wrapped.view(0, 96)), "overlap");
+  const auto shifted = device.wrap(std::span(frame).subspan(16));
+  EXPECT_REFUSED(ferry::copy(shifted, wrapped.view(0, 84)), "overlap");
+  EXPECT_REFUSED(ferry::add(shifted, shifted, wrapped.view(0, 84)), "overlap");
 }
 
 }  // namespace

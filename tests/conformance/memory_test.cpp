@@ -188,6 +188,7 @@ TEST_P(Memory, FillsFarIntoALargeBuffer) {
 }
 
 TEST_P(Memory, WorksPastFourBillionElements) {
+  need_kernels();
   if (info.unified_memory || info.max_allocation_bytes < (8ULL << 30) ||
       info.memory_bytes < (32ULL << 30)) {
     GTEST_SKIP() << "this needs a device with 32 GiB of its own";

@@ -116,7 +116,21 @@ class RandomGraph {
   std::vector<Node*> nodes_;
 };
 
-ON_EVERY_DEVICE(MirrorProperty, test::WithKernels);
+ON_EVERY_DEVICE(MirrorProperty, test::WithSomeKernels);
+
+TEST_P(MirrorProperty, ARandomGraphComesBackAsItWasPushed) {
+  for (std::uint64_t seed = 0; seed < 30; ++seed) {
+    RandomGraph tested(seed, seed == 0 ? 60'000 : random.between(1, 300));
+    ferry::Mirror mirror(device, tested.graph);
+    step(&tested.graph, 0);
+    std::swap(tested.node(0).slices[0], tested.node(tested.graph.count / 2).slices[1]);
+    mirror.push();
+    const std::vector<std::size_t> pushed = tested.summary();
+    step(&tested.graph, 0);
+    mirror.pull();
+    ASSERT_TRUE(test::same(tested.summary(), pushed)) << "seed " << seed;
+  }
+}
 
 TEST_P(MirrorProperty, ARandomGraphEndsAsItsTwinOnTheHostDoes) {
   const ferry::Kernel kernel = compile(std::string(source) + R"(

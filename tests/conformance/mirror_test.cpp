@@ -102,6 +102,7 @@ TEST_P(Mirror, PushesOneMemberAndKeepsWhatKernelsWrote) {
 TEST_P(Mirror, MovesOneMemberOfEachRoot) {
   ferry::Mirror mirror(device, meshes);
   EXPECT_EQ(mirror.size(), 4U);
+  EXPECT_EQ(mirror.view().download()[3].count, 2);
   mirror.view(material.shade).fill(1);
   for (const Mesh& mesh : meshes) mirror.view(mesh.vertices).fill(9);
   mirror.pull(&Mesh::vertices);
@@ -228,6 +229,22 @@ TEST_P(MirrorErrors, RefuseAPartThatWasRelinkedOutOfItself) {
   EXPECT_EQ(meshes[3].vertices, vertices[3].data());
 }
 
+TEST_P(MirrorErrors, RefuseAPartThatGrewBackOutOfItself) {
+  ferry::Mirror mirror(device, scene);
+  run("point", mirror, 3, 3, 0, 1);
+  mirror.pull();
+  run("point", mirror, 3, 3, 0, 2);
+  EXPECT_REFUSED(mirror.pull(meshes[3]), "scene.meshes[3].vertices came back relinked or longer");
+  mirror.pull();
+  EXPECT_EQ(meshes[3].count, 2);
+}
+
+TEST_P(MirrorErrors, RefuseRootsThatAreNotThere) {
+  EXPECT_REFUSED(ferry::Mirror(device, std::span(meshes[2].material, 3)), "material is null");
+  EXPECT_REFUSED(ferry::Mirror(device, std::span(meshes.data(), 1UL << 40)),
+                 "past the process's memory");
+}
+
 TEST_P(MirrorErrors, RefuseAStructOfAnotherSize) {
   ferry::Mirror mirror(device, scene);
   const auto launch_with = [&](std::string_view old, std::string_view changed) {
@@ -240,6 +257,17 @@ TEST_P(MirrorErrors, RefuseAStructOfAnotherSize) {
                  "Scene has 56 bytes on the host and 40 in the kernel");
   EXPECT_REFUSED(launch_with("int shade", "long shade"),
                  "Material has 4 bytes on the host and 8 in the kernel");
+  for (const char* spelling : {"typedef struct Material { long shade; } Material, *Materials;",
+                               "struct Material /* long */ { long shade; };",
+                               "struct wide { long shade; }; typedef struct wide Material;"}) {
+    const std::string mesh =
+        "struct Mesh { FERRY_POINTER(float) a; int b; FERRY_POINTER(int) c; };";
+    EXPECT_REFUSED(
+        compile(spelling + mesh + "FERRY_KERNEL void k(FERRY_GLOBAL struct Mesh* mesh) {}")
+            .launch(ferry::Grid::of(1, 1), ferry::Mirror(device, meshes)),
+        "Material has 4 bytes")
+        << spelling;
+  }
   EXPECT_REFUSED(run("negate", mirror), "takes elements of float32");
 }
 

@@ -55,6 +55,7 @@ constexpr auto kernels = R"(
     ferry_follow(int, sparse, sparse->starts)[sparse->rows] += by;
     ferry_follow(int, sparse, sparse->values)[2] = 0;
   }
+  FERRY_KERNEL void forget(FERRY_GLOBAL struct Sparse* sparse) { sparse->starts = 0; }
   FERRY_KERNEL void swap_rows(FERRY_GLOBAL struct Table* table) {
     typedef FERRY_POINTER(int) Pointer;
     FERRY_GLOBAL Pointer* rows = ferry_follow(Pointer, table, table->rows);
@@ -106,9 +107,10 @@ namespace {
 using testing::ElementsAre;
 using Ints = std::vector<int>;
 
-class WithTypes : public test::WithKernels {
+class WithTypes : public test::WithSomeKernels {
  protected:
   void run(const char* name, std::size_t threads, auto&&... arguments) const {
+    need_kernels();
     device.compile(std::string(declarations) + kernels)
         .kernel(name)
         .launch(ferry::Grid::of(threads, 1), arguments...);
@@ -195,6 +197,14 @@ TEST_P(MirrorOf, ACountThatLiesBehindAPointer) {
   mirror.pull();
   EXPECT_THAT(starts, ElementsAre(0, 1, 2));
   EXPECT_THAT(values, ElementsAre(5, 6, 0));
+}
+
+TEST_P(MirrorOf, ACountThatLiesBehindAPointerWhichComesBackNull) {
+  Ints starts{0, 1};
+  Sparse sparse{starts.data(), starts.data(), 1};
+  ferry::Mirror mirror(device, sparse);
+  run("forget", 1, mirror);
+  EXPECT_REFUSED(mirror.pull(), "sparse.starts is null");
 }
 
 TEST_P(MirrorOf, PointersToPointers) {

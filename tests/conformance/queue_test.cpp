@@ -15,6 +15,10 @@ constexpr std::size_t large = 4 << 20;
 
 /// Queues enough work to be running still when the host goes on. `total` ends as all `rounds`.
 void count_up(const Queue& queue, Buffer<int>& total, const Buffer<int>& ones, int rounds) {
+  if (queue.device().info().language == ferry::Language::none) {
+    for (int round = 0; round < rounds; ++round) ferry::copy(queue, total, ones);
+    return total.fill(queue, rounds);
+  }
   total.fill(queue, 0);
   for (int round = 0; round < rounds; ++round) ferry::add(queue, total, total, ones);
 }
@@ -109,6 +113,7 @@ TEST_P(Queues, RefuseAnAsynchronousCopyOfOrdinaryMemory) {
 }
 
 TEST_P(Queues, ServeManyThreadsAtOnce) {
+  need_kernels();
   const auto work = [&](std::size_t thread) {
     test::Random own(thread);
     const Queue queue = thread % 2 == 0 ? device.default_queue() : device.create_queue();

@@ -60,9 +60,10 @@ namespace scenes {
 using Floats = std::vector<float>;
 
 /// Four meshes: one is empty, and two share a material.
-class WithScene : public test::WithKernels {
+class WithScene : public test::WithSomeKernels {
  protected:
   void run(const char* name, auto&&... arguments) const {
+    need_kernels();
     device.compile(std::string(declarations) + kernels)
         .kernel(name)
         .launch(ferry::Grid::of(1, 1), arguments...);

@@ -5,7 +5,7 @@
 
 namespace {
 
-ON_EVERY_DEVICE(Transpose, test::OnDevice);
+ON_EVERY_DEVICE(Transpose, test::WithKernels);
 
 struct Case {
   std::size_t rows, cols;

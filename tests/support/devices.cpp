@@ -22,6 +22,13 @@ ferry::Device open_for_good(const std::string& id) {
   return kept.emplace_back(ferry::Device::open(id));
 }
 
+void OnDevice::need_kernels() const {
+  if (info.language != ferry::Language::none) return;
+  [] { GTEST_SKIP() << "it compiles no kernels"; }();
+  // GoogleTest takes this for a result that has been reported.
+  throw testing::AssertionException({testing::TestPartResult::kSkip, __FILE__, __LINE__, ""});
+}
+
 void OnDevice::TearDown() {
   device.wait();
   const std::vector<int> values{1, 2, 3};

@@ -14,6 +14,11 @@ namespace test {
 std::vector<std::string> device_ids();
 std::string test_name(const testing::TestParamInfo<std::string>& info);
 
+/// Whatever it claims to be.
+inline bool runs_on_a_cpu(const ferry::DeviceInfo& info) {
+  return info.kind == ferry::DeviceInfo::Kind::cpu || info.name.ends_with("on a CPU");
+}
+
 /// Keeps the device open from then on, since a GPU is slow to open.
 ferry::Device open_for_good(const std::string& id);
 
@@ -21,21 +26,21 @@ ferry::Device open_for_good(const std::string& id);
 class OnDevice : public testing::TestWithParam<std::string> {
  protected:
   void TearDown() override;
+  /// Ends the test here, as skipped, on a device that has none.
+  void need_kernels() const;
 
   const ferry::Device device = open_for_good(GetParam());
   const ferry::DeviceInfo& info = device.info();
   Random random{2026};
 };
 
-class WithKernels : public OnDevice {
+/// For a suite of which only some tests have kernels.
+class WithSomeKernels : public OnDevice {
  protected:
-  void SetUp() override {
-    if (info.language == ferry::Language::none) GTEST_SKIP() << "it compiles no kernels";
-  }
-
   /// The kernel `k` of a source that has <ferry/kernel.h> included.
   ferry::Kernel compile(const std::string& source,
                         const ferry::CompileOptions& options = {}) const {
+    need_kernels();
     return device.compile("#include <ferry/kernel.h>\n" + source, options).kernel("k");
   }
 
@@ -46,6 +51,11 @@ class WithKernels : public OnDevice {
     kernel.launch(ferry::Grid::of(1, 1), out, arguments...);
     return out.download().front();
   }
+};
+
+class WithKernels : public WithSomeKernels {
+ protected:
+  void SetUp() override { need_kernels(); }
 };
 
 /// For what only one language has.

@@ -14,6 +14,7 @@ struct Plain {
   int large[10'000];
   std::complex<float> phase;
   std::optional<int> maybe;
+  std::pair<int, float> pair;
   unsigned bits : 3;
   union {
     int whole;
@@ -26,6 +27,7 @@ struct Pointers {
   float* single;
   char* grid[3][2];
   std::array<int*, 2> pair;
+  std::pair<int, int*> tagged;
   void (*function)();
 };
 
@@ -54,7 +56,7 @@ struct Derived : Pointers {
 TEST(Holders, AreCountedMemberByMember) {
   EXPECT_EQ(count_holders<Plain>(), 0);
   EXPECT_EQ(count_holders<HoldsGreedy>(), 0);
-  EXPECT_EQ(count_holders<Pointers>(), 4);
+  EXPECT_EQ(count_holders<Pointers>(), 5);
   EXPECT_EQ(count_holders<Nested>(), 3);
   EXPECT_EQ(count_holders<Derived>(), 1);
 }

@@ -3,6 +3,7 @@
 #include <ferry/pointers.hpp>
 #include <span>
 #include <type_traits>
+#include <utility>
 
 // Finds members that hold pointers, as far as C++20 can: by trying to initialise each member of an
 // aggregate from something that converts only to such types. Unlike a structured binding, this is
@@ -58,14 +59,25 @@ consteval int count_holders() {
 }
 
 template <class T>
+constexpr bool is_pair = false;
+template <class First, class Second>
+inline constexpr bool is_pair<std::pair<First, Second>> = true;
+
+template <class T>
 consteval bool holds_pointer() {
   if constexpr (std::is_array_v<T>) {
     return holds_pointer<std::remove_cv_t<std::remove_all_extents_t<T>>>();
   } else if constexpr (IsDescribed<T>) {
     return std::tuple_size_v<decltype(pointers<T>)> > 0;
+  } else if constexpr (is_pair<T>) {  // Only its assignment keeps it from being trivially copyable.
+    return holds_pointer<std::remove_cv_t<typename T::first_type>>() ||
+           holds_pointer<std::remove_cv_t<typename T::second_type>>();
+  } else if constexpr (std::is_aggregate_v<T>) {
+    return !(std::is_trivially_copyable_v<T> || std::is_trivially_copy_constructible_v<T>) ||
+           count_holders<T>() > 0;
   } else {
     return std::is_pointer_v<T> || !std::is_trivially_copyable_v<T> ||
-           std::ranges::enable_borrowed_range<T> || count_holders<T>() > 0;
+           std::ranges::enable_borrowed_range<T>;
   }
 }
 

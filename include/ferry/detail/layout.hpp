@@ -31,8 +31,8 @@ struct Member {
 
   const Layout& (*target)() = nullptr;
   bool is_to_const = false;
-  /// It is an element of an array of pointers, whose count the array's owner has.
-  bool is_counted_above = false;
+  bool is_element = false;        // Of an array of pointers.
+  bool is_counted_above = false;  // By a member or a function of that array's owner.
   Reading (*read)(const void* owner, const void* slot, std::size_t index) = nullptr;
 };
 

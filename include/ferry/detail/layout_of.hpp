@@ -53,23 +53,37 @@ inline constexpr bool is_vector<std::vector<T, Allocator>> = !std::is_same_v<T, 
 template <class T>
 concept OwnsElements = is_array<T> || is_vector<T>;
 
+template <class Count>
+concept ConstantCount =
+    std::is_same_v<Count, Single> || std::is_integral_v<Count> || std::is_enum_v<Count>;
+
+template <class Value>
+auto as_number(const Value& value) {
+  if constexpr (std::is_enum_v<Value>) {
+    return +static_cast<std::underlying_type_t<Value>>(value);
+  } else {
+    return +value;  // Which also loads an atomic.
+  }
+}
+
 template <class Count, class Owner>
 auto evaluate(const Count& count, const Owner& owner, std::size_t index) {
   if constexpr (std::is_same_v<Count, Single>) {
     return 1;
-  } else if constexpr (std::is_integral_v<Count> || std::is_enum_v<Count>) {
-    return +count;
+  } else if constexpr (ConstantCount<Count>) {
+    return as_number(count);
   } else if constexpr (std::is_invocable_v<Count, const Owner&, std::size_t>) {
-    return std::invoke(count, owner, index);
+    return as_number(std::invoke(count, owner, index));
   } else {
+    static_assert(std::is_invocable_v<Count, const Owner&>,
+                  "a count is a number, a member, or a function of the const object");
     const auto& value = std::invoke(count, owner);
-    using Value = std::remove_cvref_t<decltype(value)>;
-    if constexpr (std::is_pointer_v<Value>) {
-      return value ? +value[index] : 0;
+    if constexpr (std::is_pointer_v<std::remove_cvref_t<decltype(value)>>) {
+      return value ? as_number(value[index]) : 0;
     } else if constexpr (requires { value[index]; }) {
-      return value[index];
+      return as_number(value[index]);
     } else {
-      return value;
+      return as_number(value);
     }
   }
 }
@@ -124,7 +138,8 @@ template <class Entry, class Pointer>
 const Layout& layout_of_pointers() {
   static const auto* const layout = [] {
     Member element = make_member<EachOf<Entry>, Pointer>();
-    element.is_counted_above = true;
+    element.is_element = true;
+    element.is_counted_above = !ConstantCount<decltype(Entry::each())>;
     return new Layout{
         spell_type<Pointer>(), element_type_of<Pointer>(), alignof(Pointer), {element}};
   }();
@@ -188,7 +203,8 @@ std::vector<Member> members_of() {
   static_assert(!std::is_polymorphic_v<T>,
                 "a device cannot call a host object's virtual functions");
   static_assert(!std::is_pointer_v<T>,
-                "for elements that are pointers, add each() to their array's many()");
+                "for elements that are pointers, add each() to their array's many(); at the root, "
+                "pass the object itself, or a struct that holds the pointers");
   using Element = typename Fixed<T>::Element;
   if constexpr (IsDescribed<T>) {
     constexpr std::size_t described = std::tuple_size_v<decltype(pointers<T>)>;

@@ -151,6 +151,10 @@ std::unique_ptr<Queue> create_queue(const Context& context) {
 }
 
 std::unique_ptr<Queue> borrow_queue(const Context& context, CUstream_st* stream) {
+  if (reinterpret_cast<std::uintptr_t>(stream) == 2) {
+    refuse("cudaStreamPerThread is another stream on each thread, and Ferry copies on several",
+           "Borrow a stream from cudaStreamCreate.");
+  }
   CUctx_st* owner = nullptr;
   check(Current(context)->stream_context(stream, &owner), "looking up a stream");
   if (owner != context.handle()) refuse("the stream is not from this device's primary context");

@@ -1,23 +1,28 @@
 #include "backends/opencl/api.hpp"
 
+#include <algorithm>
+#include <array>
+#include <optional>
+
 #include "core/fail.hpp"
 #include "core/library.hpp"
 
 namespace ferry::backend::opencl {
 namespace {
 
-Library open_library() {
-  const std::string chosen = environment("FERRY_OPENCL_LIBRARY");
-  try {
-    return Library(chosen.empty() ? "libOpenCL.so.1" : chosen);
-  } catch (const Error& error) {
-    ferry::fail(Error::Kind::unavailable, fmt::format("no OpenCL library: {}", error.what()),
-                "Install ocl-icd-libopencl1 and a driver, or set FERRY_OPENCL_LIBRARY.");
-  }
-}
+/// Boards often have Mali's driver with no entry for the loader, or no loader at all.
+constexpr std::array library_names{"libOpenCL.so.1",
+                                   "libmali.so.1",
+                                   "libmali.so",
+                                   "libMaliOpenCL.so.1",
+                                   "libMali.so",
+                                   "/usr/lib/aarch64-linux-gnu/mali/libmali.so.1",
+                                   "/usr/lib/aarch64-linux-gnu/mali-egl/libmali.so",
+                                   "/usr/lib/mali/libmali.so",
+                                   "libOpenCL.so"};
 
-Api load() {
-  const Library library = open_library();
+Api load(const std::string& name) {
+  const Library library(name);
   Api functions{};
 #define FERRY_BIND(name) library.bind(functions.name, #name);
   FERRY_OPENCL_FUNCTIONS(FERRY_BIND)
@@ -28,10 +33,45 @@ Api load() {
   return functions;
 }
 
+bool has_gpu(const Api& functions) {
+  std::array<cl_platform_id, 16> platforms{};
+  if (functions.clGetPlatformIDs(platforms.size(), platforms.data(), nullptr) != CL_SUCCESS)
+    return false;
+  return std::ranges::any_of(platforms, [&](cl_platform_id platform) {
+    cl_uint count = 0;
+    return platform &&
+           functions.clGetDeviceIDs(platform, CL_DEVICE_TYPE_GPU, 0, nullptr, &count) == CL_SUCCESS;
+  });
+}
+
+/// The first library that has a GPU, else the first that loads.
+Api find_library() {
+  const std::string chosen = environment("FERRY_OPENCL_LIBRARY");
+  std::vector<std::string> names(library_names.begin(), library_names.end());
+  if (!chosen.empty()) names = {chosen};
+  std::optional<Api> first;
+  std::string reason;
+  for (const std::string& name : names) {
+    try {
+      const Api functions = load(name);
+      if (has_gpu(functions)) return functions;
+      if (!first) first = functions;
+    } catch (const Error& error) {
+      // That a library is there and does not load says more than that another is missing.
+      if (reason.empty() || !contains(error.what(), name + ": cannot open"))
+        reason = error.details().problem;
+    }
+  }
+  if (first) return *first;
+  ferry::fail(
+      Error::Kind::unavailable, "no OpenCL library: " + reason,
+      "Install ocl-icd-libopencl1 and a driver, or Mali's libmali, or set FERRY_OPENCL_LIBRARY.");
+}
+
 }  // namespace
 
 const Api& api() {
-  static const Api functions = load();
+  static const Api functions = find_library();
   return functions;
 }
 

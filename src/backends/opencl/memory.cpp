@@ -1,6 +1,9 @@
 #include "backends/opencl/memory.hpp"
 
+#include <CL/cl_ext.h>
+
 #include "core/fail.hpp"
+#include "core/streaming.hpp"
 
 namespace ferry::backend::opencl {
 namespace {
@@ -58,9 +61,35 @@ class SvmMemory final : public Memory {
   Owned<cl_mem> buffer_;
 };
 
+std::optional<Borrowed> import_for_mali(const Context& context, void* host, std::size_t bytes,
+                                        bool writable) {
+  // Where the hardware does not keep the caches coherent, the driver works on whole lines.
+  const std::string extensions =
+      query_text(api().clGetDeviceInfo, context.device(), CL_DEVICE_EXTENSIONS);
+  if (!contains(extensions, "cl_arm_import_memory_host") ||
+      reinterpret_cast<std::uintptr_t>(host) % cache_line != 0)
+    return {};
+  auto* const platform =
+      query<cl_platform_id>(api().clGetDeviceInfo, context.device(), CL_DEVICE_PLATFORM);
+  auto* const import_memory = reinterpret_cast<decltype(&clImportMemoryARM)>(
+      api().clGetExtensionFunctionAddressForPlatform(platform, "clImportMemoryARM"));
+  if (!import_memory) return {};
+  // It fails if, say, another import has one of the pages. A copy still works then.
+  Owned<cl_mem> buffer(import_memory(context.handle(),
+                                     writable ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY, nullptr, host,
+                                     bytes, nullptr));
+  if (!buffer) return {};
+  return Borrowed{std::make_unique<ImportedMemory>(std::move(buffer), host), 0, bytes, writable};
+}
+
 }  // namespace
 
 Owned<cl_mem> sub_buffer(Span span) {
+  if (ImportedMemory::host_of(span)) {
+    ferry::fail(Error::Kind::unsupported,
+                "this driver gives a kernel wrapped memory only from its start",
+                "Pass all of it and an offset.");
+  }
   const cl_buffer_region region{span.offset, span.bytes};
   return create("making a sub-buffer", api().clCreateSubBuffer, buffer_of(span), cl_mem_flags{0},
                 cl_buffer_create_type{CL_BUFFER_CREATE_TYPE_REGION}, &region);
@@ -92,8 +121,8 @@ std::unique_ptr<Memory> allocate_svm(const Context& context, std::size_t bytes) 
 std::optional<Borrowed> wrap(const Context& context, void* host, std::size_t bytes, bool writable) {
   // A GPU's driver may keep a copy of a buffer on host memory, and has no way to say so.
   const auto type = query<cl_device_type>(api().clGetDeviceInfo, context.device(), CL_DEVICE_TYPE);
-  if ((type & CL_DEVICE_TYPE_CPU) == 0 || reinterpret_cast<std::uintptr_t>(host) % 16 != 0)
-    return {};
+  if ((type & CL_DEVICE_TYPE_CPU) == 0) return import_for_mali(context, host, bytes, writable);
+  if (reinterpret_cast<std::uintptr_t>(host) % 16 != 0) return {};
   const cl_mem_flags access = writable ? CL_MEM_READ_WRITE : CL_MEM_READ_ONLY;
   Owned<cl_mem> buffer = context.create_buffer(access | CL_MEM_USE_HOST_PTR, bytes, host);
   return Borrowed{std::make_unique<BufferMemory>(std::move(buffer)), 0, bytes, writable};

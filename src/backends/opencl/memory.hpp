@@ -14,6 +14,24 @@ class BufferMemory final : public Memory {
   Owned<cl_mem> buffer_;
 };
 
+/// Host memory that cl_arm_import_memory has mapped for the GPU. Only kernels may use the buffer.
+class ImportedMemory final : public Memory {
+ public:
+  ImportedMemory(Owned<cl_mem> buffer, void* host) : buffer_(std::move(buffer)), host_(host) {}
+  void* native() const override { return buffer_.get(); }
+  std::uint64_t address() const override { return 0; }
+
+  /// Null for any other memory.
+  static std::byte* host_of(Span span) {
+    const auto* const imported = dynamic_cast<const ImportedMemory*>(span.memory);
+    return imported ? static_cast<std::byte*>(imported->host_) + span.offset : nullptr;
+  }
+
+ private:
+  Owned<cl_mem> buffer_;
+  void* host_;
+};
+
 inline cl_mem buffer_of(Span span) {
   return span.memory ? static_cast<cl_mem>(span.memory->native()) : nullptr;
 }

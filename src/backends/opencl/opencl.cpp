@@ -78,6 +78,8 @@ DeviceInfo describe(cl_device_id device, std::string id) {
   // OpenCL states no limit, but drivers count groups in 32 bits, as <ferry/kernel.h> does.
   info.max_blocks = {INT32_MAX, INT32_MAX, INT32_MAX};
   info.max_shared_bytes = query<cl_ulong>(get, device, CL_DEVICE_LOCAL_MEM_SIZE);
+  info.has_fast_shared =
+      query<cl_device_local_mem_type>(get, device, CL_DEVICE_LOCAL_MEM_TYPE) == CL_LOCAL;
   info.view_alignment =
       std::max(1U, query<cl_uint>(get, device, CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8);
   return info;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <cstring>
 
 #include "backends/opencl/memory.hpp"
 #include "backends/opencl/module.hpp"
@@ -56,7 +57,7 @@ cl_map_flags map_flags(detail::MapFor use) {
                                          : CL_MAP_WRITE_INVALIDATE_REGION;
 }
 
-class OpenClQueue final : public Queue {
+class OpenClQueue : public Queue {
  public:
   OpenClQueue(const Context& context, Owned<cl_command_queue> queue)
       : context_(context), queue_(std::move(queue)) {}
@@ -151,10 +152,63 @@ class OpenClQueue final : public Queue {
   Owned<cl_command_queue> queue_;
 };
 
+/// The driver copies, fills and maps no imported memory. So those go by its host address.
+class ImportAwareQueue final : public OpenClQueue {
+ public:
+  using OpenClQueue::OpenClQueue;
+
+  void upload(Span to, const void* from) override {
+    if (!host_of(to)) return OpenClQueue::upload(to, from);
+    finish();
+    std::memmove(host_of(to), from, to.bytes);
+  }
+  void download(void* to, Span from) override {
+    if (!host_of(from)) return OpenClQueue::download(to, from);
+    finish();
+    std::memmove(to, host_of(from), from.bytes);
+  }
+  void copy(Span to, Span from) override {
+    if (host_of(to)) return download(host_of(to), from);
+    host_of(from) ? upload(to, host_of(from)) : OpenClQueue::copy(to, from);
+  }
+
+  // NOLINTBEGIN(bugprone-parent-virtual-call): the seam's own go row by row, through those above.
+  void upload_rows(Span to, const void* from, const Rows& rows) override {
+    host_of(to) ? Queue::upload_rows(to, from, rows) : OpenClQueue::upload_rows(to, from, rows);
+  }
+  void download_rows(void* to, Span from, const Rows& rows) override {
+    host_of(from) ? Queue::download_rows(to, from, rows)
+                  : OpenClQueue::download_rows(to, from, rows);
+  }
+  void copy_rows(Span to, Span from, const Rows& rows) override {
+    host_of(to) || host_of(from) ? Queue::copy_rows(to, from, rows)
+                                 : OpenClQueue::copy_rows(to, from, rows);
+  }
+  // NOLINTEND(bugprone-parent-virtual-call)
+
+  void fill(Span to, std::span<const std::byte> pattern) override {
+    std::byte* const host = host_of(to);
+    if (!host) return OpenClQueue::fill(to, pattern);
+    finish();
+    for (std::size_t at = 0; at < to.bytes; at += pattern.size())
+      std::ranges::copy(pattern, host + at);
+  }
+
+  void* map(Span span, detail::MapFor use) override {
+    return host_of(span) ? host_of(span) : OpenClQueue::map(span, use);
+  }
+  void unmap(Span span, void* mapped) override {
+    if (!host_of(span)) OpenClQueue::unmap(span, mapped);
+  }
+
+ private:
+  static std::byte* host_of(Span span) { return ImportedMemory::host_of(span); }
+};
+
 }  // namespace
 
 std::unique_ptr<Queue> create_queue(const Context& context) {
-  return std::make_unique<OpenClQueue>(context, context.create_queue());
+  return std::make_unique<ImportAwareQueue>(context, context.create_queue());
 }
 
 std::unique_ptr<Queue> borrow_queue(const Context& context, cl_command_queue queue) {
@@ -170,7 +224,7 @@ std::unique_ptr<Queue> borrow_queue(const Context& context, cl_command_queue que
     refuse("the cl_command_queue is out of order, and Ferry's queues keep order");
   }
   check(api().clRetainCommandQueue(queue), "retaining a queue");
-  return std::make_unique<OpenClQueue>(context, Owned<cl_command_queue>(queue));
+  return std::make_unique<ImportAwareQueue>(context, Owned<cl_command_queue>(queue));
 }
 
 }  // namespace ferry::backend::opencl

@@ -67,6 +67,7 @@ void ferry::detail::add(const Queue* queue, const Region& sum, const Region& a, 
     check_input(device, sum, a, "add: input a");
     check_input(device, sum, b, "add: input b");
     if (sum.count == 0) return;
+    require_kernels(device.info(), "add");
     if (!runs_on_host(device.info())) return launch_add(device, target, sum, a, b);
     target.run_on_host([&] {
       add_on_cpu(host_address(sum), host_address(a), host_address(b), sum.count, sum.type);

@@ -37,6 +37,8 @@ bool run(DeviceState& device, backend::Queue& queue, const Plan& plan, const Reg
     queue.copy(detail::span_of(out), detail::span_of(in));
   } else if (runs_on_host(device.info())) {
     queue.run_on_host([&] { run_tiles_on_cpu(plan, host_address(out), host_address(in)); });
+  } else if (plan.family == Family::registers) {
+    return launch_in_registers(device, queue, plan, out, in);
   } else {
     return launch_tiles(device, queue, plan, out, in);
   }
@@ -47,12 +49,14 @@ void permute(DeviceState& device, backend::Queue& queue, const Problem& problem,
              const Region& in) {
   const DeviceInfo& info = device.info();
   const std::size_t threads = std::bit_floor(std::min(info.max_block_threads, info.max_block.x));
-  Plan plan = runs_on_host(info) ? plan_for_cpu(problem)
-                                 : plan_for_kernel(problem, threads, info.max_shared_bytes);
+  const auto plan_with = [&](std::size_t max_threads) {
+    if (runs_on_host(info)) return plan_for_cpu(problem);
+    return info.has_fast_shared ? plan_for_kernel(problem, max_threads, info.max_shared_bytes)
+                                : plan_for_registers(problem, max_threads);
+  };
   // A kernel's own limit on threads is known only once it is compiled.
-  while (!run(device, queue, plan, out, in)) {
-    plan = plan_for_kernel(problem, plan.threads / 2, info.max_shared_bytes);
-  }
+  for (Plan plan = plan_with(threads); !run(device, queue, plan, out, in);)
+    plan = plan_with(plan.threads / 2);
 }
 
 }  // namespace
@@ -64,6 +68,8 @@ void ferry::detail::transpose(const Queue* queue, const Region& out, const Regio
   device.attempt([&] {
     backend::Queue& target = device.queue(queue);
     const ops::Problem problem = ops::check(device, out, in, rows, cols);
-    if (out.count != 0) ops::permute(device, target, problem, out, in);
+    if (out.count == 0) return;
+    ops::require_kernels(device.info(), "transpose");
+    ops::permute(device, target, problem, out, in);
   });
 }

@@ -77,4 +77,27 @@ Plan plan_for_kernel(const Problem& problem, std::size_t max_threads,
   return tiles_of_area(problem, area, threads);
 }
 
+Plan plan_for_registers(const Problem& problem, std::size_t max_threads) {
+  if (is_copy(problem)) return {problem, Family::copy};
+  const std::size_t size = problem.element_bytes;
+  Plan plan{problem, Family::registers};
+  plan.word_bytes = alignment_of(size | problem.out_offset | problem.in_offset);
+  // Mali loads at most 16 bytes at once, and runs more threads the fewer registers each takes.
+  const std::size_t widest = std::min<std::size_t>(16 / size, size == 1 ? 8 : 4);
+  if (plan.word_bytes == size)
+    plan.lanes = std::bit_floor(std::min({widest, problem.rows, problem.cols}));
+  plan.threads = std::min<std::size_t>(max_threads, 128);
+
+  // Eight squares across span a cache line. What a thin axis leaves of the group goes to the other.
+  const auto squares = [&](std::size_t extent) {
+    return std::bit_ceil(divide_up(extent, plan.lanes));
+  };
+  const std::size_t across =
+      std::min({squares(problem.cols), plan.threads,
+                std::max<std::size_t>(8, plan.threads / squares(problem.rows))});
+  plan.tile_cols = across * plan.lanes;
+  plan.tile_rows = plan.threads / across * plan.lanes;
+  return plan;
+}
+
 }  // namespace ferry::ops

@@ -16,8 +16,9 @@ struct Problem {
 };
 
 enum class Family {
-  copy,   ///< No element moves past another.
-  tiles,  ///< Read a tile by rows, turn it in fast memory, write it by columns.
+  copy,       ///< No element moves past another.
+  tiles,      ///< Read a tile by rows, turn it in fast memory, write it by columns.
+  registers,  ///< Each thread turns a small square by itself.
 };
 
 struct Plan {
@@ -25,7 +26,7 @@ struct Plan {
   Family family;
   std::size_t tile_rows = 0;
   std::size_t tile_cols = 0;
-  // The rest is for kernels alone: see tiles.cu.
+  // The rest is for kernels alone: see tiles.cu. A square in registers is `lanes` wide.
   std::size_t threads = 0;
   std::size_t word_bytes = 0;
   std::size_t lanes = 1;
@@ -40,5 +41,6 @@ struct Plan {
 Plan plan_for_cpu(const Problem& problem);
 /// `max_threads` is a power of two.
 Plan plan_for_kernel(const Problem& problem, std::size_t max_threads, std::size_t max_shared_bytes);
+Plan plan_for_registers(const Problem& problem, std::size_t max_threads);
 
 }  // namespace ferry::ops

@@ -7,8 +7,7 @@
 
 namespace ferry::cudart {
 
-/// Null unless `ferry run` started the program.
-standins::Journal* journal();
+using standins::journal;
 
 /// A launch's place in the journal, if it has one.
 class JournalEntry {

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <atomic>
+
+#include "backends/mlu/api.hpp"
+
+namespace ferry::backend::mlu {
+
+/// An open device, as all that is made from it sees it.
+class Board {
+ public:
+  explicit Board(int ordinal) : choice_(api().choice_of(ordinal)) {}
+
+  Current current() const { return Current(choice_); }
+
+  /// For destructors. CNRT may report a failure only once, so it is kept for the next wait.
+  void finish_quietly() {
+    const Current guard = current();
+    if (const Result result = api().finish_device(); !api().succeeds(result)) unreported_ = result;
+  }
+  void check_wait(Result result, std::string_view doing) {
+    api().check(unreported_.exchange(Result::success), "work on the device");
+    api().check(result, doing);
+  }
+
+ private:
+  Api::Choice choice_;
+  std::atomic<Result> unreported_ = Result::success;
+};
+
+}  // namespace ferry::backend::mlu

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "backend/backend.hpp"
+
+namespace ferry::backend::mlu {
+
+std::vector<DeviceInfo> list();
+std::unique_ptr<Device> open(std::size_t index);
+
+}  // namespace ferry::backend::mlu

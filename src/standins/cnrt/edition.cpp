@@ -1,0 +1,3 @@
+#include "standins/cnrt/status.hpp"
+
+const ferry::cnrt::Edition ferry::cnrt::edition = Edition::FERRY_CNRT_EDITION;

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <memory>
+
+#include "sim/heap.hpp"
+
+namespace ferry::cnrt {
+
+/// An allocation. Queued work shares it, so that a program that frees it too soon gets an error
+/// where a device would spoil other data.
+struct Block {
+  static constexpr int pinned = -1;
+
+  Block(int device_or_pinned, std::size_t size);
+  Block(const Block&) = delete;
+  Block& operator=(const Block&) = delete;
+  ~Block() { heap.release(start, bytes); }
+
+  const int device;
+  sim::Heap& heap;
+  const std::size_t bytes;
+  std::byte* const start;
+  std::atomic<bool> is_freed = false;
+};
+
+/// Null for no bytes.
+void* allocate(int device_or_pinned, std::size_t bytes);
+void release(void* pointer, bool is_pinned);
+
+/// The allocation that holds the address, or null.
+std::shared_ptr<Block> find_block(const void* address);
+
+}  // namespace ferry::cnrt

@@ -1,0 +1,120 @@
+// Ferry's own OpenCL kernels under Oclgrind, which reports races and stray accesses to a log.
+#include <array>
+#include <filesystem>
+
+#include "support/data.hpp"
+#include "support/expect.hpp"
+#include "support/scratch.hpp"
+#include "tools/sheet.hpp"
+#include "unit/rigged_device.hpp"
+
+namespace {
+
+class UnderOclgrind : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (!std::filesystem::exists(OCLGRIND_LIBRARY)) GTEST_SKIP() << "Oclgrind is not installed";
+  }
+
+  /// What Oclgrind says of `work`. It starts its log afresh with each context.
+  std::string report_on(const std::function<void(const ferry::Device&)>& work,
+                        bool has_fast_shared = true) const {
+    work(test::rigged_device(std::make_shared<test::Rigging>(), [=](ferry::DeviceInfo& info) {
+      EXPECT_SAYS(info.name, "Oclgrind");
+      info.has_fast_shared = has_fast_shared;
+    }));
+    return folder_.read("log");
+  }
+
+  test::Random random{5};
+
+ private:
+  test::Scratch folder_;
+  test::Variable library_{"FERRY_OPENCL_LIBRARY", OCLGRIND_LIBRARY};
+  test::Variable log_{"OCLGRIND_LOG", folder_.write("log", "")};
+  test::Variable races_{"OCLGRIND_DATA_RACES", "1"};
+  test::Variable same_value_races_{"OCLGRIND_UNIFORM_WRITES", "1"};
+};
+
+TEST_F(UnderOclgrind, ARaceAndAnOverrunAreReported) {
+  const auto faulty = [](const ferry::Device& device) {
+    device.compile("__kernel void k(__global int* out) { out[get_global_id(0) / 2] = 1; }")
+        .kernel("k")
+        .launch(ferry::Grid::of(1, 4), device.allocate<int>(1).view());
+  };
+  EXPECT_SAYS(report_on(faulty), "data race", "Invalid write");
+}
+
+template <class T>
+void check_add(const ferry::Device& device, test::Random& random) {
+  for (const std::size_t skew : {0U, 1U}) {
+    std::vector<T> values = random.numbers<T>(1002);
+    ferry::Buffer<T> buffer = device.upload(values);
+    ferry::add(buffer.view(1, 1001), buffer.view(1, 1001), device.upload(values).view(skew, 1001));
+    for (std::size_t i = 1001; i > 0; --i) values[i] += values[i - 1 + skew];
+    EXPECT_TRUE(test::same(buffer.download(), values));
+  }
+}
+
+TEST_F(UnderOclgrind, AddIsClean) {
+  EXPECT_EQ(report_on([&](const ferry::Device& device) {
+              check_add<std::uint8_t>(device, random);
+              check_add<float>(device, random);
+            }),
+            "");
+}
+
+/// Each array ends its allocation, so that any overrun is reported.
+template <std::size_t Size>
+void check_transposes(const ferry::Device& device, test::Random& random) {
+  using Element = std::array<std::uint8_t, Size>;
+  for (const auto [rows, cols, lead] :
+       {ferry::Dim3(72, 40, 0), {133, 37, Size}, {3, 301, 0}, {301, 3, 1}}) {
+    const test::Bytes bytes = random.bytes(lead + rows * cols * Size);
+    test::Bytes want;
+    for (std::size_t i = 0; i < rows * cols; ++i) {
+      std::copy_n(&bytes[lead + (i % rows * cols + i / rows) * Size], Size,
+                  std::back_inserter(want));
+    }
+    const auto out = device.allocate<std::uint8_t>(bytes.size()).view(lead, want.size());
+    ferry::transpose(out.template as<Element>(),
+                     device.upload(bytes).view(lead, want.size()).template as<Element>(), rows,
+                     cols);
+    EXPECT_TRUE(test::same(out.download(), want)) << rows << " x " << cols << " of " << Size;
+  }
+}
+
+TEST_F(UnderOclgrind, BothFamiliesOfTransposeAreClean) {
+  const auto transposes = [&](const ferry::Device& device) {
+    check_transposes<1>(device, random);
+    check_transposes<2>(device, random);
+    check_transposes<4>(device, random);
+    check_transposes<8>(device, random);
+    check_transposes<16>(device, random);
+  };
+  EXPECT_EQ(report_on(transposes, true), "");
+  EXPECT_EQ(report_on(transposes, false), "");
+}
+
+TEST_F(UnderOclgrind, TheBlurAndTheMirrorsKernelAreClean) {
+  EXPECT_EQ(
+      report_on([](const ferry::Device& device) {
+        ferry::Buffer<float> out = device.allocate<float>(20 * 11);
+        device.compile_file(SOURCE_DIR "/examples/blur.cu")
+            .kernel("blur")
+            .launch(ferry::Grid::covering(20, 11).with_block(8, 8), out,
+                    device.upload(std::vector(20 * 11, 2.F)), 20, 11, 2,
+                    ferry::shared<float>(12 * 12));
+        EXPECT_THAT(out.download(), testing::Each(2));
+
+        ferry::tools::Random seeded(1);
+        ferry::tools::RandomSheet data(50, seeded);
+        ferry::Mirror mirror(device, data.sheet());
+        ferry::tools::tool_kernel(device, "shift_rows").launch(ferry::Grid::covering(50), mirror);
+        mirror.pull();
+        EXPECT_TRUE(data.verify(1));
+      }),
+      "");
+}
+
+}  // namespace
