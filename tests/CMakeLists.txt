@@ -72,10 +72,11 @@ ferry_test(unit_tests
   unit/verify_test.cpp)
 target_link_libraries(unit_tests PRIVATE ferry_internal)
 
-# On the second of two, so that each call has to choose its device.
+# On the second of two, so that each call has to choose its device. Four threads stage both ways.
 set(simulated_mlus mlu mlu-old)
 foreach(mlu IN LISTS simulated_mlus)
-  ferry_rerun(${mlu}_tests conformance_tests *mlu_1 FERRY_SIMULATE=${mlu} FERRY_SIMULATED_MLUS=2)
+  ferry_rerun(${mlu}_tests conformance_tests *mlu_1
+    FERRY_SIMULATE=${mlu} FERRY_SIMULATED_MLUS=2 FERRY_THREADS=4)
 endforeach()
 
 # The rest start programs of the target's, which qemu-user cannot do.

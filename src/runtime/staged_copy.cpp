@@ -19,8 +19,6 @@ namespace {
 // A core copies 3 to 5 GB/s, so this many fill the bus.
 constexpr std::size_t max_threads = 14;
 
-enum class Way { up, down };
-
 /// The bus moves chunks, which are large to spare calls to the driver. Threads move pieces of them,
 /// which are small so that all can work on one. Chunk k goes through slot k modulo their number.
 class Pipeline {
@@ -184,9 +182,10 @@ class Pipeline {
 
 }  // namespace
 
-bool is_worth_staging(std::size_t bytes) {
-  // One thread does what the driver does, and two or three win little.
-  return thread_count() > 1 && bytes >= (thread_count() < 4 ? 16 * mib : 4 * mib);
+bool is_worth_staging(Way way, std::size_t bytes) {
+  if (thread_count() >= 4) return bytes >= 4 * mib;
+  // The driver uploads as fast as one thread does, and downloads as fast as two.
+  return way == Way::up && thread_count() > 1 && bytes >= 16 * mib;
 }
 
 void upload_staged(backend::Queue& queue, const StagingRing::Lease& ring, const DeviceRows& to,

@@ -27,8 +27,10 @@ struct DeviceRows {
   std::size_t pitch = 1;
 };
 
+enum class Way { up, down };
+
 /// Whether this beats the driver's own copy of ordinary memory.
-bool is_worth_staging(std::size_t bytes);
+bool is_worth_staging(Way way, std::size_t bytes);
 
 void upload_staged(backend::Queue& queue, const StagingRing::Lease& ring, const DeviceRows& to,
                    const Pack& pack);

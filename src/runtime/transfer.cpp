@@ -26,10 +26,11 @@ void for_each_part(std::size_t width, std::size_t pitch, std::size_t offset, std
 }
 
 /// Nothing if the driver does better by itself.
-std::optional<DeviceRows> plan_staging(DeviceState& device, const void* host, Span span,
-                                       const Rows& rows, std::size_t pitch) {
+std::optional<DeviceRows> plan_staging(DeviceState& device, Way way, const void* host, Span span,
+                                       const Rows& rows) {
+  const std::size_t pitch = way == Way::up ? rows.to_pitch : rows.from_pitch;
   const std::size_t bytes = rows.count * rows.width;
-  if (!is_worth_staging(bytes) || !is_ordinary(device, host)) return {};
+  if (!is_worth_staging(way, bytes) || !is_ordinary(device, host)) return {};
   if (pitch == rows.width) return DeviceRows{span};
   if (rows.width > max_staged_width) return {};
   return DeviceRows{span, bytes, rows.width, pitch};
@@ -79,7 +80,7 @@ void enqueue(backend::Queue& queue, void* to, Span from, const Rows& rows) {
 
 void send(DeviceState& device, backend::Queue& queue, Span to, const void* from, const Rows& rows) {
   const auto* const host = static_cast<const std::byte*>(from);
-  if (const auto plan = plan_staging(device, from, to, rows, rows.to_pitch)) {
+  if (const auto plan = plan_staging(device, Way::up, from, to, rows)) {
     const auto gather = [&](std::size_t offset, std::span<std::byte> scratch) -> const std::byte* {
       if (rows.from_pitch == rows.width) return host + offset;
       for_each_part(rows.width, rows.from_pitch, offset, scratch.size(),
@@ -95,7 +96,7 @@ void send(DeviceState& device, backend::Queue& queue, Span to, const void* from,
 }
 
 void fetch(DeviceState& device, backend::Queue& queue, void* to, Span from, const Rows& rows) {
-  if (const auto plan = plan_staging(device, to, from, rows, rows.from_pitch)) {
+  if (const auto plan = plan_staging(device, Way::down, to, from, rows)) {
     const auto scatter = [&](std::size_t offset, std::span<const std::byte> staged) {
       for_each_part(rows.width, rows.to_pitch, offset, staged.size(),
                     [&](std::size_t position, std::size_t done, std::size_t bytes) {

@@ -46,7 +46,10 @@ HWY_INLINE void turn_square(Rows<std::byte> to, Rows<const std::byte> from) {
   } else {
     const hn::CappedTag<hwy::UnsignedFromSize<Size>, side> lanes;
     const hn::Repartition<std::uint8_t, decltype(lanes)> bytes;
-    std::array<decltype(Zero(lanes)), side> rows;
+    // std::array's constructors are not compiled for this target, so NEON's vectors cannot be in
+    // one.
+    decltype(Zero(lanes)) rows[side];    // NOLINT(modernize-avoid-c-arrays)
+    decltype(Zero(lanes)) before[side];  // NOLINT(modernize-avoid-c-arrays)
 #pragma GCC unroll 16
     for (std::size_t i = 0; i < side; ++i) {
       rows[i] = BitCast(lanes, LoadU(bytes, reinterpret_cast<const std::uint8_t*>(from.at(i, 0))));
@@ -54,7 +57,8 @@ HWY_INLINE void turn_square(Rows<std::byte> to, Rows<const std::byte> from) {
     // Each perfect shuffle rotates an element's (row, column) number by one bit.
 #pragma GCC unroll 4
     for (std::size_t turned = 1; turned < side; turned *= 2) {
-      const auto before = rows;
+#pragma GCC unroll 16
+      for (std::size_t i = 0; i < side; ++i) before[i] = rows[i];
 #pragma GCC unroll 8
       for (std::size_t i = 0; i < side / 2; ++i) {
         rows[2 * i] = InterleaveLower(lanes, before[i], before[i + side / 2]);
