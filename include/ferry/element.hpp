@@ -38,18 +38,20 @@ template <class T>
 consteval ElementType element_type_of() {
   using enum ElementType::Kind;
   using Plain = std::remove_cv_t<T>;
+  constexpr std::size_t size =
+      sizeof(T);  // NOLINT(bugprone-sizeof-expression): it may be a pointer.
   if constexpr (std::is_enum_v<Plain>) {
     return element_type_of<std::underlying_type_t<Plain>>();
   } else if constexpr (std::is_same_v<Plain, bool>) {
-    return {boolean, sizeof(T)};
+    return {boolean, size};
   } else if constexpr (std::is_same_v<Plain, char>) {
     return {signed_integer, 1};  // As in OpenCL C, whatever the host's convention.
-  } else if constexpr (std::is_integral_v<Plain> && sizeof(T) <= 8) {
-    return {std::is_signed_v<Plain> ? signed_integer : unsigned_integer, sizeof(T)};
+  } else if constexpr (std::is_integral_v<Plain> && size <= 8) {
+    return {std::is_signed_v<Plain> ? signed_integer : unsigned_integer, size};
   } else if constexpr (std::is_same_v<Plain, float> || std::is_same_v<Plain, double>) {
-    return {floating, sizeof(T)};
+    return {floating, size};
   } else {
-    return {structure, sizeof(T)};
+    return {structure, size};
   }
 }
 

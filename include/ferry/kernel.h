@@ -124,9 +124,9 @@ struct ferry_array {
 #define FERRY_GLOBAL
 #define FERRY_ARRAY(T) ::ferry::Array<T>
 
-typedef signed char ferry_i8;
-typedef long long ferry_i64;
-typedef unsigned long long ferry_u64;
+using ferry_i8 = signed char;
+using ferry_i64 = long long;
+using ferry_u64 = unsigned long long;
 
 #endif
 
@@ -155,11 +155,13 @@ static inline ferry_u64 ferry_offset_of(__global const void* ferry_root,
 // On the low half, since OpenCL 1.2 has no 64-bit atomics.
 #define ferry_claim(array) ferry_atomic_add((FERRY_GLOBAL ferry_u32*)&(array).size, 1u)
 
+// NOLINTBEGIN(modernize-use-using): OpenCL C reads these too.
 typedef unsigned char ferry_u8;
 typedef short ferry_i16;
 typedef unsigned short ferry_u16;
 typedef int ferry_i32;
 typedef unsigned int ferry_u32;
+// NOLINTEND(modernize-use-using)
 
 // Across the whole grid, in 64 bits.
 #define ferry_global_index(axis) \

@@ -25,6 +25,10 @@ inline std::byte* bytes_at(Address address) {
   return reinterpret_cast<std::byte*>(address);  // NOLINT(performance-no-int-to-ptr)
 }
 
+inline bool is_container(const Member& member) {
+  return member.kind == Member::Kind::array || member.kind == Member::Kind::vector;
+}
+
 /// One pointer in a graph, as it was when host and device last agreed. The first link of a graph
 /// leads to its roots, and has no slot.
 struct Link {

@@ -76,15 +76,18 @@ class MirrorState {
     const std::lock_guard lock(mutex_);
     backend::Queue& queue = begin(chosen);
     if (may_have_const_ && read_only_version_ != shape_.version())
-      read_only_ = select_read_only(shape_);
+      read_only_ = select_read_only(shape_.wiring(), read_only_);
     read_only_version_ = shape_.version();
-    if (part) {
-      const Pieces selected = select(shape_, *part);
-      receive(queue, Selection(subtract(selected, read_only_)), &selected);
-    } else if (read_only_.empty()) {
-      receive(queue, everything_);
-    } else {
-      receive(queue, Selection(subtract(everything_.pieces, read_only_)));
+    const std::optional<Pieces> selected =
+        part ? std::optional(select(shape_, *part)) : std::nullopt;
+    const Pieces& wanted = selected ? *selected : everything_.pieces;
+    for (Pieces holes = read_only_;;) {
+      const Pieces missed =
+          selected || !holes.empty()
+              ? receive(queue, Selection(subtract(wanted, holes)), holes, selected)
+              : receive(queue, everything_, holes, selected);
+      if (missed.empty()) break;
+      holes = subtract(holes, missed);
     }
     drop_large_image();
   }
@@ -168,7 +171,10 @@ class MirrorState {
   }
 
   /// Counts may be any function of the objects, so they can be checked only once they are in place.
-  void receive(backend::Queue& queue, const Selection& selection, const Pieces* part = nullptr) {
+  /// If a kernel's relinking has made some of the holes writable, it changes nothing and gives
+  /// those.
+  Pieces receive(backend::Queue& queue, const Selection& selection, const Pieces& holes,
+                 const std::optional<Pieces>& part) {
     device_.wait(queue);
     for (const Run run : selection.runs) download(queue, run);
     bool is_exchanged = false;
@@ -178,6 +184,12 @@ class MirrorState {
       is_exchanged = true;
       if (std::optional<Wiring> changed = shape_.find_changes()) {
         if (part) require_closed(*part, *changed);
+        Pieces missed =
+            holes.empty() ? Pieces() : subtract(holes, select_read_only(*changed, holes));
+        if (!missed.empty()) {
+          exchange(selection, image_.get());
+          return missed;
+        }
         shape_.apply(std::move(*changed));
       }
     } catch (const Shape::Refusal& refusal) {
@@ -188,6 +200,7 @@ class MirrorState {
       throw;
     }
     note_root(selection.pieces);
+    return {};
   }
 
   void note_root(const Pieces& pieces) {

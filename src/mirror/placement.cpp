@@ -2,12 +2,16 @@
 
 #include <algorithm>
 #include <boost/sort/pdqsort/pdqsort.hpp>
+#include <utility>
 
 #include "core/arithmetic.hpp"
 #include "core/thread_pool.hpp"
 
 namespace ferry::mirror {
 namespace {
+
+/// Kernels load arrays this much at a time, trusting malloc.
+constexpr std::size_t vector_bytes = 16;
 
 /// The links from `first` on. One core reads them at a fraction of the memory's speed.
 Table<Keyed> sorted_by(const Links& links, std::size_t first, auto key_of) {
@@ -40,29 +44,51 @@ struct Cluster {
   bool has_array;
 };
 
+/// Whether an array that starts `after` has the element type of one `before`.
+bool continues_array(const Links& links, std::span<const Keyed> before,
+                     std::span<const Keyed> after) {
+  const Member* tried = nullptr;
+  for (const auto& [address, index] : after) {
+    if (address != after.front().key) break;
+    const Member* const member = links[index].member;
+    if (member->kind == Member::Kind::one || std::exchange(tried, member) == member) continue;
+    const auto is_alike = [&](const Keyed& earlier) {
+      const Member& other = *links[earlier.link].member;
+      return other.kind != Member::Kind::one && other.target == member->target;
+    };
+    if (std::any_of(before.rbegin(), before.rend(), is_alike)) return true;
+  }
+  return false;
+}
+
 /// Takes the targets that overlap the first, from the front of `targets`.
 Cluster first_cluster(const Links& links, std::span<const Keyed> targets) {
+  const Address roots = links.front().target;
   Cluster cluster{targets.front().key, targets.front().key, 1, 0, false};
   bool ends_in_pointer = true;  // Which a kernel may take for either side's.
-  const Member* last = nullptr;
   for (const auto& [address, index] : targets) {
+    if (address > cluster.end) break;
     const Link& link = links[index];
     const Layout& layout = link.member->target();
-    // Nodes from one pool join up, to be copied together, and so do the rows of one matrix, which
-    // a kernel may index from the first. The roots start a block where they can.
-    const bool is_node = link.member->kind == Member::Kind::one && !layout.members.empty() &&
-                         layout.alignment <= cluster.alignment;
-    const bool may_touch = link.count == 0 || ends_in_pointer || is_node || link.member == last;
-    const bool is_roots =
-        address == links.front().target && link.count != 0 && address != cluster.start;
-    if (address > cluster.end || (address == cluster.end && (!may_touch || is_roots))) break;
+    if (address == cluster.end && address != cluster.start && link.count != 0) {
+      if (address == roots) break;  // They start a block where they can.
+      // Nodes from one pool join up, to be copied together.
+      const bool is_node = link.member->kind == Member::Kind::one && !layout.members.empty() &&
+                           layout.alignment <= cluster.alignment;
+      if (!is_node && !ends_in_pointer) {
+        // So do the rows of one matrix, which a kernel may index from the first.
+        if (!continues_array(links, targets.first(cluster.targets),
+                             targets.subspan(cluster.targets)))
+          break;
+        if (cluster.start != roots) cluster.alignment = std::max(cluster.alignment, vector_bytes);
+      }
+    }
     const Address end = address + link.count * layout.type.size;
     if (end >= cluster.end) ends_in_pointer = link.count == 0;
     cluster.end = std::max(cluster.end, end);
     cluster.alignment = std::max(cluster.alignment, layout.alignment);
     cluster.has_array |= link.member->kind != Member::Kind::one;
     ++cluster.targets;
-    last = link.member;
   }
   return cluster;
 }
@@ -128,8 +154,8 @@ Placement::Placement(Links& links, std::size_t view_alignment) {
     while (!rest.empty()) {
       const Cluster cluster = first_cluster(links, rest);
       const std::size_t bytes = cluster.end - cluster.start;
-      // Kernels load arrays 16 bytes at a time, trusting malloc. More is for where it costs little.
-      std::size_t step = cluster.has_array && bytes >= 16 ? 16 : 1;
+      std::size_t step = cluster.has_array && bytes >= vector_bytes ? vector_bytes : 1;
+      // More is for where it costs little.
       if (is_small_graph || bytes >= 8 * view_alignment) step = view_alignment;
       const std::size_t offset = round_up(next_offset, std::max(step, cluster.alignment)) +
                                  cluster.start % cluster.alignment;

@@ -13,16 +13,17 @@ Piece target_of(const Link& link) { return {link.target, link.target_offset, lin
 Pieces targets(const Links& links, auto is_wanted) {
   Pieces pieces;
   for (const Link& link : links) {
-    if (link.count != 0 && is_wanted(*link.member)) pieces.push_back(target_of(link));
+    if (link.count != 0 && !link.is_unlinked && is_wanted(*link.member))
+      pieces.push_back(target_of(link));
   }
   normalise(pieces);
   return pieces;
 }
 
 /// The pieces, and all that they reach through the members that are wanted.
-Pieces follow(const Shape& shape, Pieces pieces, auto is_wanted) {
+Pieces follow(const Wiring& wiring, Pieces pieces, auto is_wanted) {
   // Pieces may overlap a great deal, so the slots that have been seen are skipped in a few steps.
-  const Slots& slots = shape.slots();
+  const Slots& slots = wiring.slots;
   Table<std::uint32_t> skip_to(slots.size() + 1);
   std::iota(skip_to.begin(), skip_to.end(), 0);
   const auto next_unseen = [&](std::size_t slot) {
@@ -34,7 +35,7 @@ Pieces follow(const Shape& shape, Pieces pieces, auto is_wanted) {
     const auto first = static_cast<std::size_t>(within.data() - slots.data());
     for (std::size_t slot = first; (slot = next_unseen(slot)) < first + within.size();) {
       ++skip_to[slot];
-      const Link& link = shape.links()[slots[slot].link];
+      const Link& link = wiring.links[slots[slot].link];
       if (link.count != 0 && is_wanted(*link.member)) pieces.push_back(target_of(link));
     }
   }
@@ -43,9 +44,6 @@ Pieces follow(const Shape& shape, Pieces pieces, auto is_wanted) {
 }
 
 bool any(const Member&) { return true; }
-bool is_container(const Member& member) {
-  return member.kind == Member::Kind::array || member.kind == Member::Kind::vector;
-}
 
 std::size_t bytes_in(const Pieces& pieces, Run run) {
   std::size_t bytes = 0;
@@ -62,7 +60,7 @@ Pieces select(const Shape& shape, const detail::Part& part) {
   for (std::size_t i = 0; i < part.count; ++i) {
     pieces.push_back(shape.locate(address_of(part.first) + i * part.stride, part.bytes));
   }
-  return follow(shape, std::move(pieces), any);
+  return follow(shape.wiring(), std::move(pieces), any);
 }
 
 void require_closed(const Pieces& part, const Wiring& wiring) {
@@ -81,13 +79,16 @@ void require_closed(const Pieces& part, const Wiring& wiring) {
   }
 }
 
-Pieces select_read_only(const Shape& shape) {
+Pieces select_read_only(const Wiring& wiring, const Pieces& before) {
   // A container's elements are as const as the memory that it lies in.
   const auto can_write = [](const Member& member) {
     return !member.is_to_const && !is_container(member);
   };
-  const Pieces writable = follow(shape, targets(shape.links(), can_write), is_container);
-  return subtract(targets(shape.links(), any), writable);
+  const Pieces writable = follow(wiring, targets(wiring.links, can_write), is_container);
+  Pieces candidates = targets(wiring.links, any);
+  candidates.insert(candidates.end(), before.begin(), before.end());
+  normalise(candidates);
+  return subtract(candidates, writable);
 }
 
 Pieces subtract(const Pieces& pieces, const Pieces& holes) {

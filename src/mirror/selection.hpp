@@ -11,8 +11,8 @@ Pieces select(const Shape& shape, const detail::Part& part);
 /// Throws a Refusal if a pointer in the part leads out of it, to values that have not come back.
 void require_closed(const Pieces& part, const Wiring& wiring);
 
-/// What only pointers to const lead to.
-Pieces select_read_only(const Shape& shape);
+/// What only pointers to const lead to. What nothing leads to is as it was `before`.
+Pieces select_read_only(const Wiring& wiring, const Pieces& before);
 
 Pieces subtract(const Pieces& pieces, const Pieces& holes);
 

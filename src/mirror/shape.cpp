@@ -15,6 +15,16 @@ Problem changed_shape(std::string_view how) {
   return {fmt::format("{}: the graph's shape has changed since the upload", how), remirror};
 }
 
+/// A base's member is also its derived type's, and an element, which has no name, may be any
+/// member.
+bool may_be_the_same(const Member& a, const Member& b) {
+  const std::string_view name_of_a = a.spelling;
+  const std::string_view name_of_b = b.spelling;
+  const bool is_alike = a.kind == b.kind || (!is_container(a) && !is_container(b));
+  return is_alike && a.target == b.target &&
+         (name_of_a == name_of_b || name_of_a.empty() || name_of_b.empty());
+}
+
 Link root_link(const detail::Graph& graph, const Member& member) {
   return {&member, 0, 0, address_of(graph.roots.data), graph.roots.count, 0, 0, 0, false};
 }
@@ -42,12 +52,9 @@ bool Shape::has_known_slots(const Layout& layout, std::size_t offset) const {
     if (first->kind != Member::Kind::inside) break;
   }
   if (!first) return true;
-  const Keyed* const slot = slot_at(slots(), offset);
-  const Member* const known = slot ? links()[slot->link].member : nullptr;
-  // A base's member is also its derived type's, and each array of pointers has its own.
-  return known &&
-         (known == first || (known->kind == first->kind && known->target == first->target &&
-                             std::string_view(known->spelling) == first->spelling));
+  return std::ranges::any_of(slots_in(slots(), offset, offset + 1), [&](const Keyed& slot) {
+    return may_be_the_same(*links()[slot.link].member, *first);
+  });
 }
 
 /// In the walk's order, so that nothing is read that the host may have unlinked and freed.
@@ -96,7 +103,8 @@ std::size_t Shape::find_target_offset(const Link& link) const {
   if (link.target == 0) return 0;
   const Piece* block = placement_.block_at_host(link.target);
   if (link.count == 0 && link.target == block->host) {
-    // One array's start may be another's end, and a cursor that has come to that end stays there.
+    // An array's start may be the end of one of another type, and a cursor that has come to that
+    // end stays there.
     const Keyed* const slot = slot_at(slots(), locate(link.slot, 1).offset);
     if (const Link* const old = slot ? &links()[slot->link] : nullptr; old && old->target != 0) {
       const Piece* const home = placement_.block_at_offset(old->target_offset);

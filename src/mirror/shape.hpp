@@ -29,6 +29,7 @@ class Shape {
   Shape& operator=(const Shape&) = delete;
   ~Shape() = default;
 
+  const Wiring& wiring() const { return wiring_; }
   const Links& links() const { return wiring_.links; }
   const Slots& slots() const { return wiring_.slots; }
   const Placement& placement() const { return placement_; }

@@ -72,7 +72,8 @@ class Pipeline {
   bool finish(const Piece& piece) {
     finish_streaming();
     std::atomic<std::size_t>& moved = slot_of(piece.chunk).bytes_moved;
-    if ((moved += piece.pinned.size()) < bytes_in(piece.chunk)) return false;
+    const std::size_t so_far = moved += piece.pinned.size();
+    if (so_far < bytes_in(piece.chunk)) return false;
     moved = 0;
     return true;
   }

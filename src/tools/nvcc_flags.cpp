@@ -61,7 +61,7 @@ struct Parser {
       } else if (name == "cnrt") {
         request.links_cnrt = true;
       } else if (!starts_with_any("cuda cublas cufft curand cusparse cusolver cudnn culibos cutil "
-                                  "nvrtc nvToolsExt nvidia-ml npp nccl",
+                                  "nvrtc nvToolsExt nvidia-ml npp nccl cndrv",
                                   name)) {
         request.inputs.push_back({"-l" + name});
       }

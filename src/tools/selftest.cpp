@@ -56,7 +56,7 @@ Report check_transpose(const Device& device, Random& random) {
 }
 
 /// What the kernel shift_rows does, by copies to and from each pointer of the device's own.
-void shift_rows_by_copies(const Device& device, View<Sheet> root) {
+void shift_rows_by_copies(const Device& device, const View<Sheet>& root) {
   const Sheet sheet = root.download().front();
   const int shift = mlu::borrow(device, sheet.shift, 1).download().front();
   for (const Row& row : mlu::borrow(device, sheet.rows, sheet.count).download()) {

@@ -36,7 +36,7 @@ TEST_F(Cnrt, RunsAProgramOfTheOldGenerationAndNotesAMissingInit) {
   EXPECT_SAYS(without.err, "cnrtMemcpy gives CNRT_RET_ERR_INVALID",
               "lead from a device to the host");
 
-  const Ran with = run({"old.c", "-DSTART=cnrtInit(0)", "-lcnrt"});
+  const Ran with = run({"old.c", "-DSTART=cnrtInit(0)", "-lcnrt", "-lcndrv"});
   EXPECT_EQ(with.out, "42\n");
   EXPECT_FALSE(with.report.contains("called_before_init"));
 }

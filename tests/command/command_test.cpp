@@ -71,6 +71,10 @@ TEST(Command, ListsOnlyTheMluThatAnOldRuntimeIsHeldTo) {
   const test::Variable simulate("FERRY_SIMULATE", "mlu-old");
   const test::Variable count("FERRY_SIMULATED_MLUS", "3");
   EXPECT_EQ(report_of({"devices"})["devices"].back()["id"], "mlu:2");
+  {
+    const test::Variable too_many("FERRY_SIMULATED_MLUS", "9");
+    EXPECT_SAYS(reason_against("mlu"), "FERRY_SIMULATED_MLUS");
+  }
   const test::Variable forced("CNRT_DEFAULT_DEVICE", "1");
   EXPECT_EQ(report_of({"devices"})["devices"].back()["id"], "mlu:0");
 }

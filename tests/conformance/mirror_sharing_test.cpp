@@ -14,6 +14,7 @@ struct Matrix {
   int** rows;
   int height;
   Width width;
+  int* pivot = nullptr;
 };
 
 struct Layer {
@@ -29,6 +30,19 @@ struct Reader {
   int* begin;
   int* next;
   int* other;
+  unsigned* foreign = nullptr;
+};
+
+struct Shelf {
+  Layer* layers;
+  const int* table;
+  int count;
+};
+
+struct Chooser {
+  Ints first;
+  Ints second;
+  Ints* chosen;
 };
 
 struct Window {
@@ -39,21 +53,27 @@ struct Window {
 }  // namespace
 
 // clang-format off
-template <> inline constexpr auto ferry::pointers<Matrix> = describe(many(&Matrix::rows, &Matrix::height).each(&Matrix::width));
+template <> inline constexpr auto ferry::pointers<Matrix> = describe(many(&Matrix::rows, &Matrix::height).each(&Matrix::width), one(&Matrix::pivot));
 template <> inline constexpr auto ferry::pointers<Layer> = describe(many(&Layer::values));
 template <> inline constexpr auto ferry::pointers<PingPong> = describe(one(&PingPong::in), one(&PingPong::out));
-template <> inline constexpr auto ferry::pointers<Reader> = describe(many(&Reader::begin, 3), many(&Reader::next, 0), many(&Reader::other, 3));
+template <> inline constexpr auto ferry::pointers<Reader> = describe(many(&Reader::begin, 3), many(&Reader::next, 0), many(&Reader::other, 3), one(&Reader::foreign));
 template <> inline constexpr auto ferry::pointers<Window> = describe(many(&Window::first, &Window::count));
+template <> inline constexpr auto ferry::pointers<Shelf> = describe(many(&Shelf::layers, &Shelf::count), many(&Shelf::table, &Shelf::count));
+template <> inline constexpr auto ferry::pointers<Chooser> = describe(many(&Chooser::first), many(&Chooser::second), one(&Chooser::chosen));
 // clang-format on
 
 namespace {
 
 class WithSharing : public test::OnDevice {
  protected:
-  /// What the device has in a pointer member.
-  static std::uintptr_t on_device(const auto& mirror, int* const& member) {
-    const auto& word = reinterpret_cast<const std::uintptr_t&>(member);
-    return mirror.view(word).download().front();
+  /// The device's copy of a pointer member.
+  template <class T>
+  static auto word_of(const auto& mirror, T* const& member) {
+    return mirror.view(
+        const_cast<std::uintptr_t&>(reinterpret_cast<const std::uintptr_t&>(member)));
+  }
+  static std::uintptr_t on_device(const auto& mirror, const auto& member) {
+    return word_of(mirror, member).download().front();
   }
 };
 
@@ -102,21 +122,65 @@ TEST_P(MirrorSharing, RowsFollowTheMatrixThatHasThemNow) {
   EXPECT_THAT(rows, ElementsAre(Ints{1}, Ints{7, 7, 7}));
 }
 
-TEST_P(MirrorSharing, TheRowsOfOneBlockStayTogether) {
-  Ints block(6);
-  std::vector pointers{block.data(), &block[3]};
-  Matrix matrix{pointers.data(), 2, Width{3}};
-  const ferry::Mirror mirror(device, matrix);
-  EXPECT_EQ(on_device(mirror, pointers[1]) - on_device(mirror, pointers[0]), 3 * sizeof(int));
+TEST_P(MirrorSharing, WhatAKernelMakesWritableComesBackAtOnce) {
+  Layer first{{1}};
+  Layer second{{2}};
+  PingPong layers{&first, &second};
+  ferry::Mirror mirror(device, layers);
+  const std::uintptr_t in = on_device(mirror, layers.in);
+  word_of(mirror, layers.in).fill(on_device(mirror, layers.out));
+  word_of(mirror, layers.out).fill(in);
+  mirror.view(first.values).fill(3);
+  mirror.pull();
+  EXPECT_EQ(layers.out, &first);
+  EXPECT_THAT(first.values, ElementsAre(3));
 }
 
-TEST_P(MirrorSharing, ACursorAtItsArraysEndDoesNotJumpToTheNext) {
-  Ints block(6);
-  Reader reader{block.data(), &block[1], &block[3]};
-  ferry::Mirror mirror(device, reader);
-  reader.next = &block[3];
+TEST_P(MirrorSharing, WhatACountLeavesOutStaysAsConstAsItWas) {
+  std::vector<Layer> layers{{{1}}, {{2}}};
+  Ints table{1, 1};
+  Shelf shelf{layers.data(), table.data(), 2};
+  ferry::Mirror mirror(device, shelf);
+  mirror.view(shelf.count).fill(1);
+  mirror.pull();
+  table = {7, 7};
+  mirror.view(layers[1].values).fill(9);
+  mirror.pull();
+  EXPECT_THAT(table, ElementsAre(7, 7));
+  EXPECT_THAT(layers[1].values, ElementsAre(9));
+}
+
+TEST_P(MirrorSharing, APointerMayChooseAmongMembers) {
+  Chooser chooser{{1}, {2}, &chooser.first};
+  ferry::Mirror mirror(device, chooser);
+  chooser.chosen = &chooser.second;
   mirror.push();
-  EXPECT_EQ(on_device(mirror, reader.next) - on_device(mirror, reader.begin), 3 * sizeof(int));
+  mirror.view(chooser.second).fill(5);
+  mirror.pull(chooser.chosen);
+  EXPECT_THAT(chooser.second, ElementsAre(5));
+}
+
+TEST_P(MirrorSharing, TheRowsOfOneBlockStayTogetherWhateverElsePointsIntoIt) {
+  Ints block(6);
+  std::vector pointers{block.data(), &block[3]};
+  for (int& pivot : block) {
+    Matrix matrix{pointers.data(), 2, Width{3}, &pivot};
+    const ferry::Mirror mirror(device, matrix);
+    EXPECT_EQ(on_device(mirror, pointers[1]) - on_device(mirror, pointers[0]), 3 * sizeof(int));
+  }
+}
+
+TEST_P(MirrorSharing, ACursorBetweenTwoArraysIsInEachOfItsOwnType) {
+  Ints block(7);
+  Reader reader{block.data(), &block[1], &block[3], reinterpret_cast<unsigned*>(&block[6])};
+  ferry::Mirror mirror(device, reader);
+  reader.next = reader.other;
+  mirror.push();
+  EXPECT_EQ(on_device(mirror, reader.next), on_device(mirror, reader.other));
+  EXPECT_EQ(on_device(mirror, reader.next), on_device(mirror, reader.begin) + 3 * sizeof(int));
+  reader.next += 3;
+  mirror.push();
+  EXPECT_EQ(on_device(mirror, reader.next), on_device(mirror, reader.other) + 3 * sizeof(int));
 }
 
 // With a step for each element of each window, this would take hours.

@@ -103,7 +103,7 @@ TEST_F(UnderOclgrind, TheBlurAndTheMirrorsKernelAreClean) {
         device.compile_file(SOURCE_DIR "/examples/blur.cu")
             .kernel("blur")
             .launch(ferry::Grid::covering(20, 11).with_block(8, 8), out,
-                    device.upload(std::vector(20 * 11, 2.F)), 20, 11, 2,
+                    device.upload(std::vector(20UL * 11, 2.F)), 20, 11, 2,
                     ferry::shared<float>(12 * 12));
         EXPECT_THAT(out.download(), testing::Each(2));
 

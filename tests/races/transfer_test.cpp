@@ -107,7 +107,7 @@ TEST_F(OnBus, AStagedCopyFollowsTheQueuesEarlierWork) {
 
 TEST_F(OnBus, StridedRowsAreStagedOnBothSides) {
   const ferry::Rect up{.width = 1001, .height = 600, .to_pitch = 1003, .from_pitch = 1002};
-  const Words sent = words(600 * 1002 * 8, 4);
+  const Words sent = words(600UL * 1002 * 8, 4);
   ferry::Buffer<std::uint64_t> buffer = device.allocate<std::uint64_t>(600 * 1003);
   buffer.upload(sent, up);
   EXPECT_GT(device.staging_bytes(), 0U);

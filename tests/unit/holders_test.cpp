@@ -73,7 +73,8 @@ TEST(Array, BehavesAsAVectorDoes) {
   array = std::move(copy);
   EXPECT_THAT(array, ElementsAre("a", "b", "a"));
   array.clear();
-  EXPECT_TRUE(array.empty() && array == Array<std::string>());
+  EXPECT_TRUE(array.empty());
+  EXPECT_EQ(Array<int>(1), Array<int>{0});
   EXPECT_THAT(Array<int>(2), ElementsAre(0, 0));
 }
 

@@ -26,6 +26,7 @@ Library find_simulator(const std::string& asked) {
     fail(Error::Kind::unavailable, fmt::format("FERRY_SIMULATE is \"{}\"", asked),
          "It may be mlu, or mlu-old for CNRT 4.");
   }
+  environment_number("FERRY_SIMULATED_MLUS", 1, 8);  // The simulator cannot refuse it.
   if (const auto linked = linked_library(); linked && linked->has(simulator_mark)) return *linked;
   return Library(source::sim_folder() / (asked == "mlu" ? "cnrt-6" : "cnrt-4") / "libcnrt.so");
 }
@@ -60,8 +61,9 @@ Library find_library() {
 }  // namespace
 
 Api::Api(const Library& library, bool is_4) : is_simulated(library.has(simulator_mark)) {
+  const auto pick = [&](const char* in_4, const char* later) { return is_4 ? in_4 : later; };
 #define FERRY_BIND(member, symbol_in_4, symbol, ...) \
-  library.bind(member, is_4 ? #symbol_in_4 : #symbol);
+  library.bind(member, pick(#symbol_in_4, #symbol));
   FERRY_CNRT_FUNCTIONS(FERRY_BIND)
 #undef FERRY_BIND
   library.bind(error_text_, "cnrtGetErrorStr");

@@ -45,7 +45,7 @@ inline void require(bool condition, const char* reason, Failure failure = Failur
 
 template <class T>
 T& result_at(T* pointer) {
-  require(pointer != nullptr, "the pointer for the result is null");
+  if (!pointer) throw Refusal{Failure::bad_argument, "the pointer for the result is null"};
   return *pointer;
 }
 

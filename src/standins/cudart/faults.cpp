@@ -1,6 +1,5 @@
 #include "standins/cudart/faults.hpp"
 
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include <array>
@@ -8,6 +7,7 @@
 #include <cstdint>
 #include <cstdio>
 
+#include "core/host.hpp"
 #include "sim/executor.hpp"
 #include "standins/cudart/allocations.hpp"
 
@@ -26,13 +26,6 @@ void* mirrored(const void* address) {
                                                                                  << 46);
 }
 
-bool is_mapped(const void* address) {
-  const auto* const byte = static_cast<const std::byte*>(address);
-  const std::uintptr_t in_page =
-      reinterpret_cast<std::uintptr_t>(address) % static_cast<std::uintptr_t>(getpagesize());
-  return msync(const_cast<std::byte*>(byte - in_page), 1, MS_ASYNC) == 0;
-}
-
 void fail_kernel_by(int signal, const void* address) {
   if (signal == SIGFPE)
     sim::fail_kernel(
@@ -43,7 +36,7 @@ void fail_kernel_by(int signal, const void* address) {
   std::array<char, 128> message{};
   if (!address) {
     sim::fail_kernel(Failure::bad_address, "it used a null, wild or misaligned pointer");
-  } else if (is_mapped(mirrored(address)) && !is_mapped(address)) {
+  } else if (is_mapped(mirrored(address), 1) && !is_mapped(address, 1)) {
     std::snprintf(message.data(), message.size(),
                   "it was given a pointer to host memory, and used %p", mirrored(address));
   } else {
@@ -78,7 +71,7 @@ void catch_faults() {
 }
 
 const void* disarm_host_pointer(const void* pointer) {
-  const bool is_hosts = pointer && !allocations().is_reachable(pointer) && is_mapped(pointer);
+  const bool is_hosts = pointer && !allocations().is_reachable(pointer) && is_mapped(pointer, 1);
   return is_hosts ? mirrored(pointer) : pointer;
 }
 
