@@ -81,13 +81,13 @@ class MirrorState {
     const std::optional<Pieces> selected =
         part ? std::optional(select(shape_, *part)) : std::nullopt;
     const Pieces& wanted = selected ? *selected : everything_.pieces;
-    for (Pieces holes = read_only_;;) {
+    for (Pieces skipped = read_only_;;) {
       const Pieces missed =
-          selected || !holes.empty()
-              ? receive(queue, Selection(subtract(wanted, holes)), holes, selected)
-              : receive(queue, everything_, holes, selected);
+          selected || !skipped.empty()
+              ? receive(queue, Selection(subtract(wanted, skipped)), skipped, selected)
+              : receive(queue, everything_, skipped, selected);
       if (missed.empty()) break;
-      holes = subtract(holes, missed);
+      skipped = subtract(skipped, missed);
     }
     drop_large_image();
   }
