@@ -1,6 +1,8 @@
 #include "core/host.hpp"
 
+#include <linux/futex.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -80,6 +82,13 @@ bool is_mapped(const void* start, std::size_t bytes) {
   const std::size_t lead = reinterpret_cast<std::uintptr_t>(start) % system_value(_SC_PAGESIZE);
   void* const page = const_cast<char*>(static_cast<const char*>(start)) - lead;
   return msync(page, lead + bytes, MS_ASYNC) == 0 || errno != ENOMEM;
+}
+
+bool is_readable(const void* address) {
+  // A requeue of no waiters does nothing but read its word, and reports a fault as an error.
+  const std::uintptr_t word = reinterpret_cast<std::uintptr_t>(address) & ~std::uintptr_t{3};
+  return syscall(SYS_futex, word, FUTEX_CMP_REQUEUE_PRIVATE, 0, 0L, word, 0) >= 0 ||
+         errno != EFAULT;
 }
 
 void* allocate_host(std::size_t bytes) {

@@ -13,6 +13,9 @@ std::size_t core_cache_bytes();
 /// Whether every page of these bytes belongs to the process. It costs a system call.
 bool is_mapped(const void* start, std::size_t bytes);
 
+/// False for a page that is unmapped or only reserved, as drivers and allocators reserve gigabytes.
+bool is_readable(const void* address);
+
 /// Aligned for any element. A large block gets huge pages, which spare it most page faults and TLB
 /// misses. Throws Error::Kind::out_of_memory.
 void* allocate_host(std::size_t bytes);

@@ -177,8 +177,9 @@ std::optional<Problem> find_problem(const Member& member, const Reading& reading
     return Problem{fmt::format("is {}, which is not aligned for {}", target, type_name(layout)),
                    advice};
   }
+  const void* const last_byte = static_cast<const char*>(target) + bytes - 1;
   // Asking the system costs as much as copying this many bytes would.
-  if (bytes >= 256 * kib && !is_mapped(target, bytes)) {
+  if (bytes >= 256 * kib && !(is_mapped(target, bytes) && is_readable(last_byte))) {
     return Problem{fmt::format("has a count of {}, which reaches past the process's memory", count),
                    advice};
   }

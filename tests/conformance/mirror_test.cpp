@@ -1,3 +1,5 @@
+#include <sys/mman.h>
+
 #include "conformance/scene.hpp"
 
 namespace scenes {
@@ -243,6 +245,18 @@ TEST_P(MirrorErrors, RefuseRootsThatAreNotThere) {
   EXPECT_REFUSED(ferry::Mirror(device, std::span(meshes[2].material, 3)), "material is null");
   EXPECT_REFUSED(ferry::Mirror(device, std::span(meshes.data(), 1UL << 40)),
                  "past the process's memory");
+}
+
+TEST_P(MirrorErrors, RefuseAnArrayThatEndsInReservedMemory) {
+  constexpr std::size_t half = 1 << 20;
+  void* const block = mmap(nullptr, 2 * half, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  ASSERT_EQ(mprotect(block, half, PROT_READ | PROT_WRITE), 0);
+  meshes[3].vertices = static_cast<float*>(block);
+  meshes[3].count = half / sizeof(float);
+  ferry::Mirror(device, scene).pull();
+  ++meshes[3].count;
+  EXPECT_REFUSED(ferry::Mirror(device, scene), "meshes[3].vertices", "past the process's memory");
+  munmap(block, 2 * half);
 }
 
 TEST_P(MirrorErrors, RefuseAStructOfAnotherSize) {
