@@ -6,6 +6,9 @@ target_link_libraries(peers_executor PRIVATE peers_contest)
 target_compile_definitions(peers_executor PRIVATE
   FERRY_COMMAND="$<TARGET_FILE:ferry_command>" DEFAULT_PROGRAM="${PROJECT_SOURCE_DIR}/examples/reduce.cu")
 
+add_library(peers_permute SHARED peers_permute.cpp)
+target_link_libraries(peers_permute PRIVATE ferry::ferry)
+
 find_package(OpenBLAS CONFIG QUIET)
 if(OpenBLAS_FOUND)
   add_executable(peers_cpu peers_cpu.cpp)

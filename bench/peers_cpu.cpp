@@ -1,75 +1,117 @@
-// Ferry's transpose beside OpenBLAS and beside memcpy on the same number of threads.
+// Ferry's permute beside OpenBLAS, and beside memcpy on the same number of threads.
 #include <cblas.h>
 
 #include <cstdio>
 #include <cstring>
+#include <memory>
+#include <numeric>
 
 #include "contest.hpp"
+#include "permute_suite.hpp"
 #include "team.hpp"
 
 namespace peers {
 namespace {
 
-/// Host arrays from Ferry's allocator, so that a peer has the same huge pages.
-using Arrays = std::vector<ferry::Pinned<float>>;
+using Bytes = std::vector<std::uint8_t>;
 
-Arrays host_arrays(const ferry::Device& device, std::size_t sets, const Floats& values) {
-  Arrays arrays(sets);
-  for (auto& array : arrays) {
-    array = device.allocate_pinned<float>(values.size());
-    std::ranges::copy(values, array.begin());
-  }
-  return arrays;
+Bytes random_bytes(std::size_t count) {
+  const Floats values = random_floats(count / sizeof(float) + 1);  // OpenBLAS multiplies them by 1.
+  const auto* const bytes = reinterpret_cast<const std::uint8_t*>(values.data());
+  return {bytes, bytes + count};
 }
 
-void race_transpose(const ferry::Device& device, Team& team, std::size_t rows, std::size_t cols) {
-  const Floats matrix = random_floats(rows * cols);
-  const Floats turned = transposed(matrix, rows, cols);
-  const Rotation rotation(device, matrix.size());
-  const auto in = rotation.inputs(matrix);
-  const Arrays host_in = host_arrays(device, rotation.sets(), matrix);
+Bytes permute_by_loop(const Bytes& in, const PermuteCase& problem, Team& team) {
+  const auto& [type, size, shape, axes] = problem;
+  const ferry::Shape extents = permuted(shape, axes);
+  ferry::Shape strides;
+  for (const std::int64_t axis : axes) {
+    strides.push_back(
+        std::accumulate(shape.begin() + axis + 1, shape.end(), size, std::multiplies()));
+  }
+  Bytes out(in.size());
+  const std::size_t last = shape.size() - 1;
+  team.share(element_count(shape) / extents[last], [&, size = size](std::size_t begin,
+                                                                    std::size_t end) {
+    for (std::size_t row = begin; row < end; ++row) {
+      std::size_t from = 0;
+      for (std::size_t axis = last, rest = row; axis-- > 0; rest /= extents[axis])
+        from += rest % extents[axis] * strides[axis];
+      for (std::size_t i = 0; i < extents[last]; ++i) {
+        std::memcpy(&out[(row * extents[last] + i) * size], &in[from + i * strides[last]], size);
+      }
+    }
+  });
+  return out;
+}
 
-  const auto on_host = [&](const char* name, const Floats& want, auto run) -> Contender {
-    const auto out =
-        std::make_shared<Arrays>(host_arrays(device, rotation.sets(), Floats(want.size(), -1)));
-    const auto verify = [out, &want] {
+/// All arrays come from Ferry's allocator, so that a peer has the same huge pages.
+struct Array {
+  Array(const ferry::Device& device, const Bytes& values)
+      : host(device.allocate_pinned<std::uint8_t>(values.size())), view(device.wrap(host)) {
+    std::ranges::copy(values, host.begin());
+  }
+  float* floats() { return reinterpret_cast<float*>(host.data()); }
+
+  ferry::Pinned<std::uint8_t> host;
+  ferry::Wrapped<std::uint8_t> view;
+};
+
+void race_permute(const ferry::Device& device, Team& team, const PermuteCase& problem) {
+  const Bytes values = random_bytes(element_count(problem.shape) * problem.element_bytes);
+  const Bytes turned = permute_by_loop(values, problem, team);
+  const std::size_t sets = Rotation(device, values.size() / sizeof(float)).sets();
+  const auto arrays = [&](const Bytes& bytes) {
+    auto made = std::make_shared<std::vector<Array>>();
+    for (std::size_t set = 0; set < sets; ++set) made->emplace_back(device, bytes);
+    return made;
+  };
+  const auto inputs = arrays(values);
+
+  std::vector<Contender> contenders;
+  const auto enter = [&](const char* name, const Bytes& want, auto run) {
+    const auto outputs = arrays(Bytes(want.size(), 0xA5));
+    const auto verify = [outputs, &want] {
       ferry::Report report;
-      for (const auto& got : *out) {
-        if (report) report = ferry::compare(got, want, ferry::Tolerance::exact());
+      for (const Array& got : *outputs) {
+        if (report) report = ferry::compare(got.host, want, ferry::Tolerance::exact());
       }
       return report;
     };
-    return {name, [&, out, run](std::size_t set) { run((*out)[set].data(), host_in[set].data()); },
-            verify};
-  };
-  const auto omatcopy = [&](float* out, const float* from, std::size_t begin, std::size_t end) {
-    cblas_somatcopy(CblasRowMajor, CblasTrans, static_cast<int>(end - begin),
-                    static_cast<int>(cols), 1, from + begin * cols, static_cast<int>(cols),
-                    out + begin, static_cast<int>(rows));
+    contenders.push_back(
+        {name, [=](std::size_t set) { run((*outputs)[set], (*inputs)[set]); }, verify});
   };
 
-  hold_contest("transpose f32 " + std::to_string(rows) + " x " + std::to_string(cols),
-               device.default_queue(), rotation.sets(), 2 * sizeof(float) * matrix.size(),
-               {rotation.contender("Ferry", turned,
-                                   [&](std::size_t set, auto& out) {
-                                     ferry::transpose(out, in[set], rows, cols);
-                                   }),
-                on_host("memcpy", matrix,
-                        [&](float* out, const float* from) {
-                          team.share(matrix.size(), [&](std::size_t begin, std::size_t end) {
-                            std::memcpy(out + begin, from + begin, (end - begin) * sizeof(float));
-                          });
-                        }),
-                rotation.contender("ferry::copy", matrix,
-                                   [&](std::size_t set, auto& out) { ferry::copy(out, in[set]); }),
-                on_host("OpenBLAS", turned,
-                        [&](float* out, const float* from) { omatcopy(out, from, 0, rows); }),
-                // somatcopy uses one thread, so this gives it the same number as Ferry.
-                on_host("OpenBLAS, split", turned, [&](float* out, const float* from) {
-                  team.share(rows, [&](std::size_t begin, std::size_t end) {
-                    omatcopy(out, from, begin, end);
-                  });
-                })});
+  // An element's bytes are one more axis, which gives the same plan as a type of its size.
+  ferry::Shape shape = problem.shape;
+  ferry::Axes axes = problem.axes;
+  axes.push_back(shape.size());
+  shape.push_back(problem.element_bytes);
+  enter("Ferry", turned,
+        [&](Array& out, Array& in) { ferry::permute(out.view, in.view, shape, axes); });
+  enter("memcpy", values, [&](Array& out, Array& in) {
+    team.share(values.size(), [&](std::size_t begin, std::size_t end) {
+      std::memcpy(&out.host[begin], &in.host[begin], end - begin);
+    });
+  });
+  enter("ferry::copy", values, [](Array& out, Array& in) { ferry::copy(out.view, in.view); });
+
+  const auto rows = static_cast<int>(shape[0]);
+  const auto cols = static_cast<int>(shape[1]);
+  const auto omatcopy = [&](Array& out, Array& in, std::size_t begin, std::size_t end) {
+    cblas_somatcopy(CblasRowMajor, CblasTrans, static_cast<int>(end - begin), cols, 1,
+                    in.floats() + begin * shape[1], cols, out.floats() + begin, rows);
+  };
+  if (problem.type == "f32" && problem.shape.size() == 2) {
+    enter("OpenBLAS", turned, [&](Array& out, Array& in) { omatcopy(out, in, 0, shape[0]); });
+    // somatcopy uses one thread, so this gives it the same number as Ferry.
+    enter("OpenBLAS, split", turned, [&](Array& out, Array& in) {
+      team.share(shape[0], [&](std::size_t begin, std::size_t end) {
+        if (begin < end) omatcopy(out, in, begin, end);
+      });
+    });
+  }
+  hold_contest(problem.title(), device.default_queue(), sets, 2 * values.size(), contenders);
 }
 
 }  // namespace
@@ -79,8 +121,7 @@ int main() {
   return peers::run("cpu", [](const ferry::Device& device) {
     std::printf("%s\n", openblas_get_config());
     peers::Team team(device.info().compute_units);
-    peers::race_transpose(device, team, 2048, 2048);
-    peers::race_transpose(device, team, 8192, 8192);
-    peers::race_transpose(device, team, 8191, 8193);
+    peers::race_permute(device, team, {"f32", 4, {2048, 2048}, {1, 0}});
+    for (const peers::PermuteCase& each : peers::permute_suite()) peers::race_permute(device, team, each);
   });
 }

@@ -64,6 +64,13 @@ void race_transpose(const ferry::Device& device, cublasHandle_t cublas, int rows
                 rotation.contender("cuBLAS geam", turned, with_geam)});
 }
 
+void launch_add(cudaFunction_t function, cudaStream_t stream, void* total, const int* step) {
+  int n = 1;
+  std::array<void*, 4> arguments{&total, &step, &total, &n};
+  check(cuLaunchKernel(function, 1, 1, 1, 32, 1, 1, 0, stream, arguments.data(), nullptr),
+        "cuLaunchKernel");
+}
+
 /// By the host's clock, with a wait after every `batch` launches. Each launch adds 1 to a total.
 void race_launch(const ferry::Device& device, std::size_t batch) {
   constexpr std::size_t runs = 2000;
@@ -97,11 +104,7 @@ void race_launch(const ferry::Device& device, std::size_t batch) {
     kernel.launch(ferry::Grid::of(1, 32), total, one, total, std::size_t{1});
   };
   const auto with_driver = [&, step = pointer(one)](ferry::Buffer<int>&, void* total) {
-    const int* b = step;
-    int n = 1;
-    std::array<void*, 4> arguments{&total, &b, &total, &n};
-    check(cuLaunchKernel(function, 1, 1, 1, 32, 1, 1, 0, stream, arguments.data(), nullptr),
-          "cuLaunchKernel");
+    launch_add(function, stream, total, step);
   };
   const auto ferry_wait = [&] { queue.wait(); };
   const auto driver_wait = [&] { check(cuStreamSynchronize(stream), "cuStreamSynchronize"); };
@@ -111,6 +114,43 @@ void race_launch(const ferry::Device& device, std::size_t batch) {
                {contender("Ferry", nullptr, with_ferry, ferry_wait),
                 contender("cuLaunchKernel", context, with_driver, driver_wait),
                 contender("Ferry, in context", context, with_ferry, ferry_wait)});
+}
+
+/// What a repeated permute adds to a bare launch, by the host's clock. The array is the smallest
+/// that gets a kernel of its own, and a sample has too few runs to fill the driver's queue.
+void race_permute_call(const ferry::Device& device) {
+  constexpr std::size_t rows = 256;
+  constexpr std::size_t cols = 512;
+  const Floats matrix = random_floats(rows * cols);
+  const Floats turned = transposed(matrix, rows, cols);
+  const ferry::Buffer<float> in = device.upload(matrix);
+  const ferry::Permutation<float> planned(device, {rows, cols}, {1, 0});
+  const auto contender = [&](const char* name, auto permute) -> Contender {
+    const auto out =
+        std::make_shared<ferry::Buffer<float>>(device.upload(Floats(matrix.size(), -1)));
+    return {
+        name, [=](std::size_t) { permute(*out); },
+        [&, out] { return ferry::compare(out->download(), turned, ferry::Tolerance::exact()); }};
+  };
+
+  cudaFunction_t function = nullptr;
+  check(find_add_kernel(&function), "cudaGetFuncBySymbol");
+  const ferry::Buffer<int> one = device.upload(std::array{1});
+  ferry::Buffer<int> total = device.upload(std::array{0});
+  int launches = 0;
+  const auto bare = [&, sum = pointer(total), step = pointer(one),
+                     stream = ferry::cuda::stream(device.default_queue())](std::size_t) {
+    launch_add(function, stream, sum, step);
+    ++launches;
+  };
+  hold_contest("a repeated permute of 256 x 512 floats", host_clock(), 200, 0,
+               {contender("Ferry",
+                          [&](auto& out) {
+                            ferry::permute(out, in, {rows, cols}, {1, 0});
+                          }),
+                {"cuLaunchKernel", bare,
+                 [&] { return ferry::compare(total.download(), std::array{launches}); }},
+                contender("a Permutation", [&](auto& out) { planned(out, in); })});
 }
 
 }  // namespace
@@ -126,6 +166,7 @@ int main() {
     peers::race_transpose(device, cublas, 8192, 8192);
     peers::race_transpose(device, cublas, 8191, 8193);
     peers::race_transpose(device, cublas, 10000, 10000);
+    peers::race_permute_call(device);
     peers::race_launch(device, 500);
     peers::race_launch(device, 1);
     peers::check(cublasDestroy(cublas), "cublasDestroy");

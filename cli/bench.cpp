@@ -76,13 +76,15 @@ Status bench(const std::string& device_id, const std::vector<std::string>& ops,
     refuse(device.id() + " is simulated, so its speed would say nothing");
   output.line(fmt::format("{}: {} ({})", device.id(), device.info().name, device.info().driver));
   output.line();
-  output.line(fmt::format("{:11}{:19}{:>10}{:>8}{:>13}   SHARE OF THE LIMIT", "OP", "CASE",
+  std::size_t width = 0;
+  for (const BenchCase& each : cases) width = std::max(width, each.name.size() + 2);
+  output.line(fmt::format("{:11}{:{}}{:>10}{:>8}{:>13}   SHARE OF THE LIMIT", "OP", "CASE", width,
                           "MEDIAN", "SPREAD", "SPEED"));
 
   Json report{{"results", Json::array()}, {"skipped", Json::array()}};
   Status status = Status::ok;
   for (const BenchCase& each : cases) {
-    const std::string label = fmt::format("{:11}{:19}", each.op, each.name);
+    const std::string label = fmt::format("{:11}{:{}}", each.op, each.name, width);
     Json entry{{"device", device.id()}, {"op", each.op}, {"case", each.name}};
     try {
       const Measurement result = each.run(device, options);

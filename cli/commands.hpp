@@ -13,11 +13,18 @@ namespace ferry::cli {
 
 enum class Status { ok = 0, wrong_result = 1, not_done = 2 };
 
-// An empty device means all of them, or for bench the automatic choice.
+struct PermuteRequest {
+  std::string in;
+  std::string out;
+  std::optional<std::string> axes;
+};
+
+// An empty device means all of them, for bench the automatic choice, and for permute the CPU.
 Status devices(const std::string& device, const Output& output);
 Status selftest(const std::string& device, std::optional<std::uint64_t> seed, const Output& output);
 Status bench(const std::string& device_id, const std::vector<std::string>& ops,
              const tools::BenchOptions& options, const Output& output);
+Status permute(const std::string& device_id, const PermuteRequest& request, const Output& output);
 
 /// Returns the exit status, which is the program's own if it has one.
 int run(tools::RunRequest request, const Output& output);

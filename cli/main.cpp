@@ -15,6 +15,7 @@ struct Arguments {
   Words ops;
   tools::BenchOptions bench;
   tools::Limits limits;
+  PermuteRequest permute;
 };
 
 CLI::App* add_command(CLI::App& app, const std::string& name, const std::string& job,
@@ -63,6 +64,20 @@ CLI::App* add_run_command(CLI::App& app, Arguments& arguments) {
   return command;
 }
 
+CLI::App* add_permute_command(CLI::App& app, Arguments& arguments) {
+  CLI::App* const command =
+      add_device_command(app, arguments, "permute", "Permute the axes of a .npy file",
+                         "ferry permute nhwc.npy nchw.npy --axes 0,3,1,2");
+  PermuteRequest& request = arguments.permute;
+  command->add_option("in", request.in, "The array to read")->required()->type_name("PATH");
+  command->add_option("out", request.out, "Where to write it; this may be the input")
+      ->required()
+      ->type_name("PATH");
+  command->add_option("--axes", request.axes, "As in numpy.transpose; the default reverses them")
+      ->type_name("LIST");
+  return command;
+}
+
 /// nvcc's arguments are not CLI11's kind, so `ferry cc` has only its help from there.
 int cc(const Words& arguments) {
   if (arguments == Words{"--version"} || arguments == Words{"-V"}) {
@@ -92,11 +107,13 @@ int dispatch(Words words) {
   CLI::App* const bench_command =
       add_device_command(app, arguments, "bench", "Measure verified speed as a share of the limit",
                          "ferry bench add transpose");
-  bench_command->add_option("ops", arguments.ops,
-                            "Any of copy, add, transpose, launch; the default is all");
+  bench_command->add_option(
+      "ops", arguments.ops,
+      "Any of copy, add, transpose, permute, mirror, launch; the default is all");
   bench_command->add_option("--samples", arguments.bench.samples, "Timings to take of each case")
       ->check(CLI::Range(1, 10000))
       ->capture_default_str();
+  const CLI::App* const permute_command = add_permute_command(app, arguments);
   const CLI::App* const run_command = add_run_command(app, arguments);
   const CLI::App* const cc_command = add_command(
       app, "cc", "Stand in for nvcc in an existing build: [nvcc flags]", "make NVCC=\"ferry cc\"");
@@ -122,6 +139,7 @@ int dispatch(Words words) {
     if (*devices_command) status = devices(arguments.device, output);
     if (*selftest_command) status = selftest(arguments.device, arguments.seed, output);
     if (*bench_command) status = bench(arguments.device, arguments.ops, arguments.bench, output);
+    if (*permute_command) status = permute(arguments.device, arguments.permute, output);
     if (app.get_subcommands().empty()) std::cerr << app.help();
   } catch (const std::exception& error) {
     output.failure(error);

@@ -34,6 +34,7 @@ add_library(ferry_objects OBJECT
   core/files.cpp
   core/library.cpp
   core/process.cpp
+  core/shape.cpp
   core/streaming.cpp
   source/directives.cpp
   source/encoding.cpp
@@ -108,10 +109,17 @@ add_library(ferry_objects OBJECT
   mirror/walk.cpp
   ops/add/add.cpp
   ops/add/cpu.cpp
-  ops/permute/cpu.cpp
-  ops/permute/kernels.cpp
+  ops/permute/host.cpp
+  ops/permute/host_planes.cpp
+  ops/permute/host_runs.cpp
+  ops/permute/host_tables.cpp
+  ops/permute/model.cpp
   ops/permute/permute.cpp
-  ops/permute/plan.cpp
+  ops/permute/problem.cpp
+  ops/permute/registers.cpp
+  ops/permute/tile.cpp
+  ops/permute/tiles.cpp
+  ops/permute/turn.cpp
   verify/compare.cpp
   verify/measure.cpp
   verify/report.cpp)
@@ -120,7 +128,7 @@ ferry_embed(ferry_objects
   sim/include/ferry_sim/probe.h
   backends/opencl/probe.cl
   ops/add/add.cu
-  ops/permute/registers.cl
+  ops/permute/registers.cu
   ops/permute/tiles.cu)
 target_include_directories(ferry_objects SYSTEM
   PUBLIC ${FERRY_OPENCL_INCLUDE_DIR}
@@ -154,7 +162,10 @@ add_library(ferry_internal STATIC
   tools/bench.cpp
   tools/cc.cpp
   tools/data.cpp
+  tools/npy.cpp
+  tools/npy_header.cpp
   tools/nvcc_flags.cpp
+  tools/permute_file.cpp
   tools/program_build.cpp
   tools/run.cpp
   tools/selftest.cpp

@@ -2,7 +2,8 @@ find_package(GTest REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(CUDAToolkit QUIET)
 
-add_library(test_support STATIC support/expect.cpp support/main.cpp support/scratch.cpp)
+add_library(test_support STATIC
+  support/expect.cpp support/main.cpp support/permutes.cpp support/scratch.cpp)
 target_include_directories(test_support PUBLIC . ../include)
 target_link_libraries(test_support PUBLIC GTest::gmock)
 
@@ -37,9 +38,9 @@ ferry_test(conformance_tests
   conformance/mirror_types_test.cpp
   conformance/mlu_test.cpp
   conformance/opencl_test.cpp
+  conformance/permute_test.cpp
   conformance/queue_test.cpp
   conformance/transfer_test.cpp
-  conformance/transpose_test.cpp
   support/devices.cpp)
 target_link_libraries(conformance_tests PRIVATE ferry::ferry ${CMAKE_DL_LIBS})
 target_include_directories(conformance_tests SYSTEM PRIVATE ${FERRY_OPENCL_INCLUDE_DIR})
@@ -62,7 +63,9 @@ ferry_test(unit_tests
   unit/disk_cache_test.cpp
   unit/executor_test.cpp
   unit/holders_test.cpp
+  unit/npy_test.cpp
   unit/nvrtc_test.cpp
+  unit/permute_plan_test.cpp
   unit/rewrite_test.cpp
   unit/rigged_device.cpp
   unit/runtime_test.cpp
@@ -85,7 +88,8 @@ if(CMAKE_CROSSCOMPILING)
 endif()
 
 # The command and the examples, as processes.
-ferry_test(command_tests command/command_test.cpp command/process.cpp support/devices.cpp)
+ferry_test(command_tests
+  command/command_test.cpp command/permute_test.cpp command/process.cpp support/devices.cpp)
 target_link_libraries(command_tests PRIVATE ferry::ferry nlohmann_json::nlohmann_json)
 
 # Whole CUDA and OpenCL programs, through ferry run and ferry cc.

@@ -8,4 +8,5 @@
 #include <ferry/mirror.hpp>
 #include <ferry/native.hpp>
 #include <ferry/ops.hpp>
+#include <ferry/permute.hpp>
 #include <ferry/wrapped.hpp>

@@ -18,8 +18,6 @@ concept InputFor =
 
 namespace detail {
 FERRY_API void add(const Queue* queue, const Region& sum, const Region& a, const Region& b);
-FERRY_API void transpose(const Queue* queue, const Region& out, const Region& in, std::size_t rows,
-                         std::size_t cols);
 
 template <DeviceRange Range>
 const Region& region(const Range& range) {
@@ -50,17 +48,6 @@ template <DeviceOutput Out>
   requires Number<DeviceElement<Out>>
 void add(const Queue& queue, Out&& sum, const InputFor<Out> auto& a, const InputFor<Out> auto& b) {
   detail::add(&queue, detail::region(sum), detail::region(a), detail::region(b));
-}
-
-/// `in` is rows x cols and `out` cols x rows, both row-major. Elements have 1, 2, 4, 8 or 16 bytes.
-template <DeviceOutput Out>
-void transpose(Out&& out, const InputFor<Out> auto& in, Size rows, Size cols) {
-  detail::transpose(nullptr, detail::region(out), detail::region(in), rows, cols);
-}
-
-template <DeviceOutput Out>
-void transpose(const Queue& queue, Out&& out, const InputFor<Out> auto& in, Size rows, Size cols) {
-  detail::transpose(&queue, detail::region(out), detail::region(in), rows, cols);
 }
 
 }  // namespace ferry

@@ -1,12 +1,12 @@
 #include "core/files.hpp"
 
+#include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
 #include <cerrno>
-#include <cstdio>
 #include <cstdlib>
-#include <memory>
 #include <random>
 
 #include "core/arithmetic.hpp"
@@ -17,54 +17,118 @@ namespace ferry {
 namespace fs = std::filesystem;
 namespace {
 
-struct CloseFile {
-  void operator()(std::FILE* file) const { std::fclose(file); }
-};
-using File = std::unique_ptr<std::FILE, CloseFile>;
-
 std::string failure(std::string_view verb, const fs::path& path, int code = errno) {
   return fmt::format("cannot {} {}: {}", verb, path.string(),
                      std::generic_category().message(code));
 }
 
-bool write_all(const fs::path& path, const char* mode, std::string_view bytes) {
-  File file(std::fopen(path.c_str(), mode));
-  return file && std::fwrite(bytes.data(), 1, bytes.size(), file.get()) == bytes.size() &&
-         std::fclose(file.release()) == 0;
+using Status = struct stat;
+
+bool write_all(std::FILE* file, std::string_view bytes, std::string_view more) {
+  const auto put = [&](std::string_view part) {
+    return part.empty() || std::fwrite(part.data(), 1, part.size(), file) == part.size();
+  };
+  return file && put(bytes) && put(more) && std::fflush(file) == 0;
 }
+
+/// A file that is to take another's name. Where the file system allows it, it has none until then,
+/// so even a process that is killed leaves nothing behind.
+class Draft {
+ public:
+  explicit Draft(const fs::path& folder)
+      : path_(folder / fmt::format(".ferry-{:08x}.part", std::random_device()())) {
+    const int unnamed = open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+    if (unnamed >= 0) {
+      file_.reset(fdopen(unnamed, "wb"));
+      handle_ = fmt::format("/proc/self/fd/{}", unnamed);
+    }
+    if (!file_ || access(handle_.c_str(), F_OK) != 0) {
+      file_.reset(std::fopen(path_.c_str(), "wbxe"));
+      handle_.clear();
+    }
+  }
+  Draft(const Draft&) = delete;
+  Draft& operator=(const Draft&) = delete;
+  ~Draft() { unlink(path_.c_str()); }
+
+  std::FILE* file() const { return file_.get(); }
+
+  /// The old file may be the only copy of its data, so the new one has to be on the disk first.
+  bool succeed(const Status& old) const {
+    static_cast<void>(
+        fchmod(fileno(file()), old.st_mode & ACCESSPERMS));  // Not every system has them.
+    return fdatasync(fileno(file())) == 0;
+  }
+
+  bool publish(const fs::path& target) {
+    const bool is_named = handle_.empty() || linkat(AT_FDCWD, handle_.c_str(), AT_FDCWD,
+                                                    path_.c_str(), AT_SYMLINK_FOLLOW) == 0;
+    return is_named && std::fclose(file_.release()) == 0 &&
+           std::rename(path_.c_str(), target.c_str()) == 0;
+  }
+
+ private:
+  fs::path path_;
+  std::string handle_;  // By which an unnamed file can be linked.
+  File file_;
+};
 
 }  // namespace
 
+InputFile::InputFile(fs::path path)
+    : path_(std::move(path)), file_(std::fopen(path_.c_str(), "rbe")) {
+  if (!file_) refuse(failure("read", path_));
+}
+
+std::size_t InputFile::read(void* to, std::size_t bytes) {
+  const std::size_t count = std::fread(to, 1, bytes, file_.get());
+  if (std::ferror(file_.get())) refuse(failure("read", path_));
+  return count;
+}
+
+std::optional<std::size_t> InputFile::bytes_left() const {
+  Status status{};
+  if (fstat(fileno(file_.get()), &status) != 0 || !S_ISREG(status.st_mode)) return {};
+  return static_cast<std::size_t>(status.st_size - ftello(file_.get()));
+}
+
 std::string read_file(const fs::path& path, std::size_t max_bytes) {
-  const File file(std::fopen(path.c_str(), "rbe"));
-  if (!file) refuse(failure("read", path));
+  InputFile file(path);
   std::string bytes;
   std::array<char, 16 * kib> chunk;
-  while (const std::size_t count = std::fread(chunk.data(), 1, chunk.size(), file.get())) {
+  while (const std::size_t count = file.read(chunk.data(), chunk.size())) {
     bytes.append(chunk.data(), count);
     if (bytes.size() > max_bytes) {
       refuse(fmt::format("{} is over the limit of {}", path.string(), format_bytes(max_bytes)));
     }
   }
-  if (std::ferror(file.get())) refuse(failure("read", path));
   return bytes;
 }
 
-void write_file(const fs::path& path, std::string_view bytes) {
-  std::error_code ignored;
-  const fs::file_status status = fs::status(path, ignored);
-  if (fs::exists(status) && !fs::is_regular_file(status)) {
-    if (!write_all(path, "wbe", bytes)) fail(Error::Kind::system, failure("write", path));
-    return;
+void write_file(const fs::path& path, std::string_view bytes, std::string_view more) {
+  const auto require = [&](bool succeeded) {
+    if (!succeeded) fail(Error::Kind::system, failure("write", path));
+  };
+  Status old{};
+  const bool exists = stat(path.c_str(), &old) == 0;
+  if (exists && !S_ISREG(old.st_mode)) {
+    const File file(std::fopen(path.c_str(), "wbe"));
+    return require(write_all(file.get(), bytes, more));
   }
   // Renaming over a link would replace the link and not its file.
-  const fs::path target = fs::exists(status) ? fs::canonical(path, ignored) : path;
-  const fs::path partial = fmt::format("{}.{:08x}.part", target.string(), std::random_device()());
-  if (write_all(partial, "wbxe", bytes) && std::rename(partial.c_str(), target.c_str()) == 0)
-    return;
-  const int code = errno;
-  fs::remove(partial, ignored);
-  fail(Error::Kind::system, failure("write", path, code));
+  std::error_code ignored;
+  const fs::path target = exists ? fs::canonical(path, ignored) : fs::absolute(path, ignored);
+  require(!exists || access(target.c_str(), W_OK) == 0);
+  Draft draft(target.parent_path());
+  require(write_all(draft.file(), bytes, more) && (!exists || draft.succeed(old)) &&
+          draft.publish(target));
+}
+
+bool is_standard_output(const fs::path& path) {
+  Status named{};
+  Status output{};
+  return stat(path.c_str(), &named) == 0 && fstat(STDOUT_FILENO, &output) == 0 &&
+         named.st_dev == output.st_dev && named.st_ino == output.st_ino;
 }
 
 TemporaryFolder::TemporaryFolder() {

@@ -1,17 +1,44 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdio>
 #include <filesystem>
+#include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
 namespace ferry {
 
+struct CloseFile {
+  void operator()(std::FILE* file) const { std::fclose(file); }
+};
+using File = std::unique_ptr<std::FILE, CloseFile>;
+
+/// A file or a pipe, read from its start. One that cannot be read is refused.
+class InputFile {
+ public:
+  explicit InputFile(std::filesystem::path path);
+
+  /// Returns fewer than `bytes` only at the end.
+  std::size_t read(void* to, std::size_t bytes);
+  /// Unknown for a pipe.
+  std::optional<std::size_t> bytes_left() const;
+
+ private:
+  std::filesystem::path path_;
+  File file_;
+};
+
 /// Refuses a file that cannot be read or is larger than `max_bytes`.
 std::string read_file(const std::filesystem::path& path, std::size_t max_bytes);
 
-/// Readers see the old file or all of the new one. A pipe or a terminal is written directly.
-void write_file(const std::filesystem::path& path, std::string_view bytes);
+/// Readers see the old file or all of the new one, which takes over its permissions. A pipe or a
+/// terminal is written directly.
+void write_file(const std::filesystem::path& path, std::string_view bytes,
+                std::string_view more = {});
+
+bool is_standard_output(const std::filesystem::path& path);
 
 /// A new folder that only this user can enter, removed with all that it holds.
 class TemporaryFolder {

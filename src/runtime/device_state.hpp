@@ -10,6 +10,7 @@
 
 #include "backend/backend.hpp"
 #include "core/fail.hpp"
+#include "core/recent.hpp"
 #include "runtime/in_flight.hpp"
 #include "runtime/launch_log.hpp"
 #include "runtime/pinned_blocks.hpp"
@@ -55,6 +56,8 @@ class DeviceState {
   const KernelState& kept_kernel(const std::string& key,
                                  const std::function<std::unique_ptr<KernelState>()>& make);
 
+  /// What operations have worked out for a shape.
+  Recent<void>& plans() { return plans_; }
   LaunchLog& launches() { return launches_; }
   PinnedBlocks& pinned() { return pinned_; }
   InFlight& in_flight() { return in_flight_; }
@@ -78,6 +81,7 @@ class DeviceState {
   std::mutex mutex_;
   std::vector<std::shared_ptr<backend::Queue>> other_queues_;
   std::map<std::string, std::unique_ptr<KernelState>> kernels_;
+  Recent<void> plans_{256};
 };
 
 /// The state behind a public object, which may have been moved from.

@@ -22,7 +22,10 @@ struct KernelState {
 void launch(DeviceState& device, backend::Queue& queue, const KernelState& kernel, const Grid& grid,
             std::initializer_list<Argument> arguments);
 
-/// One of Ferry's own kernels, compiled on first use. `defines` is "NAME=VALUE;NAME=VALUE".
+/// One of Ferry's own kernels. `defines` is "NAME=VALUE;NAME=VALUE".
+std::unique_ptr<KernelState> compile_built_in(DeviceState& device, const EmbeddedFile& file,
+                                              std::string_view name, std::string_view defines);
+/// The same, compiled on first use and kept while the device is open.
 const KernelState& built_in_kernel(DeviceState& device, const EmbeddedFile& file,
                                    std::string_view name, std::string_view defines);
 

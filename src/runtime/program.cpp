@@ -105,16 +105,20 @@ class ProgramState {
   std::map<std::string, std::shared_ptr<const KernelState>> kernels_;
 };
 
+std::unique_ptr<KernelState> compile_built_in(DeviceState& device, const EmbeddedFile& file,
+                                              std::string_view name, std::string_view defines) {
+  const source::Unit unit(file.text, std::string(file.name), {}, {}, split(defines, ';'));
+  const Build built = build(device.backend(), unit, {}, {std::string(name)});
+  const auto signature = std::ranges::find(built.kernels, name, &backend::Signature::name);
+  auto kernel = signature == built.kernels.end() ? nullptr : load_kernel(built, *signature);
+  if (!kernel) fail(Error::Kind::system, fmt::format("the compiler lost the kernel {}", name));
+  return kernel;
+}
+
 const KernelState& built_in_kernel(DeviceState& device, const EmbeddedFile& file,
                                    std::string_view name, std::string_view defines) {
-  return device.kept_kernel(std::string(name).append(defines), [&] {
-    const source::Unit unit(file.text, std::string(file.name), {}, {}, split(defines, ';'));
-    const Build built = build(device.backend(), unit, {}, {std::string(name)});
-    const auto signature = std::ranges::find(built.kernels, name, &backend::Signature::name);
-    auto kernel = signature == built.kernels.end() ? nullptr : load_kernel(built, *signature);
-    if (!kernel) fail(Error::Kind::system, fmt::format("the compiler lost the kernel {}", name));
-    return kernel;
-  });
+  return device.kept_kernel(std::string(name).append(defines),
+                            [&] { return compile_built_in(device, file, name, defines); });
 }
 
 }  // namespace detail

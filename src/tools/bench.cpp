@@ -14,9 +14,10 @@ namespace ferry::tools {
 namespace {
 
 /// Copies of a case's data, used in turn so that no run finds its input in the cache.
+template <class T>
 class Rotation {
  public:
-  /// A run touches `arrays` arrays of `count` floats, and Ferry and the limit hold `held` in all.
+  /// A run touches `arrays` arrays of `count` values, and Ferry and the limit hold `held` in all.
   Rotation(const Device& device, std::size_t count, std::size_t arrays, std::size_t held,
            const BenchOptions& options)
       : device_(device), count_(count), samples_(options.samples) {
@@ -30,7 +31,7 @@ class Rotation {
     }
   }
 
-  std::size_t bytes() const { return count_ * sizeof(float); }
+  std::size_t bytes() const { return count_ * sizeof(T); }
 
   template <class Make>
   auto each(Make make) const {
@@ -38,11 +39,11 @@ class Rotation {
     std::ranges::generate(sets, make);
     return sets;
   }
-  std::vector<Buffer<float>> inputs(const std::vector<float>& values) const {
+  std::vector<Buffer<T>> inputs(const std::vector<T>& values) const {
     return each([&] { return device_.upload(values); });
   }
-  std::vector<Buffer<float>> outputs() const {
-    return each([&] { return poisoned<float>(device_, count_); });
+  std::vector<Buffer<T>> outputs() const {
+    return each([&] { return poisoned<T>(device_, count_); });
   }
 
   /// Times two functions of a set's number, which move that many arrays a run.
@@ -71,9 +72,10 @@ void note(Measurement& measurement, const Report& report) {
   if (!report && measurement.mismatch.empty()) measurement.mismatch = trim(to_string(report));
 }
 
-void verify_all(Measurement& measurement, const std::vector<Buffer<float>>& outputs,
-                const std::vector<float>& want) {
-  for (const Buffer<float>& output : outputs) note(measurement, verify(output, want));
+template <class T>
+void verify_all(Measurement& measurement, const std::vector<Buffer<T>>& outputs,
+                const std::vector<T>& want) {
+  for (const Buffer<T>& output : outputs) note(measurement, verify(output, want));
 }
 
 std::vector<float> fresh_floats(std::size_t count) {
@@ -95,7 +97,7 @@ double Measurement::ratio() const {
 }
 
 Measurement bench_upload(const Device& device, std::size_t bytes, const BenchOptions& options) {
-  const Rotation rotation(device, bytes / sizeof(float), 2, 4, options);
+  const Rotation<float> rotation(device, bytes / sizeof(float), 2, 4, options);
   const std::vector<float> values = fresh_floats(bytes / sizeof(float));
   const auto ordinary = rotation.each([&] { return std::vector(values); });
   const auto pinned = rotation.each([&] { return pinned_copy(device, values); });
@@ -110,7 +112,7 @@ Measurement bench_upload(const Device& device, std::size_t bytes, const BenchOpt
 }
 
 Measurement bench_download(const Device& device, std::size_t bytes, const BenchOptions& options) {
-  const Rotation rotation(device, bytes / sizeof(float), 2, 3, options);
+  const Rotation<float> rotation(device, bytes / sizeof(float), 2, 3, options);
   const std::vector<float> values = fresh_floats(bytes / sizeof(float));
   const std::vector<float> blank(values.size(), -1);
   const auto in = rotation.inputs(values);
@@ -125,7 +127,7 @@ Measurement bench_download(const Device& device, std::size_t bytes, const BenchO
 }
 
 Measurement bench_add(const Device& device, std::size_t count, const BenchOptions& options) {
-  const Rotation rotation(device, count, 2, 4, options);
+  const Rotation<float> rotation(device, count, 2, 4, options);
   const std::vector<float> host_a = fresh_floats(count);
   const std::vector<float> host_b = fresh_floats(count);
   const auto a = rotation.inputs(host_a);
@@ -140,18 +142,25 @@ Measurement bench_add(const Device& device, std::size_t count, const BenchOption
   return result;
 }
 
-Measurement bench_transpose(const Device& device, std::size_t rows, std::size_t cols,
-                            const BenchOptions& options) {
-  const Rotation rotation(device, rows * cols, 2, 3, options);
-  const std::vector<float> matrix = fresh_floats(rows * cols);
-  const auto in = rotation.inputs(matrix);
+Measurement bench_permute(const Device& device, const PermuteCase& problem,
+                          const BenchOptions& options) {
+  const std::size_t bytes = element_count(problem.shape) * problem.element_bytes;
+  const Rotation<std::uint8_t> rotation(device, bytes, 2, 3, options);
+  Random random(std::random_device{}());
+  const std::vector<std::uint8_t> values = random_bytes(bytes, random);
+  const auto in = rotation.inputs(values);
   auto turned = rotation.outputs();
   auto copies = rotation.outputs();
-  Measurement result =
-      rotation.race([&](std::size_t i) { transpose(turned[i], in[i], rows, cols); }, 2,
-                    [&](std::size_t i) { copy(copies[i], in[i]); }, 2, "device copy");
-  verify_all(result, turned, expected_transpose(matrix, rows, cols));
-  verify_all(result, copies, matrix);
+  // An element's bytes are one more axis, which gives the same plan as a type of its size.
+  Shape shape = problem.shape;
+  Axes axes = problem.axes;
+  axes.push_back(shape.size());
+  shape.push_back(problem.element_bytes);
+  const Work turn = [&](std::size_t i) { permute(turned[i], in[i], shape, axes); };
+  Measurement result = rotation.race(
+      turn, 2, [&](std::size_t i) { copy(copies[i], in[i]); }, 2, "device copy");
+  verify_all(result, turned, expected_permute(values, problem.shape, problem.axes));
+  verify_all(result, copies, values);
   return result;
 }
 
@@ -225,9 +234,17 @@ std::vector<BenchCase> bench_cases() {
   for (const std::size_t bytes : {16 * mib, 256 * mib}) {
     add_case("add", "f32 " + format_bytes(bytes), bench_add, bytes / sizeof(float));
   }
-  for (const Dim3 shape :
-       {Dim3(2048, 2048), Dim3(8192, 8192), Dim3(8191, 8193), Dim3(10000, 10000)}) {
-    add_case("transpose", "f32 " + format_dim(shape), bench_transpose, shape.x, shape.y);
+  for (const Shape& shape : {Shape{2048, 2048}, {8192, 8192}, {8191, 8193}, {10000, 10000}}) {
+    add_case("transpose", "f32 " + to_string(shape), bench_permute,
+             PermuteCase{"f32", 4, shape, {1, 0}});
+  }
+  const std::vector<PermuteCase> suite{
+#include "tools/permute_cases.inc"
+  };
+  for (const PermuteCase& each : suite) {
+    add_case("permute",
+             fmt::format("{} {} to {}", each.type, to_string(each.shape), to_string(each.axes)),
+             bench_permute, each);
   }
   add_case("mirror", "100,000 rows", bench_mirror, std::size_t{100'000});
   add_case("launch", "one thread", bench_launch);

@@ -31,12 +31,19 @@ struct BenchOptions {
   std::size_t working_set_bytes = std::size_t{512} << 20;
 };
 
+struct PermuteCase {
+  std::string type;
+  std::size_t element_bytes;
+  Shape shape;
+  Axes axes;
+};
+
 // Each throws Error::Kind::unsupported if the device has too little memory, or no kernels.
 Measurement bench_upload(const Device& device, std::size_t bytes, const BenchOptions& options);
 Measurement bench_download(const Device& device, std::size_t bytes, const BenchOptions& options);
 Measurement bench_add(const Device& device, std::size_t count, const BenchOptions& options);
-Measurement bench_transpose(const Device& device, std::size_t rows, std::size_t cols,
-                            const BenchOptions& options);
+Measurement bench_permute(const Device& device, const PermuteCase& problem,
+                          const BenchOptions& options);
 Measurement bench_mirror(const Device& device, std::size_t rows, const BenchOptions& options);
 Measurement bench_launch(const Device& device, const BenchOptions& options);
 

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 
+#include "core/arithmetic.hpp"
 #include "core/embedded.hpp"
 #include "core/thread_pool.hpp"
 
@@ -44,15 +46,26 @@ std::vector<float> expected_sum(std::span<const float> a, std::span<const float>
   return sum;
 }
 
-std::vector<float> expected_transpose(std::span<const float> in, std::size_t rows,
-                                      std::size_t cols) {
-  std::vector<float> out(in.size());
-  parallel_pieces(cols, 8, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t row = 0; row < rows; ++row) {
-      for (std::size_t col = begin; col < end; ++col) out[col * rows + row] = in[row * cols + col];
+void permute_plainly(std::span<std::byte> out, std::span<const std::byte> in, const Shape& shape,
+                     const Axes& axes) {
+  const std::size_t size = in.size() / element_count(shape);
+  const Shape extents = permuted(shape, axes);
+  Shape strides;  // In the input, by the output's axes.
+  for (const std::int64_t axis : axes) {
+    strides.push_back(
+        std::accumulate(shape.begin() + axis + 1, shape.end(), size, std::multiplies()));
+  }
+  const std::size_t last = extents.size() - 1;
+  parallel_pieces(out.size() / size, 1 << 18, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end;) {
+      std::size_t from = 0;
+      for (std::size_t axis = extents.size(), rest = i; axis-- > 0; rest /= extents[axis]) {
+        from += rest % extents[axis] * strides[axis];
+      }
+      const std::size_t row_end = std::min(end, round_up(i + 1, extents[last]));
+      for (; i < row_end; ++i, from += strides[last]) std::memcpy(&out[i * size], &in[from], size);
     }
   });
-  return out;
 }
 
 Kernel tool_kernel(const Device& device, std::string_view name) {

@@ -20,8 +20,18 @@ std::vector<std::uint8_t> random_bytes(std::size_t count, Random& random);
 std::vector<float> random_floats(std::size_t count, Random& random);
 
 std::vector<float> expected_sum(std::span<const float> a, std::span<const float> b);
-std::vector<float> expected_transpose(std::span<const float> in, std::size_t rows,
-                                      std::size_t cols);
+/// By a plain loop. `axes` are checked.
+void permute_plainly(std::span<std::byte> out, std::span<const std::byte> in, const Shape& shape,
+                     const Axes& axes);
+
+/// An element may be several values of T.
+template <class T>
+std::vector<T> expected_permute(const std::vector<T>& in, const Shape& shape, const Axes& axes) {
+  std::vector<T> out(in.size());
+  permute_plainly(std::as_writable_bytes(std::span(out)), std::as_bytes(std::span(in)), shape,
+                  axes);
+  return out;
+}
 
 template <class T>
 Buffer<T> poisoned(const Device& device, std::size_t count) {

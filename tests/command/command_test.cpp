@@ -163,7 +163,8 @@ TEST(Command, ExitsWithTwoWhenTheJobCannotBeDone) {
   EXPECT_SAYS(complaint({}), "selftest");
   EXPECT_SAYS(complaint({"frobnicate"}), "frobnicate");
   EXPECT_SAYS(complaint({"selftest", "--device", "tpu"}), "\"tpu\"", "here are: cpu");
-  EXPECT_SAYS(complaint({"bench", "sort"}), "\"sort\"", "copy, add, transpose, mirror, launch");
+  EXPECT_SAYS(complaint({"bench", "sort"}), "\"sort\"",
+              "copy, add, transpose, permute, mirror, launch");
   EXPECT_SAYS(complaint({"bench", "--samples", "0"}), "--samples");
   EXPECT_SAYS(complaint({"devices", "--json", "/absent/report.json"}),
               "cannot write /absent/report.json");

@@ -1,9 +1,10 @@
 // Ferry's own OpenCL kernels under Oclgrind, which reports races and stray accesses to a log.
-#include <array>
 #include <filesystem>
 
-#include "support/data.hpp"
+#include "core/arithmetic.hpp"
+#include "ops/permute/plan.hpp"
 #include "support/expect.hpp"
+#include "support/permutes.hpp"
 #include "support/scratch.hpp"
 #include "tools/sheet.hpp"
 #include "unit/rigged_device.hpp"
@@ -64,36 +65,38 @@ TEST_F(UnderOclgrind, AddIsClean) {
             "");
 }
 
-/// Each array ends its allocation, so that any overrun is reported.
-template <std::size_t Size>
-void check_transposes(const ferry::Device& device, test::Random& random) {
-  using Element = std::array<std::uint8_t, Size>;
-  for (const auto [rows, cols, lead] :
-       {ferry::Dim3(72, 40, 0), {133, 37, Size}, {3, 301, 0}, {301, 3, 1}}) {
-    const test::Bytes bytes = random.bytes(lead + rows * cols * Size);
-    test::Bytes want;
-    for (std::size_t i = 0; i < rows * cols; ++i) {
-      std::copy_n(&bytes[lead + (i % rows * cols + i / rows) * Size], Size,
-                  std::back_inserter(want));
+TEST_F(UnderOclgrind, PermutingInRegistersIsClean) {
+  const auto permutes = [&](const ferry::Device& device) {
+    for (int round = 0; round < 12; ++round) {
+      EXPECT_TRUE(test::permutes(device, random, test::random_permute(random, 1000)));
     }
-    const auto out = device.allocate<std::uint8_t>(bytes.size()).view(lead, want.size());
-    ferry::transpose(out.template as<Element>(),
-                     device.upload(bytes).view(lead, want.size()).template as<Element>(), rows,
-                     cols);
-    EXPECT_TRUE(test::same(out.download(), want)) << rows << " x " << cols << " of " << Size;
-  }
+  };
+  EXPECT_EQ(report_on(permutes, true), "");
+  EXPECT_EQ(report_on(permutes, false), "");
 }
 
-TEST_F(UnderOclgrind, BothFamiliesOfTransposeAreClean) {
-  const auto transposes = [&](const ferry::Device& device) {
-    check_transposes<1>(device, random);
-    check_transposes<2>(device, random);
-    check_transposes<4>(device, random);
-    check_transposes<8>(device, random);
-    check_transposes<16>(device, random);
-  };
-  EXPECT_EQ(report_on(transposes, true), "");
-  EXPECT_EQ(report_on(transposes, false), "");
+/// Arrays that are small enough for Oclgrind would not get tiles by themselves.
+void check_tiles(const ferry::Device& device, test::Random& random, const test::PermuteCase& each) {
+  using ferry::alignment_of;
+  ferry::ops::Problem problem =
+      ferry::ops::simplify(each.shape, each.axes, each.element_bytes,
+                           alignment_of(each.in_offset | each.out_offset | 16));
+  problem.in.alignment = alignment_of(each.in_offset | 16);
+  problem.out.alignment = alignment_of(each.out_offset | 32);
+  if (problem.is_copy()) return;
+  ferry::detail::DeviceState& state = *ferry::detail::state_of(device);
+  EXPECT_TRUE(test::permutes(device, random, each, [&](const auto& out, const auto& in) {
+    plan_tiles(state, problem)(state.default_queue(), out, in);
+  }));
+}
+
+TEST_F(UnderOclgrind, PermutingInTilesIsClean) {
+  EXPECT_EQ(report_on([&](const ferry::Device& device) {
+              check_tiles(device, random, {{331, 77}, {1, 0}, 4});
+              for (int round = 0; round < 12; ++round)
+                check_tiles(device, random, test::random_permute(random, 12'000));
+            }),
+            "");
 }
 
 TEST_F(UnderOclgrind, TheBlurAndTheMirrorsKernelAreClean) {

@@ -3,14 +3,12 @@
 #include <hwy/targets.h>
 
 #include <atomic>
-#include <bit>
 #include <cstring>
 
 #include "core/streaming.hpp"
 #include "core/thread_pool.hpp"
-#include "ops/permute/cpu.hpp"
-#include "support/data.hpp"
 #include "support/expect.hpp"
+#include "support/permutes.hpp"
 
 namespace ferry::ops {
 namespace {
@@ -81,40 +79,20 @@ TEST_P(Simd, Adds) {
   }
 }
 
-TEST_P(Simd, Transposes) {
-  for (std::size_t round = 0; round < 20; ++round) {
-    const std::size_t size = std::size_t{1} << round % 5;
-    const std::size_t rows = random.between(2, 1100 / size);
-    const std::size_t cols = random.between(2, 1100 / size);
-    Bytes in = random.bytes(rows * cols * size);
-    Bytes out(in.size());
-    Bytes want(in.size());
-    for (std::size_t i = 0; i < rows * cols; ++i)
-      std::memcpy(&want[i * size], &in[(i % rows * cols + i / rows) * size], size);
-    run_tiles_on_cpu(plan_for_cpu({rows, cols, size}), raw(out), raw(in));
-    EXPECT_TRUE(test::same(out, want)) << rows << " x " << cols << " of " << size;
+TEST_P(Simd, Permutes) {
+  const Device cpu = Device::open("cpu");
+  for (int round = 0; round < 100; ++round) {
+    ASSERT_TRUE(
+        test::permutes(cpu, random, test::random_permute(random, random.between(2, 30'000))));
   }
-}
-
-TEST(Plans, FitTheirLimitsOnAnyShape) {
-  test::Random random(11);
-  const auto extent = [&] { return random.between(2, std::size_t{2} << random.between(0, 24)); };
-  for (int round = 0; round < 20'000; ++round) {
-    const std::size_t size = std::size_t{1} << random.between(0, 4);
-    const Problem problem{extent(), extent(), size, random.between(0, 64)};
-    const Plan cpu = plan_for_cpu(problem);
-    ASSERT_GT(cpu.tile_rows * cpu.tile_cols, 0U);
-    ASSERT_LE(cpu.tile_rows * cpu.tile_cols * size, 256 * kib);
-
-    const std::size_t threads = std::size_t{1} << random.between(0, 10);
-    const std::size_t shared = kib << random.between(0, 7);
-    const Plan kernel = plan_for_kernel(problem, threads, shared);
-    ASSERT_TRUE(std::has_single_bit(kernel.tile_rows) && std::has_single_bit(kernel.tile_cols));
-    ASSERT_LE(kernel.threads, threads);
-    ASSERT_EQ(kernel.tile_rows * kernel.tile_cols % (kernel.threads * kernel.lanes), 0U);
-    ASSERT_EQ((problem.rows | problem.cols | kernel.sector) % kernel.lanes, 0U);
-    ASSERT_LE(kernel.shared_bytes(), std::min(shared, 48 * kib));
+  for (const std::size_t size : {1U, 2U, 4U, 8U}) {
+    for (std::size_t thin = 2; thin <= 17; ++thin) {
+      const std::size_t length = random.between(20, 300);
+      ASSERT_TRUE(test::permutes(cpu, random, {{2, thin, length}, {0, 2, 1}, size, thin, 1}));
+      ASSERT_TRUE(test::permutes(cpu, random, {{2, length, thin}, {0, 2, 1}, size, 1, thin}));
+    }
   }
+  EXPECT_TRUE(test::permutes(cpu, random, {{1031, 1033}, {1, 0}, 4, 0, 3}));  // Streamed.
 }
 
 }  // namespace

@@ -5,12 +5,14 @@
 
 #include "backends/cuda/compiler.hpp"
 #include "core/embedded.hpp"
+#include "core/text.hpp"
+#include "ops/permute/tiles.hpp"
 #include "source/unit.hpp"
 #include "support/expect.hpp"
 #include "support/scratch.hpp"
 
 namespace ferry::embedded {
-extern const EmbeddedFile add_cu, tiles_cu, tools_cu;
+extern const EmbeddedFile add_cu, registers_cu, tiles_cu, tools_cu;
 }
 
 namespace ferry::backend::cuda {
@@ -140,11 +142,24 @@ TEST_F(WithNvrtc, GivesADeviceNewerThanItselfPtx) {
   EXPECT_FAILS(Compiler(nvrtc, 20), unavailable, "sm_20");
 }
 
+std::vector<std::string> tile_defines(const Shape& matrix, std::size_t element_bytes) {
+  ops::Problem problem = ops::simplify(matrix, {1, 0}, element_bytes, ops::chunk_bytes);
+  problem.in.alignment = problem.out.alignment = ops::sector_bytes;
+  DeviceInfo device;
+  device.max_shared_bytes = 1 << 16;
+  const ops::BlockWork work = best_for_block(problem, device, 256);
+  return split(
+      tile_defines(problem, work, tile_order(problem, work.tile, problem.out, problem.in), 256),
+      ';');
+}
+
 TEST_F(WithNvrtc, CompilesFerrysOwnKernelsWithoutAWarning) {
   for (const source::Unit& own :
        {unit(embedded::tools_cu.text), unit(embedded::add_cu.text, {"NUMBER=ferry_u8", "LANES=16"}),
-        unit(embedded::tiles_cu.text, {"WORD=uint4", "WORDS=1", "TILE_ROWS=32", "TILE_COLS=32",
-                                       "THREADS=256", "LANES=1", "WIDE_WORD=uint4", "SECTOR=1"})}) {
+        unit(embedded::registers_cu.text,
+             {"WORD=uint4", "NUMBER=ferry_u32", "ACROSS=1", "DOWN=1", "TURNS=1"}),
+        unit(embedded::tiles_cu.text, tile_defines({4096, 4096}, 4)),
+        unit(embedded::tiles_cu.text, tile_defines({4095, 4097}, 1))}) {
     const Binary binary = compile(own);
     EXPECT_FALSE(binary.kernels.empty());
     EXPECT_EQ(binary.log, "");

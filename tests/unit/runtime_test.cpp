@@ -4,6 +4,7 @@
 #include "runtime/device_state.hpp"
 #include "support/data.hpp"
 #include "support/expect.hpp"
+#include "support/permutes.hpp"
 #include "unit/rigged_device.hpp"
 
 namespace ferry {
@@ -103,16 +104,16 @@ TEST(SmallDevice, GetsBlocksAndTilesThatFit) {
   const Device device = test::rigged_device(rigging, [](DeviceInfo& info) {
     info.max_block_threads = 48;
     info.max_block = {24, 24, 24};
-    info.max_shared_bytes = 1024;
+    info.max_shared_bytes = 8192;
+    info.has_fast_shared = true;
     info.has_double = false;
   });
-  const std::vector<unsigned> values = test::Random(1).numbers<unsigned>(std::size_t{37} * 53);
-  std::vector<unsigned> want(values.size());
-  for (std::size_t i = 0; i < want.size(); ++i) want[i] = 2 * values[i % 37 * 53 + i / 37];
-  Buffer<unsigned> out = device.allocate<unsigned>(values.size());
-  transpose(out, device.upload(values), 37, 53);
-  add(out, out, out);
-  EXPECT_TRUE(test::same(out.download(), want));
+  test::Random random(1);
+  EXPECT_TRUE(test::permutes(device, random, {{37, 53}, {1, 0}, 4}));
+  EXPECT_TRUE(test::permutes(device, random, {{371, 531}, {1, 0}, 4}));
+  Buffer<unsigned> sums = device.upload(std::vector(1000, 21U));
+  add(sums, sums, sums);
+  EXPECT_THAT(sums.download(), testing::Each(42));
 
   Buffer<double> doubles = device.allocate<double>(1);
   EXPECT_FAILS(add(doubles, doubles, doubles), unsupported, "no float64");

@@ -85,7 +85,8 @@ class Bench : public OnRiggedDevice {
     std::vector<bool> verdicts;
     for (const Measurement& result :
          {bench_upload(small, 1 << 18, options), bench_download(small, 1 << 18, options),
-          bench_add(small, 50'000, options), bench_transpose(small, 200, 300, options),
+          bench_add(small, 50'000, options),
+          bench_permute(small, {"f16", 2, {20, 30, 100}, {2, 0, 1}}, options),
           bench_launch(small, options)}) {
       verdicts.push_back(result.mismatch.empty());
     }
@@ -111,7 +112,8 @@ TEST_F(Bench, VerifiesAMirrorsRoundTrip) {
 }
 
 TEST_F(Bench, SkipsACaseTooLargeForTheDevice) {
-  EXPECT_FAILS(bench_transpose(small, 4096, 4096, options), unsupported, "192 MiB");
+  EXPECT_FAILS(bench_permute(small, {"f32", 4, {4096, 4096}, {1, 0}}, options), unsupported,
+               "192 MiB");
 }
 
 TEST(Measurement, ComparesBytesASecondOrElseTime) {

@@ -1,87 +1,243 @@
-// Compiles as CUDA C++ and as OpenCL C, with these defined, all powers of two:
-//   WORD, WORDS           an element is WORDS of type WORD, the widest that alignment allows
-//   LANES, WIDE_WORD      elements in one access, which divides both axes; LANES words as one type
-//   TILE_ROWS, TILE_COLS  a block's share of the input
-//   THREADS               a block's size
-//   SECTOR                elements in a memory sector, or LANES if writes need no aligning
+// Compiles as CUDA C++ and as OpenCL C. A block moves one tile in three steps:
 //
-// Writing part of a sector costs far more than reading part of one. So each column of a tile slides
-// up the input until its run in the output starts at a sector, and the block reads HALO more rows.
+//   fetch  the input's runs to a stage in shared memory, in aligned chunks of 16 bytes
+//   turn   word by word, to a second stage that has the output's order
+//   store  the output's runs, in aligned chunks again
+//
+// A stage's strides equal its array's modulo 16. So fetch and store know nothing of elements, and
+// the turn nothing of alignment. tile.hpp explains the terms, and tiles.cpp defines the constants.
 #include <ferry/kernel.h>
 
+typedef uint4 Chunk;
+#define CHUNK 16
+
+typedef FERRY_GLOBAL ferry_u8* Output;
+typedef FERRY_GLOBAL const ferry_u8* Input;
+typedef FERRY_IN_SHARED ferry_u8* Stage;
+
+// How far an address lies past a multiple of `unit`: a constant 0 where `alignment` says so.
+#define SKEW(address, unit, alignment) ((int)(address) & ((unit)-1) & -(alignment))
+
+// Where a number leads: a byte offset in the source, one in the target, and an index on each axis.
 typedef struct {
-  WORD word[WORDS];
-} Element;
+  ferry_u64 from, to;
+  ferry_u32 at[AXES];
+} Place;
 
-// Compilers split a struct's store into its members', so global memory sees only this.
+// The number is read in mixed radix, and each of its digits takes steps of its own.
+#define DIGIT(extent, ...) ADVANCE(number % (extent), __VA_ARGS__) number /= (extent);
+#define TOP_DIGIT(...) ADVANCE(number, __VA_ARGS__)
+#define ADVANCE(digit, axis, step, from_step, to_step) \
+  place.at[axis] += (digit) * (step);                  \
+  place.from += (ferry_u64)(digit) * (from_step);      \
+  place.to += (ferry_u64)(digit) * (to_step);
+#define FINDER(name, digits)                    \
+  FERRY_FUNCTION Place name(ferry_u32 number) { \
+    Place place = {0, 0, {0}};                  \
+    digits return place;                        \
+  }
+
+FINDER(find_tile, TILE_DIGITS)
+FINDER(find_in_run, IN_RUN_DIGITS)
+FINDER(find_lane, LANE_DIGITS)
+FINDER(find_step, STEP_DIGITS)
+FINDER(find_out_run, OUT_RUN_DIGITS)
+
 typedef struct {
-  WIDE_WORD word[WORDS];
-} Bits;
+  ferry_u64 in, out;  // Its first byte in each allocation.
+  ferry_u32 size[AXES];
+  ferry_u32 in_runs, out_runs;
+  bool is_first, is_last;  // Along the output's cut.
+  bool exists;             // Tiles are numbered in groups, and the last group may not be full.
+} Tile;
 
-typedef union {
-  Bits bits;
-  Element lane[LANES];
-} Pack;
-
-#define HALO (SECTOR - LANES)
-#define STRIDE (THREADS * LANES)
-#define READS (((TILE_ROWS + HALO) * TILE_COLS + STRIDE - 1) / STRIDE)
-#define WRITES (TILE_ROWS * TILE_COLS / STRIDE)
-
-// Where element first + step * STRIDE lies in lines of `length`. The step's terms are constants.
-#define LINE(length) (first / (length) + step * STRIDE / (length))
-#define PLACE(length) (first % (length) + step * STRIDE % (length))
-
-FERRY_KERNEL void ferry_transpose(FERRY_GLOBAL ferry_u8* FERRY_RESTRICT out_bytes,
-                                  ferry_u64 out_offset,
-                                  FERRY_GLOBAL const ferry_u8* FERRY_RESTRICT in_bytes,
-                                  ferry_u64 in_offset, ferry_i64 rows, ferry_i64 cols,
-                                  ferry_u32 tiles_down) {
-  // The odd pitch spreads a column over all banks.
-  FERRY_SHARED Element tile[TILE_ROWS + HALO][TILE_COLS + 1];
-  FERRY_GLOBAL Element* const out = (FERRY_GLOBAL Element*)(out_bytes + out_offset);
-  FERRY_GLOBAL const Element* const in = (FERRY_GLOBAL const Element*)(in_bytes + in_offset);
-  const ferry_u32 first = ferry_thread_index(0) * LANES;
-
-  // Neighbouring blocks go down the input, and so along the output's rows.
-  const ferry_i64 top = (ferry_i64)(ferry_block_index(0) % tiles_down) * TILE_ROWS - HALO;
-  const ferry_i64 left = (ferry_i64)(ferry_block_index(0) / tiles_down) * TILE_COLS;
-  const ferry_u32 above = top < 0 ? HALO : 0;  // Rows of the tile that the input does not have.
-  const ferry_u32 height =
-      (ferry_u32)(rows - top < TILE_ROWS + HALO ? rows - top : TILE_ROWS + HALO) - above;
-  const ferry_u32 width = (ferry_u32)(cols - left < TILE_COLS ? cols - left : TILE_COLS);
-
-  // All of a thread's loads are in flight before it waits for the first.
-  Pack held[READS] = {{{{0}}}};
-  const ferry_i64 read_start = (top + first / TILE_COLS) * cols + left + first % TILE_COLS;
+FERRY_FUNCTION Tile this_tile(ferry_u64 in_offset, ferry_u64 out_offset) {
+  const ferry_u32 counts[] = {TILE_COUNTS};
+  const ferry_u32 extents[] = {EXTENTS};
+  const ferry_u32 last_extents[] = {LAST_EXTENTS};
+  const Place place = find_tile(ferry_block_index(0));
+  Tile tile;
+  tile.in = in_offset + place.from;
+  tile.out = out_offset + place.to;
+  tile.is_first = place.at[OUT_CUT] == 0;
+  tile.is_last = place.at[OUT_CUT] == counts[OUT_CUT] - 1;
+  tile.exists = true;
 #pragma unroll
-  for (ferry_u32 step = 0; step < READS; ++step) {
-    const ferry_i64 at = read_start + step * STRIDE / TILE_COLS * cols + step * STRIDE % TILE_COLS;
-    if (LINE(TILE_COLS) - above < height && PLACE(TILE_COLS) < width) {
-      held[step].bits = *(FERRY_GLOBAL const Bits*)(in + at);
+  for (int axis = 0; axis < AXES; ++axis) {
+    tile.size[axis] = place.at[axis] == counts[axis] - 1 ? last_extents[axis] : extents[axis];
+    tile.exists &= place.at[axis] < counts[axis];
+  }
+  // The other side's cut is the top digit of a run's number, so a smaller tile has the first runs.
+  tile.in_runs = IN_CUT == OUT_CUT ? IN_RUNS : IN_RUNS / extents[OUT_CUT] * tile.size[OUT_CUT];
+  tile.out_runs = IN_CUT == OUT_CUT ? OUT_RUNS : OUT_RUNS / extents[IN_CUT] * tile.size[IN_CUT];
+  return tile;
+}
+
+// One of the chunks that cover the input's runs.
+typedef struct {
+  ferry_u64 from;
+  ferry_u32 to;
+  bool is_needed;
+  bool is_whole;  // The array's first and last may stick out of it.
+} Fetch;
+
+FERRY_FUNCTION Fetch find_fetch(Tile tile, ferry_u64 in_offset, ferry_u32 item) {
+  const Place run = find_in_run(item / IN_CHUNKS);
+  const ferry_u32 start = SKEW(tile.in, CHUNK, IN_ALIGNMENT) + (ferry_u32)run.to;
+  const int at = (int)(item % IN_CHUNKS) * CHUNK - SKEW(start, CHUNK, IN_ALIGNMENT);
+  Fetch fetch;
+  fetch.from = tile.in + run.from + at;
+  fetch.to = start + at;
+  fetch.is_needed = item < tile.in_runs * IN_CHUNKS && at < (int)tile.size[IN_CUT] * IN_CUT_STRIDE;
+  fetch.is_whole = fetch.is_needed && (!IS_INPUT_RAGGED || fetch.from - in_offset <= BYTES - CHUNK);
+  return fetch;
+}
+
+FERRY_FUNCTION void fetch_part(Stage stage, Input in, ferry_u64 in_offset, Fetch fetch) {
+#pragma unroll 1
+  for (ferry_u32 i = 0; i < CHUNK; ++i) {
+    if (fetch.from + i - in_offset < BYTES) stage[fetch.to + i] = in[fetch.from + i];
+  }
+}
+
+#if defined(__CUDACC_RTC__) && __CUDA_ARCH__ >= 800
+
+// Each miss brings 256 bytes to L2, where the neighbouring tile finds them.
+FERRY_FUNCTION void fetch_tile(Stage stage, Input in, ferry_u64 in_offset, Tile tile) {
+#pragma unroll 2
+  for (ferry_u32 item = ferry_thread_index(0); item < tile.in_runs * IN_CHUNKS; item += THREADS) {
+    const Fetch fetch = find_fetch(tile, in_offset, item);
+    if (fetch.is_whole) {
+      const ferry_u32 to = (ferry_u32)__cvta_generic_to_shared(stage) + fetch.to;
+      asm volatile("cp.async.cg.shared.global.L2::256B [%0], [%1], 16;" ::"r"(to),
+                   "l"(in + fetch.from));
+    } else if (fetch.is_needed) {
+      fetch_part(stage, in, in_offset, fetch);
     }
   }
+  asm volatile("cp.async.wait_all;" ::: "memory");
+}
+
+#else
+
+// All of a thread's loads are in flight before it waits for the first.
+#define LOADS ((IN_RUNS * IN_CHUNKS + THREADS - 1) / THREADS)
+
+FERRY_FUNCTION void fetch_tile(Stage stage, Input in, ferry_u64 in_offset, Tile tile) {
+  Chunk held[LOADS];
 #pragma unroll
-  for (ferry_u32 step = 0; step < READS; ++step) {
-    if (step >= WRITES && LINE(TILE_COLS) >= TILE_ROWS + HALO) break;
-#pragma unroll
-    for (int i = 0; i < LANES; ++i)
-      tile[LINE(TILE_COLS)][PLACE(TILE_COLS) + i] = held[step].lane[i];
+  for (ferry_u32 i = 0; i < LOADS; ++i) {
+    const Fetch fetch = find_fetch(tile, in_offset, i * THREADS + ferry_thread_index(0));
+    if (fetch.is_whole) held[i] = *(FERRY_GLOBAL const Chunk*)(in + fetch.from);
   }
+#pragma unroll
+  for (ferry_u32 i = 0; i < LOADS; ++i) {
+    const Fetch fetch = find_fetch(tile, in_offset, i * THREADS + ferry_thread_index(0));
+    if (fetch.is_whole) {
+      *(FERRY_IN_SHARED Chunk*)(stage + fetch.to) = held[i];
+    } else if (fetch.is_needed) {
+      fetch_part(stage, in, in_offset, fetch);
+    }
+  }
+}
+
+#endif
+
+FERRY_FUNCTION bool is_inside(Tile tile, Place lane, Place step) {
+  bool inside = true;
+#pragma unroll
+  for (int axis = 0; axis < AXES; ++axis) {
+    inside &= (int)step.at[axis] < (int)(tile.size[axis] - lane.at[axis]);
+  }
+  return inside;
+}
+
+#define WORD_AT(stage, lane, step) \
+  *(FERRY_IN_SHARED WORD*)((stage) + (ferry_u32)(lane) + (ferry_u32)(step))
+
+// A step's offsets are constants, so a word costs a load and a store.
+FERRY_FUNCTION void turn_tile(Stage to, Stage from, Tile tile) {
+#pragma unroll 1
+  for (ferry_u32 number = ferry_thread_index(0); number < LANES; number += THREADS) {
+    const Place lane = find_lane(number);
+    WORD held[STEPS];
+#pragma unroll
+    for (ferry_u32 i = 0; i < STEPS; ++i) {
+      const Place step = find_step(i);
+      if (is_inside(tile, lane, step)) held[i] = WORD_AT(from, lane.from, step.from);
+    }
+#pragma unroll
+    for (ferry_u32 i = 0; i < STEPS; ++i) {
+      const Place step = find_step(i);
+      if (is_inside(tile, lane, step)) WORD_AT(to, lane.to, step.to) = held[i];
+    }
+  }
+}
+
+// The bytes of a run that this tile writes. Writing part of a sector costs far more than reading
+// part of one, so tiles that overlap divide each run between them at a sector.
+typedef struct {
+  Output to;
+  Stage from;
+  int begin, end;
+  int skew;  // Of the run, within a sector.
+} Share;
+
+FERRY_FUNCTION Share find_share(Output out, Stage stage, Tile tile, ferry_u32 number) {
+  const Place run = find_out_run(number);
+  Share share;
+  share.to = out + (tile.out + run.to);
+  share.from = stage + (ferry_u32)run.from;
+  share.skew = SKEW(tile.out + run.to, SECTOR, OUT_ALIGNMENT);
+  share.begin = OVERLAPS && !tile.is_first ? -share.skew & (SECTOR - 1) : 0;
+  share.end = OVERLAPS && !tile.is_last ? OUT_STEP + (-(share.skew + OUT_STEP) & (SECTOR - 1))
+                                        : (int)tile.size[OUT_CUT] * OUT_CUT_STRIDE;
+  return share;
+}
+
+// Chunks count from a sector, so that one warp writes both halves of each.
+FERRY_FUNCTION void store_chunks(Output out, Stage stage, Tile tile) {
+#pragma unroll 2
+  for (ferry_u32 item = ferry_thread_index(0); item < tile.out_runs * OUT_CHUNKS; item += THREADS) {
+    const Share share = find_share(out, stage, tile, item / OUT_CHUNKS);
+    const int first = share.begin - ((share.skew + share.begin) & (SECTOR - 1));
+    const int at = first + (int)(item % OUT_CHUNKS) * CHUNK;
+    if (at >= share.begin && at + CHUNK <= share.end) {
+      *(FERRY_GLOBAL Chunk*)(share.to + at) = *(FERRY_IN_SHARED Chunk*)(share.from + at);
+    }
+  }
+}
+
+// The words before each share's first whole chunk, or else those after its last.
+FERRY_FUNCTION void store_ends(Output out, Stage stage, Tile tile, bool tails) {
+  const ferry_u32 words = CHUNK / sizeof(WORD);
+#pragma unroll 1
+  for (ferry_u32 item = ferry_thread_index(0); item < tile.out_runs * words; item += THREADS) {
+    const Share share = find_share(out, stage, tile, item / words);
+    const int edge = tails ? share.end : share.begin;
+    const int chunk = edge - ((share.skew + edge) & (CHUNK - 1));
+    const int at = chunk + (int)(item % words * sizeof(WORD));
+    const bool is_head = chunk < share.begin;
+    if (is_head != tails && at >= share.begin && at < share.end) {
+      *(FERRY_GLOBAL WORD*)(share.to + at) = *(FERRY_IN_SHARED WORD*)(share.from + at);
+    }
+  }
+}
+
+FERRY_KERNEL void ferry_permute_tiles(FERRY_GLOBAL ferry_u8* FERRY_RESTRICT out,
+                                      ferry_u64 out_offset,
+                                      FERRY_GLOBAL const ferry_u8* FERRY_RESTRICT in,
+                                      ferry_u64 in_offset, FERRY_SHARED_ARRAY(Chunk) room) {
+  const Tile tile = this_tile(in_offset, out_offset);
+  if (!tile.exists) return;
+  Stage fetched = (Stage)(FERRY_IN_SHARED Chunk*)room;
+  Stage turned = fetched + IN_STAGE_BYTES + SKEW(tile.out, CHUNK, OUT_ALIGNMENT);
+
+  fetch_tile(fetched, in, in_offset, tile);
   ferry_barrier();
-
-  const ferry_i64 write_start = left * rows + top;
-  const ferry_u32 phase = (ferry_u32)(out_offset / sizeof(Element) + left * rows);
-#pragma unroll
-  for (ferry_u32 step = 0; step < WRITES; ++step) {
-    const ferry_u32 col = LINE(TILE_ROWS);
-    const ferry_u32 slide = (phase + col * (ferry_u32)rows) & HALO;
-    const ferry_u32 row = PLACE(TILE_ROWS) + HALO - slide;
-    Pack pack;
-#pragma unroll
-    for (int i = 0; i < LANES; ++i) pack.lane[i] = tile[row + i][col];
-    if (row - above < height && col < width) {
-      *(FERRY_GLOBAL Bits*)(out + (write_start + col * rows + row)) = pack.bits;
-    }
-  }
+  turn_tile(turned, fetched + SKEW(tile.in, CHUNK, IN_ALIGNMENT), tile);
+  ferry_barrier();
+  store_chunks(out, turned, tile);
+  if (OUT_ALIGNMENT < CHUNK && (!OVERLAPS || tile.is_first)) store_ends(out, turned, tile, false);
+  if (HAS_TAILS && (!OVERLAPS || tile.is_last)) store_ends(out, turned, tile, true);
 }

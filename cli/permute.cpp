@@ -1,0 +1,51 @@
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "commands.hpp"
+#include "core/fail.hpp"
+#include "core/files.hpp"
+#include "core/text.hpp"
+#include "tools/permute_file.hpp"
+
+namespace ferry::cli {
+namespace {
+
+/// The trip to an accelerator takes longer than the CPU needs for the whole job.
+std::string device_or_default(const std::string& device) {
+  if (!device.empty()) return device;
+  return environment("FERRY_DEVICE").empty() ? "cpu" : "auto";
+}
+
+Json to_json(const std::string& path, const Shape& shape) {
+  return {{"path", path}, {"shape", std::vector(shape.begin(), shape.end())}};
+}
+
+}  // namespace
+
+Status permute(const std::string& device_id, const PermuteRequest& request, const Output& output) {
+  const std::optional<Axes> axes =
+      request.axes ? std::optional(tools::parse_axes(*request.axes)) : std::nullopt;
+  const bool is_piped = is_standard_output(request.out);
+  if (is_piped && output.takes_stdout())
+    refuse("the array and the report cannot both go to standard output");
+
+  const Device device = Device::open(device_or_default(device_id));
+  const tools::PermutedFile done = tools::permute_file(device, request.in, request.out, axes);
+  if (done.left_bytes_unread) {
+    fmt::print(stderr, "ferry: {} has more bytes after its first array, which were left out\n",
+               request.in);
+  }
+  if (!is_piped) {
+    output.line(fmt::format("{}: {} of {}, from {}", request.out, to_string(done.out.shape),
+                            done.out.type, to_string(done.in.shape)));
+  }
+  output.report({{"device", device.id()},
+                 {"dtype", done.out.type},
+                 {"axes", std::vector(done.axes.begin(), done.axes.end())},
+                 {"input", to_json(request.in, done.in.shape)},
+                 {"output", to_json(request.out, done.out.shape)}});
+  return Status::ok;
+}
+
+}  // namespace ferry::cli

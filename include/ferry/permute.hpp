@@ -1,0 +1,70 @@
+#pragma once
+
+#include <ferry/device.hpp>
+#include <ferry/ops.hpp>
+#include <ferry/shape.hpp>
+#include <memory>
+
+namespace ferry {
+
+namespace detail {
+struct PermutationState;
+
+FERRY_API void permute(const Queue* queue, const Region& out, const Region& in, const Shape& shape,
+                       const Axes& axes);
+FERRY_API std::shared_ptr<const PermutationState> plan_permutation(const Device& device,
+                                                                   const Shape& shape,
+                                                                   const Axes& axes,
+                                                                   std::size_t element_bytes);
+FERRY_API void permute(const Queue* queue, const Region& out, const Region& in,
+                       const PermutationState* planned);
+}  // namespace detail
+
+/// As numpy.transpose, and then a copy: `in` has `shape`, and axis i of `out` is its axis axes[i].
+/// The first call on a large shape compiles a kernel for it.
+template <DeviceOutput Out>
+void permute(Out&& out, const InputFor<Out> auto& in, const Shape& shape, const Axes& axes) {
+  detail::permute(nullptr, detail::region(out), detail::region(in), shape, axes);
+}
+
+template <DeviceOutput Out>
+void permute(const Queue& queue, Out&& out, const InputFor<Out> auto& in, const Shape& shape,
+             const Axes& axes) {
+  detail::permute(&queue, detail::region(out), detail::region(in), shape, axes);
+}
+
+/// `in` is rows x cols, and `out` cols x rows.
+template <DeviceOutput Out>
+void transpose(Out&& out, const InputFor<Out> auto& in, Size rows, Size cols) {
+  permute(out, in, {rows, cols}, {1, 0});
+}
+
+template <DeviceOutput Out>
+void transpose(const Queue& queue, Out&& out, const InputFor<Out> auto& in, Size rows, Size cols) {
+  permute(queue, out, in, {rows, cols}, {1, 0});
+}
+
+/// A permute that is planned and compiled now, so that no call on whole buffers has to wait for it.
+template <Element T>
+class Permutation {
+ public:
+  Permutation(const Device& device, const Shape& shape, const Axes& axes)
+      : state_(detail::plan_permutation(device, shape, axes, sizeof(T))) {}
+
+  template <DeviceOutput Out>
+    requires std::same_as<DeviceElement<Out>, T>
+  void operator()(Out&& out, const InputFor<Out> auto& in) const {
+    detail::permute(nullptr, detail::region(out), detail::region(in), state_.get());
+  }
+
+  template <DeviceOutput Out>
+    requires std::same_as<DeviceElement<Out>, T>
+  void operator()(const Queue& queue, Out&& out, const InputFor<Out> auto& in) const {
+    detail::permute(&queue, detail::region(out), detail::region(in), state_.get());
+  }
+
+ private:
+  std::shared_ptr<const detail::PermutationState> state_;
+};
+
+}  // namespace ferry

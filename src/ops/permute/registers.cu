@@ -1,0 +1,89 @@
+// Compiles as CUDA C++ and as OpenCL C. A thread moves a patch of words by itself, and the shape
+// is an argument. With these defined:
+//   WORD          a type as wide as the elements and their alignment allow
+//   NUMBER        a type that can number all threads
+//   ACROSS, DOWN  the patch's words along the input's innermost axis, and along the output's
+//   TURNS         whether those axes differ. If not, DOWN is 1
+//
+// A patch of more than one word is for OpenCL, where a vector needs no more alignment than its
+// lanes.
+#include <ferry/kernel.h>
+
+#define JOIN(a, b) a##b
+#define OF_WIDTH(name, width) JOIN(name, width)
+#define MOVE_WORD(to, from) *(to) = *(from)
+#define MOVE_VECTOR(width, to, from) OF_WIDTH(vstore, width)(OF_WIDTH(vload, width)(0, from), 0, to)
+
+#if ACROSS == 1
+#define MOVE_ROW MOVE_WORD
+#else
+#define MOVE_ROW(to, from) MOVE_VECTOR(ACROSS, to, from)
+#endif
+#if DOWN == 1
+#define MOVE_COLUMN MOVE_WORD
+#else
+#define MOVE_COLUMN(to, from) MOVE_VECTOR(DOWN, to, from)
+#endif
+
+#define MAX_DIGITS 14
+
+// As in registers.cpp. Offsets and steps count words.
+typedef struct {
+  ferry_u64 extent, from_step, to_step;
+  ferry_u32 across_step, down_step;
+} Digit;
+
+typedef struct {
+  Digit digits[MAX_DIGITS];  // Of a thread's number. Those past the last have extent 0.
+  ferry_u64 threads;
+  ferry_u64 width, height;  // Of the two innermost axes.
+  ferry_u64 in_pitch,
+      out_pitch;  // Between a patch's rows in the input, and its columns in the output.
+} Walk;
+
+FERRY_KERNEL void ferry_permute_in_registers(FERRY_GLOBAL ferry_u8* FERRY_RESTRICT out_bytes,
+                                             ferry_u64 out_offset,
+                                             FERRY_GLOBAL const ferry_u8* FERRY_RESTRICT in_bytes,
+                                             ferry_u64 in_offset, Walk walk) {
+  if (ferry_global_index(0) >= walk.threads) return;
+  FERRY_GLOBAL WORD* out = (FERRY_GLOBAL WORD*)(out_bytes + out_offset);
+  FERRY_GLOBAL const WORD* in = (FERRY_GLOBAL const WORD*)(in_bytes + in_offset);
+  ferry_u64 left = 0;
+  ferry_u64 top = 0;
+  NUMBER number = (NUMBER)ferry_global_index(0);
+#pragma unroll
+  for (int i = 0; i < MAX_DIGITS; ++i) {
+    const Digit digit = walk.digits[i];
+    if (digit.extent == 0) break;
+    const NUMBER rest = number / (NUMBER)digit.extent;
+    const ferry_u64 value = number - rest * (NUMBER)digit.extent;
+    number = rest;
+    in += value * digit.from_step;
+    out += value * digit.to_step;
+    left += value * digit.across_step;
+    top += value * digit.down_step;
+  }
+
+  if (left + ACROSS > walk.width || top + DOWN > walk.height) {
+    for (int row = 0; row < DOWN && top + row < walk.height; ++row) {
+      for (int col = 0; col < ACROSS && left + col < walk.width; ++col) {
+        out[col * walk.out_pitch + row] = in[row * walk.in_pitch + col];
+      }
+    }
+    return;
+  }
+#if TURNS
+  WORD patch[DOWN][ACROSS];
+#pragma unroll
+  for (int row = 0; row < DOWN; ++row) MOVE_ROW(patch[row], in + row * walk.in_pitch);
+#pragma unroll
+  for (int col = 0; col < ACROSS; ++col) {
+    WORD line[DOWN];
+#pragma unroll
+    for (int row = 0; row < DOWN; ++row) line[row] = patch[row][col];
+    MOVE_COLUMN(out + col * walk.out_pitch, line);
+  }
+#else
+  MOVE_ROW(out, in);
+#endif
+}

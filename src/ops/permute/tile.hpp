@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "ops/permute/problem.hpp"
+
+namespace ferry::ops {
+
+/// One place of a number in mixed radix. It counts up to `extent`, `step` indices of `axis` a time.
+struct Digit {
+  std::size_t axis;
+  std::size_t extent;
+  std::size_t step = 1;
+};
+/// Least significant first.
+using Digits = std::vector<Digit>;
+
+/// How many numbers they can write.
+std::size_t count(const Digits& digits);
+
+/// A tile as one array holds it: contiguous runs, all of one length.
+struct Runs {
+  std::size_t cut;    ///< The axis that they end on. They hold those inside it whole.
+  std::size_t bytes;  ///< Of each.
+  std::size_t count;
+  std::size_t alignment;  ///< Divides the address of each, in every tile.
+};
+
+/// A box of indices that is moved as a whole. Only the two axes on which its runs are cut are
+/// neither whole nor one index thick, so only there can a tile at the edge be smaller.
+struct Tile {
+  std::vector<std::size_t> extents;  ///< By axis.
+  /// The next tile along the output's cut starts this many indices before this one ends. That lets
+  /// the two meet at a sector, in every run.
+  std::size_t overlap = 0;
+  Runs in{};
+  Runs out{};
+
+  std::size_t step(std::size_t axis) const {
+    return extents[axis] - (axis == out.cut ? overlap : 0);
+  }
+  std::size_t bytes() const { return in.bytes * in.count; }
+};
+
+/// Tiles of up to `max_bytes`, with runs of all lengths on both sides. There is at least one.
+/// Where runs would meet inside a sector, a tile comes both with an overlap and without.
+std::vector<Tile> possible_tiles(const Problem& problem, std::size_t max_bytes,
+                                 std::size_t sector_bytes);
+
+std::size_t tiles_along(const Problem& problem, const Tile& tile, std::size_t axis);
+std::size_t last_extent(const Problem& problem, const Tile& tile, std::size_t axis);
+std::size_t tile_count(const Problem& problem, const Tile& tile);
+
+/// The axes along which a tile's runs in `layout` follow one another, in the order of `other`.
+Digits run_digits(const Tile& tile, const Runs& runs, const Layout& layout, const Layout& other);
+
+/// Numbers the tiles so that those which share sectors and pages are moved at about the same time.
+/// Consecutive ones are neighbours in `first`. Steps count tiles. Some numbers may lie past the
+/// last tile of an axis.
+Digits tile_order(const Problem& problem, const Tile& tile, const Layout& first,
+                  const Layout& second);
+
+}  // namespace ferry::ops

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <ferry/device.hpp>
+#include <optional>
+
+#include "tools/npy.hpp"
+
+namespace ferry::tools {
+
+struct PermutedFile {
+  NpyHeader in;
+  NpyHeader out;
+  Axes axes;
+  bool left_bytes_unread;
+};
+
+/// "0,3,1,2", with or without spaces and brackets.
+Axes parse_axes(std::string_view text);
+
+/// No axes means reversed ones. `out` may be `in`. The result is in C order.
+PermutedFile permute_file(const Device& device, const std::filesystem::path& in,
+                          const std::filesystem::path& out, const std::optional<Axes>& axes);
+
+}  // namespace ferry::tools

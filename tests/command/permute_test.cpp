@@ -1,0 +1,78 @@
+#include <filesystem>
+#include <nlohmann/json.hpp>
+
+#include "command/process.hpp"
+#include "support/devices.hpp"
+#include "support/permutes.hpp"
+#include "support/scratch.hpp"
+
+namespace {
+
+namespace fs = std::filesystem;
+using namespace std::string_literals;
+using test::run;
+
+/// As numpy.save writes big-endian 16-bit integers.
+std::string npy(const std::string& shape, const test::Bytes& data) {
+  std::string header = "{'descr': '>i2', 'fortran_order': False, 'shape': (" + shape + "), }";
+  header.resize(117, ' ');
+  return "\x93NUMPY\1\0\x76\0"s + header + '\n' + std::string(data.begin(), data.end());
+}
+
+struct Files {
+  const test::PermuteCase problem{{30, 7, 11}, {2, 0, 1}, 2};
+  const test::Bytes data = test::Random(1).bytes(problem.bytes());
+  const std::string before = npy("30, 7, 11", data);
+  const std::string after = npy("11, 30, 7", test::permute_by_loop(data, problem));
+  const test::Scratch folder;
+  const std::string in = folder.write("an array.npy", before);
+};
+
+class OnFiles : public test::WithKernels, protected Files {};
+ON_EVERY_DEVICE(PermuteOn, OnFiles);
+
+TEST_P(PermuteOn, WritesWhatNumPyWould) {
+  const test::Finished finished = run("ferry", {"permute", in, folder.path("out"), "--axes",
+                                                "2,0,1", "--device", device.id(), "--json", "-"});
+  ASSERT_EQ(finished.status, 0) << finished.err;
+  EXPECT_EQ(folder.read("out"), after);
+  const auto report = nlohmann::json::parse(finished.out);
+  EXPECT_EQ(report["device"], device.id());
+  EXPECT_EQ(report["output"]["shape"], (std::vector{11, 30, 7}));
+}
+
+class PermuteCommand : public testing::Test, protected Files {};
+
+TEST_F(PermuteCommand, ReversesTheAxesByDefault) {
+  EXPECT_SAYS(run("ferry", {"permute", in, folder.path("out")}).out, "11 x 7 x 30 of >i2");
+  EXPECT_EQ(folder.read("out"),
+            npy("11, 7, 30", test::permute_by_loop(data, {problem.shape, {2, 1, 0}, 2})));
+}
+
+TEST_F(PermuteCommand, ReplacesItsInputAndKeepsItPrivate) {
+  fs::permissions(in, fs::perms::owner_read | fs::perms::owner_write);
+  EXPECT_EQ(run("ferry", {"permute", in, in, "--axes", "-1,0,1"}).status, 0);
+  EXPECT_EQ(folder.read("an array.npy"), after);
+  EXPECT_EQ(fs::status(in).permissions(), fs::perms::owner_read | fs::perms::owner_write);
+}
+
+TEST_F(PermuteCommand, SendsOnlyTheArrayDownAPipe) {
+  const std::string script = R"(cat "$1" | "$0" permute /dev/stdin /dev/stdout --axes 2,0,1 | cat)";
+  EXPECT_EQ(run("/bin/sh", {"-c", script, test::path_of("ferry"), in}).out, after);
+}
+
+TEST_F(PermuteCommand, LeavesTheInputAloneWhenItFailsOrIsKilled) {
+  const test::Finished refused = run("ferry", {"permute", in, in, "--axes", "0,1,1"});
+  EXPECT_EQ(refused.status, 2);
+  EXPECT_SAYS(refused.err, "30 x 7 x 11", "axis 1 is repeated");
+  const auto with_no_room = [&](const std::string& trap) {
+    return run("/bin/sh", {"-c", trap + R"(ulimit -c 0; ulimit -f 2; exec "$0" permute "$1" "$1")",
+                           test::path_of("ferry"), in});
+  };
+  EXPECT_SAYS(with_no_room("trap '' XFSZ; ").err, "cannot write", "File too large");
+  EXPECT_THAT(folder.files(), testing::ElementsAre("an array.npy"));
+  EXPECT_EQ(with_no_room("").status, -1);
+  EXPECT_EQ(folder.read("an array.npy"), before);
+}
+
+}  // namespace
