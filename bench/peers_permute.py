@@ -130,8 +130,7 @@ class Arena:
         torch.compiler.reset()
         compiled = torch.compile(lambda x: x.permute(case.axes).contiguous(), dynamic=False)
         jitted = jax.jit(lambda x: x.transpose(case.axes))
-        torch.cuda.synchronize()
-        jax_source = jax.dlpack.from_dlpack(source, copy=True)
+        jax_source = jax.device_put(source.cpu().numpy())
         peers = {
             "PyTorch": self.contender(eager),
             "torch.compile": self.allocating(lambda: compiled(source)),

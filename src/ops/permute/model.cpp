@@ -22,7 +22,7 @@ struct Prices {
   double tile;
 };
 
-constexpr Prices gpu_prices{sector_bytes, 0.7, 2.6, 3.6, 49, 0.035, 0.067, 270};
+constexpr Prices gpu_prices{sector_bytes, 1.6, 4.2, 4, 23, 0.085, 0.15, 100};
 constexpr Prices cpu_prices{cache_line, 64, 128, 32, 200, 0.5, 0.02, 4000};
 
 double real(std::size_t number) { return static_cast<double>(number); }

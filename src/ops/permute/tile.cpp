@@ -130,7 +130,9 @@ Digits tile_order(const Problem& problem, const Tile& tile, const Layout& first,
   // Memory is quick with stretches this long. Whole rows are quicker still, but what a tile has
   // read beside its runs has to be in the cache when its other neighbour needs it.
   constexpr std::size_t stretch_bytes = 8 * kib;
-  constexpr std::size_t cached_bytes = 5 * mib;
+  constexpr std::size_t cached_bytes = 6 * mib;
+  constexpr std::size_t bytes_of_a_miss = 256;
+  const std::size_t footprint = tile.in.count * std::max(tile.in.bytes, bytes_of_a_miss);
 
   Digits digits;
   Extents numbered(problem.rank(), 1);
@@ -140,7 +142,7 @@ Digits tile_order(const Problem& problem, const Tile& tile, const Layout& first,
       if (rest == 1) continue;
       const std::size_t covered = numbered[axis] * tile.step(axis) * layout.strides[axis];
       if (covered >= bytes) return;
-      const bool is_cached = count(digits) * rest * tile.bytes() <= cached_bytes;
+      const bool is_cached = count(digits) * rest * footprint <= cached_bytes;
       const std::size_t groups =
           is_cached ? 1 : std::max<std::size_t>(1, rest / divide_up(bytes, covered));
       digits.push_back({axis, divide_up(rest, groups), numbered[axis]});

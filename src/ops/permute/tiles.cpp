@@ -73,6 +73,19 @@ void add_grid(Defines& defines, const Problem& problem, const Tile& tile, const 
   defines.add("OUT_STEP", out_steps[tile.out.cut]);
 }
 
+std::string step_limits(const Digits& steps) {
+  std::string list;
+  std::size_t bits = 1;
+  for (const Digit& digit : steps) {
+    std::uint64_t repeats = 0;
+    for (std::size_t i = 0; i < count(steps); i += bits * digit.extent) repeats |= 1UL << i;
+    list += fmt::format("STEP_LIMIT({},{}u,{}u,{}u,{}u) ", digit.axis, digit.step, digit.extent,
+                        bits, repeats);
+    bits *= digit.extent;
+  }
+  return list;
+}
+
 }  // namespace
 
 std::string tile_defines(const Problem& problem, const BlockWork& work, const Digits& order,
@@ -94,6 +107,7 @@ std::string tile_defines(const Problem& problem, const BlockWork& work, const Di
   defines.add("IN_STAGE_BYTES", turn.in.bytes);
   defines.add("LANES", count(turn.lanes));
   defines.add("STEPS", count(turn.steps));
+  defines.add("STEP_LIMITS", step_limits(turn.steps));
   defines.add_digits("LANE_DIGITS", turn.lanes, turn.in.strides, turn.out.strides);
   defines.add_digits("STEP_DIGITS", turn.steps, turn.in.strides, turn.out.strides);
 
@@ -107,7 +121,9 @@ std::string tile_defines(const Problem& problem, const BlockWork& work, const Di
 
 Plan plan_tiles(DeviceState& device, const Problem& problem) {
   const DeviceInfo& info = device.info();
-  std::size_t threads = std::min({std::size_t{256}, info.max_block_threads, info.max_block.x});
+  // OpenCL's loads wait in registers, so it takes more threads to have as many in flight.
+  const std::size_t wanted = info.language == Language::cuda ? 384 : 512;
+  std::size_t threads = std::min({wanted, info.max_block_threads, info.max_block.x});
   // A kernel's own limit on threads is known only once it is compiled.
   for (;; threads /= 2) {
     const BlockWork work = best_for_block(problem, info, threads);

@@ -6,6 +6,7 @@
 //
 // A stage's strides equal its array's modulo 16. So fetch and store know nothing of elements, and
 // the turn nothing of alignment. tile.hpp explains the terms, and tiles.cpp defines the constants.
+// Loops stay rolled where that costs no speed, since each new shape waits for the compiler.
 #include <ferry/kernel.h>
 
 typedef uint4 Chunk;
@@ -104,7 +105,7 @@ FERRY_FUNCTION void fetch_part(Stage stage, Input in, ferry_u64 in_offset, Fetch
 
 // Each miss brings 256 bytes to L2, where the neighbouring tile finds them.
 FERRY_FUNCTION void fetch_tile(Stage stage, Input in, ferry_u64 in_offset, Tile tile) {
-#pragma unroll 2
+#pragma unroll 1
   for (ferry_u32 item = ferry_thread_index(0); item < tile.in_runs * IN_CHUNKS; item += THREADS) {
     const Fetch fetch = find_fetch(tile, in_offset, item);
     if (fetch.is_whole) {
@@ -143,34 +144,48 @@ FERRY_FUNCTION void fetch_tile(Stage stage, Input in, ferry_u64 in_offset, Tile 
 
 #endif
 
-FERRY_FUNCTION bool is_inside(Tile tile, Place lane, Place step) {
-  bool inside = true;
+// A bit for each of a lane's steps that stays inside the tile. Of a digit's values only the first
+// few do, and each stands for `bits` steps in a row, a pattern that `repeats` copies along the
+// mask.
+#define VALUES_INSIDE(axis, step) ((tile.size[axis] - lane.at[axis] + (step)-1) / (step))
+#define STEP_LIMIT(axis, step, extent, bits, repeats) \
+  inside &= (ferry_u32)(((1ul << min(VALUES_INSIDE(axis, step), extent) * (bits)) - 1) * (repeats));
+
+FERRY_FUNCTION ferry_u32 steps_inside(Tile tile, Place lane) {
 #pragma unroll
   for (int axis = 0; axis < AXES; ++axis) {
-    inside &= (int)step.at[axis] < (int)(tile.size[axis] - lane.at[axis]);
+    if (lane.at[axis] >= tile.size[axis]) return 0;
   }
+  ferry_u32 inside = ~0u;
+  STEP_LIMITS
   return inside;
 }
 
-#define WORD_AT(stage, lane, step) \
-  *(FERRY_IN_SHARED WORD*)((stage) + (ferry_u32)(lane) + (ferry_u32)(step))
+#define BATCH 8
+#define WORD_AT(stage, offset) *(FERRY_IN_SHARED WORD*)((stage) + (ferry_u32)(offset))
 
-// A step's offsets are constants, so a word costs a load and a store.
+// A step's offsets are constants, so a word takes no arithmetic.
+FERRY_FUNCTION void take_steps(Stage to, Stage from, ferry_u32 steps) {
+#pragma unroll
+  for (ferry_u32 first = 0; first < STEPS; first += BATCH) {
+    WORD held[BATCH];
+#pragma unroll
+    for (ferry_u32 i = first; i < first + BATCH && i < STEPS; ++i) {
+      if (steps >> i & 1) held[i - first] = WORD_AT(from, find_step(i).from);
+    }
+#pragma unroll
+    for (ferry_u32 i = first; i < first + BATCH && i < STEPS; ++i) {
+      if (steps >> i & 1) WORD_AT(to, find_step(i).to) = held[i - first];
+    }
+  }
+}
+
 FERRY_FUNCTION void turn_tile(Stage to, Stage from, Tile tile) {
 #pragma unroll 1
   for (ferry_u32 number = ferry_thread_index(0); number < LANES; number += THREADS) {
     const Place lane = find_lane(number);
-    WORD held[STEPS];
-#pragma unroll
-    for (ferry_u32 i = 0; i < STEPS; ++i) {
-      const Place step = find_step(i);
-      if (is_inside(tile, lane, step)) held[i] = WORD_AT(from, lane.from, step.from);
-    }
-#pragma unroll
-    for (ferry_u32 i = 0; i < STEPS; ++i) {
-      const Place step = find_step(i);
-      if (is_inside(tile, lane, step)) WORD_AT(to, lane.to, step.to) = held[i];
-    }
+    const ferry_u32 steps = steps_inside(tile, lane);
+    if (steps != 0) take_steps(to + (ferry_u32)lane.to, from + (ferry_u32)lane.from, steps);
   }
 }
 
@@ -197,7 +212,7 @@ FERRY_FUNCTION Share find_share(Output out, Stage stage, Tile tile, ferry_u32 nu
 
 // Chunks count from a sector, so that one warp writes both halves of each.
 FERRY_FUNCTION void store_chunks(Output out, Stage stage, Tile tile) {
-#pragma unroll 2
+#pragma unroll 1
   for (ferry_u32 item = ferry_thread_index(0); item < tile.out_runs * OUT_CHUNKS; item += THREADS) {
     const Share share = find_share(out, stage, tile, item / OUT_CHUNKS);
     const int first = share.begin - ((share.skew + share.begin) & (SECTOR - 1));

@@ -32,9 +32,9 @@ Digits lane_order(const Tile& tile, const Layout& first, const Layout& second, s
 
 /// Makes steps of the last digits. Those cost no arithmetic, but every thread needs a lane.
 Turn split_into_steps(Digits lanes, std::size_t threads) {
-  constexpr std::size_t max_steps = 16;  // More take too many registers.
+  constexpr std::size_t max_steps = 32;  // Each has a bit in a mask.
   Digits steps;
-  while (!lanes.empty()) {
+  while (!lanes.empty() && std::ranges::count(steps, lanes.back().axis, &Digit::axis) == 0) {
     Digit& last = lanes.back();
     const std::size_t most = std::min(max_steps / count(steps), count(lanes) / threads);
     if (last.extent <= most) {

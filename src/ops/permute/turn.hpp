@@ -19,7 +19,7 @@ struct Turn {
   Stage in;
   Stage out;
   Digits lanes;  ///< Dealt out to threads.
-  Digits steps;  ///< Taken by each lane, unrolled.
+  Digits steps;  ///< Taken by each lane, unrolled. No two have the same axis.
 
   std::size_t shared_bytes() const { return in.bytes + out.bytes; }
 };
