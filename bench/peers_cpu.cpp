@@ -122,6 +122,7 @@ int main() {
     std::printf("%s\n", openblas_get_config());
     peers::Team team(device.info().compute_units);
     peers::race_permute(device, team, {"f32", 4, {2048, 2048}, {1, 0}});
-    for (const peers::PermuteCase& each : peers::permute_suite()) peers::race_permute(device, team, each);
+    for (const peers::PermuteCase& each : peers::permute_suite())
+      peers::race_permute(device, team, each);
   });
 }

@@ -90,7 +90,9 @@ class Ferry:
         rank = len(case.byte_shape)
         numbers = ctypes.c_int64 * rank
         shape, axes = numbers(*case.byte_shape), numbers(*case.byte_axes)
-        error = self.library.peers_permute(out.data_ptr(), source.data_ptr(), shape, axes, rank, runs)
+        error = self.library.peers_permute(
+            out.data_ptr(), source.data_ptr(), shape, axes, rank, runs
+        )
         if error:
             raise RuntimeError(error.decode())
 
@@ -113,7 +115,9 @@ class Arena:
 
     def copy(self) -> Contender:
         out = torch.full_like(self.bytes, POISON)
-        return Contender(repeated(lambda: out.copy_(self.bytes)), lambda: torch.equal(out, self.bytes))
+        return Contender(
+            repeated(lambda: out.copy_(self.bytes)), lambda: torch.equal(out, self.bytes)
+        )
 
     def ferry(self, ferry: Ferry) -> Contender:
         return self.contender(lambda out, runs: ferry.permute(out, self.bytes, self.case, runs))
@@ -152,7 +156,9 @@ class Arena:
 
         def is_right() -> bool:
             got = torch.from_dlpack(last[0])
-            return bool(got.is_contiguous() and torch.equal(got.flatten().view(torch.uint8), self.want))
+            return bool(
+                got.is_contiguous() and torch.equal(got.flatten().view(torch.uint8), self.want)
+            )
 
         return Contender(run, is_right)
 
@@ -163,7 +169,9 @@ class Arena:
         source, target = (ctypes.c_void_p(array.data_ptr()) for array in (self.bytes, out))
         rows, cols = self.case.shape
         for _ in range(runs):
-            if cublas.cublasSgeam(handle, 1, 0, rows, cols, one, source, cols, zero, target, rows, target, rows):
+            if cublas.cublasSgeam(
+                handle, 1, 0, rows, cols, one, source, cols, zero, target, rows, target, rows
+            ):
                 raise RuntimeError("cublasSgeam failed")
 
 
@@ -219,7 +227,11 @@ def main() -> None:
         drawn = [random_case(generator) for _ in range(options.random_cases)]
         report: dict[str, object] = {
             "device": torch.cuda.get_device_name(),
-            "versions": {"CUDA": torch.version.cuda, "PyTorch": torch.__version__, "JAX": jax.__version__},
+            "versions": {
+                "CUDA": torch.version.cuda,
+                "PyTorch": torch.__version__,
+                "JAX": jax.__version__,
+            },
             "seed": options.seed,
         }
         for part, cases in (("suite", ferry.suite()), ("random", drawn)):

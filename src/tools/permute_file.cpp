@@ -31,7 +31,7 @@ Buffer<std::byte> permute_data(const Device& device, const NpyArray& array, cons
     return detail::reinterpret(detail::region(bytes), type, 1);
   };
   Buffer<std::byte> out = device.allocate<std::byte>(array.data.size());
-  if (out.size() == 0) return out;
+  if (out.empty()) return out;
   const Wrapped<const std::byte> in = device.wrap(array.data);
   detail::permute(nullptr, elements(out), elements(in), shape, order);
   device.wait();
