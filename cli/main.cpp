@@ -69,8 +69,10 @@ CLI::App* add_permute_command(CLI::App& app, Arguments& arguments) {
       add_device_command(app, arguments, "permute", "Permute the axes of a .npy file",
                          "ferry permute nhwc.npy nchw.npy --axes 0,3,1,2");
   PermuteRequest& request = arguments.permute;
-  command->add_option("in", request.in, "The array to read")->required()->type_name("PATH");
-  command->add_option("out", request.out, "Where to write it; this may be the input")
+  command->add_option("in", request.in, "The array to read; - is standard input")
+      ->required()
+      ->type_name("PATH");
+  command->add_option("out", request.out, "Where to write it; this may be the input, or -")
       ->required()
       ->type_name("PATH");
   command->add_option("--axes", request.axes, "As in numpy.transpose; the default reverses them")
@@ -132,6 +134,13 @@ int dispatch(Words words) {
   }
 
   const Output output(arguments.json);
+  try {
+    output.check_report(*run_command ? run_command->remaining()
+                                     : Words{arguments.permute.in, arguments.permute.out});
+  } catch (const Error& error) {
+    Output("").failure(error);
+    return static_cast<int>(Status::not_done);
+  }
   Status status = Status::not_done;
   try {
     if (*cc_command) return cc(rest);

@@ -21,6 +21,15 @@ void print(const std::string& text) {
 
 }  // namespace
 
+void Output::check_report(const std::vector<std::string>& files) const {
+  if (!has_report() || takes_stdout()) return;
+  require_writable(json_path_);
+  for (const std::string& file : files) {
+    if (is_same_file(file, json_path_))
+      refuse("the report would replace " + file, "Give --json another path.");
+  }
+}
+
 void Output::line(std::string_view prefix, std::string_view text) const {
   if (takes_stdout()) return;
   std::string line = fmt::format(

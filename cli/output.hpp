@@ -19,6 +19,9 @@ class Output {
   bool has_report() const { return !json_path_.empty(); }
   bool takes_stdout() const { return json_path_ == "-"; }
 
+  /// Before the work: refuses a report that cannot be written, or would replace one of `files`.
+  void check_report(const std::vector<std::string>& files) const;
+
   /// Prints a line at once. The lines of a text that has several align with its first.
   void line(std::string_view prefix = "", std::string_view text = "") const;
   /// Prints rows with their columns aligned.

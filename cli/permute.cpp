@@ -26,12 +26,14 @@ Json to_json(const std::string& path, const Shape& shape) {
 Status permute(const std::string& device_id, const PermuteRequest& request, const Output& output) {
   const std::optional<Axes> axes =
       request.axes ? std::optional(tools::parse_axes(*request.axes)) : std::nullopt;
-  const bool is_piped = is_standard_output(request.out);
+  const std::string in = request.in == "-" ? "/dev/stdin" : request.in;
+  const std::string out = request.out == "-" ? "/dev/stdout" : request.out;
+  const bool is_piped = is_standard_output(out);
   if (is_piped && output.takes_stdout())
     refuse("the array and the report cannot both go to standard output");
 
   const Device device = Device::open(device_or_default(device_id));
-  const tools::PermutedFile done = tools::permute_file(device, request.in, request.out, axes);
+  const tools::PermutedFile done = tools::permute_file(device, in, out, axes);
   if (done.left_bytes_unread) {
     fmt::print(stderr, "ferry: {} has more bytes after its first array, which were left out\n",
                request.in);

@@ -48,6 +48,7 @@ void transpose(const Queue& queue, Out&& out, const InputFor<Out> auto& in, Size
 template <Element T>
 class Permutation {
  public:
+  Permutation() = default;
   Permutation(const Device& device, const Shape& shape, const Axes& axes)
       : state_(detail::plan_permutation(device, shape, axes, sizeof(T))) {}
 

@@ -30,6 +30,13 @@ class Axis {
 namespace detail {
 [[noreturn]] FERRY_API void refuse_rank();
 
+/// Text is none: "1,0" would be three large numbers.
+template <class Range, class Checked>
+concept RangeOf = requires(const Range& range) {
+  { *std::begin(range) } -> std::convertible_to<Checked>;
+  requires !std::same_as<std::remove_cvref_t<decltype(*std::begin(range))>, char>;
+};
+
 /// A number for each axis, from braces or from a range. Each goes through `Checked`.
 template <class Checked, class Stored>
 class PerAxis {
@@ -38,9 +45,7 @@ class PerAxis {
   constexpr PerAxis(std::initializer_list<Checked> values) {
     for (const Checked value : values) push_back(value);
   }
-  template <class Range>
-    requires std::convertible_to<
-        std::iter_value_t<decltype(std::begin(std::declval<const Range&>()))>, Checked>
+  template <RangeOf<Checked> Range>
   constexpr PerAxis(const Range& values) {
     for (const auto& value : values) push_back(value);
   }
@@ -51,6 +56,8 @@ class PerAxis {
   }
 
   constexpr std::size_t size() const { return size_; }
+  constexpr bool empty() const { return size_ == 0; }
+  constexpr const Stored* data() const { return values_.data(); }
   constexpr Stored operator[](std::size_t index) const { return values_[index]; }
   constexpr const Stored* begin() const { return values_.data(); }
   constexpr const Stored* end() const { return values_.data() + size_; }

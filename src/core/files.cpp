@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <cstdlib>
 #include <random>
+#include <tuple>
 
 #include "core/arithmetic.hpp"
 #include "core/fail.hpp"
@@ -29,6 +30,20 @@ bool write_all(std::FILE* file, std::string_view bytes, std::string_view more) {
     return part.empty() || std::fwrite(part.data(), 1, part.size(), file) == part.size();
   };
   return file && put(bytes) && put(more) && std::fflush(file) == 0;
+}
+
+/// Renaming over a link would replace the link and not its file, which need not exist yet.
+fs::path behind_links(const fs::path& path) {
+  std::error_code failed;
+  fs::path target = fs::absolute(path, failed);
+  for (int links = 0; links < 40 && fs::is_symlink(target, failed); ++links) {
+    target = target.parent_path() / fs::read_symlink(target, failed);
+  }
+  return target;
+}
+
+void require_written(bool succeeded, const fs::path& path) {
+  if (!succeeded) fail(Error::Kind::system, failure("write", path));
 }
 
 /// A file that is to take another's name. Where the file system allows it, it has none until then,
@@ -55,8 +70,9 @@ class Draft {
 
   /// The old file may be the only copy of its data, so the new one has to be on the disk first.
   bool succeed(const Status& old) const {
-    static_cast<void>(
-        fchmod(fileno(file()), old.st_mode & ACCESSPERMS));  // Not every system has them.
+    // Neither is possible for every user, or on every file system.
+    std::ignore = fchown(fileno(file()), old.st_uid, old.st_gid);
+    std::ignore = fchmod(fileno(file()), old.st_mode & ACCESSPERMS);
     return fdatasync(fileno(file())) == 0;
   }
 
@@ -105,23 +121,33 @@ std::string read_file(const fs::path& path, std::size_t max_bytes) {
   return bytes;
 }
 
+void require_writable(const fs::path& path) {
+  if (is_standard_output(path) || access(path.c_str(), W_OK) == 0) return;
+  require_written(errno == ENOENT && access(behind_links(path).parent_path().c_str(), W_OK) == 0,
+                  path);
+}
+
 void write_file(const fs::path& path, std::string_view bytes, std::string_view more) {
-  const auto require = [&](bool succeeded) {
-    if (!succeeded) fail(Error::Kind::system, failure("write", path));
-  };
+  // The shell may have opened it for appending, or for several commands.
+  if (is_standard_output(path)) return require_written(write_all(stdout, bytes, more), path);
+  require_writable(path);
   Status old{};
   const bool exists = stat(path.c_str(), &old) == 0;
   if (exists && !S_ISREG(old.st_mode)) {
     const File file(std::fopen(path.c_str(), "wbe"));
-    return require(write_all(file.get(), bytes, more));
+    return require_written(write_all(file.get(), bytes, more), path);
   }
-  // Renaming over a link would replace the link and not its file.
-  std::error_code ignored;
-  const fs::path target = exists ? fs::canonical(path, ignored) : fs::absolute(path, ignored);
-  require(!exists || access(target.c_str(), W_OK) == 0);
+  const fs::path target = behind_links(path);
   Draft draft(target.parent_path());
-  require(write_all(draft.file(), bytes, more) && (!exists || draft.succeed(old)) &&
-          draft.publish(target));
+  require_written(write_all(draft.file(), bytes, more) && (!exists || draft.succeed(old)) &&
+                      draft.publish(target),
+                  path);
+}
+
+bool is_same_file(const fs::path& a, const fs::path& b) {
+  std::error_code absent;
+  return fs::equivalent(a, b, absent) ||
+         behind_links(a).lexically_normal() == behind_links(b).lexically_normal();
 }
 
 bool is_standard_output(const fs::path& path) {

@@ -33,11 +33,16 @@ class InputFile {
 /// Refuses a file that cannot be read or is larger than `max_bytes`.
 std::string read_file(const std::filesystem::path& path, std::size_t max_bytes);
 
-/// Readers see the old file or all of the new one, which takes over its permissions. A pipe or a
-/// terminal is written directly.
+/// Fails now as write_file would later, as far as that can be foreseen.
+void require_writable(const std::filesystem::path& path);
+
+/// Readers see the old file or all of the new one, which takes over its owner and permissions. A
+/// pipe, a terminal or standard output is written directly.
 void write_file(const std::filesystem::path& path, std::string_view bytes,
                 std::string_view more = {});
 
+/// Neither has to exist.
+bool is_same_file(const std::filesystem::path& a, const std::filesystem::path& b);
 bool is_standard_output(const std::filesystem::path& path);
 
 /// A new folder that only this user can enter, removed with all that it holds.

@@ -20,7 +20,7 @@ Axes checked_axes(const Shape& shape, const Axes& axes) {
            rank == 0 ? "" : fmt::format("Name each axis from 0 to {} once.", rank - 1));
   };
   if (axes.size() != shape.size()) {
-    refuse_axes(fmt::format("they number {}, and it has {}", axes.size(), rank));
+    refuse_axes(fmt::format("its rank is {}, and not {}", rank, axes.size()));
   }
   Axes checked;
   for (const std::int64_t given : axes) {
@@ -51,11 +51,11 @@ Shape permuted(const Shape& shape, const Axes& axes) {
 }
 
 std::string to_string(const Shape& shape) {
-  return shape.size() == 0 ? "a scalar" : fmt::format("{}", fmt::join(shape, " x "));
+  return shape.empty() ? "a scalar" : fmt::format("{}", fmt::join(shape, " x "));
 }
 
 std::string to_string(const Axes& axes) {
-  return axes.size() == 0 ? "(none)" : fmt::format("{}", fmt::join(axes, ","));
+  return axes.empty() ? "(none)" : fmt::format("{}", fmt::join(axes, ","));
 }
 
 }  // namespace ferry

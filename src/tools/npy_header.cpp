@@ -115,7 +115,8 @@ void read_type(Literals& literals, NpyHeader& header) {
   const bool ends_well = rest == end || ((kind == 'm' || kind == 'M') && is_unit({rest, end}));
   if (error != std::errc() || !is_size_of(kind, size) || !ends_well) {
     fail(Error::Kind::unsupported,
-         fmt::format("its element type {:?} is none of NumPy's", given.substr(0, 40)));
+         fmt::format("its element type {:?} is none that Ferry reads, such as <f4",
+                     given.substr(0, 40)));
   }
   header.element_bytes = kind == 'U' ? 4 * size : size;
   const bool has_order = header.element_bytes > 1 && kind != 'S' && kind != 'V';

@@ -5,6 +5,7 @@
 #include <ferry/wrapped.hpp>
 
 #include "core/fail.hpp"
+#include "core/files.hpp"
 #include "core/shape.hpp"
 #include "core/text.hpp"
 
@@ -64,9 +65,9 @@ Axes parse_axes(std::string_view text) {
 
 PermutedFile permute_file(const Device& device, const std::filesystem::path& in,
                           const std::filesystem::path& out, const std::optional<Axes>& axes) {
+  require_writable(out);
   const NpyArray array = read_npy(in);
-  std::error_code absent;
-  if (array.is_followed && std::filesystem::equivalent(in, out, absent)) {
+  if (array.is_followed && is_same_file(in, out)) {
     refuse(fmt::format("{} has more bytes after its array, which replacing it would lose",
                        in.string()),
            "Write to another file.");

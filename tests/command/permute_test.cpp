@@ -56,9 +56,32 @@ TEST_F(PermuteCommand, ReplacesItsInputAndKeepsItPrivate) {
   EXPECT_EQ(fs::status(in).permissions(), fs::perms::owner_read | fs::perms::owner_write);
 }
 
-TEST_F(PermuteCommand, SendsOnlyTheArrayDownAPipe) {
-  const std::string script = R"(cat "$1" | "$0" permute /dev/stdin /dev/stdout --axes 2,0,1 | cat)";
-  EXPECT_EQ(run("/bin/sh", {"-c", script, test::path_of("ferry"), in}).out, after);
+TEST_F(PermuteCommand, SendsOnlyTheArrayToStandardOutput) {
+  const auto shell = [&](const std::string& script) {
+    return run("/bin/sh", {"-c", script, test::path_of("ferry"), in, folder.path("log")}).out;
+  };
+  EXPECT_EQ(shell(R"(cat "$1" | "$0" permute - - --axes 2,0,1 | cat)"), after);
+  shell(R"(echo kept >"$2"; "$0" permute "$1" /dev/stdout --axes 2,0,1 >>"$2")");
+  EXPECT_EQ(folder.read("log"), "kept\n" + after);
+}
+
+TEST_F(PermuteCommand, WritesThroughALinkToNothingButNotThroughALoop) {
+  fs::create_symlink("target", folder.path("link"));
+  EXPECT_EQ(run("ferry", {"permute", in, folder.path("link"), "--axes", "2,0,1"}).status, 0);
+  EXPECT_EQ(folder.read("target"), after);
+  fs::create_symlink("loop", folder.path("loop"));
+  EXPECT_SAYS(run("ferry", {"permute", in, folder.path("loop")}).err, "symbolic links");
+}
+
+TEST_F(PermuteCommand, DoesNothingIfItsReportHasNoPlace) {
+  const std::string out = folder.path("out");
+  EXPECT_SAYS(run("ferry", {"permute", in, out, "--json", in}).err, "would replace");
+  EXPECT_SAYS(run("ferry", {"permute", in, out, "--json", out}).err, "would replace");
+  EXPECT_SAYS(run("ferry", {"run", in, "--json", in}).err, "would replace");
+  EXPECT_SAYS(run("ferry", {"permute", in, in, "--json", folder.path("absent/report")}).err,
+              "cannot write");
+  EXPECT_THAT(folder.files(), testing::ElementsAre("an array.npy"));
+  EXPECT_EQ(folder.read("an array.npy"), before);
 }
 
 TEST_F(PermuteCommand, LeavesTheInputAloneWhenItFailsOrIsKilled) {

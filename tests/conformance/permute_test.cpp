@@ -149,11 +149,13 @@ TEST_P(Permute, RefusesBadInput) {
   EXPECT_REFUSED(ferry::transpose(a, b, -3, -4), "negative");
   EXPECT_REFUSED(ferry::transpose(a, a, 3, 4), "overlap");
   EXPECT_REFUSED(ferry::transpose(a.view(0, 6), a.view(5, 6), 2, 3), "overlap");
-  EXPECT_REFUSED(ferry::permute(a, b, {2, 2, 3}, {1, 0}), "they number 2, and it has 3");
+  EXPECT_REFUSED(ferry::permute(a, b, {2, 2, 3}, {1, 0}), "its rank is 3, and not 2");
   EXPECT_REFUSED(ferry::permute(a, b, {2, 2, 3}, {1, 0, -2}), "axis 1 is repeated");
   EXPECT_REFUSED(ferry::permute(a, b, {2, 2, 3}, {1, 0, 3}), "no axis 3");
   EXPECT_REFUSED(ferry::permute(a, b, {2, 2, 3}, {1, 0, -4}), "no axis -4");
   EXPECT_REFUSED(ferry::permute(a, b, {4, 3}, {SIZE_MAX, 0}), "no axis");
+  EXPECT_REFUSED(ferry::Permutation<float>()(a, b), "empty");
+  static_assert(!std::is_constructible_v<ferry::Axes, std::string>);
   EXPECT_REFUSED(ferry::Shape(std::vector(13, 1)), "at most 12 axes");
 }
 

@@ -60,7 +60,7 @@ TEST(Npy, KnowsTheSizeOfEachType) {
   EXPECT_EQ(describe(">M8[25us]"), ">M8[25us] 8");
   for (const char* type :
        {"", "<", "<f", "<f3", "<i4x", "<f4[s]", "<M8[\"]", "<x4", "<U99999999999"}) {
-    EXPECT_FAILS(describe(type), unsupported, "none of NumPy's") << type;
+    EXPECT_FAILS(describe(type), unsupported, "none that Ferry reads") << type;
   }
 }
 

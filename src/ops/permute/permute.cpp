@@ -125,7 +125,7 @@ std::shared_ptr<const PermutationState> plan_permutation(const Device& device, c
 
 void permute(const Queue* queue, const Region& out, const Region& in,
              const PermutationState* planned) {
-  if (!planned) refuse("this Permutation was moved from");
+  if (!planned) refuse("this Permutation is empty, or was moved from");
   planned->device->attempt(
       [&] { ops::run(*planned->device, queue, out, in, planned->request, planned->plan.get()); });
 }
