@@ -108,10 +108,7 @@ class ProgramState {
 std::unique_ptr<KernelState> compile_built_in(DeviceState& device, const EmbeddedFile& file,
                                               std::string_view name, std::string_view defines) {
   const source::Unit unit(file.text, std::string(file.name), {}, {}, split(defines, ';'));
-  // OpenCL's compilers count their warnings on the program's standard error.
-  const bool is_opencl = device.info().language == Language::opencl;
-  const Build built =
-      build(device.backend(), unit, split(is_opencl ? "-w" : "", ' '), {std::string(name)});
+  const Build built = build(device.backend(), unit, {}, {std::string(name)});
   const auto signature = std::ranges::find(built.kernels, name, &backend::Signature::name);
   auto kernel = signature == built.kernels.end() ? nullptr : load_kernel(built, *signature);
   if (!kernel) fail(Error::Kind::system, fmt::format("the compiler lost the kernel {}", name));
