@@ -1,10 +1,20 @@
-add_library(peers_contest STATIC contest.cpp)
+add_library(peers_contest STATIC contest.cpp process.cpp)
 target_link_libraries(peers_contest PUBLIC ferry::ferry)
 
 add_executable(peers_executor peers_executor.cpp)
 target_link_libraries(peers_executor PRIVATE peers_contest)
 target_compile_definitions(peers_executor PRIVATE
   FERRY_COMMAND="$<TARGET_FILE:ferry_command>" DEFAULT_PROGRAM="${PROJECT_SOURCE_DIR}/examples/reduce.cu")
+
+find_library(FERRY_OCLGRIND_LIBRARY oclgrind-rt PATH_SUFFIXES oclgrind)
+if(FERRY_OCLGRIND_LIBRARY)
+  add_executable(peers_checker peers_checker.cpp)
+  target_link_libraries(peers_checker PRIVATE peers_contest)
+  target_compile_definitions(peers_checker PRIVATE FERRY_COMMAND="$<TARGET_FILE:ferry_command>"
+    PROGRAM="${CMAKE_CURRENT_SOURCE_DIR}/transposes.cu" OCLGRIND_LIBRARY="${FERRY_OCLGRIND_LIBRARY}")
+else()
+  message(STATUS "No Oclgrind, so no peers_checker")
+endif()
 
 add_library(peers_permute SHARED peers_permute.cpp)
 target_link_libraries(peers_permute PRIVATE ferry::ferry)

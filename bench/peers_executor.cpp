@@ -1,15 +1,11 @@
 // CUDA kernels on the CPU beside plain loops, and `ferry run` beside nvcc.
 // Usage: peers_executor [PROGRAM.cu], for a program that exits with 0 if its result is right.
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstdio>
 #include <filesystem>
 
 #include "contest.hpp"
+#include "process.hpp"
 #include "team.hpp"
 
 namespace peers {
@@ -88,39 +84,22 @@ void time_barriers(const ferry::Device& device, std::size_t threads) {
       timings[0].seconds * to_nanoseconds);
 }
 
-bool succeeds(std::vector<std::string> command) {
-  std::vector<char*> arguments(command.size() + 1);
-  std::ranges::transform(command, arguments.begin(), [](std::string& word) { return word.data(); });
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-  pid_t child = 0;
-  int status = -1;
-  if (posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ) == 0)
-    waitpid(child, &status, 0);
-  posix_spawn_file_actions_destroy(&actions);
-  return status == 0;
-}
-
 void time_starts(const ferry::Device& device, const std::string& program) {
-  const auto folder =
-      std::filesystem::temp_directory_path() / ("ferry-peers-" + std::to_string(getpid()));
-  std::filesystem::create_directory(folder);
+  const auto folder = make_scratch_folder();
   setenv("FERRY_CACHE_DIR", (folder / "cache").c_str(), 1);
-  const auto require = [](const std::vector<std::string>& command) {
-    if (!succeeds(command)) throw std::runtime_error(command[0] + " failed");
-  };
   std::vector<const char*> names{"first ferry run", "second ferry run"};
   std::vector<ferry::Work> work{[&](std::size_t) {
                                   std::filesystem::remove_all(folder / "cache");
-                                  require({FERRY_COMMAND, "run", program});
+                                  require_success({FERRY_COMMAND, "run", program});
                                 },
                                 [&](std::size_t) {
-                                  require({FERRY_COMMAND, "run", program});
+                                  require_success({FERRY_COMMAND, "run", program});
                                 }};
   if (succeeds({"nvcc", "--version"})) {
     names.push_back("nvcc, no run");
-    work.emplace_back([&](std::size_t) { require({"nvcc", program, "-o", folder / "program"}); });
+    work.emplace_back([&](std::size_t) {
+      require_success({"nvcc", program, "-o", folder / "program"});
+    });
   }
   const std::vector<ferry::Timing> timings =
       ferry::measure(device.default_queue(), work, {.samples = 7});

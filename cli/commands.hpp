@@ -26,7 +26,7 @@ Status bench(const std::string& device_id, const std::vector<std::string>& ops,
              const tools::BenchOptions& options, const Output& output);
 Status permute(const std::string& device_id, const PermuteRequest& request, const Output& output);
 
-/// Returns the exit status, which is the program's own if it has one.
+/// Also for `ferry check`. Returns the exit status: with no error found, the program's own.
 int run(tools::RunRequest request, const Output& output);
 
 /// What `ferry devices` lists: everything, or only `device`.

@@ -8,6 +8,13 @@ namespace {
 
 using Words = std::vector<std::string>;
 
+struct CheckArguments {
+  Words suppressed;
+  bool ignores_comments = false;
+  bool gives_advice = false;
+  std::optional<double> block_seconds;
+};
+
 struct Arguments {
   std::string device;
   std::string json;
@@ -15,6 +22,7 @@ struct Arguments {
   Words ops;
   tools::BenchOptions bench;
   tools::Limits limits;
+  CheckArguments check;
   PermuteRequest permute;
 };
 
@@ -43,11 +51,10 @@ std::string with_size_unit(std::string text) {
   return is_bare ? text + "MiB" : text;
 }
 
-CLI::App* add_run_command(CLI::App& app, Arguments& arguments) {
-  CLI::App* const command = add_command(
-      app, "run",
-      "Build and run a CUDA or OpenCL program with no GPU: FILE... [nvcc flags] [-- ARGS]",
-      "ferry run reduce.cu -DN=1024 --timeout 10 -- input.txt");
+CLI::App* add_program_command(CLI::App& app, Arguments& arguments, const std::string& name,
+                              const std::string& job, const std::string& example) {
+  CLI::App* const command =
+      add_command(app, name, job + ": FILE... [nvcc flags] [-- ARGS]", example);
   command->allow_extras();
   add_json_option(*command, arguments);
   tools::Limits& limits = arguments.limits;
@@ -62,6 +69,39 @@ CLI::App* add_run_command(CLI::App& app, Arguments& arguments) {
       ->check(CLI::PositiveNumber.description(""))
       ->type_name("SIZE");
   return command;
+}
+
+CLI::App* add_check_command(CLI::App& app, Arguments& arguments) {
+  CLI::App* const command = add_program_command(
+      app, arguments, "check", "The same, and say what is wrong with it, at its line",
+      "ferry check reduce.cu --advice --suppress leak");
+  CheckArguments& check = arguments.check;
+  command->add_flag("--advice", check.gives_advice,
+                    "Count each line's memory sectors and bank conflicts");
+  command
+      ->add_option("--suppress", check.suppressed,
+                   "Leave out these kinds of finding, such as race,leak")
+      ->allow_extra_args(false)
+      ->type_name("KINDS");
+  command->add_flag("--no-comments", check.ignores_comments,
+                    "Let no \"ferry: ignore\" comment suppress a finding");
+  command
+      ->add_option("--kernel-timeout", check.block_seconds,
+                   "Stop a kernel once one block has run this long; the default is 20")
+      ->check(CLI::PositiveNumber.description(""))
+      ->type_name("SECONDS");
+  return command;
+}
+
+/// The flags add to what the environment asks for.
+check::Options options_of(const CheckArguments& arguments) {
+  check::Options options = check::Options::from_environment();
+  for (const std::string& list : arguments.suppressed)
+    options.suppressed.merge(check::parse_kinds(list));
+  options.obeys_comments &= !arguments.ignores_comments;
+  options.gives_advice |= arguments.gives_advice;
+  options.block_seconds = arguments.block_seconds.value_or(options.block_seconds);
+  return options;
 }
 
 CLI::App* add_permute_command(CLI::App& app, Arguments& arguments) {
@@ -116,17 +156,22 @@ int dispatch(Words words) {
       ->check(CLI::Range(1, 10000))
       ->capture_default_str();
   const CLI::App* const permute_command = add_permute_command(app, arguments);
-  const CLI::App* const run_command = add_run_command(app, arguments);
-  const CLI::App* const cc_command = add_command(
-      app, "cc", "Stand in for nvcc in an existing build: [nvcc flags]", "make NVCC=\"ferry cc\"");
+  const CLI::App* const run_command = add_program_command(
+      app, arguments, "run", "Build and run a CUDA, OpenCL or CNRT program with no GPU",
+      "ferry run reduce.cu -DN=1024 --timeout 10 -- input.txt");
+  const CLI::App* const check_command = add_check_command(app, arguments);
+  const CLI::App* const cc_command =
+      add_command(app, "cc", "Stand in for nvcc in an existing build: [--check] [nvcc flags]",
+                  "make NVCC=\"ferry cc\"");
 
   // What CLI11 must not see: a program's own arguments, and nvcc's.
   const std::string name = words.empty() ? "" : words.front();
   const bool wants_help = words.size() == 2 && (words[1] == "--help" || words[1] == "-h");
+  const bool runs_program = name == "run" || name == "check";
   const auto own_end = name == "cc" && !wants_help ? words.begin() + 1
-                       : name == "run"             ? std::ranges::find(words, "--")
+                       : runs_program              ? std::ranges::find(words, "--")
                                                    : words.end();
-  const Words rest(own_end + (name == "run" && own_end != words.end() ? 1 : 0), words.end());
+  const Words rest(own_end + (runs_program && own_end != words.end() ? 1 : 0), words.end());
   try {
     app.parse(Words(std::make_reverse_iterator(own_end), words.rend()));
   } catch (const CLI::ParseError& error) {
@@ -134,8 +179,9 @@ int dispatch(Words words) {
   }
 
   const Output output(arguments.json);
+  const Words build_arguments = (*check_command ? check_command : run_command)->remaining();
   try {
-    output.check_report(*run_command ? run_command->remaining()
+    output.check_report(runs_program ? build_arguments
                                      : Words{arguments.permute.in, arguments.permute.out});
   } catch (const Error& error) {
     Output("").failure(error);
@@ -144,7 +190,13 @@ int dispatch(Words words) {
   Status status = Status::not_done;
   try {
     if (*cc_command) return cc(rest);
-    if (*run_command) return run({run_command->remaining(), rest, arguments.limits}, output);
+    if (*run_command) return run({build_arguments, rest, arguments.limits}, output);
+    if (*check_command)
+      return run({.build_arguments = build_arguments,
+                  .program_arguments = rest,
+                  .limits = arguments.limits,
+                  .checks = options_of(arguments.check)},
+                 output);
     if (*devices_command) status = devices(arguments.device, output);
     if (*selftest_command) status = selftest(arguments.device, arguments.seed, output);
     if (*bench_command) status = bench(arguments.device, arguments.ops, arguments.bench, output);

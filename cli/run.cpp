@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "commands.hpp"
+#include "sim/checker/report_json.hpp"
 
 namespace ferry::cli {
 namespace {
@@ -52,7 +53,18 @@ int run(tools::RunRequest request, const Output& output) {
   request.keeps_stdout_clear = output.takes_stdout();
   const RunResult result = tools::run_program(request);
   if (!result.problem.empty()) fmt::print(stderr, "ferry: {}\n", result.problem);
-  if (output.has_report()) output.report(to_json(result));
+  // The program may not have ended its last line.
+  const bool has_report = !result.report.findings.empty() || !result.report.traffic.empty();
+  if (request.checks && result.ending)
+    fmt::print(stderr, "{}{}", has_report ? "\n" : "", to_string(result.report));
+  if (output.has_report()) {
+    Json report = to_json(result);
+    if (request.checks) report.update(to_json(result.report));
+    output.report(report);
+  }
+  if (result.report.count(check::Severity::error) != 0)
+    return static_cast<int>(Status::wrong_result);
+  if (result.report.ran_out_of_time) return static_cast<int>(Status::not_done);
 
   constexpr int first_signal_status = 128;  // As a shell has it.
   if (result.ending && result.ending->cause == Ending::Cause::exit) return result.ending->code;

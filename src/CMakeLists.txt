@@ -4,6 +4,9 @@ find_package(fmt 9 REQUIRED)
 find_package(hwy 1 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(Threads REQUIRED)
+find_path(FERRY_DW_INCLUDE_DIR elfutils/libdw.h REQUIRED)
+find_library(FERRY_DW_LIBRARY dw REQUIRED)
+find_library(FERRY_ELF_LIBRARY elf REQUIRED)
 find_path(FERRY_OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
 find_path(FERRY_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 find_library(FERRY_XXHASH_LIBRARY NAMES libxxhash.a xxhash REQUIRED)
@@ -11,10 +14,44 @@ find_library(FERRY_XXHASH_LIBRARY NAMES libxxhash.a xxhash REQUIRED)
 # What the library shares with the stand-in CUDA runtime.
 add_library(ferry_executor OBJECT
   core/error.cpp
+  core/files.cpp
   core/host.cpp
+  core/map.cpp
   core/symbols.cpp
   core/text.cpp
   core/thread_pool.cpp
+  sim/baton.cpp
+  sim/checker/areas.cpp
+  sim/checker/arena.cpp
+  sim/checker/bitmap.cpp
+  sim/checker/checker.cpp
+  sim/checker/checker_launch.cpp
+  sim/checker/checker_memory.cpp
+  sim/checker/finding.cpp
+  sim/checker/footprint.cpp
+  sim/checker/image.cpp
+  sim/checker/ledger.cpp
+  sim/checker/options.cpp
+  sim/checker/order.cpp
+  sim/checker/report_json.cpp
+  sim/checker/report_text.cpp
+  sim/checker/shadow.cpp
+  sim/checker/sites.cpp
+  sim/checker/wording.cpp
+  sim/checks/barriers.cpp
+  sim/checks/bounds.cpp
+  sim/checks/copies.cpp
+  sim/checks/frees.cpp
+  sim/checks/gaps.cpp
+  sim/checks/initialization.cpp
+  sim/checks/launches.cpp
+  sim/checks/outputs.cpp
+  sim/checks/pointers.cpp
+  sim/checks/races/contest.cpp
+  sim/checks/races/happens_before.cpp
+  sim/checks/races/races.cpp
+  sim/checks/races/timeline.cpp
+  sim/checks/traffic.cpp
   sim/executor.cpp
   sim/fiber.cpp
   sim/grid.cpp
@@ -22,16 +59,18 @@ add_library(ferry_executor OBJECT
   sim/limits.cpp
   sim/warp.cpp
   sim/worker.cpp
+  sim/worker_observed.cpp
   sim/worker_waits.cpp)
 target_include_directories(ferry_executor PUBLIC . ../include)
 # These have CUDA's names and habits, and are checked with the programs that use them.
-target_include_directories(ferry_executor SYSTEM PUBLIC sim/include)
-target_link_libraries(ferry_executor PUBLIC Boost::context fmt::fmt Threads::Threads)
+target_include_directories(ferry_executor SYSTEM PUBLIC sim/include PRIVATE ${FERRY_DW_INCLUDE_DIR})
+target_link_libraries(ferry_executor
+  PUBLIC Boost::context fmt::fmt Threads::Threads ${FERRY_DW_LIBRARY} ${FERRY_ELF_LIBRARY}
+  PRIVATE nlohmann_json::nlohmann_json)
 
 add_library(ferry_objects OBJECT
   core/disk_cache.cpp
   core/element.cpp
-  core/files.cpp
   core/library.cpp
   core/process.cpp
   core/shape.cpp
@@ -39,6 +78,7 @@ add_library(ferry_objects OBJECT
   source/directives.cpp
   source/encoding.cpp
   source/frames.cpp
+  source/hooks.cpp
   source/host_compiler.cpp
   source/launches.cpp
   source/out_of_scope.cpp
@@ -51,6 +91,7 @@ add_library(ferry_objects OBJECT
   backend/backend.cpp
   backend/probe.cpp
   backend/program.cpp
+  backends/cpu/checked_space.cpp
   backends/cpu/cpu.cpp
   backends/cpu/list.cpp
   backends/cpu/memory.cpp
@@ -165,6 +206,9 @@ add_library(ferry_internal STATIC
   tools/npy.cpp
   tools/npy_header.cpp
   tools/nvcc_flags.cpp
+  tools/oclgrind.cpp
+  tools/oclgrind_log.cpp
+  tools/opencl_check.cpp
   tools/permute_file.cpp
   tools/program_build.cpp
   tools/run.cpp

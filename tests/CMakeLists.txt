@@ -65,6 +65,7 @@ ferry_test(unit_tests
   unit/holders_test.cpp
   unit/npy_test.cpp
   unit/nvrtc_test.cpp
+  unit/oclgrind_test.cpp
   unit/permute_plan_test.cpp
   unit/rewrite_test.cpp
   unit/rigged_device.cpp
@@ -98,6 +99,12 @@ ferry_test(program_tests
   command/project.cpp command/recorded_test.cpp command/run_test.cpp command/sources_test.cpp)
 target_link_libraries(program_tests PRIVATE ferry::ferry nlohmann_json::nlohmann_json)
 target_compile_definitions(program_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+# Faulty programs and their twins, through ferry check.
+ferry_test(check_tests
+  command/faults_test.cpp command/process.cpp command/project.cpp)
+target_link_libraries(check_tests PRIVATE ferry::ferry nlohmann_json::nlohmann_json)
+target_compile_definitions(check_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 foreach(mlu IN LISTS simulated_mlus)
   ferry_rerun(${mlu}_command_tests command_tests *mlu_1 FERRY_SIMULATE=${mlu} FERRY_SIMULATED_MLUS=2)

@@ -26,6 +26,12 @@ std::string format_dim(const Dim3& dim) {
   return std::to_string(dim.x);
 }
 
+std::string format_count(std::size_t count) {
+  std::string digits = std::to_string(count);
+  for (std::size_t at = digits.size(); at > 3;) digits.insert(at -= 3, 1, ',');
+  return digits;
+}
+
 std::string counted(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }

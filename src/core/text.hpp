@@ -13,6 +13,8 @@ namespace ferry {
 std::string format_bytes(std::size_t bytes);
 /// "256", "32 x 8", "8 x 8 x 4"
 std::string format_dim(const Dim3& dim);
+/// "4,194,304"
+std::string format_count(std::size_t count);
 /// "1 argument", "2 arguments"
 std::string counted(std::size_t count, std::string_view noun);
 

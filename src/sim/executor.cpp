@@ -59,6 +59,10 @@ std::optional<Fault> execute(const Launch& launch, Machine& machine) {
   return fault;
 }
 
+Unobserved::Unobserved() : block_(Worker::running()) {
+  if (block_ && !std::exchange(block_->is_observed, false)) block_ = nullptr;
+}
+
 bool in_kernel() { return Worker::running() != nullptr; }
 void run_children_now() { Worker::running()->run_children(); }
 void fail_kernel(ferry_sim::Failure failure, const char* message) {

@@ -4,15 +4,16 @@
 
 #include <cstdlib>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "sim/observer.hpp"
+
 // Runs CUDA kernels that the host compiler has built: blocks on the thread pool, and a block's
 // threads in a plain loop until one has to wait, and from then on as fibers.
 namespace ferry::sim {
-
-class Observer;
 
 struct Launch {
   Launch(const ferry_sim::Configuration& configured, const ferry_sim::Closure& closure);
@@ -49,11 +50,26 @@ class Machine {
   virtual void release(void* pointer) { std::free(pointer); }
   /// A kernel has launched one, which will run if it `is_valid`.
   virtual void note_child(const Launch&, bool /*is_valid*/) {}
-  virtual Observer* observer() { return nullptr; }
+  virtual std::unique_ptr<Observer> observe(const Launch&) { return nullptr; }
 };
 
 /// Runs a valid launch and then those that it made, up to the first fault.
 std::optional<Fault> execute(const Launch& launch, Machine& machine);
+
+/// Hides what the caller does from the observer, if it is a kernel's thread. Ferry's own work may
+/// pass through templates that the program has instantiated, with their hooks.
+class Unobserved {
+ public:
+  Unobserved();
+  Unobserved(const Unobserved&) = delete;
+  Unobserved& operator=(const Unobserved&) = delete;
+  ~Unobserved() {
+    if (block_) block_->is_observed = true;
+  }
+
+ private:
+  ferry_sim::Block* block_;
+};
 
 /// Whether the caller is a thread of a kernel.
 bool in_kernel();

@@ -34,6 +34,10 @@ class Fiber {
     __builtin_prefetch(static_cast<const std::byte*>(context_) + 64);
   }
 
+  ferry_sim::Range stack() const {
+    return {reinterpret_cast<std::uintptr_t>(top_) - stack_bytes_, stack_bytes_};
+  }
+
   /// How much of the stack lies above `frame`.
   std::ptrdiff_t depth_of(const void* frame) const {
     return top_ - static_cast<const std::byte*>(frame);

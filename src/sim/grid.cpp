@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "core/thread_pool.hpp"
-#include "sim/observer.hpp"
 #include "sim/worker.hpp"
 
 namespace ferry::sim {
@@ -27,26 +26,37 @@ std::uint64_t share_size_for(const ferry_sim::Configuration& configuration) {
                                    32768 / volume(configuration.block));
 }
 
+Fault lack_of_threads() {
+  return {ferry_sim::Failure::out_of_resources,
+          {},
+          {},
+          {},
+          "the system has no thread for each of its blocks"};
+}
+
 }  // namespace
 
 Grid::Grid(const Launch& launch, Machine& machine)
     : launch_(launch),
       machine_(machine),
-      observer_(machine.observer()),
+      observer_(machine.observe(launch)),
       blocks_(volume(launch.configuration.grid)),
       share_size_(share_size_for(launch.configuration)) {}
 
 void Grid::run() {
-  if (observer_) observer_->launch_began(launch_);
-  parallel_for(observer_ ? 1 : std::min<std::uint64_t>(thread_count(), blocks_),
-               [&](std::size_t) { work(); });
+  if (observer_) {
+    const Baton::Turn turn(observer_->baton());
+    work();
+  } else {
+    parallel_for(std::min<std::uint64_t>(thread_count(), blocks_), [&](std::size_t) { work(); });
+  }
   for (std::unique_lock lock(mutex_); !extra_workers_.empty(); lock.lock()) {
     std::thread worker = std::move(extra_workers_.back());
     extra_workers_.pop_back();
     lock.unlock();
     worker.join();
   }
-  if (observer_) observer_->launch_ended(launch_);
+  if (observer_) observer_->launch_ended();
 }
 
 void Grid::work() {
@@ -86,9 +96,30 @@ bool Grid::add_workers(std::uint64_t count) {
   }
 }
 
+bool Grid::can_begin_more() const {
+  return next_block_ < blocks_ && could_be_resident(launch_.configuration);
+}
+
+void Grid::give_way() {
+  if (can_begin_more()) return hand_to_new_worker();
+  observer_->baton().note_idling();
+  observer_->baton().pass();
+}
+
+void Grid::hand_to_new_worker() {
+  try {
+    const std::lock_guard lock(mutex_);
+    extra_workers_.reserve(extra_workers_.size() + 1);
+    extra_workers_.push_back(observer_->baton().start_next([this] { work(); }));
+  } catch (const std::system_error&) {
+    return fail(lack_of_threads());
+  }
+  observer_->baton().pass();
+}
+
 void Grid::note_stall() {
   std::this_thread::yield();
-  if (next_block_ >= blocks_ || !could_be_resident(launch_.configuration)) return;
+  if (!can_begin_more()) return;
   const std::lock_guard lock(mutex_);
   const auto now = std::chrono::steady_clock::now();
   const std::uint64_t next = next_block_;
@@ -101,18 +132,17 @@ void Grid::note_stall() {
 void Grid::wait_for_all_blocks() {
   std::unique_lock lock(mutex_);
   const bool is_first = barriers_ == 0 && waiting_blocks_ == 0;
-  if (is_first && !add_workers(blocks_)) {
+  if (is_first && !observer_ && !add_workers(blocks_)) {
     lock.unlock();
-    return fail({ferry_sim::Failure::out_of_resources,
-                 {},
-                 {},
-                 {},
-                 "the system has no thread for each of its blocks"});
+    return fail(lack_of_threads());
   }
   const std::uint64_t barrier = barriers_;
   ++waiting_blocks_;
   pass_barrier_if_full();
-  barrier_passed_.wait(lock, [&] { return barriers_ != barrier || has_failed(); });
+  const auto is_over = [&] { return barriers_ != barrier || has_failed(); };
+  if (!observer_) return barrier_passed_.wait(lock, is_over);
+  lock.unlock();
+  while (!is_over()) can_begin_more() ? hand_to_new_worker() : observer_->baton().pass();
 }
 
 void Grid::note_block_end() {
@@ -124,7 +154,7 @@ void Grid::note_block_end() {
 
 void Grid::pass_barrier_if_full() {
   if (waiting_blocks_ + ended_blocks_ < blocks_) return;
-  waiting_blocks_ = 0;
+  if (std::exchange(waiting_blocks_, 0) != 0 && observer_) observer_->grid_barrier_passed();
   ++barriers_;
   barrier_passed_.notify_all();
 }

@@ -22,7 +22,7 @@ class Grid {
 
   const Launch& launch() const { return launch_; }
   Machine& machine() const { return machine_; }
-  Observer* observer() const { return observer_; }
+  Observer* observer() const { return observer_.get(); }
   std::optional<Fault>& fault() { return fault_; }
   std::deque<Launch>& children() { return children_; }
 
@@ -39,18 +39,22 @@ class Grid {
   /// A block can do nothing but spin. If that goes on, it may be waiting for one that has not
   /// begun.
   void note_stall();
+  /// The same under an observer: lets one more block begin, or else all others have a turn.
+  void give_way();
   /// The grid's barrier, in a cooperative launch. A block that has ended is not waited for.
   void wait_for_all_blocks();
   void note_block_end();
 
  private:
   void work();
+  bool can_begin_more() const;
+  void hand_to_new_worker();
   bool add_workers(std::uint64_t count);
   void pass_barrier_if_full();
 
   const Launch& launch_;
   Machine& machine_;
-  Observer* const observer_;
+  const std::unique_ptr<Observer> observer_;
   const std::uint64_t blocks_;
   const std::uint64_t share_size_;
   std::atomic<bool> has_failed_ = false;

@@ -21,12 +21,6 @@ constexpr std::size_t margin = 64 * kib;
 /// Addresses around a mapping that are kept unusable. It also leaves room to align one.
 constexpr std::size_t moat = 2 * page;
 
-/// A process has only 15, so all heaps share one. Negative if there is none.
-int protection_key() {
-  static const int key = pkey_alloc(0, PKEY_DISABLE_ACCESS);
-  return key;
-}
-
 std::size_t block_size(std::size_t bytes) { return std::bit_ceil(std::max(bytes, smallest_block)); }
 
 void unmap(std::byte* start, std::size_t bytes) { munmap(start - page, bytes + moat); }
@@ -133,14 +127,11 @@ void Heap::count_opening(const void* address, bool is_to_all, int change) {
 Heap::Access::Access(Heap& heap, const void* address, bool is_to_all)
     : heap_(heap), address_(address), is_to_all_(is_to_all) {
   if (heap.seal_ == Seal::pages) heap.count_opening(address, is_to_all, 1);
-  if (heap.seal_ != Seal::key) return;
-  rights_before_ = pkey_get(heap.key_);
-  pkey_set(heap.key_, 0);
+  if (heap.seal_ == Seal::key) by_key_.emplace();
 }
 
 Heap::Access::~Access() {
   if (heap_.seal_ == Seal::pages) heap_.count_opening(address_, is_to_all_, -1);
-  if (heap_.seal_ == Seal::key) pkey_set(heap_.key_, static_cast<unsigned>(rights_before_));
 }
 
 }  // namespace ferry::sim

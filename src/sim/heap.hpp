@@ -4,7 +4,10 @@
 #include <cstdint>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <vector>
+
+#include "sim/protection_key.hpp"
 
 namespace ferry::sim {
 
@@ -44,7 +47,7 @@ class Heap {
     Heap& heap_;
     const void* address_;
     bool is_to_all_;
-    int rights_before_ = 0;
+    std::optional<KeyAccess> by_key_;
   };
 
  private:

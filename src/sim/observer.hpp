@@ -2,46 +2,65 @@
 
 #include <ferry_sim/abi.h>
 
+#include <memory>
 #include <span>
 
+#include "sim/baton.hpp"
 #include "sim/warp.hpp"
 
 namespace ferry::sim {
 
-struct Launch;
-
-/// A thread of the launch that is running.
-struct Actor {
-  ferry_sim::Index block;
-  unsigned thread;  ///< Its rank in the block.
+/// A thread that waits for others, by its rank in the block.
+struct Arrival {
+  unsigned thread;
+  const ferry_sim::Call* call;
 };
 
-/// Sees a launch as it runs. Blocks then run in order on one thread, so the calls are the same on
-/// every run, unless blocks wait for each other: then each has a thread, and calls may overlap.
-/// Plain accesses are seen only in code that was compiled for the hooks in device/hooks.cpp.
+/// The threads that have met at a barrier or a warp's collective. Those that have ended are absent.
+struct Meeting {
+  std::span<const Arrival> arrivals;
+  unsigned first_warp;
+  unsigned last_warp;  ///< One past.
+  Lanes mask;          ///< As the collective names it; all lanes for a barrier.
+  bool is_barrier;
+  bool is_complete;  ///< False if some thread that should be here waits somewhere else.
+};
+
+/// Sees the blocks that one worker runs. Accesses show only in a checked build.
+class BlockObserver {
+ public:
+  virtual ~BlockObserver() = default;
+
+  virtual void block_began() = 0;
+  /// Others have had the baton meanwhile.
+  virtual void block_resumed() = 0;
+  virtual void block_ended() = 0;
+
+  /// Just before the access is made. False ends the launch instead.
+  virtual bool accessed(unsigned thread, const ferry_sim::Access& access) = 0;
+  virtual void fenced(unsigned thread, ferry_sim::Scope scope) = 0;
+  virtual void met(const Meeting& meeting) = 0;
+  virtual void left_out_of_mask(Arrival arrival, Lanes mask) = 0;
+  /// Asked now and then. False ends the launch.
+  virtual bool may_go_on(unsigned thread, const ferry_sim::Call* call) = 0;
+  /// Perhaps from a signal's handler.
+  virtual void failed(unsigned thread, ferry_sim::Failure failure, const char* message) = 0;
+
+  /// Addresses that are sure to be no stack's.
+  ferry_sim::Range allocations;
+};
+
+/// Sees one launch. Its blocks run in order, and only while they have the baton. So no two calls
+/// overlap, and they are the same on every run.
 class Observer {
  public:
-  struct Arrival {
-    unsigned thread;
-    const void* code;
-  };
-
   virtual ~Observer() = default;
 
-  virtual void launch_began(const Launch&) {}
-  virtual void launch_ended(const Launch&) {}
-  virtual void block_began(ferry_sim::Index /*block*/) {}
-  virtual void block_ended(ferry_sim::Index /*block*/) {}
-
-  /// Just before the access is made.
-  virtual void accessed(Actor, const ferry_sim::Access&) {}
-  virtual void fenced(Actor, ferry_sim::Scope) {}
-  /// Threads that have ended are not among the arrivals.
-  virtual void barrier_passed(ferry_sim::Index /*block*/, std::span<const Arrival>) {}
-  virtual void grid_barrier_passed(ferry_sim::Index /*block*/) {}
-  /// It is not complete if a lane that the mask names waits somewhere else.
-  virtual void warp_synced(ferry_sim::Index /*block*/, unsigned /*warp*/, Lanes,
-                           bool /*is_complete*/) {}
+  virtual Baton& baton() = 0;
+  virtual std::unique_ptr<BlockObserver> observe_blocks(ferry_sim::Block& worker) = 0;
+  virtual void grid_barrier_passed() = 0;
+  /// The caller does not have the baton.
+  virtual void launch_ended() = 0;
 };
 
 }  // namespace ferry::sim

@@ -39,6 +39,18 @@ bool Mark::is_reached() const {
   return false;
 }
 
+void Mark::await(const std::function<bool()>& gives_up) const {
+  while (!is_reached() && !gives_up()) {
+    std::unique_lock lock(shared().mutex);
+    if (!stream->has_thread_) {
+      lock.unlock();
+      return reach();
+    }
+    shared().command_done.wait_for(lock, std::chrono::milliseconds(1),
+                                   [&] { return stream->done_ >= commands; });
+  }
+}
+
 Mark Stream::submit(std::function<void()> work, std::vector<Mark> after) {
   const std::lock_guard lock(shared().mutex);
   waiting_.push_back({std::move(work), std::move(after)});

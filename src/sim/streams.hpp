@@ -19,6 +19,8 @@ struct Mark {
   void reach() const;
   /// If it is not, a stream that starts soon does so now.
   bool is_reached() const;
+  /// Has the stream's own thread start now, and waits for it until `gives_up`.
+  void await(const std::function<bool()>& gives_up) const;
 };
 
 /// Work in order, put off until someone waits for it. So a program that forgets to wait sees old

@@ -3,13 +3,6 @@
 #include <utility>
 
 namespace ferry::sim {
-namespace {
-
-void for_each_lane(Lanes lanes, auto call) {
-  for (; lanes != 0; lanes &= lanes - 1) call(static_cast<unsigned>(std::countr_zero(lanes)));
-}
-
-}  // namespace
 
 std::weak_ordering Position::operator<=>(const Position& other) const {
   const auto depth_of = [](const ferry_sim::Frame* each) { return each ? each->depth : 0; };
@@ -60,6 +53,7 @@ Lanes Warp::release_exchange(bool regardless) {
                   [&](unsigned lane) { came |= groups_[lane] == wanted ? bit(lane) : 0; });
     rest &= ~came;
     if (came != (wanted & live_) && !regardless) continue;
+    named_ = wanted;
     form_group(came);
     delivered_ = offered_;
     return make_ready(exchanging_, came);

@@ -12,6 +12,10 @@ namespace ferry::sim {
 /// A bit for each lane of a warp.
 using Lanes = std::uint32_t;
 
+void for_each_lane(Lanes lanes, auto call) {
+  for (; lanes != 0; lanes &= lanes - 1) call(static_cast<unsigned>(std::countr_zero(lanes)));
+}
+
 /// Where a lane is in its code.
 struct Position {
   const ferry_sim::Frame* frame;
@@ -71,6 +75,8 @@ class Warp {
   Lanes release_barrier() { return make_ready(at_barrier_, at_barrier_); }
   /// @}
 
+  /// The mask of the collective that was released last.
+  Lanes named() const { return named_; }
   Lanes live() const { return live_; }
   Lanes at_barrier() const { return at_barrier_; }
   /// Whether it has stood back for others, and has more to do.
@@ -93,6 +99,7 @@ class Warp {
   Lanes converging_ = 0;
   Lanes stepping_ = 0;
   Lanes paused_ = 0;
+  Lanes named_ = 0;
   unsigned steps_ = 0;
   unsigned overtakings_ = 0;
 

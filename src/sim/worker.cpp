@@ -53,7 +53,13 @@ void Worker::work_on(Grid& launched) {
   jump = Fiber::jump;
   grid = launched.launch().configuration.grid;
   size = launched.launch().configuration.block;
-  is_observed = launched.observer() != nullptr;
+  const std::unique_ptr<BlockObserver> observer =
+      launched.observer() ? launched.observer()->observe_blocks(*this) : nullptr;
+  observer_ = observer.get();
+  is_observed = observer != nullptr;
+  own_stack = harmless = {};
+  waiting_call = nullptr;
+  outermost_return = nullptr;
   thread_count_ = static_cast<unsigned>(volume(size));
   warp_count_ = static_cast<unsigned>(divide_up(thread_count_, warp_lanes));
   knows_indices_ = false;
@@ -102,12 +108,13 @@ bool Worker::begin_block() {
   --share_.count;
   row_end = size.x;
   last_poller_ = nobody;
-  if (is_observed) grid_->observer()->block_began(index);
+  stalls_ = 0;
+  if (observer_) observer_->block_began();
   return true;
 }
 
 void Worker::end_block() {
-  if (is_observed) grid_->observer()->block_ended(index);
+  if (observer_) observer_->block_ended();
   if (!children_.empty()) grid_->adopt(children_);
   grid_->note_block_end();
 }
@@ -140,7 +147,9 @@ Fiber& Worker::fresh_fiber() {
   if (idle_fibers_.empty()) {
     try {
       idle_fibers_.reserve(max_block_threads);
-      idle_fibers_.push_back(&fibers_.emplace_back(fibers_.size()));
+      const ferry_sim::Range stack = fibers_.emplace_back(fibers_.size()).stack();
+      stacks_[stack.start + stack.bytes] = stack;
+      idle_fibers_.push_back(&fibers_.back());
     } catch (const std::bad_alloc&) {
       if (running_worker != this) throw;
     }
@@ -156,16 +165,14 @@ Fiber& Worker::fresh_fiber() {
 void Worker::leave() { take(fiber_->turn_to(home_)); }
 
 void Worker::fail(ferry_sim::Failure failure, const char* message) {
-  grid_->fail({failure, {}, index, index_of(thread_rank(), size), message});
+  is_observed = false;
+  if (observer_) observer_->failed(thread_rank(), failure, message);
+  grid_->fail({failure,
+               {},
+               index,
+               index_of(thread_rank(), size),
+               message ? message : "the checker stopped it"});
   leave();
-}
-
-void Worker::observe(const ferry_sim::Access& access) {
-  grid_->observer()->accessed({index, thread_rank()}, access);
-}
-
-void Worker::observe_fence(ferry_sim::Scope scope) {
-  grid_->observer()->fenced({index, thread_rank()}, scope);
 }
 
 void Worker::submit(const ferry_sim::Configuration& configuration,
@@ -178,11 +185,13 @@ void Worker::submit(const ferry_sim::Configuration& configuration,
 
 void Worker::run_children() {
   // This thread's shared memory and indices are in use, so they need another.
-  std::thread([&] {
+  std::thread runner([&] {
     for (; !children_.empty() && !grid_->has_failed(); children_.pop_front()) {
       if (auto fault = execute(children_.front(), grid_->machine())) grid_->fail(std::move(*fault));
     }
-  }).join();
+  });
+  observer_ ? grid_->observer()->baton().without([&] { runner.join(); }) : runner.join();
+  if (observer_) observer_->block_resumed();
   if (grid_->has_failed()) leave();
 }
 

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstring>
 #include <deque>
+#include <map>
 #include <utility>
 #include <vector>
 
@@ -38,6 +39,7 @@ class Worker final : public ferry_sim::Block {
   void poll() override;
   void observe(const ferry_sim::Access& access) override;
   void observe_fence(ferry_sim::Scope scope) override;
+  void observe_running(const ferry_sim::Call* call) override;
   const ferry_sim::Configuration*& pending_configuration() override {
     return threads_[thread_rank()].configuration;
   }
@@ -56,7 +58,8 @@ class Worker final : public ferry_sim::Block {
   struct alignas(64) Thread {
     Fiber* fiber = nullptr;  ///< Null until it first waits.
     Index index{};
-    const void* code = nullptr;                ///< Of its latest barrier or volatile access.
+    const ferry_sim::Call* waits_in = nullptr;
+    const void* code = nullptr;                ///< Of its latest volatile access.
     const volatile void* last_read = nullptr;  ///< By that access.
     const ferry_sim::Frame* frame = nullptr;
     const ferry_sim::Configuration* configuration = nullptr;
@@ -97,8 +100,22 @@ class Worker final : public ferry_sim::Block {
   bool release_paused();
   Warp& warp() { return warps_[warp_index_]; }
 
+  // What the observer is told: worker_observed.cpp.
+  bool is_on_a_stack(std::uintptr_t address);
+  void yield_if_spinning(const ferry_sim::Access& access);
+  void tell_of_barrier(unsigned first_warp, unsigned last_warp);
+  void tell_of_exchange(Lanes lanes, bool is_complete);
+  void add_arrivals(unsigned warp_index, Lanes lanes);
+  void tell_of(const Meeting& meeting);
+  void give_way();
+
   std::array<Thread, max_block_threads> threads_;
   Grid* grid_ = nullptr;
+  BlockObserver* observer_ = nullptr;
+  std::vector<Arrival> arrivals_;
+  const volatile void* last_observed_ = nullptr;
+  unsigned repeats_ = 0;
+  unsigned stalls_ = 0;
   Grid::Share share_{};
   unsigned thread_count_ = 0;
   unsigned warp_count_ = 0;
@@ -112,6 +129,7 @@ class Worker final : public ferry_sim::Block {
   Fiber* fiber_ = nullptr;
   std::deque<Fiber> fibers_;
   std::vector<Fiber*> idle_fibers_;
+  std::map<std::uintptr_t, ferry_sim::Range> stacks_;  // By their ends.
   std::array<Warp, max_warps> warps_;
   std::array<Barrier, max_warps> barriers_;
   std::deque<Launch> children_;
@@ -134,6 +152,7 @@ inline Worker::Turn Worker::hand_over() {
   Fiber& mine = *fiber_;
   Fiber& theirs = next.fiber ? *next.fiber : fresh_fiber();
   fiber_ = &theirs;
+  if (observer_) own_stack = theirs.stack();
   const Turn turn = mine.turn_to(theirs);
   std::memcpy(thread_index, &next.index, sizeof next.index);
   return turn;

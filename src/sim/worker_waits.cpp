@@ -10,7 +10,7 @@ Worker::Turn Worker::barrier(bool vote, unsigned warps) {
   Barrier& barrier = barriers_[warp_index_];
   barrier.warps = warps;
   barrier.votes += vote ? 1 : 0;
-  threads_[rank_].code = __builtin_return_address(0);
+  threads_[rank_].waits_in = waiting_call;
   warp().wait_at_barrier(mine);
   return wait();
 }
@@ -25,11 +25,16 @@ void Worker::grid_barrier() {
   ++grid_barriers_;
   grid_->wait_for_all_blocks();
   if (grid_->has_failed()) leave();
-  if (is_observed) grid_->observer()->grid_barrier_passed(index);
+  if (observer_) observer_->block_resumed();
 }
 
 Worker::Turn Worker::exchange(unsigned partners, unsigned long long value) {
   const unsigned mine = lane();
+  threads_[rank_].waits_in = waiting_call;
+  if (observer_ && (partners >> mine & 1) == 0) {
+    const Unobserved own_work;
+    observer_->left_out_of_mask({rank_, waiting_call}, partners);
+  }
   warp().wait_to_exchange(mine, partners, value);
   return wait();
 }
@@ -50,16 +55,17 @@ void Worker::step(const ferry_sim::Access& access) {
   Thread& thread = threads_[rank_];
   const volatile void* const read =
       access.kind == ferry_sim::Access::Kind::read ? access.address : nullptr;
-  const bool is_spinning = read && thread.last_read == read && thread.code == access.code;
+  const void* const code = access.call->return_address;
+  const bool is_spinning = read && thread.last_read == read && thread.code == code;
   thread.last_read = read;
-  thread.code = access.code;
+  thread.code = code;
   if (is_spinning) {
     warp().pause(mine);
     take(wait());
   }
   if (warp().step_alone(mine)) return;
   warp().wait_to_step(mine, {thread.frame, fiber_->depth_of(__builtin_frame_address(0)),
-                             reinterpret_cast<std::uintptr_t>(access.code)});
+                             reinterpret_cast<std::uintptr_t>(code)});
   take(wait());
 }
 
@@ -93,8 +99,7 @@ bool Worker::find_ready_warp() {
 
 bool Worker::release_exchange(bool regardless) {
   const Lanes lanes = warp().release_exchange(regardless);
-  if (lanes != 0 && is_observed)
-    grid_->observer()->warp_synced(index, warp_index_, lanes, !regardless);
+  if (lanes != 0 && observer_) tell_of_exchange(lanes, !regardless);
   return lanes != 0;
 }
 
@@ -118,24 +123,20 @@ bool Worker::release_barriers(bool regardless) {
 }
 
 void Worker::release_barrier(unsigned first_warp, unsigned last_warp) {
+  if (observer_) tell_of_barrier(first_warp, last_warp);
   unsigned votes = 0;
-  std::vector<Observer::Arrival> arrivals;
   for (unsigned i = first_warp; i < last_warp; ++i) {
     votes += std::exchange(barriers_[i].votes, 0);
-    const Lanes lanes = warps_[i].release_barrier();
-    for (unsigned rank = i * warp_lanes; is_observed && rank < (i + 1) * warp_lanes; ++rank) {
-      if (lanes >> rank % warp_lanes & 1) arrivals.push_back({rank, threads_[rank].code});
-    }
+    warps_[i].release_barrier();
   }
   for (unsigned i = first_warp; i < last_warp; ++i) barriers_[i].result = votes;
-  if (is_observed) grid_->observer()->barrier_passed(index, arrivals);
 }
 
 bool Worker::release_paused() {
   const std::span warps = std::span(warps_).first(warp_count_);
   if (std::ranges::none_of(warps, &Warp::is_resting)) return false;
   if (grid_->has_failed()) leave();
-  grid_->note_stall();
+  observer_ ? give_way() : grid_->note_stall();
   for (Warp& each : warps) each.release_paused();
   return true;
 }

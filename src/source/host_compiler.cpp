@@ -10,6 +10,7 @@
 #include "core/files.hpp"
 #include "core/process.hpp"
 #include "core/text.hpp"
+#include "source/hooks.hpp"
 #include "source/out_of_scope.hpp"
 #include "source/sides.hpp"
 
@@ -82,7 +83,7 @@ const fs::path& sim_folder() {
   return folder;
 }
 
-HostCompiler::HostCompiler(std::string name) {
+HostCompiler::HostCompiler(std::string name, Build build) : build_(build) {
   if (name.empty()) name = environment("FERRY_CXX");
   for (const std::string& candidate : name.empty() ? Words{"c++", "g++", "clang++"} : Words{name}) {
     if (path_.empty()) path_ = find_program(candidate);
@@ -105,6 +106,7 @@ std::string HostCompiler::identity() const {
   for (const auto& entry : fs::recursive_directory_iterator(sim_folder(), ignored)) {
     if (entry.is_regular_file(ignored)) stamps.insert(stamp(entry.path()));
   }
+  if (build_ == Build::checked) stamps.insert("checked");
   return FERRY_VERSION + join({stamps.begin(), stamps.end()}, "");
 }
 
@@ -114,45 +116,20 @@ Words HostCompiler::command_for(const Translation& translation) const {
   // punning, a read past an array's end, a function that falls off its end.
   command.emplace_back("-fno-strict-aliasing");
   if (!is_clang_) command.emplace_back("-fno-aggressive-loop-optimizations");
-  if (translation.language == Language::c) return command + translation.flags;
+  const bool is_c = translation.language == Language::c;
+  const Words last = build_ == Build::checked ? translation.flags + checked_flags(is_clang_, is_c)
+                                              : translation.flags;
+  if (is_c) return command + last;
   command =
       command + Words{"-std=gnu++17", "-Wno-narrowing", "-Wno-register", "-Wno-unknown-pragmas"};
   command =
       command + (is_clang_ ? Words{"-fno-strict-return", "-Wno-pass-failed", "-Qunused-arguments"}
-                           : Words{"-fsanitize=unreachable", "-fsanitize-undefined-trap-on-error",
-                                   "-ftrack-macro-expansion=0"});
+                           : Words{"-ftrack-macro-expansion=0"});
+  if (!is_clang_ && build_ == Build::plain)
+    command = command + Words{"-fsanitize=unreachable", "-fsanitize-undefined-trap-on-error"};
   if (translation.product == Product::module)
     command = command + Words{"-fPIC", "-fvisibility=hidden"};
-  return command + translation.flags;
-}
-
-/// ThreadSanitizer's calls, which Ferry's own hooks answer. The lanes of a warp are put in step by
-/// the address of their code, so that has to keep the source's order.
-Words HostCompiler::hook_flags() const {
-  if (is_clang_) {
-    return {"-fsanitize=thread",
-            "-fno-sanitize-thread-func-entry-exit",
-            "-mllvm",
-            "-tsan-distinguish-volatile",
-            "-mllvm",
-            "-tsan-instrument-read-before-write",
-            "-mllvm",
-            "-tsan-instrument-memintrinsics=0",
-            "-mllvm",
-            "-disable-block-placement",
-            "-mllvm",
-            "-jump-threading-threshold=0"};
-  }
-  return {"-fsanitize=thread",
-          "--param=tsan-distinguish-volatile=1",
-          "--param=tsan-instrument-func-entry-exit=0",
-          "-Wno-tsan",
-          "-fno-reorder-blocks",
-          "-fno-reorder-blocks-and-partition",
-          "-fno-thread-jumps",
-          "-fno-tree-dominator-opts",
-          "-fno-tree-tail-merge",
-          "-fno-crossjumping"};
+  return command + last;
 }
 
 std::string HostCompiler::preprocess(const Translation& translation, const fs::path& source,
@@ -183,7 +160,14 @@ std::string HostCompiler::preprocess(const Translation& translation, const fs::p
 HostCompiler::Compiled HostCompiler::compile(const Translation& translation,
                                              const fs::path& object) const {
   const fs::path source = fs::path(object).replace_extension("src");
-  write_file(source, translation.text);
+  const bool is_checked = build_ == Build::checked;
+  const bool has_own_sanitizer = contains(join(translation.flags), "-fsanitize=");
+  if (is_checked && has_own_sanitizer)
+    refuse("a checked build cannot have a sanitizer too", "Leave out -fsanitize.");
+  const std::string sources = is_checked ? embed_sources(translation.text, translation.include_dirs,
+                                                         fs::path(object).replace_extension("all"))
+                                         : "";
+  write_file(source, translation.text + (translation.language == Language::cuda ? "" : sources));
   Words command = command_for(translation) + Words{"-c", "-o", object};
   if (translation.language != Language::cuda) {
     command = command + search_flags(translation) +
@@ -192,11 +176,10 @@ HostCompiler::Compiled HostCompiler::compile(const Translation& translation,
   }
 
   std::string log;
-  Rewritten rewritten = rewrite(preprocess(translation, source, log), translation.product);
-  write_file(source, rewritten.text);
-  // The user's own sanitizer cannot be combined with the hooks.
-  if (rewritten.uses_volatile && !contains(join(translation.flags), "-fsanitize="))
-    command = command + hook_flags();
+  Rewritten rewritten = rewrite(preprocess(translation, source, log), translation.product, build_);
+  write_file(source, rewritten.text, sources);
+  if (rewritten.uses_volatile && !is_checked && !has_own_sanitizer)
+    command = command + lockstep_flags(is_clang_);
   log += run_step(command + Words{"-x", "c++-cpp-output", source}, failure_of(translation),
                   rewritten.assembly_places);
   return {log, std::move(rewritten.kernel_names)};
@@ -204,13 +187,10 @@ HostCompiler::Compiled HostCompiler::compile(const Translation& translation,
 
 std::string HostCompiler::link(Product product, const Words& inputs, const fs::path& output) const {
   Words command = Words{path_, "-pthread", "-o", output} + inputs;
-  // sim/device/libc.cpp gives these their meaning in a kernel.
-  for (const char* const name : {"malloc", "free", "_Znwm", "_Znam", "_ZdlPv", "_ZdlPvm", "_ZdaPv",
-                                 "_ZdaPvm", "printf", "__printf_chk", "__assert_fail", "clock"}) {
-    command.push_back(fmt::format("-Wl,--wrap={}", name));
-  }
-  command = command + Words{sim_folder() / "libferry_device.a",
-                            "-Wl,--undefined=ferry_shared_margin", "-Wl,--as-needed"};
+  command = command + wrap_flags(build_) +
+            Words{sim_folder() / "libferry_device.a", "-Wl,--undefined=ferry_shared_margin"};
+  // The checker is in the runtime, which a checked program needs even if it calls none of that.
+  command.emplace_back(build_ == Build::checked ? "-Wl,--no-as-needed" : "-Wl,--as-needed");
   if (product == Product::module) {
     command = command + Words{"-shared", "-Wl,-z,defs", "-Wl,--exclude-libs,ALL"};
   } else {

@@ -32,7 +32,7 @@ struct Translation {
 class HostCompiler {
  public:
   /// `name`, else FERRY_CXX, else the first of c++, g++ and clang++ on the PATH.
-  explicit HostCompiler(std::string name = {});
+  explicit HostCompiler(std::string name = {}, Build build = Build::plain);
 
   /// All that decides a result, apart from the input.
   std::string identity() const;
@@ -51,12 +51,12 @@ class HostCompiler {
 
  private:
   std::vector<std::string> command_for(const Translation& translation) const;
-  std::vector<std::string> hook_flags() const;
   std::string preprocess(const Translation& translation, const std::filesystem::path& source,
                          std::string& log) const;
 
   std::string path_;
   bool is_clang_;
+  Build build_;
 };
 
 }  // namespace ferry::source

@@ -17,8 +17,8 @@ bool is_asm(const Token& token) { return token.is_any({"asm", "__asm", "__asm__"
 
 class Rewriter {
  public:
-  Rewriter(std::string_view text, Product product)
-      : tokens_(text, Tokens::Stage::preprocessed), product_(product) {}
+  Rewriter(std::string_view text, Product product, Build build)
+      : tokens_(text, Tokens::Stage::preprocessed), product_(product), build_(build) {}
 
   Rewritten run() {
     erase_keywords();
@@ -116,7 +116,7 @@ class Rewriter {
                           !tokens_[name].is_any({"char", "short", "int", "long", "double"}) &&
                           !tokens_[before].is_any({"::", "struct"});
     if (!tokens_[before].is("*") && !is_array) return {};
-    return fmt::format(", {0} = ::ferry_sim::screen({0})", tokens_[name].text);
+    return fmt::format(", {0} = ::ferry_sim::screen({0}, \"{0}\")", tokens_[name].text);
   }
 
   /// Named, these hide the variables, and are faster. They cannot be where they would hide a
@@ -153,13 +153,25 @@ class Rewriter {
     for (const std::string_view word : {"static", "extern"}) {
       if (const auto at = find(tokens_, declaration.head, word)) edits_.erase(*at);
     }
+    add_specifiers(declaration, "static thread_local __attribute__((aligned(16), unused)) ");
+  }
+
+  void add_specifiers(const Declaration& declaration, std::string_view specifiers) {
     // Standard attributes have to stay in front.
     std::size_t at = declaration.head.first;
     if (tokens_[at].is("template")) at = tokens_.other_angle(at + 1) + 1;
-    while (is_space_keyword(tokens_[at]) ||
+    while (is_space_keyword(tokens_[at]) || tokens_[at].kind == Token::Kind::literal ||
            tokens_[at].is_any({"static", "extern", "alignas", "(", "["}))
       at = tokens_.skip(at);
-    edits_.before(at, "static thread_local __attribute__((aligned(16), unused)) ");
+    edits_.before(at, specifiers);
+  }
+
+  /// Makes the variable a reference to what function<its type>(arguments) gives.
+  void bind(const Declarator& variable, std::string_view function, std::string_view arguments) {
+    edits_.before(variable.name.first, "(&");
+    edits_.after(variable.name.last - 1, ")");
+    edits_.before(variable.end, fmt::format(" = ::ferry_sim::{}<decltype({})>({})", function,
+                                            spell(variable.name), arguments));
   }
 
   void rewrite_dynamic_shared(const Declaration& declaration) {
@@ -170,12 +182,7 @@ class Rewriter {
     if (!dynamic_arrays_.emplace(scope, spell(declaration.variables[0].name)).second)
       return edits_.erase(declaration.whole);
     make_thread_local(declaration);
-    for (const Declarator& variable : declaration.variables) {
-      edits_.before(variable.name.first, "(&");
-      edits_.after(variable.name.last - 1, ")");
-      edits_.before(variable.end, fmt::format(" = ::ferry_sim::dynamic_shared<decltype({})>()",
-                                              spell(variable.name)));
-    }
+    for (const Declarator& variable : declaration.variables) bind(variable, "dynamic_shared", "");
   }
 
   void rewrite_static_shared(const Declaration& declaration) {
@@ -183,6 +190,8 @@ class Rewriter {
     if (has(declaration, "template")) return;
     for (const Declarator& variable : declaration.variables) {
       const std::string name = spell(variable.name);
+      if (build_ == Build::checked && !variable.has_initializer)
+        bind(variable, "spaced_shared", fmt::format("\"{}\"", name));
       std::string checks = fmt::format(
           " static_assert(sizeof {} <= ::ferry_sim::max_static_shared_bytes, \"static shared "
           "memory is limited to 48 KiB\");",
@@ -195,10 +204,24 @@ class Rewriter {
     }
   }
 
+  /// Keeps one variable from running into the next. A const array would get no hooks.
+  void expose_to_checks(const Declaration& declaration) {
+    add_specifiers(declaration, "__attribute__((aligned(65536))) ");
+    const std::string name = spell(declaration.variables[0].name);
+    if (has(declaration, "extern")) extern_variables_.insert(name);
+    const auto qualifier = find(tokens_, declaration.head, "const");
+    const bool are_arrays = std::ranges::all_of(
+        declaration.variables,
+        [&](const Declarator& variable) { return tokens_[variable.name.last].is("["); });
+    if (!qualifier || !are_arrays || has(declaration, "*") || has(declaration, "template")) return;
+    edits_.replace(*qualifier,
+                   has(declaration, "static") || extern_variables_.contains(name) ? " " : "static");
+  }
+
   void register_variables(const Declaration& declaration) {
-    if (product_ != Product::program || has(declaration, "constexpr") ||
-        has(declaration, "typedef"))
-      return;
+    if (has(declaration, "constexpr") || has(declaration, "typedef")) return;
+    if (build_ == Build::checked) expose_to_checks(declaration);
+    if (product_ != Product::program) return;
     for (const Declarator& variable : declaration.variables) {
       if (has(declaration, "extern") && !variable.has_initializer) continue;
       // A template's instances cannot be listed here. No address tells the runtime as much.
@@ -227,9 +250,11 @@ class Rewriter {
 
   const Tokens tokens_;
   const Product product_;
+  const Build build_;
   Edits edits_{tokens_};
   Range kernel_body_;
   std::set<std::pair<std::size_t, std::string>> dynamic_arrays_;
+  std::set<std::string> extern_variables_;
   std::vector<std::string> kernel_names_;
   std::vector<std::string> assembly_places_;
   bool device_code_has_volatile_ = false;
@@ -237,8 +262,8 @@ class Rewriter {
 
 }  // namespace
 
-Rewritten rewrite(std::string_view preprocessed, Product product) {
-  return Rewriter(preprocessed, product).run();
+Rewritten rewrite(std::string_view preprocessed, Product product, Build build) {
+  return Rewriter(preprocessed, product, build).run();
 }
 
 }  // namespace ferry::source

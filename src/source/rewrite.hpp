@@ -9,6 +9,9 @@ namespace ferry::source {
 /// A whole program registers its variables with the runtime, and a module lists its kernels.
 enum class Product { program, module };
 
+/// A checked build keeps its variables apart, and tells the checker of all that it does.
+enum class Build { plain, checked };
+
 struct Rewritten {
   std::string text;
   /// Without qualifiers or template arguments.
@@ -21,6 +24,6 @@ struct Rewritten {
 
 /// Turns preprocessed CUDA C++ into C++, line for line. sim/include/ferry_sim/launch.h shows into
 /// what. Anything malformed is left for the compiler to complain of.
-Rewritten rewrite(std::string_view preprocessed, Product product);
+Rewritten rewrite(std::string_view preprocessed, Product product, Build build = Build::plain);
 
 }  // namespace ferry::source

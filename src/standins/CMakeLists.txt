@@ -6,6 +6,7 @@ add_library(ferry_cudart SHARED
   ../sim/streams.cpp
   journal.cpp
   cudart/allocations.cpp
+  cudart/checking.cpp
   cudart/copies.cpp
   cudart/device.cpp
   cudart/events.cpp
@@ -15,7 +16,7 @@ add_library(ferry_cudart SHARED
   cudart/memory.cpp
   cudart/status.cpp
   cudart/streams.cpp)
-target_link_libraries(ferry_cudart PRIVATE ferry_executor)
+target_link_libraries(ferry_cudart PRIVATE ferry_executor nlohmann_json::nlohmann_json)
 target_link_options(ferry_cudart PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/cudart/exports.map LINKER:-z,nodelete)
 
@@ -53,7 +54,8 @@ ferry_add_cnrt(strict_4 cnrt-4 cnrt/only_4.cpp)
 ferry_add_cnrt(strict_6 cnrt-6 cnrt/only_6.cpp)
 
 # These become part of what Ferry compiles, which is never sanitized.
-add_library(ferry_device STATIC ../sim/device/hooks.cpp ../sim/device/libc.cpp)
+add_library(ferry_device STATIC
+  ../sim/device/checked.cpp ../sim/device/checked_libc.cpp ../sim/device/hooks.cpp ../sim/device/libc.cpp)
 add_library(ferry_opencl STATIC opencl/fallback.cpp)
 target_include_directories(ferry_device SYSTEM PRIVATE ../sim/include)
 target_include_directories(ferry_opencl SYSTEM PRIVATE ${FERRY_OPENCL_INCLUDE_DIR})

@@ -12,6 +12,8 @@ namespace ferry::standins {
 struct Journal {
   /// Holds the file's path.
   static constexpr const char* variable = "FERRY_JOURNAL";
+  /// Set if the command is `ferry check`.
+  static constexpr const char* checking_variable = "FERRY_CHECKING";
 
   struct Launch {
     std::array<char, 256> kernel;
@@ -28,7 +30,7 @@ struct Journal {
   std::array<Launch, 10'000> launches;  ///< The first so many.
 };
 
-/// Null unless `ferry run` started the program.
+/// Null unless `ferry run` or `ferry check` started the program.
 Journal* journal();
 
 void set_text(auto& field, std::string_view text) { text.copy(field.data(), field.size()); }

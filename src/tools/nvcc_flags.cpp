@@ -165,6 +165,7 @@ constexpr std::array options{
     Option{"-o --output-file", may_be_attached, set<&BuildRequest::output>},
     Option{"-odir --output-directory", follows, set<&BuildRequest::object_folder>},
     Option{"-run --run", none, [](Parser& p, Text) { p.request.runs = true; }},
+    Option{"--check", none, [](Parser& p, Text) { p.request.build = source::Build::checked; }},
     Option{"-ccbin --compiler-bindir", follows, set<&BuildRequest::compiler>},
     Option{"-std --std", follows, set<&BuildRequest::standard>},
     Option{"-x --x", follows, call<&Parser::set_language>},

@@ -23,6 +23,7 @@ struct BuildRequest {
   std::string output;
   std::string object_folder;
   bool runs = false;
+  source::Build build = source::Build::plain;
   std::string compiler;
   std::vector<std::string> include_dirs;
   std::vector<std::string> defines;

@@ -54,7 +54,7 @@ std::string cached(const std::optional<CacheKey>& key, const std::function<std::
 
 ProgramBuild::ProgramBuild(BuildRequest request)
     : request_(std::move(request)),
-      compiler_(cpp_compiler(request_.compiler)),
+      compiler_(cpp_compiler(request_.compiler), request_.build),
       identity_(compiler_.identity()) {
   std::vector<std::string> defines = request_.defines;
   std::erase_if(defines, configures_system);

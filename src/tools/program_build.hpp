@@ -22,6 +22,7 @@ class ProgramBuild {
   explicit ProgramBuild(BuildRequest request);
 
   const std::deque<Source>& sources() const { return sources_; }
+  bool links_opencl() const { return request_.links_opencl; }
 
   /// Each gives the bytes of a file.
   std::string compile(const Source& source) const;

@@ -12,7 +12,9 @@
 #include "core/process.hpp"
 #include "core/text.hpp"
 #include "core/thread_pool.hpp"
+#include "sim/checker/report_json.hpp"
 #include "standins/journal.hpp"
+#include "tools/opencl_check.hpp"
 #include "tools/program_build.hpp"
 
 namespace ferry::tools {
@@ -53,7 +55,8 @@ class Run {
   explicit Run(const RunRequest& request)
       : request_(request), build_request_(parse_nvcc_flags(request.build_arguments)) {
     if (build_request_.goal != BuildRequest::Goal::link)
-      refuse("ferry run builds a whole program", "For single steps, use ferry cc.");
+      refuse("this command builds a whole program", "For single steps, use ferry cc.");
+    if (request.checks) prepare_checks();
     thread_count();  // A bad FERRY_THREADS is better refused now than at the first launch.
   }
 
@@ -93,10 +96,39 @@ class Run {
       result.problem = describe(ending, request_.limits, "the program");
     }
     read_journal(result);
+    if (request_.checks) read_report(result, *request_.checks);
     return result;
   }
 
  private:
+  void prepare_checks() {
+    build_request_.build = source::Build::checked;
+    const ProgramBuild build(build_request_);
+    if (build.links_opencl()) opencl_.emplace(build, program_, scratch_.path() / "oclgrind");
+  }
+
+  void read_report(RunResult& result, const check::Options& options) const {
+    if (!fs::exists(report_)) {
+      result = {Outcome::tool_error, "the checker did not start"};
+      return;
+    }
+    result.report = check::parse_report(read_file(report_, gib));
+    if (opencl_) opencl_->add_findings(result.report, options);
+    if (!result.report.ran_out_of_time) return;
+    result.outcome = Outcome::timeout;
+    result.problem = "a kernel was stopped at its time limit";
+  }
+
+  void export_checks(check::Options options) const {
+    // A kernel stops itself a little before the program would be killed, and so can say where it
+    // is.
+    if (const double limit = request_.limits.seconds; limit > 0)
+      options.deadline_seconds = limit - std::min(limit / 4, 0.5);
+    options.export_to_environment();
+    setenv(Journal::checking_variable, "1", 1);
+    setenv(check::report_variable, report_.c_str(), 1);
+  }
+
   /// How a child process tells why it failed.
   int leave_problem(Outcome outcome, std::string_view problem) const {
     std::ofstream(problem_) << problem;
@@ -108,11 +140,14 @@ class Run {
     const auto file = std::ranges::find_if(
         build_request_.inputs, [](const auto& input) { return !input.text.starts_with('-'); });
     std::vector<std::string> arguments{fs::path(file->text).replace_extension()};
+    if (opencl_) arguments = opencl_->command();
+    const fs::path executable = opencl_ ? fs::path(arguments.front()) : program_;
     arguments.insert(arguments.end(), request_.program_arguments.begin(),
                      request_.program_arguments.end());
     setenv(Journal::variable, journal_.c_str(), 1);
+    if (request_.checks) export_checks(*request_.checks);
     if (request_.keeps_stdout_clear) dup2(STDERR_FILENO, STDOUT_FILENO);
-    execv(program_.c_str(), c_strings(arguments).data());
+    execv(executable.c_str(), c_strings(arguments).data());
     return leave_problem(
         Outcome::tool_error,
         fmt::format(
@@ -139,12 +174,14 @@ class Run {
   }
 
   const RunRequest& request_;
-  const BuildRequest build_request_;
+  BuildRequest build_request_;
   const Supervisor supervisor_;  // Before the folder, so that no signal comes until that is gone.
   const TemporaryFolder scratch_;
   const fs::path program_ = scratch_.path() / "program";
   const fs::path journal_ = scratch_.path() / "journal";
   const fs::path problem_ = scratch_.path() / "problem";
+  const fs::path report_ = scratch_.path() / "report";
+  std::optional<OpenclCheck> opencl_;
 };
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "sim/checker/options.hpp"
 #include "tools/supervisor.hpp"
 
 namespace ferry::tools {
@@ -15,6 +16,7 @@ struct RunRequest {
   std::vector<std::string> program_arguments;
   Limits limits;
   bool keeps_stdout_clear = false;  ///< The program's output then goes to standard error.
+  std::optional<check::Options> checks{};
 };
 
 struct RunResult {
@@ -35,6 +37,7 @@ struct RunResult {
   std::string called_before_init{};  ///< The first function of CNRT 4 that was, if any.
   std::uint64_t launch_count = 0;
   std::vector<Launch> launches{};  ///< The first 10,000.
+  check::Report report{};          ///< With checks.
 };
 
 /// Builds a program for the CPU and runs it, with this process's standard streams.

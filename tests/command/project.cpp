@@ -22,13 +22,25 @@ std::string on_path(const std::string& name) {
   return {};
 }
 
-Ran Project::run(Words arguments, const std::string& input) const {
+Ran Project::with_report(const std::string& name, Words arguments, const std::string& input) const {
   const Scratch elsewhere;
   Words command = sanitizer_libraries();
-  command.insert(command.begin(), {"run", "--json", elsewhere.path("report")});
+  command.insert(command.begin(), {name, "--json", elsewhere.path("report")});
   command.insert(command.end(), arguments.begin(), arguments.end());
   const Finished finished = test::run("ferry", command, {path(""), input});
   return {finished, nlohmann::json::parse(elsewhere.read("report"))};
+}
+
+Ran Project::run(Words arguments, const std::string& input) const {
+  return with_report("run", std::move(arguments), input);
+}
+
+Ran Project::check(Words arguments) const { return with_report("check", std::move(arguments), ""); }
+
+Ran Project::check_source(const std::string& source, Words arguments) const {
+  write("main.cu", source);
+  arguments.insert(arguments.begin(), "main.cu");
+  return check(std::move(arguments));
 }
 
 Ran Project::run_source(const std::string& source, Words arguments) const {

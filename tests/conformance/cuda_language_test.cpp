@@ -58,8 +58,8 @@ TEST_P(CudaLanguage, SizesAnExternSharedArray) {
 
 TEST_P(CudaLanguage, KeepsBlocksWithinLaunchBounds) {
   const ferry::Kernel kernel =
-      compile("__global__ void __launch_bounds__(96) k(int* out) { *out = blockDim.x; }");
-  auto out = device.allocate<int>(1);
+      compile("__global__ void __launch_bounds__(96) k(int* out) { atomicExch(out, blockDim.x); }");
+  auto out = device.upload(std::vector{0});
   kernel.launch(Grid::covering(1000), out);
   EXPECT_THAT(out.download(), testing::ElementsAre(64));
   EXPECT_REFUSED(kernel.launch(Grid::of(1, 128), out), "this kernel's limit of 96");

@@ -1,16 +1,13 @@
 #include "sim/executor.hpp"
 
-#include <fmt/core.h>
 #include <unistd.h>
 
 #include <array>
 #include <cstring>
 #include <random>
 
-#include "backends/cpu/program.hpp"
 #include "core/arithmetic.hpp"
 #include "sim/heap.hpp"
-#include "sim/observer.hpp"
 #include "support/expect.hpp"
 
 namespace ferry::sim {
@@ -63,53 +60,25 @@ TEST(Heap, KeepsRandomBlocksApart) {
   EXPECT_EQ(heap.allocate(SIZE_MAX), nullptr);
 }
 
-/// Writes down what it sees, with only those accesses that fall on `watched`.
-struct Witness : Machine, Observer {
-  Observer* observer() override { return this; }
-
-  void launch_began(const Launch& launch) override { seen += name_of(*launch.kernel) + ":"; }
-  void launch_ended(const Launch&) override { seen += " end"; }
-  void block_began(ferry_sim::Index block) override { seen += fmt::format(" {}[", block.x); }
-  void block_ended(ferry_sim::Index) override { seen += "]"; }
-  void accessed(Actor actor, const ferry_sim::Access& access) override {
-    if (access.address == &watched)
-      seen += fmt::format("{}{} ", "rwa"[static_cast<int>(access.kind)], actor.thread);
+TEST(Baton, GoesRoundInOrder) {
+  Baton baton;
+  std::string order;
+  const auto take_turns = [&](char name) {
+    for (int turn = 0; turn < 3; ++turn) {
+      const Baton::Turn again(baton);
+      order += name;
+      baton.pass();
+    }
+  };
+  std::vector<std::thread> threads;
+  {
+    const Baton::Turn turn(baton);
+    for (const char name : {'c', 'b'})
+      threads.push_back(baton.start_next([&, name] { take_turns(name); }));
+    take_turns('a');
   }
-  void fenced(Actor actor, ferry_sim::Scope) override { seen += fmt::format("f{} ", actor.thread); }
-  void barrier_passed(ferry_sim::Index, std::span<const Arrival> arrivals) override {
-    seen += fmt::format("barrier{}{} ", arrivals.size(),
-                        arrivals.front().code == arrivals.back().code ? "" : "!");
-  }
-  void warp_synced(ferry_sim::Index, unsigned, Lanes lanes, bool is_complete) override {
-    seen += fmt::format("warp{:b}{} ", lanes, is_complete ? "" : "!");
-  }
-
-  int watched = 0;
-  std::string seen;
-};
-
-TEST(Executor, TellsAnObserverAllInOrder) {
-  namespace cpu = backend::cpu;
-  const backend::Binary binary = cpu::compile({"watched.cu", R"(
-      __global__ void k(size_t address) {
-        int* const at = (int*)address;
-        if (threadIdx.x == 3) return;
-        if (threadIdx.x == 1) *at = 1;
-        __syncthreads();
-        if (threadIdx.x == 2) { atomicAdd(at, *(volatile int*)at); __threadfence(); }
-        if (threadIdx.x < 2) __syncwarp(blockIdx.x == 0 ? 3 : 7);
-        __syncthreads();
-      })"});
-  const auto module = cpu::load_module(binary.code);
-  Witness witness;
-  const void* const address = &witness.watched;
-  const std::array arguments{
-      backend::Binding{backend::Parameter::Role::value, &address, {nullptr, 0, sizeof address}}};
-  EXPECT_FALSE(cpu::run(*module->find(binary.kernels[0].symbol), {2, 4}, arguments, witness));
-  EXPECT_EQ(
-      witness.seen,
-      "k: 0[w1 barrier3 warp11 r2 a2 f2 barrier3 ] 1[w1 barrier3 r2 a2 f2 warp11! barrier3 ] end");
-  EXPECT_EQ(witness.watched, 2);
+  for (std::thread& thread : threads) thread.join();
+  EXPECT_EQ(order, "abcabcabc");
 }
 
 }  // namespace

@@ -64,13 +64,13 @@ class CpuQueue final : public Queue {
     if (pattern.size() == 1) fill_words<std::uint8_t>(space_, to, pattern.data());
     if (pattern.size() == 2) fill_words<std::uint16_t>(space_, to, pattern.data());
     if (pattern.size() == 4) fill_words<std::uint32_t>(space_, to, pattern.data());
+    keep(space_.note_copy({{address(to)}, {}, to.bytes}));
   }
 
   void launch(const Kernel& kernel, const Geometry& geometry,
               std::span<const Binding> arguments) override {
     const std::lock_guard lock(mutex_);
-    std::optional<sim::Fault> fault = run(kernel, geometry, arguments, space_);
-    if (!fault_) fault_ = std::move(fault);
+    keep(run(kernel, geometry, arguments, space_));
   }
 
   void run_on_host(const std::function<void()>& task) override {
@@ -79,7 +79,7 @@ class CpuQueue final : public Queue {
   }
 
   void* map(Span span, detail::MapFor) override {
-    return space_.is_the_hosts() ? address(span) : nullptr;
+    return space_.checker() ? nullptr : address(span);
   }
 
   std::unique_ptr<Event> record() override {
@@ -91,13 +91,18 @@ class CpuQueue final : public Queue {
   /// A fault waits until here, where a GPU's would surface.
   void finish() override {
     const std::lock_guard lock(mutex_);
-    if (const auto fault = std::exchange(fault_, {})) fail(Error::Kind::fault, to_string(*fault));
+    if (const auto fault = std::exchange(fault_, {})) fail(Error::Kind::fault, *fault);
   }
 
  private:
+  void keep(std::optional<std::string> fault) {
+    if (!fault_) fault_ = std::move(fault);
+  }
+
   void copy_bytes(void* to, const void* from, std::size_t bytes) {
     const std::lock_guard lock(mutex_);
     space_.copy(to, from, bytes);
+    keep(space_.note_copy({{to}, {{from}}, bytes}));
   }
 
   void copy_strided(void* to, const void* from, const Rows& rows) {
@@ -112,11 +117,13 @@ class CpuQueue final : public Queue {
                     [&](std::size_t begin, std::size_t end) {
                       space_.as_worker([&] { copy_some(begin, end); });
                     });
+    keep(
+        space_.note_copy({{to, rows.to_pitch}, {{from, rows.from_pitch}}, rows.width, rows.count}));
   }
 
   Space& space_;
   std::mutex mutex_;
-  std::optional<sim::Fault> fault_;
+  std::optional<std::string> fault_;
 };
 
 class CpuDevice final : public Device {
@@ -134,16 +141,22 @@ class CpuDevice final : public Device {
   std::unique_ptr<Queue> create_queue() override { return std::make_unique<CpuQueue>(*space_); }
 
   std::optional<Borrowed> wrap(void* host, std::size_t bytes, bool writable) override {
-    if (!space_->is_the_hosts()) return {};
+    if (space_->checker()) return {};
     const auto start = reinterpret_cast<std::uintptr_t>(host);
     return Borrowed{std::make_unique<ForeignMemory>(start / 16 * 16), start % 16, bytes, writable};
   }
 
-  std::string compiler_identity() override { return source::HostCompiler().identity(); }
-  Binary compile(const Source& source) override { return cpu::compile(source); }
-  std::unique_ptr<Module> load(const Binary& binary) override { return load_module(binary.code); }
+  std::string compiler_identity() override { return source::HostCompiler({}, build()).identity(); }
+  Binary compile(const Source& source) override { return cpu::compile(source, build()); }
+  std::unique_ptr<Module> load(const Binary& binary) override {
+    return load_module(binary.code, space_->checker());
+  }
 
  private:
+  source::Build build() const {
+    return space_->checker() ? source::Build::checked : source::Build::plain;
+  }
+
   DeviceInfo info_;
   std::unique_ptr<Space> space_;
 };
@@ -155,7 +168,7 @@ std::unique_ptr<Device> open(std::size_t) {
 }
 
 std::unique_ptr<Device> open_sim(std::size_t) {
-  return std::make_unique<CpuDevice>(list_sim().front(), separate_space());
+  return std::make_unique<CpuDevice>(list_sim().front(), checked_space());
 }
 
 }  // namespace ferry::backend::cpu

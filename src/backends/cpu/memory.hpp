@@ -1,7 +1,12 @@
 #pragma once
 
 #include "backend/backend.hpp"
+#include "sim/checker/transfer.hpp"
 #include "sim/executor.hpp"
+
+namespace ferry::check {
+class Checker;
+}
 
 namespace ferry::backend::cpu {
 
@@ -10,11 +15,17 @@ class Space : public sim::Machine {
  public:
   virtual std::unique_ptr<Memory> allocate_memory(std::size_t bytes);
   virtual void copy(void* to, const void* from, std::size_t bytes);
-  virtual bool is_the_hosts() const { return true; }
+  /// Null in the host's own memory.
+  virtual check::Checker* checker() const { return nullptr; }
+
+  // These return what went wrong, if anything.
+  virtual std::optional<std::string> launch(const sim::Launch& launch);
+  /// After a copy or a fill.
+  virtual std::optional<std::string> note_copy(const check::Transfer&) { return {}; }
 };
 
-/// One that the host cannot touch, except as_worker().
-std::unique_ptr<Space> separate_space();
+/// One in which all is checked, and which the host can touch only as_worker().
+std::unique_ptr<Space> checked_space();
 
 inline std::byte* address(Span span) {
   return span.memory ? static_cast<std::byte*>(span.memory->native()) + span.offset : nullptr;

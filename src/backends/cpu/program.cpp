@@ -7,12 +7,12 @@
 #include <cstring>
 
 #include "backend/probe.hpp"
-#include "backends/cpu/memory.hpp"
 #include "core/arithmetic.hpp"
 #include "core/fail.hpp"
 #include "core/files.hpp"
 #include "core/symbols.hpp"
 #include "core/text.hpp"
+#include "sim/checker/checker.hpp"
 #include "source/directives.hpp"
 #include "source/host_compiler.hpp"
 
@@ -32,22 +32,26 @@ struct CpuKernel final : Kernel {
 
 class SharedObject final : public Module {
  public:
-  explicit SharedObject(const std::string& code) {
+  SharedObject(const std::string& code, check::Checker* checker) : checker_(checker) {
     // The loader takes two files of one name for the same.
     static std::atomic<std::size_t> loads = 0;
     const TemporaryFolder folder;
     const std::string path = folder.path() / fmt::format("kernels-{}.so", ++loads);
     write_file(path, code);
     handle_.reset(dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL));
-    void* const entry = handle_ ? dlsym(handle_.get(), "ferry_kernels") : nullptr;
-    if (!entry) {
+    entry_ = handle_ ? dlsym(handle_.get(), "ferry_kernels") : nullptr;
+    if (!entry_) {
       fail(Error::Kind::system, fmt::format("cannot load compiled kernels: {}", dlerror()),
            "TMPDIR has to be a folder from which programs may run.");
     }
-    for (const auto* listing = reinterpret_cast<const Listing* (*)()>(entry)(); listing;
-         listing = listing->previous) {
+    const auto start = reinterpret_cast<const Listing* (*)(ferry_sim::Monitor*)>(entry_);
+    for (const Listing* listing = start(checker); listing; listing = listing->previous)
       listings_.insert(listings_.begin(), listing);
-    }
+    if (checker) checker->add_module(path, entry_);
+  }
+
+  ~SharedObject() override {
+    if (checker_) checker_->remove_module(entry_);
   }
 
   std::unique_ptr<Kernel> find(const std::string& symbol) const override {
@@ -72,7 +76,9 @@ class SharedObject final : public Module {
     void operator()(void* handle) const { dlclose(handle); }
   };
 
+  check::Checker* checker_;
   std::unique_ptr<void, Close> handle_;
+  void* entry_ = nullptr;
   std::vector<const Listing*> listings_;
 };
 
@@ -102,17 +108,17 @@ std::vector<Signature> arrange(const std::vector<Signature>& listed,
 
 class ImmediateLauncher final : public ferry_sim::Launcher {
  public:
-  explicit ImmediateLauncher(sim::Machine& machine) : machine_(machine) {}
+  explicit ImmediateLauncher(Space& space) : space_(space) {}
 
   void submit(const ferry_sim::Configuration& configuration,
               const ferry_sim::Closure& closure) override {
-    fault = sim::execute({configuration, closure}, machine_);
+    fault = space_.launch({configuration, closure});
   }
 
-  std::optional<sim::Fault> fault;
+  std::optional<std::string> fault;
 
  private:
-  sim::Machine& machine_;
+  Space& space_;
 };
 
 ferry_sim::Index narrow(const Dim3& dim) {
@@ -121,13 +127,13 @@ ferry_sim::Index narrow(const Dim3& dim) {
 
 }  // namespace
 
-Binary compile(const Source& source) {
+Binary compile(const Source& source, source::Build build) {
   std::string text = "#include <ferry_sim/module.h>\n" + source.text + "\n";
   for (std::size_t i = 0; const std::string& request : source.requests) {
     text += source::line_directive("the request for " + request);
     text += fmt::format("static const ::ferry_sim::Listed ferry_request_{}{{{}}};\n", i++, request);
   }
-  const source::HostCompiler compiler;
+  const source::HostCompiler compiler({}, build);
   const TemporaryFolder folder;
   const std::string object = folder.path() / "kernels.o";
   const std::string library = folder.path() / "kernels.so";
@@ -139,16 +145,16 @@ Binary compile(const Source& source) {
   Binary binary;
   binary.log = trim(compiled.log + compiler.link(source::Product::module, {object}, library));
   binary.code = read_file(library, gib);
-  binary.kernels = arrange(SharedObject(binary.code).signatures(), source.requests);
+  binary.kernels = arrange(SharedObject(binary.code, nullptr).signatures(), source.requests);
   return binary;
 }
 
-std::unique_ptr<Module> load_module(const std::string& code) {
-  return std::make_unique<SharedObject>(code);
+std::unique_ptr<Module> load_module(const std::string& code, check::Checker* checker) {
+  return std::make_unique<SharedObject>(code, checker);
 }
 
-std::optional<sim::Fault> run(const Kernel& kernel, const Geometry& geometry,
-                              std::span<const Binding> arguments, sim::Machine& machine) {
+std::optional<std::string> run(const Kernel& kernel, const Geometry& geometry,
+                               std::span<const Binding> arguments, Space& space) {
   // A kernel's type may want more alignment than the host's value has.
   struct alignas(128) Piece {
     std::array<std::byte, 128> bytes;
@@ -166,7 +172,7 @@ std::optional<sim::Fault> run(const Kernel& kernel, const Geometry& geometry,
     std::memcpy(pointers.back(), is_value ? value : &word, bytes);
   }
   const Listing& listing = static_cast<const CpuKernel&>(kernel).listing;
-  ImmediateLauncher launcher(machine);
+  ImmediateLauncher launcher(space);
   listing.kernel->call(listing.function,
                        {&launcher, narrow(geometry.blocks), narrow(geometry.block),
                         geometry.shared_bytes, nullptr, false},

@@ -1,14 +1,16 @@
 #pragma once
 
-#include "backend/backend.hpp"
-#include "sim/executor.hpp"
+#include "backends/cpu/memory.hpp"
+#include "source/rewrite.hpp"
 
-// CUDA C++ becomes a shared object, whose kernels the executor runs.
+// Kernels in CUDA C++, as a shared object that the host compiler makes.
 namespace ferry::backend::cpu {
 
-Binary compile(const Source& source);
-std::unique_ptr<Module> load_module(const std::string& code);
-std::optional<sim::Fault> run(const Kernel& kernel, const Geometry& geometry,
-                              std::span<const Binding> arguments, sim::Machine& machine);
+Binary compile(const Source& source, source::Build build);
+/// A checked build needs its `checker` in order to run.
+std::unique_ptr<Module> load_module(const std::string& code, check::Checker* checker);
+/// Returns what went wrong, if anything.
+std::optional<std::string> run(const Kernel& kernel, const Geometry& geometry,
+                               std::span<const Binding> arguments, Space& space);
 
 }  // namespace ferry::backend::cpu

@@ -1,26 +1,21 @@
 // Answers the calls that -fsanitize=thread puts before each access, in place of ThreadSanitizer.
 // These are hidden in each program or module, so they never meet a real sanitizer's.
-#include <ferry_sim/current.h>
-
 #include <cstdint>
+
+#include "note.hpp"
 
 namespace {
 
 using ferry_sim::Access;
-using ferry_sim::current;
+using ferry_sim::note;
 using enum Access::Kind;
+using enum ferry_sim::Form;
 
-[[gnu::always_inline]] inline void note(const volatile void* address, std::size_t bytes,
-                                        Access::Kind kind, bool is_volatile = false) {
-  if (!current || !(is_volatile || current->is_observed)) return;
-  const Access access{address, bytes, kind, is_volatile, __builtin_return_address(0)};
-  if (is_volatile) current->step(access);
-  if (current->is_observed) current->observe(access);
-}
-
-/// A kernel may spin on one of the compiler's atomics too.
-[[gnu::always_inline]] inline void note_atomic(const volatile void* address, std::size_t bytes) {
-  note(address, bytes, atomic);
+/// The compiler's atomics are taken to be fences too, and a kernel may spin on one.
+[[gnu::always_inline]] inline void note_atomic(const volatile void* address, std::size_t bytes,
+                                               Access::Kind kind, int order) {
+  if (order >= __ATOMIC_RELEASE) ferry_sim::note_fence();
+  note(address, bytes, kind, kind == atomic ? scalar : atomic_load);
   ferry_sim::spend_patience(false);
 }
 
@@ -34,19 +29,25 @@ extern "C" {
 void __tsan_init() {}
 void __tsan_vptr_read(void** address) { note(address, sizeof *address, read); }
 void __tsan_vptr_update(void** address, void*) { note(address, sizeof *address, write); }
-void __tsan_read_range(void* address, std::size_t bytes) { note(address, bytes, read); }
-void __tsan_write_range(void* address, std::size_t bytes) { note(address, bytes, write); }
-void __tsan_atomic_thread_fence(int) { __atomic_thread_fence(strongest); }
+void __tsan_read_range(void* address, std::size_t bytes) { note(address, bytes, read, aggregate); }
+void __tsan_write_range(void* address, std::size_t bytes) {
+  note(address, bytes, write, aggregate);
+}
+void __tsan_atomic_thread_fence(int) {
+  ferry_sim::note_fence();
+  __atomic_thread_fence(strongest);
+}
 void __tsan_atomic_signal_fence(int) {}
 
-#define FERRY_ACCESS_HOOKS(prefix, bytes, is_volatile)                                          \
-  void __tsan_##prefix##read##bytes(void* address) { note(address, bytes, read, is_volatile); } \
-  void __tsan_##prefix##write##bytes(void* address) { note(address, bytes, write, is_volatile); }
-#define FERRY_SIZED_HOOKS(bytes)               \
-  FERRY_ACCESS_HOOKS(, bytes, false)           \
-  FERRY_ACCESS_HOOKS(unaligned_, bytes, false) \
-  FERRY_ACCESS_HOOKS(volatile_, bytes, true)   \
-  FERRY_ACCESS_HOOKS(unaligned_volatile_, bytes, true)
+#define FERRY_ACCESS_HOOKS(prefix, bytes, form)                                          \
+  void __tsan_##prefix##read##bytes(void* address) { note(address, bytes, read, form); } \
+  void __tsan_##prefix##write##bytes(void* address) { note(address, bytes, write, form); }
+// A struct with padding is larger than its alignment, and no scalar has 16 bytes.
+#define FERRY_SIZED_HOOKS(bytes)                               \
+  FERRY_ACCESS_HOOKS(, bytes, bytes < 16 ? scalar : aggregate) \
+  FERRY_ACCESS_HOOKS(unaligned_, bytes, aggregate)             \
+  FERRY_ACCESS_HOOKS(volatile_, bytes, is_volatile)            \
+  FERRY_ACCESS_HOOKS(unaligned_volatile_, bytes, is_volatile)
 FERRY_SIZED_HOOKS(1)
 FERRY_SIZED_HOOKS(2)
 FERRY_SIZED_HOOKS(4)
@@ -54,32 +55,33 @@ FERRY_SIZED_HOOKS(8)
 FERRY_SIZED_HOOKS(16)
 
 // Unlike the others, these hooks take the place of the operation.
-#define FERRY_ATOMIC_HOOK(bits, name, Result, operation, ...)                               \
+#define FERRY_ATOMIC_HOOK(bits, name, Result, kind, operation, ...)                         \
   Result __tsan_atomic##bits##_##name(volatile std::uint##bits##_t* address, __VA_ARGS__) { \
-    note_atomic(address, sizeof *address);                                                  \
+    note_atomic(address, sizeof *address, kind, order);                                     \
     return operation;                                                                       \
   }
-#define FERRY_FETCH_HOOK(bits, T, name)                                                      \
-  FERRY_ATOMIC_HOOK(bits, fetch_##name, T, __atomic_fetch_##name(address, value, strongest), \
-                    T value, int)
+#define FERRY_FETCH_HOOK(bits, T, name)            \
+  FERRY_ATOMIC_HOOK(bits, fetch_##name, T, atomic, \
+                    __atomic_fetch_##name(address, value, strongest), T value, int order)
 #define FERRY_SWAP(expected) \
   __atomic_compare_exchange_n(address, expected, value, false, strongest, strongest)
-#define FERRY_ATOMIC_HOOKS(bits, T)                                                               \
-  FERRY_ATOMIC_HOOK(bits, load, T, __atomic_load_n(address, strongest), int)                      \
-  FERRY_ATOMIC_HOOK(bits, store, void, __atomic_store_n(address, value, strongest), T value, int) \
-  FERRY_ATOMIC_HOOK(bits, exchange, T, __atomic_exchange_n(address, value, strongest), T value,   \
-                    int)                                                                          \
-  FERRY_ATOMIC_HOOK(bits, compare_exchange_strong, int, FERRY_SWAP(expected), T* expected,        \
-                    T value, int, int)                                                            \
-  FERRY_ATOMIC_HOOK(bits, compare_exchange_weak, int, FERRY_SWAP(expected), T* expected, T value, \
-                    int, int)                                                                     \
-  FERRY_ATOMIC_HOOK(bits, compare_exchange_val, T, (FERRY_SWAP(&seen), seen), T seen, T value,    \
-                    int, int)                                                                     \
-  FERRY_FETCH_HOOK(bits, T, add)                                                                  \
-  FERRY_FETCH_HOOK(bits, T, sub)                                                                  \
-  FERRY_FETCH_HOOK(bits, T, and)                                                                  \
-  FERRY_FETCH_HOOK(bits, T, or)                                                                   \
-  FERRY_FETCH_HOOK(bits, T, xor)                                                                  \
+#define FERRY_ATOMIC_HOOKS(bits, T)                                                                \
+  FERRY_ATOMIC_HOOK(bits, load, T, read, __atomic_load_n(address, strongest), int order)           \
+  FERRY_ATOMIC_HOOK(bits, store, void, atomic, __atomic_store_n(address, value, strongest),        \
+                    T value, int order)                                                            \
+  FERRY_ATOMIC_HOOK(bits, exchange, T, atomic, __atomic_exchange_n(address, value, strongest),     \
+                    T value, int order)                                                            \
+  FERRY_ATOMIC_HOOK(bits, compare_exchange_strong, int, atomic, FERRY_SWAP(expected), T* expected, \
+                    T value, int order, int)                                                       \
+  FERRY_ATOMIC_HOOK(bits, compare_exchange_weak, int, atomic, FERRY_SWAP(expected), T* expected,   \
+                    T value, int order, int)                                                       \
+  FERRY_ATOMIC_HOOK(bits, compare_exchange_val, T, atomic, (FERRY_SWAP(&seen), seen), T seen,      \
+                    T value, int order, int)                                                       \
+  FERRY_FETCH_HOOK(bits, T, add)                                                                   \
+  FERRY_FETCH_HOOK(bits, T, sub)                                                                   \
+  FERRY_FETCH_HOOK(bits, T, and)                                                                   \
+  FERRY_FETCH_HOOK(bits, T, or)                                                                    \
+  FERRY_FETCH_HOOK(bits, T, xor)                                                                   \
   FERRY_FETCH_HOOK(bits, T, nand)
 FERRY_ATOMIC_HOOKS(8, std::uint8_t)
 FERRY_ATOMIC_HOOKS(16, std::uint16_t)

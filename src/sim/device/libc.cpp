@@ -8,6 +8,7 @@
 #include <ctime>
 
 using ferry_sim::current;
+using ferry_sim::monitor;
 
 namespace {
 
@@ -30,19 +31,23 @@ extern "C" {
 // Not hidden: the linker also wraps a shared library's unversioned references, and would refuse.
 #pragma GCC visibility push(default)
 
-#define FERRY_WRAP_ALLOCATION(name)                                   \
-  void* __real_##name(std::size_t bytes);                             \
-  void* __wrap_##name(std::size_t bytes) {                            \
-    return current ? current->allocate(bytes) : __real_##name(bytes); \
+#define FERRY_WRAP_ALLOCATION(name)                     \
+  void* __real_##name(std::size_t bytes);               \
+  void* __wrap_##name(std::size_t bytes) {              \
+    if (current) return current->allocate(bytes);       \
+    void* const block = __real_##name(bytes);           \
+    if (monitor) monitor->host_allocated(block, bytes); \
+    return block;                                       \
   }
 FERRY_WRAP_ALLOCATION(malloc)
 FERRY_WRAP_ALLOCATION(_Znwm)
 FERRY_WRAP_ALLOCATION(_Znam)
 
-#define FERRY_WRAP_RELEASE(name, parameters, ...)                     \
-  void __real_##name parameters;                                      \
-  void __wrap_##name parameters {                                     \
-    current ? current->release(pointer) : __real_##name(__VA_ARGS__); \
+#define FERRY_WRAP_RELEASE(name, parameters, ...)                                \
+  void __real_##name parameters;                                                 \
+  void __wrap_##name parameters {                                                \
+    if (current) return current->release(pointer);                               \
+    if (!monitor || monitor->host_may_free(pointer)) __real_##name(__VA_ARGS__); \
   }
 FERRY_WRAP_RELEASE(free, (void* pointer), pointer)
 FERRY_WRAP_RELEASE(_ZdlPv, (void* pointer), pointer)

@@ -18,7 +18,10 @@ class thread_group {
       case Kind::lanes: __syncwarp(lanes_); break;
       case Kind::warps: ferry_sim::barrier(size_ / warpSize); break;
       case Kind::block: __syncthreads(); break;
-      case Kind::grid: ferry_sim::current->grid_barrier(); break;
+      case Kind::grid:
+        FERRY_SIM_NOTE_WAIT(*ferry_sim::current);
+        ferry_sim::current->grid_barrier();
+        break;
     }
   }
 

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <optional>
 
+#include "standins/cnrt/checking.hpp"
 #include "standins/cnrt/devices.hpp"
 #include "standins/cnrt/memory.hpp"
 #include "standins/cnrt/status.hpp"
@@ -69,10 +70,39 @@ std::size_t extent(const Copy& copy, std::size_t pitch) {
   return bytes + copy.width;
 }
 
-}  // namespace
+check::Transfer transfer_of(const Copy& copy) {
+  using Place = check::Transfer::Side;
+  const auto place = [&](cnrtMemTransDir_t host_direction) {
+    if (static_cast<unsigned>(copy.direction) >= cnrtMemcpyNoDirection) return Place::either;
+    return copy.direction == host_direction || copy.direction == cnrtMemcpyHostToHost
+               ? Place::host
+               : Place::device;
+  };
+  return {{copy.to, copy.to_pitch, 0, place(cnrtMemcpyDevToHost)},
+          {{copy.from, copy.from_pitch, 0, place(cnrtMemcpyHostToDev)}},
+          copy.width,
+          copy.height};
+}
 
-Work plan(const Copy& copy) {
-  if (copy.width == 0) return [] {};
+/// Has a checker, if there is one, hear of what `make` refuses and of what its work does.
+Work checked(const check::Transfer& transfer, const std::function<Work()>& make) {
+  if (!checker()) return make();
+  const char* const function = present_function();
+  require(checker()->vet(transfer, function) == check::Verdict::fine, "the checker says why");
+  try {
+    return [work = make(), transfer, function] {
+      work();
+      checker()->copied(transfer, function);
+    };
+  } catch (const Refusal& refusal) {
+    checker()->report(
+        {check::Kind::bad_copy, {}, fmt::format("{} copies nothing: {}", function, refusal.reason)},
+        function);
+    throw;
+  }
+}
+
+Work plan_rows(const Copy& copy) {
   const Side to("destination", copy.to, extent(copy, copy.to_pitch));
   const Side from("source", copy.from, extent(copy, copy.from_pitch));
   require_direction(copy.direction, direction_between(to, from));
@@ -86,14 +116,26 @@ Work plan(const Copy& copy) {
   };
 }
 
-Work plan_fill(void* to, int byte, std::size_t bytes) {
-  if (bytes == 0) return [] {};
+Work plan_bytes(void* to, int byte, std::size_t bytes) {
   const Side side("destination", to, bytes);
   require(side.device().has_value(), "the destination is not device memory");
   return [=] {
     const auto open = side.open();
     std::memset(to, byte, bytes);
   };
+}
+
+}  // namespace
+
+Work plan(const Copy& copy) {
+  if (copy.width == 0) return [] {};
+  return checked(transfer_of(copy), [&] { return plan_rows(copy); });
+}
+
+Work plan_fill(void* to, int byte, std::size_t bytes) {
+  if (bytes == 0) return [] {};
+  return checked({{.start = to, .side = check::Transfer::Side::device}, {}, bytes},
+                 [&] { return plan_bytes(to, byte, bytes); });
 }
 
 void queue_copy(cnrtQueue_t queue, const Copy& copy) {

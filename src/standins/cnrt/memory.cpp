@@ -5,6 +5,7 @@
 #include <map>
 #include <mutex>
 
+#include "standins/cnrt/checking.hpp"
 #include "standins/cnrt/devices.hpp"
 #include "standins/cnrt/queues.hpp"
 #include "standins/cnrt/status.hpp"
@@ -29,8 +30,14 @@ Block::Block(int device_or_pinned, std::size_t size)
     : device(device_or_pinned),
       heap(device == pinned ? blocks().pinned_heap : heap_of(device)),
       bytes(size),
-      start(static_cast<std::byte*>(heap.allocate(size))) {
+      reserved(heap.allocate(size)),
+      start(static_cast<std::byte*>(reserved)) {
+  if (reserved && checker()) {
+    start = static_cast<std::byte*>(
+        checker()->allocate(device == pinned ? check::Space::pinned : check::Space::device, size));
+  }
   if (start) return;
+  if (reserved) heap.release(reserved, size);
   throw Refusal{device == pinned ? Failure::no_host_memory : Failure::no_device_memory,
                 fmt::format("it asks for {} bytes, and {} are free", size, heap.bytes_left())};
 }
@@ -47,11 +54,15 @@ void release(void* pointer, bool is_pinned) {
   if (!pointer) return;
   const Failure failure = is_pinned ? Failure::bad_host_free : Failure::bad_free;
   const std::shared_ptr<Block> block = find_block(pointer);
+  const bool is_right =
+      block && block->start == pointer && is_pinned == (block->device == Block::pinned);
+  if (checker() && !is_right) checker()->refuse_free(pointer, present_function());
   require(block && block->start == pointer, "no allocation starts at that address", failure);
   require(is_pinned == (block->device == Block::pinned),
           "cnrtFree is for device memory, and cnrtFreeHost for pinned memory", failure);
   if (!is_strict()) run_queues(is_pinned ? current_device() : block->device);
   block->is_freed = true;
+  if (checker()) checker()->release(pointer);
   const std::lock_guard lock(blocks().mutex);
   blocks().by_start.erase(pointer);
 }

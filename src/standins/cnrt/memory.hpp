@@ -16,12 +16,13 @@ struct Block {
   Block(int device_or_pinned, std::size_t size);
   Block(const Block&) = delete;
   Block& operator=(const Block&) = delete;
-  ~Block() { heap.release(start, bytes); }
+  ~Block() { heap.release(reserved, bytes); }
 
   const int device;
   sim::Heap& heap;
   const std::size_t bytes;
-  std::byte* const start;
+  void* const reserved;  ///< In the heap, which counts it. A checker gives the memory itself.
+  std::byte* start;
   std::atomic<bool> is_freed = false;
 };
 

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <utility>
 
+#include "standins/cnrt/checking.hpp"
 #include "standins/journal.hpp"
 
 namespace ferry::cnrt {
@@ -52,6 +53,8 @@ constexpr std::array rows{
 
 std::atomic<int> inits = 0;
 std::atomic<bool> has_seen_4 = false;
+std::atomic<bool> has_missed_init = false;
+thread_local const char* answering = "";
 thread_local cnrtRet_t last_error = cnrtSuccess;
 
 const Code& code_of(const Row& row) { return speaks_as_4() ? row.in_4 : row.in_6; }
@@ -65,14 +68,22 @@ const Row& row_of(cnrtRet_t number) {
 void require_init(std::string_view function) {
   if (inits > 0 || !speaks_as_4()) return;
   require(!is_strict(), "cnrtInit has to come first", Failure::no_init);
-  standins::Journal* const journal = standins::journal();
-  if (journal && journal->called_before_init.front() == '\0')
+  if (has_missed_init.exchange(true)) return;
+  if (standins::Journal* const journal = standins::journal())
     standins::set_text(journal->called_before_init, function);
+  if (!checker()) return;
+  checker()->report(
+      {check::Kind::missing_init,
+       {},
+       fmt::format("{} is called before cnrtInit", function),
+       "CNRT 4 asks for cnrtInit(0) before any other call, and for cnrtDestroy() at the end."},
+      function);
 }
 
 }  // namespace
 
 cnrtRet_t answer(const std::function<void()>& body, const char* function) {
+  answering = function;
   try {
     require_init(function);
     body();
@@ -80,7 +91,7 @@ cnrtRet_t answer(const std::function<void()>& body, const char* function) {
   } catch (const Refusal& refusal) {
     const Code& code = code_of(rows[static_cast<std::size_t>(refusal.failure)]);
     // The vendor's runtime prints its errors too.
-    if (!is_strict() && !refusal.reason.empty())
+    if (!is_strict() && !checker() && !refusal.reason.empty())
       fmt::print(stderr, "ferry: {} gives {}: {}\n", function, code.name, refusal.reason);
     return last_error = code.number;
   }
@@ -91,6 +102,7 @@ cnrtRet_t answer_as_4(const std::function<void()>& body, const char* function) {
   return answer(body, function);
 }
 
+const char* present_function() { return answering; }
 void count_init(int change) { inits = std::max(0, inits + change); }
 bool speaks_as_4() { return edition == Edition::strict_4 || has_seen_4; }
 cnrtRet_t take_last_error() { return std::exchange(last_error, cnrtSuccess); }

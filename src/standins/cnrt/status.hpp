@@ -62,6 +62,9 @@ cnrtRet_t answer(const std::function<void()>& body, const char* function = __bui
 cnrtRet_t answer_as_4(const std::function<void()>& body,
                       const char* function = __builtin_FUNCTION());
 
+/// The function that this thread is answering.
+const char* present_function();
+
 /// cnrtInit counts up, and cnrtDestroy down.
 void count_init(int change);
 bool speaks_as_4();

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/host.hpp"
+#include "standins/cudart/checking.hpp"
 #include "standins/cudart/faults.hpp"
 #include "standins/cudart/journal.hpp"
 #include "standins/cudart/status.hpp"
@@ -14,6 +15,18 @@ using enum Area::Kind;
 
 bool is_variable(Area::Kind kind) {
   return kind == variable || kind == exposed_variable || kind == managed_variable;
+}
+
+check::Space space_of(Area::Kind kind) {
+  switch (kind) {
+    case device: return check::Space::device;
+    case managed: return check::Space::managed;
+    case pinned: return check::Space::pinned;
+    case registered: return check::Space::registered;
+    case from_kernel: return check::Space::kernel_heap;
+    case managed_variable: return check::Space::managed_variable;
+    default: return check::Space::variable;
+  }
 }
 
 }  // namespace
@@ -37,20 +50,28 @@ std::size_t& Allocations::usage_of(Kind kind) {
   return kind == from_kernel ? kernel_heap_bytes_ : used_bytes_;
 }
 
-void* Allocations::allocate(std::size_t bytes, Kind kind) {
-  if (bytes == 0) return nullptr;
+void Allocations::reserve(std::size_t bytes, Kind kind) {
   const std::lock_guard lock(mutex_);
   const std::size_t limit = kind == from_kernel ? kernel_heap_limit.load() : capacity_;
   require(bytes <= limit - std::min(limit, usage_of(kind)), cudaErrorMemoryAllocation);
-  void* const start = heap_for(kind).allocate(bytes);
-  require(start, cudaErrorMemoryAllocation);
   usage_of(kind) += bytes;
+}
+
+// A kernel comes here with the checker's baton, so the checker is never called under the mutex.
+void* Allocations::allocate(std::size_t bytes, Kind kind) {
+  if (bytes == 0) return nullptr;
+  reserve(bytes, kind);
+  void* const start =
+      checker() ? checker()->allocate(space_of(kind), bytes) : heap_for(kind).allocate(bytes);
+  const std::lock_guard lock(mutex_);
+  if (!start) usage_of(kind) -= bytes;
+  require(start, cudaErrorMemoryAllocation);
   by_start_[start] = {static_cast<const std::byte*>(start), bytes, kind};
   return start;
 }
 
 void Allocations::add(Area area) {
-  const std::lock_guard lock(mutex_);
+  std::unique_lock lock(mutex_);
   if (area.kind == registered) {
     const auto after = by_start_.lower_bound(area.start + area.bytes);
     const Area* const last = after == by_start_.begin() ? nullptr : &std::prev(after)->second;
@@ -60,6 +81,9 @@ void Allocations::add(Area area) {
     }
   }
   by_start_[area.start] = area;
+  lock.unlock();
+  if (checker() && area.kind != exposed_variable)
+    checker()->adopt(space_of(area.kind), area.start, area.bytes);
 }
 
 Area Allocations::remove(const void* pointer, std::initializer_list<Kind> kinds, cudaError_t code) {
@@ -72,18 +96,22 @@ Area Allocations::remove(const void* pointer, std::initializer_list<Kind> kinds,
 }
 
 void Allocations::release(const Area& area) {
+  if (checker()) return checker()->release(area.start);
   if (area.kind != registered)
     heap_for(area.kind).release(const_cast<std::byte*>(area.start), area.bytes);
 }
 
 void Allocations::reset() {
-  const std::lock_guard lock(mutex_);
+  std::vector<Area> dropped;
+  std::unique_lock lock(mutex_);
   std::erase_if(by_start_, [&](const auto& entry) {
     if (is_variable(entry.second.kind)) return false;
-    release(entry.second);
+    dropped.push_back(entry.second);
     return true;
   });
   used_bytes_ = kernel_heap_bytes_ = 0;
+  lock.unlock();
+  for (const Area& area : dropped) release(area);
 }
 
 std::optional<Area> Allocations::find(const void* address) const {
@@ -95,6 +123,9 @@ std::optional<Area> Allocations::find(const void* address) const {
 }
 
 bool Allocations::is_reachable(const void* address) const {
+  if (checker() && checker()->has_allocated(address)) return true;
+  // On a GPU a variable's name, in host code, is not its address.
+  if (const auto area = checker() ? find(address) : std::nullopt) return area->kind != variable;
   return device_heap_.holds(address) || open_heap_.holds(address) || find(address) ||
          find(static_cast<const std::byte*>(address) - 1);
 }

@@ -40,6 +40,7 @@ class Allocations {
 
   /// Null for no bytes.
   void* allocate(std::size_t bytes, Kind kind);
+  /// Memory that the program has itself.
   void add(Area area);
   /// Refuses with `code`, unless one of these kinds starts at `pointer`. Its memory stays until it
   /// is released.
@@ -66,6 +67,7 @@ class Allocations {
 
  private:
   static std::size_t find_capacity();
+  void reserve(std::size_t bytes, Kind kind);
   sim::Heap& heap_for(Kind kind);
   std::size_t& usage_of(Kind kind);
 

@@ -3,11 +3,14 @@
 
 #include "core/arithmetic.hpp"
 #include "standins/cudart/allocations.hpp"
+#include "standins/cudart/checking.hpp"
 #include "standins/cudart/status.hpp"
 #include "standins/cudart/streams.hpp"
 
 using namespace ferry::cudart;
 using enum Area::Kind;
+using ferry::check::Transfer;
+using ferry::check::Verdict;
 
 namespace {
 
@@ -21,8 +24,9 @@ struct Box {
   std::byte* row(size_t y, size_t z) const { return start + z * slice_pitch + y * pitch; }
 };
 
-/// In which stream, and whether the caller waits.
+/// For which function, in which stream, and whether the caller waits.
 struct When {
+  const char* function;
   cudaStream_t stream = nullptr;
   bool is_async = false;
 };
@@ -77,17 +81,61 @@ void copy_now(const Box& to, const Box& from, cudaExtent extent) {
   });
 }
 
-void submit(When when, const std::function<void()>& work) {
-  const ferry::sim::Mark mark = enqueue(when.stream, [work] {
-    if (sticky_error() == cudaSuccess) work();
+Transfer::End end_of(const Box& box, Transfer::Side side = Transfer::Side::either) {
+  return {box.start, box.pitch, box.slice_pitch,
+          box.is_checked_variable ? Transfer::Side::either : side};
+}
+
+Transfer transfer_of(const Box& to, const Box& from, cudaExtent extent, cudaMemcpyKind kind) {
+  using enum Transfer::Side;
+  const auto side = [&](cudaMemcpyKind device_kind) {
+    if (kind < cudaMemcpyHostToHost || kind > cudaMemcpyDeviceToDevice) return either;
+    return kind == device_kind || kind == cudaMemcpyDeviceToDevice ? Transfer::Side::device : host;
+  };
+  return {end_of(to, side(cudaMemcpyHostToDevice)), end_of(from, side(cudaMemcpyDeviceToHost)),
+          extent.width, extent.height, extent.depth};
+}
+
+/// Whether a finding says what is wrong with this thread's present copy.
+thread_local bool is_explained = false;
+
+/// The body of a function that copies or fills. A checker hears why it fails.
+cudaError_t call_copy(When when, const std::function<void()>& body) {
+  is_explained = false;
+  const cudaError_t error = call(body);
+  if (checker() && error != cudaSuccess && error != sticky_error() && !is_explained)
+    checker()->refuse_copy(when.function, cudaGetErrorName(error));
+  return error;
+}
+
+void vet(const Transfer& transfer, When when) {
+  const Verdict verdict = checker() ? checker()->vet(transfer, when.function) : Verdict::fine;
+  is_explained = verdict != Verdict::fine;
+  require(verdict != Verdict::forbidden);
+}
+
+/// Here a copy may be over on return where a GPU's need not be, which a checker must not count on.
+void submit(When when, bool waits, bool is_sure_to_wait, const Transfer& transfer,
+            const std::function<void()>& work) {
+  const Point point = enqueue(when.stream, when.function, [=](const ferry::check::Ticket& ticket) {
+    if (sticky_error() != cudaSuccess) return;
+    work();
+    if (checker()) checker()->transferred(ticket, transfer);
   });
-  if (!when.is_async) finish(mark);
+  if (waits) finish({point.mark, is_sure_to_wait ? point.ticket : nullptr});
+}
+
+bool is_on_device(const Box& box) {
+  const std::optional<Area> area = allocations().find(box.start);
+  return box.is_checked_variable || (area && area->kind == device);
 }
 
 void copy(const Box& to, const Box& from, cudaExtent extent, cudaMemcpyKind kind, When when) {
   require(kind >= cudaMemcpyHostToHost && kind <= cudaMemcpyDefault,
           cudaErrorInvalidMemcpyDirection);
   if (is_empty(extent)) return;
+  const Transfer transfer = transfer_of(to, from, extent, kind);
+  vet(transfer, when);
   // The kind can only demand the device's memory. Where it says host, any will do.
   const bool to_ordinary =
       check(to, extent, kind != cudaMemcpyHostToDevice && kind != cudaMemcpyDeviceToDevice);
@@ -96,24 +144,26 @@ void copy(const Box& to, const Box& from, cudaExtent extent, cudaMemcpyKind kind
   // A copy is done with ordinary memory when it returns: a small one by setting the bytes aside.
   const bool is_small = extent.width <= 64 * ferry::kib && extent.height == 1 && extent.depth == 1;
   if (when.is_async && from_ordinary && !to_ordinary && is_small) {
-    return submit(when, [=, kept = std::vector(from.start, from.start + extent.width)] {
-      copy_now(to, flat(kept.data()), extent);
-    });
+    return submit(when, false, false, transfer,
+                  [=, kept = std::vector(from.start, from.start + extent.width)] {
+                    copy_now(to, flat(kept.data()), extent);
+                  });
   }
-  when.is_async &= !to_ordinary && !from_ordinary;
-  submit(when, [=] { copy_now(to, from, extent); });
+  submit(when, !when.is_async || to_ordinary || from_ordinary,
+         when.is_async ? to_ordinary : !is_on_device(to) || !is_on_device(from), transfer,
+         [=] { copy_now(to, from, extent); });
 }
 
 cudaError_t copy_boxes(const Box& to, const Box& from, cudaExtent extent, cudaMemcpyKind kind,
                        When when) {
-  return call([&] {
+  return call_copy(when, [&] {
     require(extent.width <= to.pitch && extent.width <= from.pitch, cudaErrorInvalidPitchValue);
     copy(to, from, extent, kind, when);
   });
 }
 
 cudaError_t copy_bytes(void* to, const void* from, size_t bytes, cudaMemcpyKind kind, When when) {
-  return call([&] { copy(flat(to), flat(from), {bytes, 1, 1}, kind, when); });
+  return call_copy(when, [&] { copy(flat(to), flat(from), {bytes, 1, 1}, kind, when); });
 }
 
 cudaError_t copy_peer(void* to, int to_device, const void* from, int from_device, size_t bytes,
@@ -130,7 +180,7 @@ cudaError_t copy_volume(const cudaMemcpy3DParms* order, When when) {
 
 cudaError_t copy_to_symbol(const void* symbol, const void* from, size_t bytes, size_t offset,
                            cudaMemcpyKind kind, When when) {
-  return call([&] {
+  return call_copy(when, [&] {
     const Box to = in_variable(symbol, bytes, offset);
     require(kind != cudaMemcpyHostToHost && kind != cudaMemcpyDeviceToHost,
             cudaErrorInvalidMemcpyDirection);
@@ -140,7 +190,7 @@ cudaError_t copy_to_symbol(const void* symbol, const void* from, size_t bytes, s
 
 cudaError_t copy_from_symbol(void* to, const void* symbol, size_t bytes, size_t offset,
                              cudaMemcpyKind kind, When when) {
-  return call([&] {
+  return call_copy(when, [&] {
     const Box from = in_variable(symbol, bytes, offset);
     require(kind != cudaMemcpyHostToHost && kind != cudaMemcpyHostToDevice,
             cudaErrorInvalidMemcpyDirection);
@@ -149,11 +199,14 @@ cudaError_t copy_from_symbol(void* to, const void* symbol, size_t bytes, size_t 
 }
 
 cudaError_t fill(const Box& to, int value, cudaExtent extent, When when) {
-  return call([&] {
+  return call_copy(when, [&] {
     if (is_empty(extent)) return;
     require(extent.width <= to.pitch);
+    const Transfer transfer{
+        end_of(to, Transfer::Side::device), {}, extent.width, extent.height, extent.depth};
+    vet(transfer, when);
     check(to, extent, false);
-    submit(when, [=] {
+    submit(when, !when.is_async, !is_on_device(to), transfer, [=] {
       for_each_row(to, extent,
                    [&](size_t y, size_t z) { std::memset(to.row(y, z), value, extent.width); });
     });
@@ -166,11 +219,11 @@ cudaError_t fill(const Box& to, int value, cudaExtent extent, When when) {
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define FERRY_NOW_OR_IN_STREAM(name, implementation, ...)     \
   cudaError_t name(__VA_ARGS__) {                             \
-    const When when;                                          \
+    const When when{#name};                                   \
     return implementation;                                    \
   }                                                           \
   cudaError_t name##Async(__VA_ARGS__, cudaStream_t stream) { \
-    const When when{stream, true};                            \
+    const When when{#name "Async", stream, true};             \
     return implementation;                                    \
   }
 // NOLINTEND(bugprone-macro-parentheses)

@@ -1,5 +1,6 @@
 #include <chrono>
 
+#include "standins/cudart/checking.hpp"
 #include "standins/cudart/handles.hpp"
 #include "standins/cudart/streams.hpp"
 
@@ -8,7 +9,7 @@ using Clock = std::chrono::steady_clock;
 
 struct CUevent_st {
   bool is_timed;
-  ferry::sim::Mark mark{};
+  Point point{};
   /// Null until it is recorded, and written by the time the mark is reached.
   std::shared_ptr<Clock::time_point> time{};
 };
@@ -32,10 +33,11 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
   return call([&] {
     const auto time = std::make_shared<Clock::time_point>(Clock::now());
     // An idle stream gets there at once, which a program that times the host with events needs.
-    const ferry::sim::Mark mark =
-        is_idle(stream) ? ferry::sim::Mark{} : enqueue(stream, [time] { *time = Clock::now(); });
+    const Point point = is_idle(stream) && !checker()
+                            ? Point{}
+                            : enqueue(stream, {}, [time](const auto&) { *time = Clock::now(); });
     Events::with(event, [&](CUevent_st& state) {
-      state.mark = mark;
+      state.point = point;
       state.time = time;
     });
   });
@@ -47,13 +49,14 @@ cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, uns
 
 cudaError_t cudaEventQuery(cudaEvent_t event) {
   return call([&] {
-    require(Events::copy_of(event).mark.is_reached(), cudaErrorNotReady);
-    finish({});
+    const Point point = Events::copy_of(event).point;
+    require(point.mark.is_reached(), cudaErrorNotReady);
+    finish({{}, point.ticket});
   });
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
-  return call([&] { finish(Events::copy_of(event).mark); });
+  return call([&] { finish(Events::copy_of(event).point); });
 }
 
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t stop) {
@@ -63,7 +66,7 @@ cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEve
     const CUevent_st last = Events::copy_of(stop);
     require(first.is_timed && last.is_timed && first.time && last.time,
             cudaErrorInvalidResourceHandle);
-    require(first.mark.is_reached() && last.mark.is_reached(), cudaErrorNotReady);
+    require(first.point.mark.is_reached() && last.point.mark.is_reached(), cudaErrorNotReady);
     *milliseconds = std::chrono::duration<float, std::milli>(*last.time - *first.time).count();
   });
 }
@@ -71,6 +74,6 @@ cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEve
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags) {
   return call([&] {
     require(flags <= 1);
-    enqueue(stream, {}, Events::copy_of(event).mark);
+    enqueue(stream, {}, {}, Events::copy_of(event).point);
   });
 }

@@ -4,12 +4,13 @@
 
 #include <array>
 #include <csignal>
-#include <cstdint>
 #include <cstdio>
 
 #include "core/host.hpp"
+#include "sim/disarm.hpp"
 #include "sim/executor.hpp"
 #include "standins/cudart/allocations.hpp"
+#include "standins/cudart/checking.hpp"
 
 namespace ferry::cudart {
 namespace {
@@ -17,14 +18,6 @@ namespace {
 using ferry_sim::Failure;
 
 std::array<struct sigaction, NSIG> earlier_actions;
-
-/// Linux puts a process's memory near the ends and at two thirds of its addresses. This moves any
-/// of that into a gap, and keeps differences between pointers.
-void* mirrored(const void* address) {
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  return reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(address) ^ std::uintptr_t{1}
-                                                                                 << 46);
-}
 
 void fail_kernel_by(int signal, const void* address) {
   if (signal == SIGFPE)
@@ -36,9 +29,9 @@ void fail_kernel_by(int signal, const void* address) {
   std::array<char, 128> message{};
   if (!address) {
     sim::fail_kernel(Failure::bad_address, "it used a null, wild or misaligned pointer");
-  } else if (is_mapped(mirrored(address), 1) && !is_mapped(address, 1)) {
+  } else if (is_mapped(sim::disarmed(address), 1) && !is_mapped(address, 1)) {
     std::snprintf(message.data(), message.size(),
-                  "it was given a pointer to host memory, and used %p", mirrored(address));
+                  "it was given a pointer to host memory, and used %p", sim::disarmed(address));
   } else {
     std::snprintf(message.data(), message.size(), "it used %p, which is not device memory",
                   address);
@@ -54,6 +47,7 @@ void on_signal(int signal, siginfo_t* info, void*) {
             "ferry: the host used %p, which is device memory: copy it with cudaMemcpy\n",
             info->si_addr);
   }
+  report_before_crash();
   // On return the fault happens again, under the earlier action.
   sigaction(signal, &earlier_actions[static_cast<std::size_t>(signal)], nullptr);
   if (!is_fault) raise(signal);
@@ -65,14 +59,14 @@ void catch_faults() {
   struct sigaction action {};
   action.sa_sigaction = on_signal;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;  // A kernel's handler never returns.
-  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) {
+  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT}) {
     sigaction(signal, &action, &earlier_actions[static_cast<std::size_t>(signal)]);
   }
 }
 
 const void* disarm_host_pointer(const void* pointer) {
   const bool is_hosts = pointer && !allocations().is_reachable(pointer) && is_mapped(pointer, 1);
-  return is_hosts ? mirrored(pointer) : pointer;
+  return is_hosts ? sim::disarmed(pointer) : pointer;
 }
 
 }  // namespace ferry::cudart

@@ -7,6 +7,7 @@
 #include "core/fail.hpp"
 #include "sim/limits.hpp"
 #include "standins/cudart/allocations.hpp"
+#include "standins/cudart/checking.hpp"
 #include "standins/cudart/faults.hpp"
 #include "standins/cudart/journal.hpp"
 #include "standins/cudart/status.hpp"
@@ -21,6 +22,7 @@ cudaError_t code_of(Failure failure) {
   switch (failure) {
     case Failure::assertion: return cudaErrorAssert;
     case Failure::bad_address: return cudaErrorIllegalAddress;
+    case Failure::time_limit: return cudaErrorLaunchTimeout;
     case Failure::out_of_resources: return cudaErrorLaunchOutOfResources;
     default: return cudaErrorLaunchFailure;
   }
@@ -28,6 +30,8 @@ cudaError_t code_of(Failure failure) {
 
 class Gpu final : public sim::Machine {
  public:
+  explicit Gpu(check::Ticket ticket) : ticket_(std::move(ticket)) {}
+
   void as_worker(const std::function<void()>& work) override {
     // A kernel that has overflowed its stack leaves the handler no room there.
     std::array<std::byte, 64 * kib> room;
@@ -58,22 +62,33 @@ class Gpu final : public sim::Machine {
     } catch (const Refusal&) {
       // Failing never returns, so it must not happen within a handler.
     }
+    if (checker()) return checker()->refuse_free(pointer, "a kernel's free or delete");
     sim::fail_kernel(Failure::bad_address,
                      "it freed a pointer that no kernel holds from malloc or new");
   }
 
-  void note_child(const sim::Launch&, bool is_valid) override {
-    if (!is_valid) note(cudaErrorInvalidConfiguration);
+  void note_child(const sim::Launch& launch, bool is_valid) override {
+    if (is_valid) return;
+    note(cudaErrorInvalidConfiguration);
+    if (checker())
+      checker()->refuse_launch(launch, cudaGetErrorName(cudaErrorInvalidConfiguration));
   }
+
+  std::unique_ptr<sim::Observer> observe(const sim::Launch& launch) override {
+    return ticket_ ? checker()->observe(ticket_, launch) : nullptr;
+  }
+
+ private:
+  check::Ticket ticket_;
 };
 
-void run(const sim::Launch& launch, const JournalEntry& entry) {
+void run(const sim::Launch& launch, const JournalEntry& entry, const check::Ticket& ticket) {
   if (sticky_error() != cudaSuccess) return entry.finish(sticky_error());
   const auto start = std::chrono::steady_clock::now();
-  Gpu gpu;
+  Gpu gpu(ticket);
   try {
     if (const std::optional<sim::Fault> fault = sim::execute(launch, gpu)) {
-      std::fprintf(stderr, "ferry: %s\n", to_string(*fault).c_str());
+      if (!ticket) std::fprintf(stderr, "ferry: %s\n", to_string(*fault).c_str());
       set_sticky_error(code_of(fault->failure));
     }
   } catch (const Error& error) {
@@ -84,7 +99,7 @@ void run(const sim::Launch& launch, const JournalEntry& entry) {
                std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
 }
 
-void check(const ferry_sim::Kernel& kernel, const ferry_sim::Configuration& configuration) {
+void require_valid(const ferry_sim::Kernel& kernel, const ferry_sim::Configuration& configuration) {
   require(configuration.launcher, cudaErrorMissingConfiguration);
   require(sim::is_launchable(kernel, configuration));
   if (!configuration.is_cooperative) return;
@@ -101,10 +116,16 @@ class HostLauncher final : public ferry_sim::Launcher {
     const sim::Launch launch(configuration, closure);
     const JournalEntry entry(launch);
     result = call([&] {
-      check(*closure.kernel, configuration);
-      enqueue(static_cast<cudaStream_t>(configuration.stream), [=] { run(launch, entry); });
+      require_valid(*closure.kernel, configuration);
+      enqueue(
+          static_cast<cudaStream_t>(configuration.stream), "the launch",
+          [=](const check::Ticket& ticket) { run(launch, entry, ticket); }, {},
+          [&](const check::Ticket& ticket) { checker()->describe_launch(ticket, launch); });
     });
-    if (result != cudaSuccess) entry.finish(result);
+    if (result == cudaSuccess) return;
+    entry.finish(result);
+    if (checker() && result != sticky_error())
+      checker()->refuse_launch(launch, cudaGetErrorName(result));
   }
 
   const void* screen(const void* pointer) override { return disarm_host_pointer(pointer); }

@@ -1,5 +1,6 @@
 #include "core/arithmetic.hpp"
 #include "standins/cudart/allocations.hpp"
+#include "standins/cudart/checking.hpp"
 #include "standins/cudart/status.hpp"
 #include "standins/cudart/streams.hpp"
 
@@ -16,12 +17,23 @@ cudaError_t allocate(void** pointer, size_t bytes, Area::Kind kind, bool flags_a
   });
 }
 
+Area remove(void* pointer, std::initializer_list<Area::Kind> kinds, cudaError_t code,
+            const char* function) {
+  try {
+    return allocations().remove(pointer, kinds, code);
+  } catch (const Refusal&) {
+    if (checker()) checker()->refuse_free(pointer, function);
+    throw;
+  }
+}
+
 cudaError_t free_when_idle(void* pointer, std::initializer_list<Area::Kind> kinds,
-                           cudaError_t code = cudaErrorInvalidValue) {
+                           cudaError_t code = cudaErrorInvalidValue,
+                           const char* function = __builtin_FUNCTION()) {
   return call([&] {
     if (!pointer) return;
     if (!ferry::sim::in_kernel()) finish_device();
-    allocations().release(allocations().remove(pointer, kinds, code));
+    allocations().release(remove(pointer, kinds, code, function));
   });
 }
 
@@ -58,8 +70,10 @@ cudaError_t cudaMallocPitch(void** pointer, size_t* pitch, size_t width, size_t 
   if (!pitch) return note(cudaErrorInvalidValue);
   size_t bytes = 0;
   *pitch = ferry::round_up(width, 512);
-  return cudaMalloc(
+  const cudaError_t error = cudaMalloc(
       pointer, *pitch < width || __builtin_mul_overflow(*pitch, height, &bytes) ? SIZE_MAX : bytes);
+  if (checker() && error == cudaSuccess) checker()->note_pitch(*pointer, width, *pitch);
+  return error;
 }
 
 cudaError_t cudaMalloc3D(cudaPitchedPtr* pointer, cudaExtent extent) {
@@ -100,8 +114,12 @@ cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
   return call([&] {
     require_stream(stream);
     if (!pointer) return;
-    const Area area = allocations().remove(pointer, {device, managed}, cudaErrorInvalidValue);
-    enqueue(stream, [area] { allocations().release(area); });
+    const Area area = remove(pointer, {device, managed}, cudaErrorInvalidValue, "cudaFreeAsync");
+    enqueue(stream, "cudaFreeAsync", [area](const ferry::check::Ticket& ticket) {
+      // To the work of other streams, a free is as bad as a write.
+      if (ticket) checker()->transferred(ticket, {{area.start}, {}, area.bytes});
+      allocations().release(area);
+    });
   });
 }
 

@@ -1,15 +1,21 @@
 #include "standins/cudart/streams.hpp"
 
 #include <algorithm>
+#include <atomic>
+#include <chrono>
 #include <cstdlib>
 #include <map>
 
+#include "standins/cudart/checking.hpp"
 #include "standins/cudart/handles.hpp"
 
 struct CUstream_st {
+  static inline std::atomic<ferry::check::StreamId> next_id = ferry::check::legacy_stream + 1;
+
   unsigned flags = cudaStreamDefault;
   int priority = 0;
   std::shared_ptr<ferry::sim::Stream> work = std::make_shared<ferry::sim::Stream>();
+  ferry::check::StreamId id = next_id++;
 };
 
 namespace ferry::cudart {
@@ -24,7 +30,8 @@ struct Device {
     std::atexit([] { query(finish_device); });
   }
 
-  const CUstream_st legacy;
+  const CUstream_st legacy{.id = check::legacy_stream};
+  std::atomic<int> running_callbacks = 0;
   std::mutex mutex;
   /// The streams that may have work left, destroyed ones too, and whether each is blocking.
   std::map<std::shared_ptr<sim::Stream>, bool> active;
@@ -70,28 +77,66 @@ std::vector<sim::Mark> work_in(cudaStream_t handle) {
   return stream.work == device().legacy.work ? ends_of(true) : std::vector{stream.work->end()};
 }
 
+/// Work that runs as it is issued has one order on every run. But it may be waiting for the host.
+void see_through(const sim::Mark& mark, std::uint64_t idlings_before) {
+  if (sim::Stream::is_working()) return;
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(50);
+  mark.await([&] {
+    return checker()->baton().idlings() != idlings_before ||
+           (device().running_callbacks > 0 && std::chrono::steady_clock::now() > deadline);
+  });
+}
+
+void note_wait_for(cudaStream_t handle) {
+  if (!checker() || sim::in_kernel()) return;
+  const CUstream_st stream = resolve(handle);
+  const check::Ticket end = checker()->submit(stream.id, stream.flags != cudaStreamNonBlocking, {});
+  checker()->end(*end);
+  checker()->host_waits_for(end.get());
+}
+
+void enqueue_callback(cudaStream_t stream, const std::function<void()>& callback) {
+  enqueue(stream, "the callback", [callback](const check::Ticket& ticket) {
+    ++device().running_callbacks;
+    ticket ? check::Checker::run_as(ticket, callback) : callback();
+    --device().running_callbacks;
+  });
+}
+
 }  // namespace
 
 void require_stream(cudaStream_t stream) { resolve(stream); }
 
-sim::Mark enqueue(cudaStream_t handle, std::function<void()> work, sim::Mark after) {
+Point enqueue(cudaStream_t handle, std::string_view function, Work work, const Point& after,
+              const Work& on_submit) {
   if (sim::in_kernel()) {
     sim::run_children_now();
-    if (work) work();
+    if (work) work(nullptr);
     return {};
   }
   const CUstream_st stream = resolve(handle);
+  const bool is_blocking = stream.flags != cudaStreamNonBlocking;
+  const check::Ticket ticket =
+      checker() ? checker()->submit(stream.id, is_blocking, function, after.ticket.get()) : nullptr;
+  if (ticket && on_submit) on_submit(ticket);
+  const std::uint64_t idlings = ticket ? checker()->baton().idlings() : 0;
   std::unique_lock lock(device().mutex);
   std::vector<sim::Mark> marks = predecessors(stream);
-  marks.push_back(std::move(after));
-  device().active[stream.work] = stream.flags != cudaStreamNonBlocking;
-  sim::Mark mark = stream.work->submit(std::move(work), std::move(marks));
+  marks.push_back(after.mark);
+  device().active[stream.work] = is_blocking;
+  const sim::Mark mark = stream.work->submit(
+      [ticket, work = std::move(work)] {
+        if (work) work(ticket);
+        if (ticket) checker()->end(*ticket);
+      },
+      std::move(marks));
   lock.unlock();
+  if (ticket) see_through(mark, idlings);
   // As a GPU's queue is only so long, a caller that is far ahead has to wait.
   constexpr std::uint64_t most_waiting = 1024;
   if (mark.commands > most_waiting && !sim::Stream::is_working())
     sim::Mark{mark.stream, mark.commands - most_waiting}.reach();
-  return mark;
+  return {mark, ticket};
 }
 
 bool is_idle(cudaStream_t handle) {
@@ -101,10 +146,11 @@ bool is_idle(cudaStream_t handle) {
                               [](const sim::Mark& mark) { return mark.stream != nullptr; });
 }
 
-void finish(const sim::Mark& mark) {
+void finish(const Point& point) {
   // A callback that waited for its own stream would wait for ever.
-  require(!mark.stream || !sim::Stream::is_working(), cudaErrorNotPermitted);
-  mark.reach();
+  require(!point.mark.stream || !sim::Stream::is_working(), cudaErrorNotPermitted);
+  point.mark.reach();
+  if (point.ticket) checker()->host_waits_for(point.ticket.get());
   require(sticky_error() == cudaSuccess, sticky_error());
 }
 
@@ -115,6 +161,7 @@ void finish_device() {
   lock.unlock();
   require(!sim::Stream::is_working(), cudaErrorNotPermitted);
   for (const sim::Mark& end : ends) end.reach();
+  if (checker()) checker()->host_waits_for(nullptr);
   finish({});
 }
 
@@ -169,13 +216,16 @@ cudaError_t cudaStreamQuery(cudaStream_t stream) {
   return call([&] {
     for (const ferry::sim::Mark& end : work_in(stream))
       require(end.is_reached(), cudaErrorNotReady);
+    note_wait_for(stream);
     finish({});
   });
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
   return call([&] {
-    for (const ferry::sim::Mark& end : work_in(stream)) finish(end);
+    for (const ferry::sim::Mark& end : work_in(stream)) finish({end});
+    note_wait_for(stream);
+    finish({});
   });
 }
 
@@ -183,14 +233,14 @@ cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t call
                                   unsigned flags) {
   return call([&] {
     require(callback && flags == 0);
-    enqueue(stream, [=] { callback(stream, sticky_error(), data); });
+    enqueue_callback(stream, [=] { callback(stream, sticky_error(), data); });
   });
 }
 
 cudaError_t cudaLaunchHostFunc(cudaStream_t stream, cudaHostFn_t function, void* data) {
   return call([&] {
     require(function);
-    enqueue(stream, [=] {
+    enqueue_callback(stream, [=] {
       if (sticky_error() == cudaSuccess) function(data);
     });
   });

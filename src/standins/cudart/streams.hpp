@@ -2,21 +2,33 @@
 
 #include <ferry_sim/api.h>
 
+#include "sim/checker/order.hpp"
 #include "sim/executor.hpp"
 #include "sim/streams.hpp"
 
 // CUDA's streams and the rules that order them. What fails throws a Refusal.
 namespace ferry::cudart {
 
+/// The point after a command: where it runs here, and what a checker knows of its order.
+struct Point {
+  sim::Mark mark{};
+  check::Ticket ticket{};
+};
+
+/// Gets the command's ticket, which is null with no checker and within a kernel.
+using Work = std::function<void(const check::Ticket&)>;
+
 void require_stream(cudaStream_t stream);
 /// Whether new work in the stream would have nothing to wait for.
 bool is_idle(cudaStream_t handle);
 
-/// `work`, which may be empty, runs in the stream's order and after `after`.
-sim::Mark enqueue(cudaStream_t handle, std::function<void()> work, sim::Mark after = {});
+/// `work`, which may be empty, runs in the stream's order and after `after`. `function` is for
+/// findings. Under a checker it has run on return, unless it waits for the host.
+Point enqueue(cudaStream_t handle, std::string_view function, Work work, const Point& after = {},
+              const Work& on_submit = {});
 
 /// These wait, and refuse if a kernel has faulted.
-void finish(const sim::Mark& mark);
+void finish(const Point& point);
 void finish_device();
 
 }  // namespace ferry::cudart

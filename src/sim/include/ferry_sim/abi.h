@@ -2,13 +2,21 @@
 // only through these interfaces, so it links to nothing.
 #pragma once
 
+#include <ferry_sim/unseen.h>
+
 #include <cstddef>
+#include <cstdint>
 #include <typeinfo>
 
-// Marks Ferry's own functions, whose accesses the hooks should not see.
-#define FERRY_SIM_UNSEEN __attribute__((no_sanitize("thread")))
+#define FERRY_SIM_THIS_CALL static_cast<const ::ferry_sim::Call*>(__builtin_frame_address(0))
 
 namespace ferry_sim {
+
+#ifdef FERRY_SIM_CHECKED
+constexpr bool is_checked = true;
+#else
+constexpr bool is_checked = false;
+#endif
 
 constexpr unsigned warp_lanes = 32;
 constexpr unsigned max_block_threads = 1024;
@@ -67,14 +75,70 @@ struct Exchange {
   const unsigned long long* values;  ///< By lane.
 };
 
+/// What a frame pointer points to. All functions of a checked build keep one.
+struct Call {
+  const Call* outer;
+  const void* return_address;
+};
+
+enum class Scope { block, device, system };
+
 struct Access {
   enum class Kind { read, write, atomic };
 
   const volatile void* address;
   std::size_t bytes;
   Kind kind;
-  bool is_volatile;
-  const void* code;
+  const Call* call;
+  bool is_volatile = false;
+  bool is_aggregate = false;    ///< It may be of a struct, with its padding.
+  Scope scope = Scope::device;  ///< Of an atomic.
+  std::size_t alignment = 1;    ///< That the address must have.
+};
+
+struct Range {
+  std::uintptr_t start = 0;
+  std::size_t bytes = 0;
+
+  bool holds(std::uintptr_t address) const { return address - start < bytes; }
+};
+
+/// What a pointer points to. A size of 0 is not known.
+struct Element {
+  const std::type_info* pointer_type;
+  std::size_t bytes;
+  std::size_t alignment;
+  bool is_const;
+  bool is_scalar;
+};
+
+/// The checker, as the code of a checked build sees it from outside a block.
+class Monitor {
+ public:
+  /// Where the calling thread keeps a __shared__ variable. With no name, the dynamic memory.
+  virtual void* place_shared(const char* name, std::size_t bytes, const Element& element) = 0;
+  /// Of the launch that the calling thread makes next.
+  virtual void note_argument(const char* name, const void* pointer, const Element& element) = 0;
+  virtual void host_accessed(const Access& access) = 0;
+  virtual void host_allocated(const void* block, std::size_t bytes) = 0;
+  /// False if that would damage the heap.
+  virtual bool host_may_free(const void* block) = 0;
+
+  /// False if the checker has no interest in the host's accesses there.
+  bool may_watch(std::uintptr_t address) const {
+    return allocations.holds(address) ||
+           __atomic_load_n(&watchers[bucket_of(address)], __ATOMIC_RELAXED) != 0;
+  }
+
+  static constexpr std::size_t page_bytes = 4096;
+  static constexpr std::size_t buckets = 1 << 16;
+  static std::size_t bucket_of(std::uintptr_t address) { return address / page_bytes % buckets; }
+
+  Range allocations;
+  unsigned watchers[buckets] = {};  ///< How many other pages of interest fall in each bucket.
+
+ protected:
+  ~Monitor() = default;
 };
 
 /// A switch of fibers that is yet to be made: to `context`, unless that is null, with the caller's
@@ -93,8 +157,7 @@ struct Frame {
   std::size_t progress;  ///< The loop's round, or where the call returns to.
 };
 
-enum class Scope { block, device, system };
-enum class Failure { assertion, trap, bad_address, arithmetic, out_of_resources };
+enum class Failure { assertion, trap, bad_address, arithmetic, out_of_resources, time_limit };
 
 /// The block that an operating-system thread is running. A call is made for the current thread of
 /// the block, and the others may run before it returns.
@@ -112,10 +175,16 @@ class Block : public Launcher {
   // The kernel's own thread-local variables, which the executor keeps up to date.
   void* thread_index = nullptr;
   Block** current = nullptr;
+  // A checked build says where the thread is about to wait, and where all chains of calls end.
+  const Call* waiting_call = nullptr;
+  const void* outermost_return = nullptr;
+  /// Memory that was lately found to be of no interest to the observer.
+  Range own_stack;
+  Range harmless;
   /// Returns the context that has switched back, and its slot.
   Turn (*jump)(void* context, void** slot) = nullptr;
 
-  FERRY_SIM_UNSEEN void take(Turn turn) const {
+  FERRY_SIM_INLINED void take(Turn turn) const {
     if (!turn.context) return;
     const Turn back = jump(turn.context, turn.slot);
     *back.slot = back.context;
@@ -141,6 +210,8 @@ class Block : public Launcher {
 
   virtual void observe(const Access& access) = 0;
   virtual void observe_fence(Scope scope) = 0;
+  /// A checked build calls this now and then, even from a loop that does nothing.
+  virtual void observe_running(const Call* call) = 0;
 
   virtual const Configuration*& pending_configuration() = 0;
   virtual void* allocate(std::size_t bytes) = 0;

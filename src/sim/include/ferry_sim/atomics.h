@@ -13,11 +13,13 @@ template <class T, class... Allowed>
 using OneOf = std::enable_if_t<(std::is_same<T, Allowed>::value || ...), T>;
 
 template <class T, class Change>
-FERRY_SIM_UNSEEN T atomically(T* address, Change change) {
-  if (current && current->is_observed) {
-    current->observe(
-        {address, sizeof(T), Access::Kind::atomic, false, __builtin_return_address(0)});
-  }
+FERRY_SIM_UNSEEN T atomically(T* address, Change change,
+                              Scope scope __attribute__((unused)) = Scope::device) {
+#ifdef FERRY_SIM_CHECKED
+  const Access access{address, sizeof(T), Access::Kind::atomic, FERRY_SIM_THIS_CALL, false, false,
+                      scope,   sizeof(T)};
+  if (current && current->is_observed) current->observe(access);
+#endif
   T before;
   T after;
   __atomic_load(address, &before, __ATOMIC_RELAXED);
@@ -47,18 +49,21 @@ T load_afresh(const T* address) {
 }  // namespace ferry_sim
 
 #define FERRY_SIM_IN_EACH_SCOPE(DEFINE, name, ...) \
-  DEFINE(name, __VA_ARGS__) DEFINE(name##_block, __VA_ARGS__) DEFINE(name##_system, __VA_ARGS__)
+  DEFINE(name, device, __VA_ARGS__)                \
+  DEFINE(name##_block, block, __VA_ARGS__) DEFINE(name##_system, system, __VA_ARGS__)
 
-#define FERRY_SIM_ATOMIC(name, result, ...)                                                       \
-  template <class T>                                                                              \
-  T name(T* address, ferry_sim::OneOf<T, __VA_ARGS__> value) {                                    \
-    return ferry_sim::atomically(address,                                                         \
-                                 [value](T old __attribute__((unused))) -> T { return result; }); \
+#define FERRY_SIM_ATOMIC(name, scope, result, ...)                               \
+  template <class T>                                                             \
+  T name(T* address, ferry_sim::OneOf<T, __VA_ARGS__> value) {                   \
+    return ferry_sim::atomically(                                                \
+        address, [value](T old __attribute__((unused))) -> T { return result; }, \
+        ferry_sim::Scope::scope);                                                \
   }
-#define FERRY_SIM_COMPARE_AND_SWAP(name, ...)                                                    \
+#define FERRY_SIM_COMPARE_AND_SWAP(name, scope, ...)                                             \
   template <class T>                                                                             \
   T name(T* address, ferry_sim::OneOf<T, __VA_ARGS__> expected, ferry_sim::OneOf<T, T> value) {  \
-    return ferry_sim::atomically(address, [=](T old) { return old == expected ? value : old; }); \
+    return ferry_sim::atomically(                                                                \
+        address, [=](T old) { return old == expected ? value : old; }, ferry_sim::Scope::scope); \
   }
 
 #define FERRY_SIM_WORDS int, unsigned, unsigned long long

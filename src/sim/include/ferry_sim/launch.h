@@ -6,7 +6,7 @@
 //   __global__                 void k(int* p, int n) {
 //   void k(int* p, int n) {      struct Tag : Traits<void(int*, int)> {};
 //     BODY                       if (is_asked<Tag>()) return;
-//   }                            launch<Tag>([=, p = screen(p)](indices) mutable { BODY });
+//   }                            launch<Tag>([=, p = screen(p, "p")](indices) mutable { BODY });
 //                              }
 #pragma once
 
@@ -130,13 +130,25 @@ FERRY_SIM_UNSEEN inline Kernel* describe(const void* function) {
   return answer;
 }
 
+template <class T, class = void>
+constexpr Element element_of{nullptr, 0, 0, std::is_const<T>::value, false};
+
 template <class T>
-T screen(T value) {
+constexpr Element
+    element_of<T, std::enable_if_t<std::is_object<T>::value, decltype(void(sizeof(T)))>>{
+        &typeid(std::remove_cv_t<T>*), sizeof(T), alignof(T), std::is_const<T>::value,
+        std::is_scalar<T>::value};
+
+template <class T>
+T screen(T value, const char*) {
   return value;
 }
 
 template <class T, class = std::enable_if_t<!std::is_function<T>::value>>
-FERRY_SIM_UNSEEN T* screen(T* pointer) {
+FERRY_SIM_UNSEEN T* screen(T* pointer, const char* name __attribute__((unused))) {
+#ifdef FERRY_SIM_CHECKED
+  if (!current && monitor) monitor->note_argument(name, (const void*)pointer, element_of<T>);
+#endif
   const Configuration* const configuration = pending_configuration();
   return configuration ? (T*)configuration->launcher->screen((const void*)pointer) : pointer;
 }
@@ -144,10 +156,10 @@ FERRY_SIM_UNSEEN T* screen(T* pointer) {
 /// A copy of an object's bytes, for which no constructor or destructor runs.
 template <class T>
 union Bitwise {
-  FERRY_SIM_UNSEEN explicit Bitwise(const void* from) {
+  FERRY_SIM_INLINED explicit Bitwise(const void* from) {
     __builtin_memcpy(static_cast<void*>(&value), from, sizeof value);
   }
-  ~Bitwise() {}
+  FERRY_SIM_INLINED ~Bitwise() {}
 
   T value;
 };
@@ -162,11 +174,12 @@ struct Plain {
 
 /// Each thread has its own copy of the arguments, which a plain copy can keep in registers.
 template <class Body>
-using Copy = std::conditional_t<std::is_trivially_copy_constructible<Body>::value, Plain<Body>,
-                                Bitwise<Body>>;
+using Copy = std::conditional_t<!is_checked && std::is_trivially_copy_constructible<Body>::value,
+                                Plain<Body>, Bitwise<Body>>;
 
 struct Barrier {
   FERRY_SIM_UNSEEN void operator()(unsigned warps = 0) const {
+    FERRY_SIM_NOTE_WAIT(block);
     block.take(block.barrier(false, warps));
   }
 
@@ -188,16 +201,22 @@ FERRY_SIM_UNSEEN void run_threads(const void* bytes, Block& block) {
   current = &block;
   block.current = &current;
   block.thread_index = thread_index;
-  blockIdx = index;
-  blockDim = size;
-  gridDim = grid;
+#ifdef FERRY_SIM_CHECKED
+  block.outermost_return = __builtin_return_address(0);
+#endif
+  __builtin_memcpy(&blockIdx, &index, sizeof index);
+  __builtin_memcpy(static_cast<void*>(&blockDim), &size, sizeof size);
+  __builtin_memcpy(static_cast<void*>(&gridDim), &grid, sizeof grid);
   for (uint3 thread{block.first.x, block.first.y, block.first.z}; thread.z < size.z;
        ++thread.z, thread.y = 0) {
     for (; thread.y < size.y; ++thread.y, thread.x = 0) {
-      *thread_index = thread;
+      __builtin_memcpy(thread_index, &thread, sizeof thread);
       do {
         thread_index->x = thread.x;
-        Copy<Body>(&original.value).value(thread, index, size, grid, Barrier{block});
+        // Made in place, since a checked build calls even a trivial copy constructor.
+        Copy<Body>(&original.value)
+            .value({thread.x, thread.y, thread.z}, {index.x, index.y, index.z},
+                   {size.x, size.y, size.z}, {grid.x, grid.y, grid.z}, Barrier{block});
       } while (++thread.x < block.row_end);
       if (block.row_end == 0) return block.take(block.end_thread());
     }
@@ -212,6 +231,21 @@ FERRY_SIM_UNSEEN void launch(const Body& body) {
   default_launcher()->submit({}, closure);
 }
 
+#ifdef FERRY_SIM_CHECKED
+/// A __shared__ variable is a reference to this, which lies far from all others.
+template <class Reference>
+FERRY_SIM_UNSEEN Reference spaced_shared(const char* name) {
+  using Variable = std::remove_reference_t<Reference>;
+  return *static_cast<Variable*>(monitor->place_shared(
+      name, sizeof(Variable), element_of<std::remove_all_extents_t<Variable>>));
+}
+
+template <class Reference>
+FERRY_SIM_UNSEEN Reference dynamic_shared() {
+  return reinterpret_cast<Reference>(
+      *static_cast<char*>(monitor->place_shared(nullptr, max_shared_bytes, element_of<void>)));
+}
+#else
 /// What `extern __shared__` names. Like all shared memory, it belongs to the worker's thread.
 alignas(128) inline thread_local unsigned char dynamic_shared_bytes[max_shared_bytes];
 
@@ -219,6 +253,7 @@ template <class Reference>
 Reference dynamic_shared() {
   return reinterpret_cast<Reference>(dynamic_shared_bytes);
 }
+#endif
 
 /// Whether this is the device's side of a __host__ __device__ function.
 FERRY_SIM_UNSEEN constexpr bool on_device() {

@@ -23,6 +23,7 @@ struct Listed : Listing {
 }  // namespace ferry_sim
 
 extern "C" __attribute__((used, visibility("default"))) inline const ferry_sim::Listing*
-ferry_kernels() {
+ferry_kernels(ferry_sim::Monitor* monitor) {
+  ferry_sim::monitor = monitor;
   return ferry_sim::last_listing;
 }

@@ -15,6 +15,7 @@ FERRY_SIM_UNSEEN inline void barrier(unsigned warps = 0) { Barrier{*current}(war
 
 FERRY_SIM_UNSEEN inline unsigned count_votes(bool vote, unsigned warps = 0) {
   Block& block = *current;
+  FERRY_SIM_NOTE_WAIT(block);
   block.take(block.barrier(vote, warps));
   return block.votes_at_barrier();
 }
@@ -25,6 +26,7 @@ FERRY_SIM_UNSEEN inline Exchange exchange(unsigned lanes, T value) {
   unsigned long long bits = 0;
   __builtin_memcpy(&bits, &value, sizeof value);
   Block& block = *current;
+  FERRY_SIM_NOTE_WAIT(block);
   block.take(block.exchange(lanes, bits));
   return block.exchanged();
 }

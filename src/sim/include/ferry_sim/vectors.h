@@ -1,5 +1,7 @@
 #pragma once
 
+#include <ferry_sim/unseen.h>
+
 // A vector of two or four is aligned to its size, up to 16 bytes.
 #define FERRY_SIM_ALIGNED(bytes) __attribute__((aligned((bytes) < 16 ? (bytes) : 16)))
 #define FERRY_SIM_VECTOR(Name, alignment, members, parameters, ...) \
@@ -32,7 +34,7 @@ FERRY_SIM_VECTORS(double, double)
 typedef struct dim3 {
   unsigned x, y, z;
 #ifdef __cplusplus
-  constexpr dim3(unsigned width = 1, unsigned height = 1, unsigned depth = 1)
+  FERRY_SIM_INLINED constexpr dim3(unsigned width = 1, unsigned height = 1, unsigned depth = 1)
       : x(width), y(height), z(depth) {}
   constexpr dim3(uint3 vector) : x(vector.x), y(vector.y), z(vector.z) {}
   constexpr operator uint3() const { return {x, y, z}; }

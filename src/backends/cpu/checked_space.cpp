@@ -1,0 +1,125 @@
+// The memory of `sim`, which the checker gives out and watches.
+#include <atomic>
+#include <cstdio>
+#include <cstring>
+#include <mutex>
+#include <set>
+
+#include "backends/cpu/memory.hpp"
+#include "core/fail.hpp"
+#include "core/host.hpp"
+#include "core/text.hpp"
+#include "sim/checker/checker.hpp"
+#include "sim/protection_key.hpp"
+
+namespace ferry::backend::cpu {
+namespace {
+
+class CheckedSpace final : public Space {
+ public:
+  CheckedSpace() {
+    const ferry_sim::Range range = checker_->allocations;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    pkey_mprotect(reinterpret_cast<void*>(range.start), range.bytes, PROT_READ | PROT_WRITE,
+                  sim::protection_key());
+  }
+
+  std::unique_ptr<Memory> allocate_memory(std::size_t bytes) override {
+    return std::make_unique<Block>(*this, bytes);
+  }
+  void copy(void* to, const void* from, std::size_t bytes) override {
+    as_worker([&] { std::memcpy(to, from, bytes); });
+  }
+  check::Checker* checker() const override { return checker_.get(); }
+
+  std::optional<std::string> launch(const sim::Launch& launch) override {
+    const std::lock_guard one_at_a_time(mutex_);
+    operation_ = checker_->submit(check::legacy_stream, true, "the launch");
+    checker_->describe_launch(operation_, launch);
+    const std::optional<std::string> fault = Space::launch(launch);
+    checker_->end(*operation_);
+    checker_->host_waits_for(nullptr);
+    const std::optional<std::string> errors = take_errors();
+    return errors ? errors : fault;
+  }
+
+  std::optional<std::string> note_copy(const check::Transfer& transfer) override {
+    const std::lock_guard one_at_a_time(mutex_);
+    as_worker([&] { checker_->copied(transfer, "the copy"); });
+    return take_errors();
+  }
+
+  void as_worker(const std::function<void()>& work) override {
+    const sim::KeyAccess access;
+    work();
+  }
+  void* allocate(std::size_t bytes) override {
+    return checker_->allocate(check::Space::kernel_heap, bytes);
+  }
+  void release(void* pointer) override {
+    if (pointer && !checker_->release_in_kernel(pointer)) checker_->refuse_free(pointer, "free");
+  }
+  void note_child(const sim::Launch& launch, bool is_valid) override {
+    if (!is_valid) checker_->refuse_launch(launch, "cudaErrorInvalidConfiguration");
+  }
+  std::unique_ptr<sim::Observer> observe(const sim::Launch& launch) override {
+    return checker_->observe(operation_, launch);
+  }
+
+ private:
+  class Block final : public Memory {
+   public:
+    Block(CheckedSpace& space, std::size_t bytes) : space_(space), bytes_(bytes) {
+      const bool fits =
+          bytes <= host_memory_bytes() - std::min(host_memory_bytes(), space.used_bytes_.load());
+      if (fits)
+        space.as_worker([&] { data_ = space.checker_->allocate(check::Space::device, bytes); });
+      if (!data_) {
+        fail(Error::Kind::out_of_memory,
+             fmt::format("allocating {} failed: there is not that much memory left",
+                         format_bytes(bytes)));
+      }
+      space.used_bytes_ += bytes;
+    }
+    ~Block() override {
+      space_.checker_->release(data_);
+      space_.used_bytes_ -= bytes_;
+    }
+
+    void* native() const override { return data_; }
+
+   private:
+    CheckedSpace& space_;
+    std::size_t bytes_;
+    void* data_ = nullptr;
+  };
+
+  /// Whatever is no error goes to standard error, once.
+  std::optional<std::string> take_errors() {
+    std::string errors;
+    for (const check::Finding& finding : checker_->conclude(false).findings) {
+      const check::Place& place = finding.party.place;
+      if (severity_of(finding.kind) == check::Severity::error) {
+        errors += "\n" + to_string(finding);
+      } else if (printed_.emplace(finding.kind, place.file, place.line, finding.party.kernel)
+                     .second) {
+        std::fputs(to_string(finding).c_str(), stderr);
+      }
+    }
+    if (errors.empty()) return {};
+    return "the checker found a fault:\n" + errors;
+  }
+
+  const std::shared_ptr<check::Checker> checker_ = std::make_shared<check::Checker>(
+      check::Options::from_environment(), check::Context::Subject::kernels);
+  std::atomic<std::size_t> used_bytes_ = 0;
+  std::mutex mutex_;
+  check::Ticket operation_;
+  std::set<std::tuple<check::Kind, std::string, unsigned, std::string>> printed_;
+};
+
+}  // namespace
+
+std::unique_ptr<Space> checked_space() { return std::make_unique<CheckedSpace>(); }
+
+}  // namespace ferry::backend::cpu

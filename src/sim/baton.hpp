@@ -1,0 +1,66 @@
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <mutex>
+#include <thread>
+
+namespace ferry::sim {
+
+/// A lock that threads get strictly in turn, so that what they do under it has one order on every
+/// run. A thread that has it may take it again.
+class Baton {
+ public:
+  class Turn {
+   public:
+    explicit Turn(Baton& baton) : baton_(baton.is_mine() ? nullptr : &baton) {
+      if (baton_) baton_->take();
+    }
+    Turn(const Turn&) = delete;
+    Turn& operator=(const Turn&) = delete;
+    ~Turn() {
+      if (baton_) baton_->drop();
+    }
+
+   private:
+    Baton* baton_;
+  };
+
+  bool is_mine() const {
+    return holder_.load(std::memory_order_relaxed) == std::this_thread::get_id();
+  }
+
+  // For the thread that has it.
+
+  /// Lets all who wait for it have a turn.
+  void pass();
+  void without(const std::function<void()>& work);
+  /// A thread that is next in line, and does `work` with the baton.
+  std::thread start_next(std::function<void()> work);
+
+  /// The holder can do nothing until another thread does something.
+  void note_idling() { ++idlings_; }
+  std::uint64_t idlings() const { return idlings_; }
+
+ private:
+  struct Waiter {
+    std::condition_variable called;
+    bool has_it = false;
+  };
+
+  void take();
+  void drop();
+  void wait(Waiter& waiter, std::unique_lock<std::mutex>& lock);
+  void call_next();
+
+  std::mutex mutex_;
+  bool is_taken_ = false;
+  std::deque<Waiter*> line_;
+  std::atomic<std::thread::id> holder_;
+  std::atomic<std::uint64_t> idlings_ = 0;
+};
+
+}  // namespace ferry::sim

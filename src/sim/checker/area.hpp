@@ -1,0 +1,74 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sim/checker/bitmap.hpp"
+#include "sim/checker/shadow.hpp"
+
+namespace ferry::check {
+
+enum class Space {
+  device,
+  kernel_heap,
+  managed,
+  pinned,
+  registered,
+  variable,
+  managed_variable,
+  shared,
+  dynamic_shared,
+};
+
+/// What unwritten bytes hold where the host can reach them. Code with no hooks shows that it has
+/// written there by changing this.
+constexpr std::byte poison{0xA5};
+
+/// An allocation or a variable, and what the checks remember of it.
+struct Area {
+  struct Element {
+    std::string type{};
+    std::size_t bytes = 0;  ///< 0 if no typed pointer has shown it.
+    std::size_t alignment = 0;
+    bool is_scalar = false;
+  };
+
+  /// The latest launch that wrote here, or was given the means to.
+  struct Writer {
+    Ticket launch{};
+    Site site = nowhere;
+    std::uint64_t bytes_stored = 0;
+    bool is_contested = false;
+  };
+
+  bool is_shared() const { return space == Space::shared || space == Space::dynamic_shared; }
+  bool is_variable() const { return space == Space::variable || space == Space::managed_variable; }
+  bool is_host_memory() const { return space == Space::pinned || space == Space::registered; }
+  bool is_open_to_host() const {
+    return is_host_memory() || space == Space::managed || space == Space::managed_variable;
+  }
+  bool holds(Address address, std::size_t count) const {
+    return address - start <= bytes && count <= bytes - (address - start);
+  }
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  std::byte* data() const { return reinterpret_cast<std::byte*>(start); }
+
+  Space space;
+  Address start;
+  std::size_t bytes;
+  Stack made{};
+  std::optional<Stack> freed{};
+
+  std::string name{};
+  bool is_closed_variable = false;  ///< Declared for the device alone.
+  Element element{};
+  std::size_t row_bytes = 0;  ///< With the pitch, of an allocation that has one.
+  std::size_t pitch = 0;
+
+  std::uint64_t block = 0;  ///< Of shared memory, the serial number of the block that has it.
+  Bitmap written{};         ///< By byte.
+  std::vector<std::unique_ptr<ShadowPage>> shadow{};  ///< Each is made when it is first touched.
+  Writer writer{};
+};
+
+}  // namespace ferry::check

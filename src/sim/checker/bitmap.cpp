@@ -1,0 +1,45 @@
+#include "sim/checker/bitmap.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <new>
+
+namespace ferry::check {
+
+Bitmap::Bitmap(std::size_t size)
+    : size_(size),
+      words_(static_cast<std::uint64_t*>(std::calloc(size / 64 + 1, sizeof(std::uint64_t)))) {
+  if (!words_) throw std::bad_alloc();
+}
+
+void Bitmap::for_each_word(std::size_t first, std::size_t last, auto visit) {
+  while (first < last) {
+    const std::size_t end = std::min(last, first / 64 * 64 + 64);
+    visit(first / 64, short_mask(first, end));
+    first = end;
+  }
+}
+
+void Bitmap::assign(std::size_t first, std::size_t last, bool value) {
+  for_each_word(first, last, [&](std::size_t word, std::uint64_t mask) {
+    words_[word] = value ? words_[word] | mask : words_[word] & ~mask;
+  });
+}
+
+std::size_t Bitmap::count(std::size_t first, std::size_t last) const {
+  std::size_t total = 0;
+  for_each_word(first, last, [&](std::size_t word, std::uint64_t mask) {
+    total += static_cast<std::size_t>(std::popcount(words_[word] & mask));
+  });
+  return total;
+}
+
+std::size_t Bitmap::find(bool value, std::size_t first, std::size_t last) const {
+  for (; first < last; first = first / 64 * 64 + 64) {
+    const std::uint64_t bits = (value ? words_[first / 64] : ~words_[first / 64]) >> first % 64;
+    if (bits != 0) return std::min(last, first + static_cast<std::size_t>(std::countr_zero(bits)));
+  }
+  return last;
+}
+
+}  // namespace ferry::check

@@ -1,0 +1,105 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ferry::check {
+
+enum class Severity { error, warning, advice };
+
+/// The errors come first, then the warnings, then the advice.
+enum class Kind {
+  out_of_bounds,
+  misaligned,
+  use_after_free,
+  bad_free,
+  host_pointer_on_device,
+  device_pointer_on_host,
+  uninitialized_read,
+  unwritten_output,
+  race,
+  barrier_divergence,
+  bad_launch,
+  bad_copy,
+  kernel_failure,
+  time_limit,
+  leak,
+  implicit_warp_sync,
+  missing_init,
+  uncoalesced,
+  bank_conflict,
+};
+
+/// "out-of-bounds"
+std::string_view name_of(Kind kind);
+std::string_view name_of(Severity severity);
+Severity severity_of(Kind kind);
+std::optional<Kind> kind_named(std::string_view name);
+std::vector<std::string> all_kind_names();
+
+/// A line of the user's source. The file is empty if it is not known.
+struct Place {
+  std::string file{};
+  unsigned line = 0;
+  std::string source{};
+};
+
+using Coordinates = std::array<unsigned, 3>;
+
+/// Who did what, and where. The host has no kernel.
+struct Party {
+  Place place{};
+  std::string action{};  ///< "read", "write", "atomic", "barrier", or a function of the runtime.
+  std::string kernel{};
+  std::optional<Coordinates> block{};
+  std::optional<Coordinates> thread{};
+};
+
+struct Storage {
+  std::string name;   ///< Of the variable, or of a parameter that pointed to it; or empty.
+  std::string space;  ///< "device", "shared", "managed", "pinned" and so on.
+  std::uint64_t bytes = 0;
+  Place made{};
+};
+
+struct Finding {
+  Kind kind;
+  Party party{};
+  std::string message{};  ///< What happened.
+  std::string cause{};    ///< What usually lies behind that, and the cure.
+  std::optional<Party> other{};
+  std::optional<Storage> allocation{};
+  std::uint64_t count = 1;
+  std::vector<std::string> map{};  ///< Lines of text, the legend first.
+  std::vector<std::pair<std::string, std::uint64_t>> figures{};  ///< The message's numbers.
+};
+
+/// What one line's requests of one kind cost a GPU's memory.
+struct Traffic {
+  Place place;
+  std::string kernel;
+  std::string space;   ///< "global", counted in sectors, or "shared", in passes through the banks.
+  std::string action;  ///< "read" or "write".
+  std::uint64_t requests = 0;
+  std::uint64_t used = 0;
+  std::uint64_t ideal = 0;
+};
+
+struct Report {
+  std::vector<Finding> findings{};
+  std::vector<Traffic> traffic{};
+  std::uint64_t suppressed = 0;
+  bool ran_out_of_time = false;
+
+  std::size_t count(Severity severity) const;
+};
+
+/// For a terminal. Each ends with a new line.
+std::string to_string(const Finding& finding);
+std::string to_string(const Report& report);
+
+}  // namespace ferry::check

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/checker/finding.hpp"
+
+struct Elf;
+struct Dwarf;
+
+namespace ferry::check {
+
+using Address = std::uintptr_t;
+
+/// A part of a loaded executable or library.
+struct Segment {
+  enum class Use { constant, variables, thread_variables };
+
+  Use use;
+  Address start;
+  std::size_t bytes;
+  Address bias;  ///< What the loader added to the file's addresses.
+  std::string path;
+};
+
+/// Of thread-local variables, only the calling thread's are found.
+std::optional<Segment> segment_at(Address address);
+
+struct Symbol {
+  std::string_view name;
+  Address start;
+  std::size_t bytes;
+};
+
+/// The symbols, line tables and embedded sources of one such file. What it lacks is not found.
+class Image {
+ public:
+  Image(const std::filesystem::path& path, Address bias);
+  Image(const Image&) = delete;
+  Image& operator=(const Image&) = delete;
+  ~Image();
+
+  std::optional<Symbol> symbol_at(Address address);
+  /// The user's line that this code came from, or into which it was inlined.
+  std::optional<Place> place_at(Address code);
+
+ private:
+  struct Source {
+    std::string name;
+    std::string_view text;
+  };
+
+  void read();
+  void add_sources(std::string_view section);
+  std::optional<Place> place_of(const char* file, unsigned line, const char* folder) const;
+
+  Address bias_;
+  Elf* elf_ = nullptr;
+  Dwarf* dwarf_ = nullptr;
+  bool is_read_ = false;
+  std::vector<Symbol> symbols_;  // By start.
+  std::vector<Source> sources_;
+};
+
+}  // namespace ferry::check

@@ -1,0 +1,37 @@
+#include "sim/checker/ledger.hpp"
+
+#include <algorithm>
+
+namespace ferry::check {
+
+Ledger::Entry* Ledger::find(const Key& key) {
+  const auto found = entries_.find(key);
+  return found == entries_.end() ? nullptr : &found->second;
+}
+
+Finding& Ledger::add(const Key& key, std::uint64_t when, Finding finding) {
+  return entries_.emplace(key, Entry{std::move(finding), when, entries_.size()})
+      .first->second.finding;
+}
+
+void Ledger::withdraw(const Key& key, std::uint64_t when) {
+  if (Entry* const entry = find(key); entry && entry->when == when) entry->is_withdrawn = true;
+}
+
+Report Ledger::report() const {
+  std::vector<const Entry*> shown;
+  for (const auto& [key, entry] : entries_) {
+    if (!entry.is_withdrawn) shown.push_back(&entry);
+  }
+  // Divergence is seen only once all threads wait, and so after the races that it causes.
+  std::ranges::sort(shown, {}, [](const Entry* entry) {
+    const Kind kind = entry->finding.kind;
+    return std::tuple(severity_of(kind), entry->when, kind != Kind::barrier_divergence,
+                      entry->ordinal);
+  });
+  Report report{.traffic = traffic_, .ran_out_of_time = ran_out_of_time_};
+  for (const Entry* const entry : shown) report.findings.push_back(entry->finding);
+  return report;
+}
+
+}  // namespace ferry::check

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <compare>
+#include <map>
+
+#include "sim/checker/sites.hpp"
+
+namespace ferry::check {
+
+/// The findings so far. Those of one kind at the same lines are one, with a count.
+class Ledger {
+ public:
+  struct Key {
+    Kind kind;
+    Site site;
+    Site other = nowhere;
+
+    auto operator<=>(const Key&) const = default;
+  };
+
+  /// Counts a repeat, or else enters what `make` gives as found in operation number `when`.
+  Finding& note(const Key& key, std::uint64_t when, auto make) {
+    if (Entry* const entry = find(key)) {
+      ++entry->finding.count;
+      return entry->finding;
+    }
+    return add(key, when, make());
+  }
+
+  /// Leaves out a finding that operation number `when` began with, since another explains it.
+  void withdraw(const Key& key, std::uint64_t when);
+  void add_traffic(Traffic traffic) { traffic_.push_back(std::move(traffic)); }
+  void note_time_limit() { ran_out_of_time_ = true; }
+
+  /// The errors first, and causes before what they lead to.
+  Report report() const;
+  /// Changes with each new finding.
+  std::size_t size() const { return entries_.size(); }
+  void clear() { *this = {}; }
+
+ private:
+  struct Entry {
+    Finding finding;
+    std::uint64_t when;
+    std::size_t ordinal;
+    bool is_withdrawn = false;
+  };
+
+  Entry* find(const Key& key);
+  Finding& add(const Key& key, std::uint64_t when, Finding finding);
+
+  std::map<Key, Entry> entries_;
+  std::vector<Traffic> traffic_;
+  bool ran_out_of_time_ = false;
+};
+
+}  // namespace ferry::check

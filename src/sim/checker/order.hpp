@@ -1,0 +1,92 @@
+#pragma once
+
+#include <ferry_sim/abi.h>
+
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "sim/checker/sites.hpp"
+
+namespace ferry::check {
+
+using StreamId = std::uint64_t;
+constexpr StreamId host_stream = 0;
+constexpr StreamId legacy_stream = 1;
+
+/// A set of operations that is closed under "comes before". They are numbered as they are issued.
+class Clock {
+ public:
+  bool covers(StreamId stream, std::uint64_t number) const;
+  void add(StreamId stream, std::uint64_t number) { latest_[stream] = number; }
+  void add(const Clock& other);
+  void add_all_up_to(std::uint64_t number);
+  std::uint64_t floor() const { return floor_; }
+
+ private:
+  std::uint64_t floor_ = 0;
+  std::map<StreamId, std::uint64_t> latest_;
+};
+
+/// A launch, a copy or another command in a stream; or what the host does between two calls.
+struct Operation {
+  struct Argument {
+    std::string name;
+    Address pointer;
+  };
+
+  StreamId stream = host_stream;
+  std::uint64_t number = 0;
+  Clock clock{};  ///< It and all that is sure to come before it.
+  std::string function{};
+  Stack call{};
+
+  // Of a launch.
+  std::string kernel{};
+  ferry_sim::Index grid{};
+  ferry_sim::Index block{};
+  std::size_t shared_bytes = 0;
+  std::vector<Argument> arguments{};
+  bool is_refused = false;
+  bool has_begun = false;
+  bool has_used_atomics = false;
+};
+
+using Ticket = std::shared_ptr<Operation>;
+
+/// What CUDA promises of the order of streams, whatever order they run in here. The host's threads
+/// count as one.
+class Order {
+ public:
+  /// A blocking stream and the legacy stream wait for each other.
+  Ticket submit(StreamId stream, bool is_blocking, const Operation* after = nullptr);
+  void note_done() { --unfinished_; }
+  void host_waits_for(const Operation& operation);
+  void host_waits_for_all();
+
+  /// The host's present stretch of work.
+  const Ticket& host();
+  std::size_t unfinished() const { return unfinished_; }
+
+  bool has_host_waited_for(StreamId stream, std::uint64_t number) const {
+    return host_clock_.covers(stream, number);
+  }
+  bool has_host_waited_for_all() const { return ends_.empty(); }
+  /// No operation up to this number can race with one that is yet to run.
+  std::uint64_t settled() const { return host_clock_.floor(); }
+
+ private:
+  struct End {
+    Ticket last;
+    bool is_blocking;
+  };
+
+  std::uint64_t count_ = 0;
+  std::size_t unfinished_ = 0;
+  std::map<StreamId, End> ends_;  // Of the streams that the host has not caught up with.
+  Clock host_clock_;
+  Ticket host_;
+};
+
+}  // namespace ferry::check

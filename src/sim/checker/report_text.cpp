@@ -1,0 +1,128 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "core/text.hpp"
+#include "sim/checker/finding.hpp"
+
+namespace ferry::check {
+namespace {
+
+constexpr std::size_t columns = 100;
+constexpr std::size_t most_shown = 20;
+
+/// The user's text must not steer the terminal, nor fill it.
+std::string printable(std::string text) {
+  constexpr std::size_t longest = 400;
+  std::ranges::replace_if(
+      text, [](unsigned char c) { return c < ' ' || c == 0x7f; }, ' ');
+  if (text.size() <= longest) return text;
+  std::size_t end = longest;
+  while (end > 0 && (text[end] & 0xC0) == 0x80) --end;
+  return text.substr(0, end) + "...";
+}
+
+std::string wrapped(const std::string& text, std::string line = " ") {
+  std::string lines;
+  for (const std::string& word : split(text, ' ')) {
+    if (line.size() > 1 && line.size() + 1 + word.size() > columns)
+      lines += std::exchange(line, " ") + "\n";
+    line += " " + printable(word);
+  }
+  return lines + line + "\n";
+}
+
+std::string name_of(const Place& place) {
+  return place.file.empty() ? "(no source line)"
+                            : fmt::format("{}:{}", printable(place.file), place.line);
+}
+
+std::string quoted(const Place& place) {
+  const std::string source = printable(trim(place.source));
+  return source.empty() ? "" : fmt::format("{:>8} | {}\n", place.line, source);
+}
+
+std::string who(const Party& party) {
+  std::string text = party.action;
+  if (!party.kernel.empty()) text += (party.thread ? " in kernel " : " of kernel ") + party.kernel;
+  if (party.kernel.empty() && (text == "read" || text == "write")) text += " by the host";
+  if (const auto& at = party.block)
+    text += fmt::format(", block ({}, {}, {})", (*at)[0], (*at)[1], (*at)[2]);
+  if (const auto& at = party.thread)
+    text += fmt::format(", thread ({}, {}, {})", (*at)[0], (*at)[1], (*at)[2]);
+  return text;
+}
+
+std::string describe_other(const Party& other, const Place& first) {
+  if (other.place.file == first.file && other.place.line == first.line)
+    return wrapped(fmt::format("other: {}, at the same line", who(other)));
+  return wrapped(fmt::format("other: {}, at {}", who(other), name_of(other.place))) +
+         quoted(other.place);
+}
+
+std::string describe(const Storage& allocation) {
+  std::string text = "memory: ";
+  if (!allocation.name.empty()) text += fmt::format("`{}`, ", allocation.name);
+  text += fmt::format("{} of {} memory", format_bytes(allocation.bytes), allocation.space);
+  if (allocation.made.file.empty()) return wrapped(text);
+  return wrapped(text + ", from " + name_of(allocation.made)) + quoted(allocation.made);
+}
+
+std::string describe(const std::vector<Traffic>& traffic) {
+  std::string text =
+      fmt::format("{:>13}{:>13}{:>13}  {:<22}{}\n", "requests", "used", "ideal", "of", "at");
+  for (const Traffic& line : traffic) {
+    text += fmt::format(
+        "{:>13}{:>13}{:>13}  {:<22}{}, {}\n", format_count(line.requests), format_count(line.used),
+        format_count(line.ideal),
+        fmt::format("{} to {}", line.space == "shared" ? "bank passes" : "sectors", line.action),
+        name_of(line.place), printable(line.kernel));
+  }
+  return text + "\n";
+}
+
+std::string summary_of(const Report& report) {
+  std::vector<std::string> parts;
+  const std::size_t errors = report.count(Severity::error);
+  parts.push_back(errors == 0 ? "no errors" : counted(errors, "error"));
+  if (const std::size_t count = report.count(Severity::warning))
+    parts.push_back(counted(count, "warning"));
+  if (const std::size_t count = report.count(Severity::advice))
+    parts.push_back(counted(count, "piece") + " of advice");
+  if (report.suppressed != 0) parts.push_back(fmt::format("{} suppressed", report.suppressed));
+  if (report.findings.size() > most_shown)
+    parts.push_back(fmt::format("of which the first {} are shown; the JSON has all", most_shown));
+  return fmt::format("ferry: {}\n", join(parts));
+}
+
+}  // namespace
+
+std::string to_string(const Finding& finding) {
+  const Party& party = finding.party;
+  std::string text = wrapped(
+      finding.message, fmt::format("{}: {}: {}:", name_of(party.place),
+                                   name_of(severity_of(finding.kind)), name_of(finding.kind)));
+  text += quoted(party.place);
+  const std::string times =
+      finding.count > 1 ? fmt::format("{} times in all", format_count(finding.count)) : "";
+  if (party.thread || finding.kind == Kind::race) {
+    text += wrapped(fmt::format("here: {}{}{}", who(party), times.empty() ? "" : "; ", times));
+  } else if (!times.empty()) {
+    text += wrapped("here: " + times);
+  }
+  if (finding.other) text += describe_other(*finding.other, party.place);
+  if (finding.allocation) text += describe(*finding.allocation);
+  for (const std::string& line : finding.map) text += "    " + printable(line) + "\n";
+  return finding.cause.empty() ? text : text + wrapped("cause: " + finding.cause);
+}
+
+std::string to_string(const Report& report) {
+  std::string text;
+  for (std::size_t i = 0; i < std::min(report.findings.size(), most_shown); ++i)
+    text += to_string(report.findings[i]) + "\n";
+  if (!report.traffic.empty()) text += describe(report.traffic);
+  return text + summary_of(report);
+}
+
+}  // namespace ferry::check

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "sim/checker/order.hpp"
+
+// What the race check remembers of memory: for each place one read, one write and one atomic.
+namespace ferry::check {
+
+/// Advances whenever a block begins or threads synchronise.
+using Time = std::uint64_t;
+
+/// One access. Its time tells the operation and the block.
+struct Stamp {
+  static constexpr unsigned time_bits = 36;
+  static constexpr unsigned site_bits = 16;
+
+  Time time : time_bits;  ///< 0 for none.
+  std::uint64_t thread : 10;
+  std::uint64_t site : site_bits;
+  std::uint64_t is_volatile : 1;
+  std::uint64_t is_block_scoped : 1;
+};
+
+constexpr std::size_t shadow_page_bytes = 4096;
+
+/// A stamp for each granule of a page. Granules are as large as the accesses so far allow: a whole
+/// page after a copy, and a byte only where bytes are used singly.
+class Stamps {
+ public:
+  std::span<Stamp> overlapping(std::size_t offset, std::size_t bytes) const {
+    if (!stamps_) return {};
+    return {&stamps_[offset >> shift_], &stamps_[(offset + bytes - 1) >> shift_] + 1};
+  }
+
+  /// Those for just these bytes, of a page of `page_bytes`, which is a power of two.
+  std::span<Stamp> exactly(std::size_t offset, std::size_t bytes, std::size_t page_bytes) {
+    const auto shift = static_cast<unsigned>(std::countr_zero(offset | bytes));
+    if (!stamps_ || shift < shift_) refine(shift, page_bytes);
+    return overlapping(offset, bytes);
+  }
+
+  /// For an access that is aligned to its size: its stamp, if it has one of its own.
+  Stamp* only(std::size_t offset, std::size_t bytes) const {
+    return bytes == std::size_t{1} << shift_ && stamps_ ? &stamps_[offset >> shift_] : nullptr;
+  }
+
+  /// For the same: whether no stamp is from `horizon` on and fails the test. It may say no too
+  /// often.
+  bool pass(std::size_t offset, std::size_t bytes, Time horizon, auto test) const {
+    if (!stamps_) return true;
+    const Stamp stamp = stamps_[offset >> shift_];
+    return bytes <= std::size_t{1} << shift_ && (stamp.time < horizon || test(stamp));
+  }
+
+  void clear() { stamps_.reset(); }
+
+ private:
+  void refine(unsigned shift, std::size_t page_bytes);
+
+  std::unique_ptr<Stamp[]>
+      stamps_;  // NOLINT(modernize-avoid-c-arrays): a vector is three times the size.
+  unsigned shift_ = 0;
+};
+
+/// What one stream has done to a page.
+struct Layer {
+  Stamps& of(ferry_sim::Access::Kind kind) { return by_kind[static_cast<std::size_t>(kind)]; }
+
+  StreamId stream = host_stream;
+  std::uint64_t latest_operation = 0;
+  std::array<Stamps, 3> by_kind{};
+};
+
+class ShadowPage {
+ public:
+  /// Makes own() the layer of this operation's stream, and forgets what can race with nothing more.
+  void visit(const Operation& operation, const Order& order) {
+    if (own_.latest_operation != operation.number) begin_visit(operation, order);
+  }
+
+  Layer& own() { return own_; }
+  bool is_alone_with(const Operation& operation) const {
+    return own_.latest_operation == operation.number && rival_count_ == 0;
+  }
+  /// The layers with work that may not be over when the visitor runs.
+  std::span<Layer> rivals() { return std::span(others_).first(rival_count_); }
+
+ private:
+  void begin_visit(const Operation& operation, const Order& order);
+
+  std::size_t rival_count_ = 0;
+  Layer own_;
+  std::vector<Layer> others_;
+};
+
+}  // namespace ferry::check

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+
+#include "sim/checker/image.hpp"
+
+namespace ferry::check {
+
+/// A copy or a fill, of `depth` slices of `height` rows of `width` bytes.
+struct Transfer {
+  /// Where the call says that an end lies.
+  enum class Side { either, host, device };
+
+  struct End {
+    const void* start;
+    std::size_t pitch = 0;
+    std::size_t slice_pitch = 0;
+    Side side = Side::either;
+
+    Address address() const { return reinterpret_cast<Address>(start); }
+  };
+
+  End to;
+  std::optional<End> from;  ///< Nothing for a fill.
+  std::size_t width;
+  std::size_t height = 1;
+  std::size_t depth = 1;
+
+  /// From an end's first byte to past its last, or SIZE_MAX.
+  std::size_t reach(const End& end) const {
+    const __uint128_t bytes =
+        __uint128_t{depth - 1} * end.slice_pitch + __uint128_t{height - 1} * end.pitch + width;
+    return bytes > SIZE_MAX ? SIZE_MAX : static_cast<std::size_t>(bytes);
+  }
+
+  /// Calls visit(to, from) with the offsets of each row from the ends' starts.
+  void for_each_row(auto visit) const {
+    const End source = from.value_or(to);
+    for (std::size_t z = 0; z < depth; ++z) {
+      for (std::size_t y = 0; y < height; ++y)
+        visit(z * to.slice_pitch + y * to.pitch, z * source.slice_pitch + y * source.pitch);
+    }
+  }
+};
+
+/// What a check makes of an access or a call.
+enum class Verdict {
+  fine,
+  reported,   ///< It may be made, but later checks have nothing to add.
+  forbidden,  ///< It would end a GPU's kernel, or damage the program.
+};
+
+}  // namespace ferry::check

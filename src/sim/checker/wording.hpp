@@ -1,0 +1,60 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include "core/text.hpp"
+#include "sim/checker/check.hpp"
+
+// The parts and phrases that findings have in common.
+namespace ferry::check {
+
+Party party_of(Context& context, const Touch& touch);
+/// The call that issued it.
+Party party_of(Context& context, const Operation& operation);
+Party thread_of(const Operation& launch, std::uint64_t block_rank, unsigned thread, Place place,
+                std::string action);
+std::string action_of(Access::Kind kind);
+
+/// Of the access, or for a copy of its call.
+Site site_of(Context& context, const Touch& touch);
+Storage describe(Context& context, const Area& area);
+
+/// Notes a finding at a touch. `explain` fills in the message and the cause, the first time only.
+Finding& report(Context& context, Kind kind, const Touch& touch, auto explain) {
+  return context.ledger.note({kind, site_of(context, touch)}, touch.operation->number, [&] {
+    Finding finding{kind, party_of(context, touch)};
+    if (touch.area) finding.allocation = describe(context, *touch.area);
+    explain(finding);
+    return finding;
+  });
+}
+
+/// Notes a finding at the call of the runtime that this thread is in.
+void report_call(Context& context, std::string_view function, Finding finding);
+
+/// "`out`", or "the allocation"
+std::string name_of(const Area& area);
+/// "kernel k", "the host", or the copy's function
+std::string subject_of(const Party& party);
+/// "reads", "writes", "updates"
+std::string_view verb_of(Access::Kind kind);
+
+/// What an area is counted in.
+struct Unit {
+  std::size_t bytes;
+  std::string singular;  ///< "float", "element", "byte"
+
+  std::string plural() const { return singular + "s"; }
+  /// "4,194,304 floats"
+  std::string counted(std::size_t count) const {
+    return fmt::format("{} {}", format_count(count), count == 1 ? singular : plural());
+  }
+};
+
+/// Its elements, else those of an access of this size, else bytes.
+Unit unit_of(const Area& area, std::size_t access_bytes = 1);
+
+/// "element 1,000 of `v`"
+std::string element_at(const Area& area, Address address, std::size_t access_bytes);
+
+}  // namespace ferry::check

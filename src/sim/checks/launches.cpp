@@ -1,0 +1,99 @@
+// Launches that never start, and kernels that end before their time.
+#include "sim/checker/wording.hpp"
+#include "sim/checks/checks.hpp"
+#include "sim/limits.hpp"
+
+namespace ferry::check {
+namespace {
+
+using ferry_sim::Failure;
+using ferry_sim::Index;
+
+struct Reason {
+  std::string problem;
+  std::string cause;
+};
+
+std::string to_string(Index size) { return format_dim({size.x, size.y, size.z}); }
+
+bool exceeds(Index size, Index limit) {
+  return size.x > limit.x || size.y > limit.y || size.z > limit.z;
+}
+
+Reason reason_for(const Operation& launch, const ferry_sim::Kernel& kernel,
+                  std::string_view refusal) {
+  const std::uint64_t threads = sim::volume(launch.block);
+  if (sim::volume(launch.grid) == 0 || threads == 0) {
+    return {fmt::format("a grid of {} with blocks of {} is empty", to_string(launch.grid),
+                        to_string(launch.block)),
+            "A division rounds down to 0 for a small size. Round up: (n + block - 1) / block."};
+  }
+  if (threads > kernel.max_threads) {
+    const bool is_kernels_own = kernel.max_threads < sim::max_block_threads;
+    return {
+        fmt::format("a block of {} has {} threads, and the limit is {}", to_string(launch.block),
+                    format_count(threads), format_count(kernel.max_threads)),
+        is_kernels_own
+            ? "The kernel's __launch_bounds__ sets that limit."
+            : "Use smaller blocks and more of them. The grid comes first between <<< and >>>."};
+  }
+  const bool is_block = exceeds(launch.block, sim::max_block);
+  if (is_block || exceeds(launch.grid, sim::max_grid)) {
+    return {fmt::format("a {} of {} is over the limit of {}", is_block ? "block" : "grid",
+                        to_string(is_block ? launch.block : launch.grid),
+                        to_string(is_block ? sim::max_block : sim::max_grid)),
+            "Put the long side along x. A negative size counts as a huge one."};
+  }
+  if (kernel.static_shared_bytes > sim::max_static_shared_bytes ||
+      launch.shared_bytes > sim::dynamic_shared_limit(kernel)) {
+    return {
+        fmt::format("it needs {} bytes of static and {} of dynamic shared memory",
+                    format_count(kernel.static_shared_bytes), format_count(launch.shared_bytes)),
+        "Together they may have 48 KiB. Dynamic memory can have up to 227 KiB once "
+        "cudaFuncAttributeMaxDynamicSharedMemorySize has been set."};
+  }
+  return {fmt::format("the launch fails with {}", refusal),
+          contains(refusal, "Cooperative")
+              ? "All its blocks have to fit on the device at once. Size the grid with "
+                "cudaOccupancyMaxActiveBlocksPerMultiprocessor."
+              : "Its stream may have been destroyed, or never created."};
+}
+
+std::string_view cause_of(Failure failure) {
+  switch (failure) {
+    case Failure::time_limit:
+      return "A loop may never end: its counter does not move or wraps, or it waits for a thread "
+             "that has not been started. If the kernel is only slow, raise the limit.";
+    case Failure::bad_address:
+      return "A local array was overrun, a recursion has no end, or a library function was given a "
+             "bad pointer.";
+    case Failure::arithmetic: return "Test the divisor first.";
+    default: return "";
+  }
+}
+
+}  // namespace
+
+void report_refused_launch(Context& context, const Operation& launch,
+                           const ferry_sim::Kernel& kernel, std::string_view refusal) {
+  const Reason reason = reason_for(launch, kernel, refusal);
+  context.ledger.note(
+      {Kind::bad_launch, context.sites.of(launch.call)}, context.order.host()->number, [&] {
+        return Finding{Kind::bad_launch, party_of(context, launch),
+                       fmt::format("kernel {} does not run: {}", launch.kernel, reason.problem),
+                       reason.cause + " Only cudaGetLastError tells of a launch that fails."};
+      });
+}
+
+void report_failure(Context& context, const Operation& launch, Party thread, Site site,
+                    Failure failure, const std::string& message) {
+  const Kind kind = failure == Failure::time_limit ? Kind::time_limit : Kind::kernel_failure;
+  if (kind == Kind::time_limit) context.ledger.note_time_limit();
+  context.ledger.note({kind, site}, launch.number, [&] {
+    return Finding{kind, std::move(thread),
+                   fmt::format("kernel {} ends here: {}", launch.kernel, message),
+                   std::string(cause_of(failure)), party_of(context, launch)};
+  });
+}
+
+}  // namespace ferry::check

@@ -1,0 +1,236 @@
+// Results that reach the host though nothing has written them. A buffer may be only partly used on
+// purpose, so what the host then does with its copy decides.
+#include <map>
+
+#include "sim/checker/footprint.hpp"
+#include "sim/checks/checks.hpp"
+#include "sim/checks/gaps.hpp"
+#include "sim/limits.hpp"
+
+namespace ferry::check {
+namespace {
+
+std::string cause_of_nothing_written(const Area::Writer& writer) {
+  if (!writer.launch)
+    return "No kernel was given this buffer to write. This may be the wrong one, or be read too "
+           "early.";
+  if (writer.launch->is_refused)
+    return fmt::format("Kernel {} should have, but its launch failed.", writer.launch->kernel);
+  if (writer.bytes_stored != 0)
+    return "Each element lacks a member, or the kernel wrote another part of the buffer.";
+  return fmt::format(
+      "Kernel {} was given it and stored nothing there. Its arguments may be in the "
+      "wrong order, or its guard is never true.",
+      writer.launch->kernel);
+}
+
+std::string cause_of_part_written(const Area::Writer& writer, const Footprint& written,
+                                  std::size_t elements, const Unit& unit) {
+  if (writer.bytes_stored == 0)
+    return "An earlier copy or cudaMemset covered only that part. Sizes are in bytes.";
+  const std::size_t stores = writer.bytes_stored / unit.bytes;
+  const std::size_t threads = sim::volume(writer.launch->grid) * sim::volume(writer.launch->block);
+  if (writer.is_contested && stores >= elements) {
+    return fmt::format(
+        "The kernel makes {} stores, enough for all, but they pile up on the same "
+        "elements. That points at the index arithmetic.",
+        format_count(stores));
+  }
+  if (threads == written.count()) {
+    return fmt::format(
+        "The grid has just {} threads. Round the number of blocks up, as in "
+        "(n + block - 1) / block, or loop over the rest.",
+        format_count(threads));
+  }
+  if (written.has_rows()) return "A guard, a stride or one side of the grid leaves the rest out.";
+  return "A guard, a loop's limit or the index arithmetic leaves the rest out. If the kernel is "
+         "meant to, clear the buffer first or take only what is used.";
+}
+
+class Outputs final : public Check {
+ public:
+  using Check::Check;
+
+  Verdict accessed(Touch& touch) override {
+    if (touch.block && touch.is_write()) note_store(touch);
+    if (!touch.is_by_host()) return Verdict::fine;
+    if (!deliveries_.empty()) follow_deliveries(touch);
+    if (touch.area && touch.area->writer.launch && !touch.is_write()) check_read_in_place(touch);
+    return Verdict::fine;
+  }
+
+  void transferred(const Ticket& copy, const Transfer& transfer) override {
+    const Area* const to = context().areas.find(transfer.to.address());
+    if (to && !to->is_host_memory()) return;
+    host_freed(transfer.to.address(), transfer.reach(transfer.to));
+    Area* const from = transfer.from ? context().areas.holding(transfer.from->address(),
+                                                               transfer.reach(*transfer.from))
+                                     : nullptr;
+    if (from && !from->is_host_memory() && !from->written.all(0, from->bytes))
+      deliver(copy, transfer, *from);
+  }
+
+  void host_freed(Address start, std::size_t bytes) override {
+    for (auto at = first_overlapping(start); at != deliveries_.end() && at->first < start + bytes;)
+      at = judge(at);
+  }
+
+  void finish() override {
+    while (!deliveries_.empty()) judge(deliveries_.begin());
+  }
+
+ private:
+  /// A copy with gaps, in the host's memory.
+  struct Delivery {
+    Ticket copy;
+    Finding finding;
+    Bitmap gaps;
+    bool is_from_kernel;
+    std::size_t bytes_to_read;  ///< Of the good ones, to show that the host knows what is in use.
+    bool is_gap_read = false;
+  };
+  using Deliveries = std::map<Address, Delivery>;
+
+  static void note_store(const Touch& touch) {
+    Area::Writer& writer = touch.area->writer;
+    if (touch.kind == Access::Kind::atomic) touch.operation->has_used_atomics = true;
+    if (writer.launch != touch.operation) writer = {touch.operation};
+    writer.site = touch.code.site;
+    writer.bytes_stored += touch.bytes;
+  }
+
+  /// Of managed or pinned memory, which needs no copy.
+  [[gnu::noinline]] void check_read_in_place(const Touch& touch) const {
+    Area& area = *touch.area;
+    const std::size_t first = touch.offset();
+    const std::size_t last = first + touch.bytes;
+    if (area.written.all(first, last) ||
+        find_gaps(area, first, last, touch.access->is_aggregate).count() == 0)
+      return;
+    report(context(), Kind::unwritten_output, touch, [&](Finding& finding) {
+      explain(finding, area,
+              find_gaps(area, 0, area.bytes, touch.access->is_aggregate || !area.element.is_scalar),
+              0, "of which the host reads another");
+    });
+    close_gaps(area, first, last);
+  }
+
+  void deliver(const Ticket& copy, const Transfer& transfer, Area& from) {
+    const std::size_t start = transfer.from->address() - from.start;
+    Bitmap packed(transfer.width * transfer.height * transfer.depth);
+    Bitmap on_host(transfer.reach(transfer.to));
+    transfer.for_each_row(
+        [&, done = std::size_t{0}](std::size_t to_offset, std::size_t from_offset) mutable {
+          const Bitmap row =
+              find_gaps(from, start + from_offset, start + from_offset + transfer.width, true);
+          row.for_each_run(true, 0, row.size(), [&](std::size_t first, std::size_t last) {
+            packed.set(done + first, done + last);
+            on_host.set(to_offset + first, to_offset + last);
+          });
+          done += transfer.width;
+        });
+    const std::size_t good_bytes = packed.size() - packed.count();
+    if (good_bytes == packed.size()) return;
+
+    Finding finding{Kind::unwritten_output, party_of(context(), *copy)};
+    finding.allocation = describe(context(), from);
+    explain(finding, from, packed, transfer.height == 1 ? start : 0, "that are copied back here");
+    // Slots that were claimed with an atomic are as many as the data made them.
+    const Ticket& launch = from.writer.launch;
+    const bool is_compacted =
+        launch && launch->has_used_atomics && !from.writer.is_contested && good_bytes != 0;
+    if (is_compacted && context().subject == Context::Subject::kernels) return;
+    if (context().subject == Context::Subject::program) {
+      auto* const host = static_cast<std::byte*>(const_cast<void*>(transfer.to.start));
+      on_host.for_each_run(true, 0, on_host.size(), [&](std::size_t first, std::size_t last) {
+        std::fill(host + first, host + last, poison);
+      });
+    }
+    context().areas.watch(transfer.to.address(), on_host.size(), 1);
+    deliveries_.emplace(transfer.to.address(),
+                        Delivery{copy, std::move(finding), std::move(on_host), launch != nullptr,
+                                 is_compacted      ? 1
+                                 : good_bytes == 0 ? SIZE_MAX
+                                                   : good_bytes / 2 + 1});
+  }
+
+  void explain(Finding& finding, const Area& area, const Bitmap& gaps, std::size_t start,
+               std::string_view fate) const {
+    const Area::Writer& writer = area.writer;
+    const Unit unit = unit_of(area);
+    const Bitmap whole = whole_elements(gaps, unit.bytes);
+    const std::string all = fmt::format("the {}{} {}", unit.counted(whole.size()),
+                                        area.name.empty() ? "" : " in " + name_of(area), fate);
+    if (writer.bytes_stored != 0) {
+      finding.other = Party{context().sites.place(writer.site), "a store", writer.launch->kernel};
+    } else if (writer.launch) {
+      finding.other = party_of(context(), *writer.launch);
+    }
+    if (whole.count() == 0) {
+      finding.message = fmt::format("nothing has {}written any of {}",
+                                    gaps.count() < gaps.size() ? "fully " : "", all);
+      finding.cause = cause_of_nothing_written(writer);
+      finding.figures = {{"written", 0}, {"elements", whole.size()}};
+      return;
+    }
+    const Footprint written(whole, start / unit.bytes);
+    const bool is_all_the_kernels = writer.bytes_stored >= gaps.size() - gaps.count() ||
+                                    (writer.bytes_stored != 0 && !area.element.is_scalar);
+    finding.message =
+        fmt::format("{} only {} of {}. They lie {}",
+                    is_all_the_kernels ? fmt::format("kernel {} wrote", writer.launch->kernel)
+                                       : "copies and kernels wrote",
+                    format_count(written.count()), all, written.range());
+    finding.cause = cause_of_part_written(writer, written, whole.size(), unit);
+    written.add_to(finding, "written");
+  }
+
+  Deliveries::iterator first_overlapping(Address start) {
+    const auto after = deliveries_.upper_bound(start);
+    if (after == deliveries_.begin()) return after;
+    const auto before = std::prev(after);
+    return start - before->first < before->second.gaps.size() ? before : after;
+  }
+
+  [[gnu::noinline]] void follow_deliveries(const Touch& touch) {
+    const Address end = touch.address + touch.bytes;
+    for (auto at = first_overlapping(touch.address); at != deliveries_.end() && at->first < end;) {
+      auto& [start, delivery] = *at;
+      const std::size_t first = std::max(touch.address, start) - start;
+      const std::size_t last = std::min(end - start, delivery.gaps.size());
+      const std::size_t gap = delivery.gaps.find(true, first, last);
+      if (touch.is_write()) {
+        // A host that fills the gaps in knows of them.
+        if (gap != last) delivery.bytes_to_read = 0;
+        delivery.gaps.assign(first, last, false);
+      } else if (gap == last) {
+        delivery.bytes_to_read -= std::min(delivery.bytes_to_read, last - first);
+      } else {
+        // NOLINTNEXTLINE(performance-no-int-to-ptr)
+        delivery.is_gap_read = *reinterpret_cast<const std::byte*>(start + gap) == poison;
+      }
+      at = delivery.is_gap_read ? judge(at) : std::next(at);
+    }
+  }
+
+  /// With no sign either way, a kernel's output is taken to be meant as a whole.
+  Deliveries::iterator judge(Deliveries::iterator at) {
+    Delivery& delivery = at->second;
+    if (delivery.is_gap_read || (delivery.is_from_kernel && delivery.bytes_to_read != 0)) {
+      context().ledger.note({Kind::unwritten_output, context().sites.of(delivery.copy->call)},
+                            delivery.copy->number, [&] { return std::move(delivery.finding); });
+    }
+    context().areas.watch(at->first, delivery.gaps.size(), -1);
+    return deliveries_.erase(at);
+  }
+
+  Deliveries deliveries_;
+};
+
+}  // namespace
+
+std::unique_ptr<Check> check_outputs(Context& context) {
+  return std::make_unique<Outputs>(context);
+}
+
+}  // namespace ferry::check

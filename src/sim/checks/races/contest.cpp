@@ -1,0 +1,133 @@
+#include "sim/checks/races/contest.hpp"
+
+#include "core/arithmetic.hpp"
+#include "sim/checker/footprint.hpp"
+
+namespace ferry::check {
+
+using enum Access::Kind;
+using Distance = HappensBefore::Distance;
+
+Contest::Contest(Finding& finding, const Touch& touch, Side earlier, Distance distance)
+    : finding_(finding),
+      operation_(touch.operation),
+      earlier_(earlier),
+      later_{touch.kind, touch.thread},
+      distance_(distance),
+      area_start_(touch.area->start),
+      is_shared_(touch.area->is_shared()),
+      area_name_(name_of(*touch.area)),
+      element_(element_at(*touch.area, touch.address, touch.bytes)),
+      unit_(unit_of(*touch.area, touch.bytes)),
+      contested_(divide_up(touch.area->bytes, unit_.bytes)) {}
+
+void Contest::add(const Touch& touch, Access::Kind earlier) {
+  if (touch.area->start != area_start_) return;
+  contested_.set(touch.offset() / unit_.bytes,
+                 std::min(divide_up(touch.offset() + touch.bytes, unit_.bytes), contested_.size()));
+  has_reads_ |= touch.kind == read || earlier == read;
+  if (touch.kind == write && earlier == write) ++stores_;
+}
+
+bool Contest::is_at_one_line() const {
+  const Place& here = finding_.party.place;
+  return finding_.other && here.line == finding_.other->place.line &&
+         here.file == finding_.other->place.file;
+}
+
+std::string Contest::message() const {
+  const Party other = finding_.other.value_or(Party{});
+  if (distance_ == Distance::operation) {
+    return fmt::format("{} {} {} while {} may still {} it", subject_of(finding_.party),
+                       verb_of(later_.kind), element_, subject_of(other),
+                       earlier_.kind == read ? "read" : "write");
+  }
+  const char* const whose = distance_ == Distance::warp    ? "another lane of its warp"
+                            : distance_ == Distance::block ? "another thread of its block"
+                                                           : "a thread of another block";
+  if (has_reads_ || stores_ == 0) {
+    return fmt::format("a thread of kernel {} {} {}, which {} {}, with nothing to order the two",
+                       operation_->kernel, verb_of(later_.kind), element_, whose,
+                       verb_of(earlier_.kind));
+  }
+  const std::size_t elements = contested_.count();
+  const std::string_view same = unequal_stores_ == 0 && equal_stores_ != 0
+                                    ? " Each stores the same value as the one before it."
+                                    : "";
+  if (elements == 1 || is_shared_ || stores_ < 2 * elements) {
+    return fmt::format(
+        "{} threads of kernel {} store to {}{}, with nothing to order them.{}",
+        stores_ > elements && !is_shared_ ? "many" : "different", operation_->kernel, element_,
+        elements == 1 ? "" : fmt::format(" and {}", counted(elements - 1, "other")), same);
+  }
+  return fmt::format(
+      "many threads of kernel {} store to the same elements of {}: {} stores fall on {}, first on "
+      "{}.{}",
+      operation_->kernel, area_name_, format_count(stores_ + elements), unit_.counted(elements),
+      element_.substr(0, element_.find(" of ")), same);
+}
+
+std::string Contest::cause_across_operations() const {
+  const bool involves_host = subject_of(finding_.party) == "the host" ||
+                             subject_of(finding_.other.value_or(Party{})) == "the host";
+  return involves_host
+             ? "Launches and asynchronous copies return before their work is done. Call "
+               "cudaDeviceSynchronize, or wait for the stream or an event, before the host uses "
+               "the data."
+             : "They are in different streams, and nothing makes one wait for the other. Use "
+               "one stream, or cudaEventRecord and cudaStreamWaitEvent.";
+}
+
+std::string Contest::cause_of_stores() const {
+  if (contested_.count() == 1) {
+    return "Let one thread do it, as with `if (threadIdx.x == 0)` in one block, give each thread "
+           "an index of its own, or use an atomic.";
+  }
+  const std::string lead = "This pattern points at the index arithmetic: ";
+  if (is_shared_ || distance_ != Distance::grid)
+    return lead +
+           "threads of one block come to the same index. It may leave out threadIdx.y, or have too "
+           "short a stride.";
+  if (earlier_.thread == later_.thread)
+    return lead + "blocks come to the same indices, as when blockIdx is left out.";
+  return lead + "the blocks' shares overlap. A block's first index is usually blockIdx * blockDim.";
+}
+
+std::string Contest::cause() const {
+  if (finding_.kind == Kind::implicit_warp_sync) {
+    return "This counts on a warp's lanes keeping in step, which no GPU since Volta promises. Put "
+           "__syncwarp() between the write and the read, or use __shfl_down_sync.";
+  }
+  if (distance_ == Distance::operation) return cause_across_operations();
+  if (earlier_.kind == atomic && later_.kind == atomic)
+    return "An atomic that ends in _block is atomic only within one block. Use the plain form.";
+  if (earlier_.kind == atomic || later_.kind == atomic) {
+    return "An atomic is safe only against other atomics. Make both so, or part them with a "
+           "barrier within a block, and with the end of a kernel between blocks.";
+  }
+  if (is_at_one_line() && has_reads_ && stores_ != 0)
+    return "Threads read, change and write back one value, so some changes are lost. Use atomicAdd "
+           "or another atomic.";
+  if (is_at_one_line() && !has_reads_) return cause_of_stores();
+  if (distance_ == Distance::grid) {
+    return "Blocks run in any order, and __syncthreads() does not reach between them. Write to a "
+           "second buffer, or split the kernel in two. Data that are handed over by a flag or a "
+           "lock need __threadfence() before it is set.";
+  }
+  return is_at_one_line() ? "A __syncthreads() is missing. Read into a variable, call it, write, "
+                            "and call it again."
+                          : "A __syncthreads() is missing between the two. In a loop, one is "
+                            "needed before the next round's writes too.";
+}
+
+void Contest::conclude() const {
+  finding_.message = message();
+  if (finding_.message.ends_with('.')) finding_.message.pop_back();
+  finding_.cause = cause();
+  finding_.figures.clear();
+  Footprint(contested_).add_to(finding_, "contested");
+  if (equal_stores_ != 0) finding_.figures.emplace_back("same_value_stores", equal_stores_);
+  if (finding_.kind != Kind::race) finding_.map.clear();
+}
+
+}  // namespace ferry::check

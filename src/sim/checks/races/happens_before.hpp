@@ -1,0 +1,118 @@
+#pragma once
+
+#include <map>
+
+#include "sim/checker/check.hpp"
+#include "sim/checks/races/signals.hpp"
+#include "sim/limits.hpp"
+
+namespace ferry::check {
+
+/// Whether an earlier access is sure to come before the present one on a GPU too: by a barrier, a
+/// warp's collective, a fence and a signal, or the order of streams. Where it simplifies, it says
+/// yes.
+class HappensBefore {
+ public:
+  /// How near the thread of a stamp is to the present one.
+  enum class Distance { warp, block, grid, operation };
+
+  explicit HappensBefore(const Order& order) : order_(order) {}
+
+  void block_began(const RunningBlock& block);
+  void block_resumed(const RunningBlock& block);
+  void met(const RunningBlock& block, const sim::Meeting& meeting);
+  void fenced(const RunningBlock& block, unsigned thread, ferry_sim::Scope scope);
+  void grid_barrier_passed(const Operation& launch);
+  void operation_ended(const Operation& operation) { launches_.erase(&operation); }
+  /// Before an access that is no kernel's.
+  void resume(const Ticket& operation);
+  /// After an atomic or a volatile access has been checked.
+  void signal(const Touch& touch);
+
+  Time now() const { return timeline_.now(); }
+  Timeline::Author author_of(Stamp stamp) const { return timeline_.author_of(stamp.time); }
+  bool is_signal(Address address) { return signals_.find(address) != nullptr; }
+  /// Whether this is a store by a thread that has fenced.
+  bool is_signalling(const Touch& touch) {
+    return touch.is_write() && state_of(touch.thread).fence[0].thread != 0;
+  }
+  bool has_just_read(const Touch& touch) {
+    return state_of(touch.thread).last_volatile_read == touch.address;
+  }
+  Distance distance(Stamp stamp, const Touch& touch) const;
+
+  /// No stamp before this can race with a kernel's access in its own stream.
+  Time horizon(const Touch& touch) const {
+    return touch.area->is_shared() ? block_->began : block_->launch->horizon;
+  }
+
+  /// For a kernel's access, and a stamp of its stream from horizon() on.
+  bool holds(Stamp stamp, const Touch& touch) {
+    if (stamp.time >= block_->resumed &&
+        (stamp.thread == touch.thread || stamp.time < block_->barrier))
+      return true;
+    if (stamp.time < block_->began && !block_->has_signals) return false;
+    return holds_by_search(stamp, touch);
+  }
+
+  /// For a stamp of another stream.
+  bool holds_across(Stamp stamp, const Touch& touch) const;
+
+ private:
+  static constexpr unsigned max_warps = sim::max_block_threads / sim::warp_lanes;
+
+  struct Launch {
+    Time horizon;
+    Time signalled_until = 0;                                            ///< By other operations.
+    std::unordered_map<std::uint64_t, std::vector<Release>> releases{};  // By block.
+  };
+
+  struct Thread {
+    std::uint64_t serial = 0;         ///< Of the block that all this is from.
+    std::array<Coverage, 2> fence{};  ///< Its latest of any scope, and beyond the block.
+    std::array<Time, 2> released{};
+    Time acquired = 0;
+    Channel channel = no_channel;
+    Address last_volatile_read = 0;
+    Address last_volatile_code = 0;
+  };
+
+  /// Times from before a block began order nothing of it, so these are never cleared.
+  struct Warp {
+    Time all_met = 0;
+    Time some_met = 0;
+    Time at_any_barrier = 0;
+    std::array<std::array<Time, sim::warp_lanes>, sim::warp_lanes> lane_met{};
+    std::array<Time, max_warps> warp_met{};
+  };
+
+  struct Block {
+    Launch* launch = nullptr;
+    std::uint64_t serial = 0;
+    Time began = 0;
+    Time resumed = 0;
+    Time barrier = 0;
+    bool has_signals = false;
+    std::vector<Thread> threads;
+    std::vector<Warp> warps;
+  };
+
+  bool holds_by_search(Stamp stamp, const Touch& touch);
+  bool have_met(Stamp stamp, unsigned thread) const;
+  bool is_released(Stamp stamp, std::uint64_t block, const Touch& touch);
+  Thread& state_of(unsigned thread);
+  void pool_signals(const sim::Meeting& meeting, Time now);
+  void acquire(const Touch& touch, const Signals::Location& location);
+  void release(const Touch& touch);
+  void forget_if_settled();
+
+  const Order& order_;
+  Timeline timeline_;
+  Signals signals_;
+  std::map<const Operation*, Launch> launches_;
+  BySeat<Block> blocks_;
+  Block* block_ = nullptr;  // That has the baton.
+  Time host_signalled_until_ = 0;
+};
+
+}  // namespace ferry::check

@@ -1,0 +1,177 @@
+// What each line's accesses would cost a GPU. A warp's lanes run one after another here, so the
+// n-th time that each lane makes an access is taken for one request.
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "core/arithmetic.hpp"
+#include "sim/checker/wording.hpp"
+#include "sim/checks/checks.hpp"
+#include "sim/limits.hpp"
+
+namespace ferry::check {
+namespace {
+
+using sim::warp_lanes;
+
+constexpr std::size_t sector_bytes = 32;
+constexpr std::size_t banks = 32;
+constexpr std::size_t bank_bytes = 4;
+constexpr std::size_t widest_access = 16;
+
+/// By lane; 0 for one that takes no part.
+using Request = std::array<Address, warp_lanes>;
+
+struct Cost {
+  std::uint64_t used = 0;
+  std::uint64_t ideal = 0;
+};
+
+/// The different values of address / unit, in order.
+std::vector<Address> distinct(std::span<const Address> addresses, std::size_t unit) {
+  std::vector<Address> units;
+  for (const Address address : addresses) {
+    if (address != 0) units.push_back(address / unit);
+  }
+  std::ranges::sort(units);
+  units.erase(std::unique(units.begin(), units.end()), units.end());
+  return units;
+}
+
+Cost sectors_of(const Request& request, std::size_t bytes) {
+  return {distinct(request, sector_bytes).size(),
+          divide_up(distinct(request, bytes).size() * bytes, sector_bytes)};
+}
+
+/// Wide accesses go a half or a quarter of the warp at a time. Lanes at one word share a pass.
+Cost bank_passes_of(const Request& request, std::size_t bytes) {
+  const std::size_t unit = std::max(bytes, bank_bytes);
+  const std::size_t lanes = banks * bank_bytes / unit;
+  Cost cost;
+  for (std::size_t first = 0; first < warp_lanes; first += lanes) {
+    std::array<std::uint64_t, banks> queued{};
+    for (const Address word : distinct(std::span(request).subspan(first, lanes), unit))
+      ++queued[word % lanes];
+    const std::uint64_t passes = std::ranges::max(queued);
+    cost.used += passes;
+    cost.ideal += passes != 0 ? 1 : 0;
+  }
+  return cost;
+}
+
+class TrafficCheck final : public Check {
+ public:
+  using Check::Check;
+
+  Verdict accessed(Touch& touch) override {
+    if (!touch.block || touch.kind == Access::Kind::atomic || touch.area->is_variable())
+      return Verdict::fine;
+    Warp& warp = warps_[*touch.block];
+    if (warp.index != touch.thread / warp_lanes) count_requests(*touch.block);
+    warp.index = touch.thread / warp_lanes;
+    // A struct moves in pieces as large as its alignment allows.
+    std::size_t piece = std::min(widest_access, alignment_of(touch.bytes | touch.address));
+    if (touch.bytes == touch.area->element.bytes)
+      piece = std::min(piece, touch.area->element.alignment);
+    constexpr std::size_t most_pieces = 64;
+    for (std::size_t at = 0; at < std::min(touch.bytes, most_pieces * piece); at += piece) {
+      const Line line{touch.code.site, touch.area->is_shared(), touch.is_write()};
+      warp.instructions[{line, touch.code.address, at, piece}].add(touch.thread % warp_lanes,
+                                                                   touch.address + at);
+    }
+    return Verdict::fine;
+  }
+
+  void met(const RunningBlock& block, const sim::Meeting&) override { count_requests(block); }
+  void block_ended(const RunningBlock& block) override { count_requests(block); }
+
+  void finish() override {
+    for (auto& [key, traffic] : std::exchange(totals_, {})) {
+      advise(traffic, key.first.site);
+      context().ledger.add_traffic(std::move(traffic));
+    }
+  }
+
+ private:
+  struct Line {
+    Site site;
+    bool is_shared;
+    bool is_write;
+
+    auto operator<=>(const Line&) const = default;
+  };
+
+  struct Instruction {
+    void add(unsigned lane, Address address) {
+      constexpr std::size_t most_requests = 1 << 16;
+      if (made[lane] == most_requests) return;
+      if (made[lane] == requests.size()) requests.emplace_back();
+      requests[made[lane]++][lane] = address;
+    }
+
+    std::array<std::size_t, warp_lanes> made{};
+    std::vector<Request> requests;
+  };
+
+  struct Warp {
+    unsigned index = 0;
+    /// By line, code, offset in the struct, and size.
+    std::map<std::tuple<Line, Address, std::size_t, std::size_t>, Instruction> instructions;
+  };
+
+  void count_requests(const RunningBlock& block) {
+    for (const auto& [key, instruction] : std::exchange(warps_[block].instructions, {})) {
+      const auto& [line, code, offset, bytes] = key;
+      Traffic& total =
+          totals_
+              .try_emplace(
+                  {line, block.launch->kernel},
+                  Traffic{context().sites.place(line.site), block.launch->kernel,
+                          line.is_shared ? "shared" : "global", line.is_write ? "write" : "read"})
+              .first->second;
+      for (const Request& request : instruction.requests) {
+        const Cost cost =
+            line.is_shared ? bank_passes_of(request, bytes) : sectors_of(request, bytes);
+        ++total.requests;
+        total.used += cost.used;
+        total.ideal += cost.ideal;
+      }
+    }
+  }
+
+  void advise(const Traffic& traffic, Site site) const {
+    // A run that merely starts within a sector costs a quarter more, and is not worth a word.
+    if (2 * traffic.used < 3 * traffic.ideal) return;
+    const bool is_shared = traffic.space == "shared";
+    const Kind kind = is_shared ? Kind::bank_conflict : Kind::uncoalesced;
+    context().ledger.note({kind, site, traffic.action == "write" ? site : nowhere}, 0, [&] {
+      Finding finding{kind, {traffic.place, traffic.action, traffic.kernel}};
+      finding.message =
+          fmt::format("the {}s of kernel {} take {} {} where {} would do, {:.1f} times as many",
+                      traffic.action, traffic.kernel, format_count(traffic.used),
+                      is_shared ? "passes through shared memory" : "sectors of 32 bytes",
+                      format_count(traffic.ideal),
+                      static_cast<double>(traffic.used) / static_cast<double>(traffic.ideal));
+      finding.cause =
+          is_shared ? "Lanes of a warp use different words of one bank, as down a column of a "
+                      "tile. Pad each row by one element, or have neighbouring threads use "
+                      "neighbouring words."
+                    : "Neighbouring threads use addresses that are far apart. Let threadIdx.x run "
+                      "along a row, and turn the data in shared memory if need be.";
+      finding.figures = {
+          {"requests", traffic.requests}, {"used", traffic.used}, {"ideal", traffic.ideal}};
+      return finding;
+    });
+  }
+
+  BySeat<Warp> warps_;
+  std::map<std::pair<Line, std::string>, Traffic> totals_;
+};
+
+}  // namespace
+
+std::unique_ptr<Check> check_traffic(Context& context) {
+  return std::make_unique<TrafficCheck>(context);
+}
+
+}  // namespace ferry::check

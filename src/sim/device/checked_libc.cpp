@@ -1,0 +1,77 @@
+// The C library has no hooks, so in a checked build the linker's --wrap sends here the calls that
+// use the caller's memory.
+#include <cstdio>
+
+#include "note.hpp"
+
+using ferry_sim::monitor;
+using enum ferry_sim::Access::Kind;
+
+namespace {
+
+[[gnu::always_inline]] inline void note_range(const void* start, std::size_t bytes,
+                                              ferry_sim::Access::Kind kind) {
+  if (bytes != 0) note(start, bytes, kind, ferry_sim::Form::aggregate);
+}
+
+void* allocated(void* block, std::size_t bytes) {
+  if (monitor && !ferry_sim::current) monitor->host_allocated(block, bytes);
+  return block;
+}
+
+}  // namespace
+
+// NOLINTBEGIN(readability-identifier-naming,bugprone-macro-parentheses): the linker's names.
+extern "C" {
+#pragma GCC visibility push(default)
+
+#define FERRY_WRAP(Result, name, parameters, arguments, notes) \
+  Result __real_##name parameters;                             \
+  Result __wrap_##name parameters {                            \
+    notes;                                                     \
+    return __real_##name arguments;                            \
+  }
+
+// Clang 16 calls these in place of the plain ones.
+#define FERRY_WRAP_INTRINSIC(name, parameters, arguments, notes) \
+  FERRY_WRAP(void*, name, parameters, arguments, notes)          \
+  [[gnu::alias("__wrap_" #name), gnu::visibility("hidden")]] void* __tsan_##name parameters;
+#define FERRY_WRAP_COPY(name)                                                                    \
+  FERRY_WRAP_INTRINSIC(name, (void* to, const void* from, std::size_t bytes), (to, from, bytes), \
+                       (note_range(from, bytes, read), note_range(to, bytes, write)))
+FERRY_WRAP_COPY(memcpy)
+FERRY_WRAP_COPY(memmove)
+FERRY_WRAP_INTRINSIC(memset, (void* to, int byte, std::size_t bytes), (to, byte, bytes),
+                     note_range(to, bytes, write))
+FERRY_WRAP(int, memcmp, (const void* a, const void* b, std::size_t bytes), (a, b, bytes),
+           (note_range(a, bytes, read), note_range(b, bytes, read)))
+FERRY_WRAP(std::size_t, fread, (void* to, std::size_t size, std::size_t count, std::FILE* file),
+           (to, size, count, file), note_range(to, (size * count), write))
+FERRY_WRAP(std::size_t, fwrite,
+           (const void* from, std::size_t size, std::size_t count, std::FILE* file),
+           (from, size, count, file), note_range(from, (size * count), read))
+
+void* __real_calloc(std::size_t count, std::size_t size);
+void* __wrap_calloc(std::size_t count, std::size_t size) {
+  return allocated(__real_calloc(count, size), count * size);
+}
+
+void* __real_realloc(void* block, std::size_t bytes);
+void* __wrap_realloc(void* block, std::size_t bytes) {
+  if (monitor && !ferry_sim::current && !monitor->host_may_free(block)) return nullptr;
+  return allocated(__real_realloc(block, bytes), bytes);
+}
+
+#define FERRY_NOTE_RESULT(pointer) note(pointer, sizeof *pointer, write)
+#define FERRY_WRAP_MATH(T, f)                                                      \
+  FERRY_WRAP(void, sincos##f, (T x, T * sine, T * cosine), (x, sine, cosine),      \
+             (FERRY_NOTE_RESULT(sine), FERRY_NOTE_RESULT(cosine)))                 \
+  FERRY_WRAP(T, frexp##f, (T x, int* power), (x, power), FERRY_NOTE_RESULT(power)) \
+  FERRY_WRAP(T, modf##f, (T x, T * whole), (x, whole), FERRY_NOTE_RESULT(whole))   \
+  FERRY_WRAP(T, remquo##f, (T x, T y, int* quotient), (x, y, quotient), FERRY_NOTE_RESULT(quotient))
+FERRY_WRAP_MATH(float, f)
+FERRY_WRAP_MATH(double, )
+
+#pragma GCC visibility pop
+}
+// NOLINTEND(readability-identifier-naming,bugprone-macro-parentheses)

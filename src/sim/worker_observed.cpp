@@ -1,0 +1,89 @@
+#include <algorithm>
+
+#include "sim/worker.hpp"
+
+namespace ferry::sim {
+
+using ferry_sim::Failure;
+
+void Worker::observe(const ferry_sim::Access& access) {
+  const auto address = reinterpret_cast<std::uintptr_t>(access.address);
+  const ferry_sim::Range myself{reinterpret_cast<std::uintptr_t>(this), sizeof *this};
+  if (!observer_->allocations.holds(address) && (is_on_a_stack(address) || myself.holds(address)))
+    return;
+  yield_if_spinning(access);
+  // As Unobserved does, without its search for this worker.
+  is_observed = false;
+  const bool may_proceed = observer_->accessed(thread_rank(), access);
+  if (!may_proceed) fail(Failure::bad_address, nullptr);
+  is_observed = true;
+}
+
+/// Any thread's, since cooperative groups exchange values there.
+bool Worker::is_on_a_stack(std::uintptr_t address) {
+  if (fiber_->stack().holds(address)) {
+    own_stack = fiber_->stack();
+    return true;
+  }
+  if (address < stacks_.begin()->second.start) return false;
+  const auto next = stacks_.upper_bound(address);
+  return next != stacks_.end() && next->second.holds(address);
+}
+
+/// A loop that waits on a plain variable is a race, which shows only once the writer has run.
+void Worker::yield_if_spinning(const ferry_sim::Access& access) {
+  constexpr unsigned most_repeats = 1 << 12;
+  if (access.kind != ferry_sim::Access::Kind::read || access.is_volatile) return;
+  repeats_ = std::exchange(last_observed_, access.address) == access.address ? repeats_ + 1 : 0;
+  if (repeats_ < most_repeats) return;
+  repeats_ = 0;
+  poll();
+}
+
+void Worker::observe_fence(ferry_sim::Scope scope) { observer_->fenced(thread_rank(), scope); }
+
+void Worker::observe_running(const ferry_sim::Call* call) {
+  // Between one thread's end and the next one's start there is no thread to stop.
+  if (rank_ == nobody && has_waited()) return;
+  const Unobserved own_work;
+  if (!observer_->may_go_on(thread_rank(), call)) fail(Failure::time_limit, nullptr);
+}
+
+void Worker::tell_of_barrier(unsigned first_warp, unsigned last_warp) {
+  arrivals_.clear();
+  bool is_complete = true;
+  for (unsigned i = first_warp; i < last_warp; ++i) {
+    is_complete &= warps_[i].at_barrier() == warps_[i].live();
+    add_arrivals(i, warps_[i].at_barrier());
+  }
+  tell_of({arrivals_, first_warp, last_warp, ~Lanes{0}, true, is_complete});
+}
+
+void Worker::tell_of_exchange(Lanes lanes, bool is_complete) {
+  arrivals_.clear();
+  add_arrivals(warp_index_, lanes);
+  tell_of({arrivals_, warp_index_, warp_index_ + 1, warp().named(), false, is_complete});
+}
+
+void Worker::add_arrivals(unsigned warp_index, Lanes lanes) {
+  for_each_lane(lanes, [&](unsigned each) {
+    const unsigned rank = warp_index * warp_lanes + each;
+    arrivals_.push_back({rank, threads_[rank].waits_in});
+  });
+}
+
+void Worker::tell_of(const Meeting& meeting) {
+  const Unobserved own_work;
+  observer_->met(meeting);
+}
+
+/// Counted, where an unobserved grid looks at the clock, so that every run is the same.
+void Worker::give_way() {
+  constexpr unsigned most_stalls = 64;
+  if (++stalls_ < most_stalls) return;
+  stalls_ = 0;
+  grid_->give_way();
+  observer_->block_resumed();
+}
+
+}  // namespace ferry::sim

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "sim/checker/memory_checker.hpp"
+
+// In the stand-in CUDA runtime, which every checked program links.
+extern "C" [[gnu::weak, gnu::visibility("default")]] ferry::check::MemoryChecker*
+ferry_memory_checker();
+
+namespace ferry::cnrt {
+
+/// Null unless the program is a checked build.
+inline check::MemoryChecker* checker() {
+  return ferry_memory_checker ? ferry_memory_checker() : nullptr;
+}
+
+}  // namespace ferry::cnrt
