@@ -40,6 +40,7 @@ ferry_test(conformance_tests
   conformance/opencl_test.cpp
   conformance/permute_test.cpp
   conformance/queue_test.cpp
+  conformance/sim_test.cpp
   conformance/transfer_test.cpp
   support/devices.cpp)
 target_link_libraries(conformance_tests PRIVATE ferry::ferry ${CMAKE_DL_LIBS})
@@ -58,6 +59,7 @@ endfunction()
 
 # The insides, and devices that misbehave on purpose.
 ferry_test(unit_tests
+  unit/bitmap_test.cpp
   unit/cnrt_test.cpp
   unit/cpu_test.cpp
   unit/disk_cache_test.cpp
@@ -102,7 +104,7 @@ target_compile_definitions(program_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DI
 
 # Faulty programs and their twins, through ferry check.
 ferry_test(check_tests
-  command/faults_test.cpp command/process.cpp command/project.cpp)
+  command/check_test.cpp command/faults_test.cpp command/process.cpp command/project.cpp)
 target_link_libraries(check_tests PRIVATE ferry::ferry nlohmann_json::nlohmann_json)
 target_compile_definitions(check_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 

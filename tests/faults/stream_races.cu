@@ -1,4 +1,6 @@
 // Races between streams, and between the host and the work that it has queued.
+#include <atomic>
+
 #include "cases.h"
 #include "device_array.h"
 
@@ -219,4 +221,41 @@ CASE(pageable_source_reused) {
   staging = 2;
   cudaMemcpyAsync(values.get() + 1, &staging, sizeof staging, cudaMemcpyHostToDevice, stream);
   return values.at(0) == 1 && values.at(1) == 2;
+}
+
+// The kernel is under way while the host writes, and a flag each way orders the two.
+__global__ void answer_host(volatile int* mailbox, int* data) {
+  while (mailbox[0] == 0) {
+  }
+  data[1] = data[0] + 1;  // host_and_running_kernel: race
+  __threadfence_system();
+  mailbox[1] = 1;
+}
+CASE(host_and_running_kernel) {
+  int* words = nullptr;
+  cudaMallocHost(&words, 4 * sizeof(int));
+  for (int i = 0; i < 4; ++i) words[i] = 0;
+  answer_host<<<1, 1>>>(words, words + 2);
+  words[2] = 41;
+  __sync_synchronize();
+  words[0] = 1;
+  while (fixed && static_cast<volatile int*>(words)[1] == 0) {
+  }
+  const int answer = words[3];  // host_and_running_kernel: race
+  cudaFreeHost(words);
+  return answer == 42;
+}
+
+CASE(told_by_callback) {
+  int* value = nullptr;
+  std::atomic<bool> is_done{false};
+  cudaMallocManaged(&value, sizeof(int));
+  cudaMemsetAsync(value, 0, sizeof(int));
+  cudaLaunchHostFunc(
+      nullptr, [](void* flag) { *static_cast<std::atomic<bool>*>(flag) = true; }, &is_done);
+  while (!is_done) {
+  }
+  const bool is_right = *value == 0;
+  cudaFree(value);
+  return is_right;
 }

@@ -129,3 +129,15 @@ CASE(zeroed_variable) {
   visit<<<1, 1>>>(before);
   return before.at(0) == 0;
 }
+
+__global__ void set_by_exchange(int* out) {
+  __shared__ int flag;
+  atomicExch(&flag, 7);
+  __syncthreads();
+  out[threadIdx.x] = flag;
+}
+CASE(set_by_an_exchange) {
+  DeviceArray<int> out(32);
+  set_by_exchange<<<1, 32>>>(out);
+  return all_are(out.download(), 7);
+}

@@ -175,3 +175,16 @@ CASE(spare_capacity) {
   cudaFree(out);
   return all_are(got, 7);
 }
+
+// A second, smaller pass leaves the first one's results behind its own.
+__global__ void count_blocks(int* counts) { counts[blockIdx.x] = gridDim.x; }
+CASE(smaller_second_pass) {
+  int* counts = nullptr;
+  std::vector<int> host(64);
+  cudaMalloc(&counts, 64 * sizeof(int));
+  count_blocks<<<32, 1>>>(counts);
+  count_blocks<<<4, 1>>>(counts);
+  cudaMemcpy(host.data(), counts, 64 * sizeof(int), cudaMemcpyDeviceToHost);
+  cudaFree(counts);
+  return host[0] + host[1] + host[2] + host[3] == 16;
+}

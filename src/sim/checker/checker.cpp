@@ -8,8 +8,6 @@
 namespace ferry::check {
 namespace {
 
-thread_local const Ticket* running_callback = nullptr;
-
 void describe(Operation& operation, const sim::Launch& launch) {
   operation.function = "the launch";
   operation.call.is_of_launch = true;
@@ -110,18 +108,12 @@ std::unique_ptr<sim::Observer> Checker::observe(const Ticket& operation,
   return watch_launch(child, launch);
 }
 
-void Checker::run_as(const Ticket& operation, const std::function<void()>& callback) {
-  running_callback = &operation;
-  callback();
-  running_callback = nullptr;
-}
-
 void Checker::host_accessed(const Access& access) {
   // The checker's own work may pass through code that the program has instantiated.
   if (baton_.is_mine()) return;
   const Entry entry(*this);
   const auto address = reinterpret_cast<Address>(access.address);
-  Touch touch{running_callback ? *running_callback : context_.order.host(),
+  Touch touch{context_.order.host(),
               address,
               access.bytes,
               access.kind,

@@ -60,8 +60,6 @@ class Checker final : public ferry_sim::Monitor,
   /// For the launch itself, or for one that its kernel has made.
   std::unique_ptr<sim::Observer> observe(const Ticket& operation, const sim::Launch& launch);
 
-  /// Host code that a stream runs: its accesses are the operation's.
-  static void run_as(const Ticket& operation, const std::function<void()>& callback);
   void host_accessed(const Access& access) override;
 
   void report(Finding finding, std::string_view function) override;

@@ -81,8 +81,8 @@ class BlockWatch final : public sim::BlockObserver {
 
   bool accessed(unsigned thread, const Access& access) override {
     const auto address = reinterpret_cast<Address>(access.address);
-    if (watch_.arguments.holds(address)) return true;
     Area* const area = context_.areas.find(address);
+    if (!area && watch_.arguments.holds(address)) return true;
     if (area && area->is_shared() && area->block != block_.serial) take_over(*area);
     Touch touch{block_.launch,
                 address,

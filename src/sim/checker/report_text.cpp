@@ -112,7 +112,7 @@ std::string to_string(const Finding& finding) {
     text += wrapped("here: " + times);
   }
   if (finding.other) text += describe_other(*finding.other, party.place);
-  if (finding.allocation) text += describe(*finding.allocation);
+  if (finding.allocation && finding.kind != Kind::leak) text += describe(*finding.allocation);
   for (const std::string& line : finding.map) text += "    " + printable(line) + "\n";
   return finding.cause.empty() ? text : text + wrapped("cause: " + finding.cause);
 }

@@ -29,7 +29,8 @@ class Initialization final : public Check {
     if (!touch.area || !touch.access) return Verdict::fine;
     Area& area = *touch.area;
     const std::size_t first = touch.offset();
-    if (touch.kind != Access::Kind::write && !area.written.all(first, first + touch.bytes))
+    if (touch.kind != Access::Kind::write && !area.written.all(first, first + touch.bytes) &&
+        !touch.access->is_exchange)
       check_read(touch);
     if (touch.is_write()) area.written.set(first, first + touch.bytes);
     return Verdict::fine;

@@ -147,11 +147,14 @@ class Outputs final : public Check {
       });
     }
     context().areas.watch(transfer.to.address(), on_host.size(), 1);
-    deliveries_.emplace(transfer.to.address(),
-                        Delivery{copy, std::move(finding), std::move(on_host), launch != nullptr,
-                                 is_compacted      ? 1
-                                 : good_bytes == 0 ? SIZE_MAX
-                                                   : good_bytes / 2 + 1});
+    // An earlier kernel may have written more than the one whose result this is.
+    const std::size_t result_bytes = std::min<std::size_t>(good_bytes, from.writer.bytes_stored);
+    const std::size_t bytes_to_read = good_bytes == 0 ? SIZE_MAX
+                                      : is_compacted  ? 1
+                                                      : result_bytes / 2 + 1;
+    deliveries_.emplace(
+        transfer.to.address(),
+        Delivery{copy, std::move(finding), std::move(on_host), launch != nullptr, bytes_to_read});
   }
 
   void explain(Finding& finding, const Area& area, const Bitmap& gaps, std::size_t start,

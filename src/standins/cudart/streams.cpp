@@ -97,8 +97,10 @@ void note_wait_for(cudaStream_t handle) {
 
 void enqueue_callback(cudaStream_t stream, const std::function<void()>& callback) {
   enqueue(stream, "the callback", [callback](const check::Ticket& ticket) {
+    // A callback may tell any thread of the host that the stream has come this far.
+    if (ticket) checker()->host_waits_for(ticket.get());
     ++device().running_callbacks;
-    ticket ? check::Checker::run_as(ticket, callback) : callback();
+    callback();
     --device().running_callbacks;
   });
 }

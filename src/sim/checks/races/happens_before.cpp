@@ -216,6 +216,14 @@ bool HappensBefore::is_released(Stamp stamp, std::uint64_t block, const Touch& t
   return false;
 }
 
+bool HappensBefore::has_seen_signal(Stamp stamp, const Touch& touch) {
+  const Signals::Location* const location = signals_.find(touch.address);
+  if (!location || !touch.block) return false;
+  const Thread& thread = state_of(touch.thread);
+  return thread.acquired > stamp.time &&
+         signals_.root_of(thread.channel) == signals_.root_of(location->channel);
+}
+
 bool HappensBefore::holds_across(Stamp stamp, const Touch& touch) const {
   if (stamp.time < host_signalled_until_ ||
       (touch.block && stamp.time < block_->launch->signalled_until))

@@ -36,6 +36,8 @@ class HappensBefore {
   bool is_signalling(const Touch& touch) {
     return touch.is_write() && state_of(touch.thread).fence[0].thread != 0;
   }
+  /// Whether the thread has seen the signal at this address since the stamp was made.
+  bool has_seen_signal(Stamp stamp, const Touch& touch);
   bool has_just_read(const Touch& touch) {
     return state_of(touch.thread).last_volatile_read == touch.address;
   }

@@ -87,7 +87,7 @@ class Races final : public Check {
     for (std::size_t at = touch.offset(); at < end;
          at = (at / shadow_page_bytes + 1) * shadow_page_bytes)
       visit_page(touch, at, std::min(end - at, shadow_page_bytes - at % shadow_page_bytes));
-    if (is_strong(touch)) order_.signal(touch);
+    if (is_strong(touch) || is_hosts_signal(touch)) order_.signal(touch);
   }
 
   struct Piece {
@@ -126,7 +126,8 @@ class Races final : public Check {
     const bool takes_last_page = piece.offset == 0 && at + bytes == area.bytes;
     Stamps& stamps = page.own().of(touch.kind);
     if (!touch.block && bytes == page_bytes) stamps.clear();
-    const Stamp mine = stamp_of(touch);
+    Stamp mine = stamp_of(touch);
+    if (is_hosts_signal(touch)) mine.is_volatile = true;
     for (Stamp& stamp :
          stamps.exactly(piece.offset, takes_last_page ? page_bytes : bytes, page_bytes)) {
       if (touch.kind == write || is_ordered(stamp) || stamp.is_volatile > mine.is_volatile)
@@ -153,6 +154,10 @@ class Races final : public Check {
     }
   }
 
+  bool is_hosts_signal(const Touch& touch) {
+    return touch.is_by_host() && touch.is_write() && order_.is_signal(touch.address);
+  }
+
   /// Of two accesses that nothing orders. False if they may be so.
   bool judge(Stamp stamp, Access::Kind kind, const Touch& touch) {
     const bool are_atomics = kind == atomic && touch.kind == atomic;
@@ -161,6 +166,11 @@ class Races final : public Check {
     if (are_atomics && !is_scoped) return false;
     const Distance distance = order_.distance(stamp, touch);
     if (are_atomics && distance < Distance::grid) return false;
+
+    // The last block to take a ticket may set the counter back, and the host may raise a flag.
+    const bool was_signal = !are_atomics && (kind == atomic || stamp.is_volatile);
+    if (was_signal && (order_.has_seen_signal(stamp, touch) || is_hosts_signal(touch)))
+      return false;
 
     const bool is_volatile = touch.access && touch.access->is_volatile;
     if (!are_atomics && is_strong(touch) && (stamp.is_volatile || kind == atomic)) {

@@ -94,6 +94,7 @@ struct Access {
   bool is_aggregate = false;    ///< It may be of a struct, with its padding.
   Scope scope = Scope::device;  ///< Of an atomic.
   std::size_t alignment = 1;    ///< That the address must have.
+  bool is_exchange = false;     ///< An atomic whose result does not depend on what was there.
 };
 
 struct Range {

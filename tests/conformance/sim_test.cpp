@@ -1,0 +1,150 @@
+// The checker, on the kernels that the library runs on `sim`.
+#include "support/devices.hpp"
+
+namespace {
+
+using ferry::Grid;
+
+class Sim : public testing::Test {
+ protected:
+  ferry::Kernel compile(const std::string& source) const {
+    return device.compile(source).kernel("k");
+  }
+
+  const ferry::Device device = test::open_for_good("sim");
+  test::Random random{2026};
+};
+
+TEST_F(Sim, ThrowsAFindingAtTheNextWaitAndStaysUsable) {
+  const ferry::Kernel kernel = compile("__global__ void k(int* out) {\nout[threadIdx.x] = 1; }");
+  ferry::Buffer<int> out = device.allocate<int>(32);
+  kernel.launch(Grid::of(1, 33), out);
+  EXPECT_FAILS(device.wait(), fault, "source:2: error: out-of-bounds", "thread (32, 0, 0)");
+  kernel.launch(Grid::of(1, 32), out);
+  EXPECT_EQ(out.download(), std::vector(32, 1));
+}
+
+TEST_F(Sim, FindsWhatWasNeverWritten) {
+  const ferry::Kernel kernel =
+      compile("__global__ void k(int* out, const int* in) {\nout[threadIdx.x] = *in; }");
+  ferry::Buffer<int> in = device.allocate<int>(1);
+  ferry::Buffer<int> out = device.allocate<int>(64);
+  kernel.launch(Grid::of(1, 32), out, in);
+  EXPECT_FAILS(device.wait(), fault, "source:2: error: uninitialized-read", "`in`");
+  in.fill(5);
+  kernel.launch(Grid::of(1, 32), out, in);
+  EXPECT_EQ(out.view(0, 32).download(), std::vector(32, 5));
+  EXPECT_FAILS(out.download(), fault, "unwritten-output", "only 32 of the 64");
+}
+
+TEST_F(Sim, FindsADivergentBarrier) {
+  compile(
+      "__global__ void k(int* out) {\nif (threadIdx.x < 8) __syncthreads();\n__syncthreads(); }")
+      .launch(Grid::of(1, 64), nullptr);
+  EXPECT_FAILS(device.wait(), fault, "barrier-divergence");
+}
+
+// A kernel plays a random script, and comparing each pair of its accesses gives the right answer.
+enum Action { none, read, write, atomic };
+enum Sync { nothing, warp, block };
+
+struct Step {
+  int action;
+  int offset;
+  int bytes;
+};
+
+constexpr const char* player = R"(
+    struct Step { int action, offset, bytes; };
+    template <class T> __device__ void touch(int action, char* at) {
+      if (action == 1) { T seen = *(T*)at; (void)seen; }
+      if (action == 2) *(T*)at = 1;
+    }
+    __global__ void k(int* global, int is_shared, const Step* steps, const int* syncs, int rounds) {
+      __shared__ int tile[4];
+      if (threadIdx.x < 4) tile[threadIdx.x] = 0;
+      __syncthreads();
+      for (int round = 0; round < rounds; ++round) {
+        const Step step = steps[(round * gridDim.x + blockIdx.x) * blockDim.x + threadIdx.x];
+        char* const at = (char*)(is_shared ? tile : global) + step.offset;
+        if (step.action == 3) atomicAdd((int*)at, 1);
+        if (step.bytes == 1) touch<char>(step.action, at);
+        if (step.bytes == 2) touch<short>(step.action, at);
+        if (step.bytes == 4) touch<int>(step.action, at);
+        if (syncs[round] == 1) __syncwarp();
+        if (syncs[round] == 2) __syncthreads();
+      }
+    })";
+
+struct Script {
+  static constexpr std::size_t rounds = 4;
+  static constexpr std::size_t blocks = 2;
+  static constexpr std::size_t threads = 64;
+
+  explicit Script(test::Random& random) : is_shared(random.between(0, 1) == 1) {
+    for (int& sync : syncs) sync = static_cast<int>(random.between(nothing, block));
+    for (std::size_t i = random.between(2, 7); i > 0; --i) {
+      // Few threads, so that one often comes twice, and mostly of one block.
+      const std::size_t thread =
+          random.between(0, 3) * 16 + (random.between(0, 7) == 0 ? threads : 0);
+      const std::size_t at = random.between(0, rounds - 1) * blocks * threads + thread;
+      const int action = std::array{read, read, write, atomic}[random.between(0, 3)];
+      const std::size_t bytes = action == atomic ? 4 : std::size_t{1} << random.between(0, 2);
+      steps[at] = {action, static_cast<int>(random.between(0, 7) / bytes * bytes),
+                   static_cast<int>(bytes)};
+      used.push_back(at);
+    }
+  }
+
+  bool are_ordered(std::size_t first, std::size_t second) const {
+    const std::size_t one = first % (blocks * threads);
+    const std::size_t other = second % (blocks * threads);
+    if (one == other) return true;
+    if (one / threads != other / threads) return is_shared;
+    for (std::size_t round = first / (blocks * threads); round < second / (blocks * threads);
+         ++round) {
+      if (syncs[round] == block || (syncs[round] == warp && one / 32 == other / 32)) return true;
+    }
+    return false;
+  }
+
+  bool has_race() const {
+    for (const std::size_t first : used) {
+      for (const std::size_t second : used) {
+        const Step& a = steps[first];
+        const Step& b = steps[second];
+        const bool overlap = a.offset < b.offset + b.bytes && b.offset < a.offset + a.bytes;
+        const bool conflict = a.action != b.action || a.action == write;
+        if (first < second && overlap && conflict && !are_ordered(first, second)) return true;
+      }
+    }
+    return false;
+  }
+
+  bool is_shared;
+  std::vector<Step> steps = std::vector<Step>(rounds * blocks * threads);
+  std::vector<int> syncs = std::vector<int>(rounds);
+  std::vector<std::size_t> used;
+};
+
+TEST_F(Sim, FindsARaceExactlyWhenThereIsOne) {
+  const ferry::Kernel kernel = compile(player);
+  ferry::Buffer<int> words = device.upload(std::vector<int>(4));
+  constexpr int trials = 2000;
+  int racy = 0;
+  for (int trial = 0; trial < trials; ++trial) {
+    SCOPED_TRACE(trial);
+    const Script script(random);
+    kernel.launch(Grid::of(Script::blocks, Script::threads), words, int{script.is_shared},
+                  device.upload(script.steps), device.upload(script.syncs), Script::rounds);
+    if (script.has_race()) {
+      ++racy;
+      EXPECT_FAILS(device.wait(), fault, "error: race");
+    } else {
+      EXPECT_NO_THROW(device.wait());
+    }
+  }
+  EXPECT_THAT(racy, testing::AllOf(testing::Gt(trials / 4), testing::Lt(trials * 3 / 4)));
+}
+
+}  // namespace
