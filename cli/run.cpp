@@ -55,7 +55,7 @@ int run(tools::RunRequest request, const Output& output) {
   if (!result.problem.empty()) fmt::print(stderr, "ferry: {}\n", result.problem);
   // The program may not have ended its last line.
   const bool has_report = !result.report.findings.empty() || !result.report.traffic.empty();
-  if (request.checks && result.ending)
+  if (request.checks && (has_report || result.outcome == RunResult::Outcome::ran))
     fmt::print(stderr, "{}{}", has_report ? "\n" : "", to_string(result.report));
   if (output.has_report()) {
     Json report = to_json(result);

@@ -13,6 +13,7 @@ find_library(FERRY_XXHASH_LIBRARY NAMES libxxhash.a xxhash REQUIRED)
 
 # What the library shares with the stand-in CUDA runtime.
 add_library(ferry_executor OBJECT
+  core/bitmap.cpp
   core/error.cpp
   core/files.cpp
   core/host.cpp
@@ -23,7 +24,6 @@ add_library(ferry_executor OBJECT
   sim/baton.cpp
   sim/checker/areas.cpp
   sim/checker/arena.cpp
-  sim/checker/bitmap.cpp
   sim/checker/checker.cpp
   sim/checker/checker_launch.cpp
   sim/checker/checker_memory.cpp

@@ -59,10 +59,13 @@ Words wrap_flags(Build build) {
       "clock ";
   if (build == Build::checked) {
     names +=
-        "calloc realloc memcpy memmove memset memcmp fread fwrite "
+        "calloc realloc memcpy memmove memset memcmp fread fwrite write strlen puts fputs "
+        "_ZNSo5writeEPKcl _ZStlsISt11char_traitsIcEERSt13basic_ostreamIcT_ES5_PKc "
         "sincos sincosf frexp frexpf modf modff remquo remquof";
   }
-  return {"-Wl,--wrap=" + join(split(names, ' '), ",--wrap=")};
+  Words flags{"-Wl,--wrap=" + join(split(names, ' '), ",--wrap=")};
+  if (build == Build::checked) flags.emplace_back("-Wl,--undefined=ferry_note_printed");
+  return flags;
 }
 
 std::string embed_sources(const std::string& text, const Words& include_dirs,

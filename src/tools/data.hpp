@@ -7,13 +7,12 @@
 #include <span>
 #include <vector>
 
+#include "core/poison.hpp"
+
 // Inputs, expected results and poisoned outputs, for the tools that verify a device.
 namespace ferry::tools {
 
 using Random = std::mt19937_64;
-
-/// What an output holds before a run, so that an element that is never written shows.
-constexpr std::uint8_t poison = 0xA5;
 
 std::vector<std::uint8_t> random_bytes(std::size_t count, Random& random);
 /// In [1, 2), so that no sum is a subnormal, which some devices flush to zero, or the poison.
@@ -36,7 +35,7 @@ std::vector<T> expected_permute(const std::vector<T>& in, const Shape& shape, co
 template <class T>
 Buffer<T> poisoned(const Device& device, std::size_t count) {
   Buffer<T> buffer = device.allocate<T>(count);
-  buffer.view().template as<std::uint8_t>().fill(poison);
+  buffer.view().template as<std::byte>().fill(poison);
   return buffer;
 }
 
@@ -44,7 +43,7 @@ Buffer<T> poisoned(const Device& device, std::size_t count) {
 template <class T>
 Report verify(const Buffer<T>& got, const std::vector<T>& want) {
   std::vector<T> host(got.size());
-  std::memset(host.data(), poison, got.size_bytes());
+  std::memset(host.data(), std::to_integer<int>(poison), got.size_bytes());
   got.download(host);
   return compare(host, want, Tolerance::exact());
 }

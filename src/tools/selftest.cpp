@@ -24,7 +24,7 @@ Report check_copy(const Device& device, Random& random) {
 
   const Queue queue = device.default_queue();
   Pinned<std::uint8_t> pinned = device.allocate_pinned<std::uint8_t>(length);
-  std::ranges::fill(pinned, poison);
+  std::ranges::fill(pinned, std::to_integer<std::uint8_t>(poison));
   Buffer<std::uint8_t> third = poisoned<std::uint8_t>(device, length);
   second.download_async(queue, pinned);
   third.upload_async(queue, pinned);

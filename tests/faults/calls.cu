@@ -138,3 +138,11 @@ CASE(division_by_zero) {
   average<<<1, 4>>>(sums, counts, fixed);
   return sums.at(3) == 4;
 }
+
+CASE(address_of_the_vector) {
+  DeviceArray<int> values(counting(256));
+  std::vector<int> host(256);
+  void* const to = fixed ? static_cast<void*>(host.data()) : &host;
+  cudaMemcpy(to, values, 1024, cudaMemcpyDeviceToHost);  // address_of_the_vector: bad-copy
+  return host[255] == 255;
+}

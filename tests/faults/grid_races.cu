@@ -224,3 +224,18 @@ CASE(launch_from_kernel) {
   prepare_and_launch<<<1, 64>>>(out, scratch);
   return all_are(out.download(), 6);
 }
+
+__global__ void raise_to_index(int* most, bool fixed) {
+  const int index = blockIdx.x * blockDim.x + threadIdx.x;
+  int seen = *most;                                // guess_for_a_swap: race
+  if (!fixed) atomicExch(most, max(seen, index));  // guess_for_a_swap: race
+  for (int guess = -1; fixed && guess != seen;) {
+    guess = seen;
+    seen = atomicCAS(most, guess, max(guess, index));
+  }
+}
+CASE(guess_for_a_swap) {
+  DeviceArray<int> most(std::vector<int>{0});
+  raise_to_index<<<2, 64>>>(most, fixed);
+  return most.at(0) == 127;
+}

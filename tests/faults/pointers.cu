@@ -159,3 +159,18 @@ CASE(memory_of_both_sides) {
   cudaFreeHost(pinned);
   return managed_total == 7;
 }
+
+CASE(allocated_into_device_memory) {
+  DeviceArray<int*> rows(1);
+  int* row = nullptr;
+  cudaMalloc(fixed ? &row : rows.get(), 4);  // allocated_into_device_memory: device-pointer-on-host
+  return cudaFree(row) == cudaSuccess;
+}
+
+CASE(device_text_printed) {
+  const std::vector<char> word{'a', '\0'};
+  DeviceArray<char> text(word);
+  printf("%f %s\n", 1.0,
+         fixed ? word.data() : text.get());  // device_text_printed: device-pointer-on-host
+  return true;
+}

@@ -1,4 +1,6 @@
 // Results that the host takes although no kernel wrote them, and gaps that are meant.
+#include <iostream>
+
 #include "cases.h"
 #include "device_array.h"
 
@@ -187,4 +189,55 @@ CASE(smaller_second_pass) {
   cudaMemcpy(host.data(), counts, 64 * sizeof(int), cudaMemcpyDeviceToHost);
   cudaFree(counts);
   return host[0] + host[1] + host[2] + host[3] == 16;
+}
+
+__global__ void spell(char* text) { text[threadIdx.x] = threadIdx.x < 5 ? 'a' : '\0'; }
+CASE(text_in_a_larger_buffer) {
+  DeviceArray<char> text(64);
+  spell<<<1, 6>>>(text);
+  printf("%d %s\n", 1, text.download().data());
+  puts(text.download().data());
+  std::cout << text.download().data();
+  std::cout.write(text.download().data(), 5);
+  return strlen(text.download().data()) == 5;
+}
+
+CASE(fetched_each_round_and_read_once) {
+  DeviceArray<int> counts(64);
+  std::vector<int> host(64);
+  for (int round = 0; round < 3; ++round) {
+    count_blocks<<<2, 1>>>(counts);
+    cudaMemcpy(host.data(), counts, 64 * sizeof(int), cudaMemcpyDeviceToHost);
+  }
+  return host[0] + host[1] == 4;
+}
+
+CASE(good_part_sent_on) {
+  DeviceArray<int> counts(64), next(2);
+  count_blocks<<<2, 1>>>(counts);
+  cudaMemcpy(next, counts.download().data(), 2 * sizeof(int), cudaMemcpyHostToDevice);
+  return next.at(1) == 2;
+}
+
+__global__ void keep_thirds(int* kept, int* count) {
+  if (threadIdx.x % 3 == 0) kept[threadIdx.x / 3] = threadIdx.x;
+  if (threadIdx.x == 0) *count = 22;
+}
+CASE(length_fetched) {
+  DeviceArray<int> kept(64), count(1);
+  keep_thirds<<<1, 64>>>(kept, count);
+  const std::vector<int> host = kept.download();
+  return count.at(0) == 22 && host[1] == 3;
+}
+
+__global__ void number_and_count(int* out, int* count) {
+  out[blockIdx.x * blockDim.x + threadIdx.x] = atomicAdd(count, 1) >= 0;
+}
+CASE(short_grid_with_a_counter) {
+  DeviceArray<int> out(96), count(std::vector<int>{0});
+  std::vector<int> host(96);
+  number_and_count<<<fixed ? 3 : 2, 32>>>(out, count);
+  cudaMemcpy(host.data(), out, 384,
+             cudaMemcpyDefault);  // short_grid_with_a_counter: unwritten-output
+  return count.at(0) > 0 && host[0] == 1;
 }

@@ -1,4 +1,4 @@
-#include "sim/checker/bitmap.hpp"
+#include "core/bitmap.hpp"
 
 #include "support/data.hpp"
 
@@ -8,7 +8,7 @@ TEST(Bitmap, AgreesWithAVectorOfBools) {
   test::Random random(7);
   for (int trial = 0; trial < 200; ++trial) {
     const std::size_t size = random.between(1, 300);
-    ferry::check::Bitmap bitmap(size);
+    ferry::Bitmap bitmap(size);
     std::vector<char> plain(size);
     for (int step = 0; step < 40; ++step) {
       const std::size_t first = random.between(0, size);

@@ -3,7 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "sim/checker/bitmap.hpp"
+#include "core/bitmap.hpp"
+#include "core/poison.hpp"
 #include "sim/checker/shadow.hpp"
 
 namespace ferry::check {
@@ -19,10 +20,6 @@ enum class Space {
   shared,
   dynamic_shared,
 };
-
-/// What unwritten bytes hold where the host can reach them. Code with no hooks shows that it has
-/// written there by changing this.
-constexpr std::byte poison{0xA5};
 
 /// An allocation or a variable, and what the checks remember of it.
 struct Area {

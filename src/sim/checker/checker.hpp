@@ -28,6 +28,8 @@ class Checker final : public ferry_sim::Monitor,
   /// False unless it is from malloc or new in a kernel, and not yet freed.
   bool release_in_kernel(const void* start);
   bool has_allocated(const void* address) const override;
+  /// Before the host's runtime stores an allocation's address there.
+  void vet_result(const void* result);
   void adopt(Space space, const void* start, std::size_t bytes);
   void note_pitch(const void* start, std::size_t row_bytes, std::size_t pitch);
   void refuse_free(const void* pointer, std::string_view function) override;

@@ -77,6 +77,11 @@ bool Checker::has_allocated(const void* address) const {
   return allocations.holds(address_of(address));
 }
 
+void Checker::vet_result(const void* result) {
+  const Entry entry(*this);
+  check_result_pointer(context_, address_of(result));
+}
+
 void Checker::adopt(Space space, const void* start, std::size_t bytes) {
   const Entry entry(*this);
   Area& area = context_.areas.adopt(space, address_of(start), bytes);

@@ -18,10 +18,14 @@ void Ledger::withdraw(const Key& key, std::uint64_t when) {
   if (Entry* const entry = find(key); entry && entry->when == when) entry->is_withdrawn = true;
 }
 
+void Ledger::retract(const Key& key) {
+  if (Entry* const entry = find(key)) --entry->finding.count;
+}
+
 Report Ledger::report() const {
   std::vector<const Entry*> shown;
   for (const auto& [key, entry] : entries_) {
-    if (!entry.is_withdrawn) shown.push_back(&entry);
+    if (!entry.is_withdrawn && entry.finding.count != 0) shown.push_back(&entry);
   }
   // Divergence is seen only once all threads wait, and so after the races that it causes.
   std::ranges::sort(shown, {}, [](const Entry* entry) {

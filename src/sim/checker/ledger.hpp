@@ -29,6 +29,8 @@ class Ledger {
 
   /// Leaves out a finding that operation number `when` began with, since another explains it.
   void withdraw(const Key& key, std::uint64_t when);
+  /// Takes back one count, of what has turned out to be no fault.
+  void retract(const Key& key);
   void add_traffic(Traffic traffic) { traffic_.push_back(std::move(traffic)); }
   void note_time_limit() { ran_out_of_time_ = true; }
 

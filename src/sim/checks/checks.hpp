@@ -19,6 +19,7 @@ Verdict check_copy(Context& context, const Transfer& transfer, std::string_view 
 void report_refused_copy(Context& context, std::string_view function, std::string_view refusal);
 void report_refused_launch(Context& context, const Operation& launch,
                            const ferry_sim::Kernel& kernel, std::string_view refusal);
+void check_result_pointer(Context& context, Address result);
 void report_bad_free(Context& context, Address pointer, std::string_view function);
 void report_leaks(Context& context);
 void explain_use_after_free(Context& context, const Area& area, Finding& finding);

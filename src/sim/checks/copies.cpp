@@ -1,4 +1,6 @@
 // Copies and fills that go the wrong way, too far, or nowhere.
+#include <unwind.h>
+
 #include "core/host.hpp"
 #include "sim/checker/wording.hpp"
 #include "sim/checks/checks.hpp"
@@ -11,6 +13,24 @@ using Side = Transfer::Side;
 constexpr const char* size_advice =
     "The size, an offset or a pitch is too large, or the allocation is too small. All are in "
     "bytes.";
+
+/// The bytes from an address on this thread's stack to the end of its function's frame.
+std::optional<std::size_t> room_in_frame(Address address) {
+  struct Search {
+    Address address;
+    std::optional<std::size_t> room;
+  } search{address, {}};
+  if (address < reinterpret_cast<Address>(__builtin_frame_address(0))) return {};
+  _Unwind_Backtrace(
+      [](_Unwind_Context* frame, void* state) {
+        auto& [wanted, room] = *static_cast<Search*>(state);
+        if (_Unwind_GetCFA(frame) <= wanted) return _URC_NO_REASON;
+        room = _Unwind_GetCFA(frame) - wanted;
+        return _URC_END_OF_STACK;
+      },
+      &search);
+  return search.room;
+}
 
 class CopyCheck {
  public:
@@ -53,6 +73,12 @@ class CopyCheck {
           size_advice);
     }
     if (end.side == Side::device) return Verdict::fine;
+    if (reach > room_in_frame(end.address()).value_or(reach)) {
+      return report(Kind::bad_copy, nullptr,
+                    fmt::format("covers {} bytes of its {}, a smaller variable on the host's stack",
+                                format_count(reach), role),
+                    "The size is too large, or the & before a pointer or a vector should go.");
+    }
     const std::optional<std::size_t> room = room_at(end);
     if (room ? reach <= *room : is_mapped(end.start, reach)) return Verdict::fine;
     return report(

@@ -30,7 +30,7 @@ class Initialization final : public Check {
     Area& area = *touch.area;
     const std::size_t first = touch.offset();
     if (touch.kind != Access::Kind::write && !area.written.all(first, first + touch.bytes) &&
-        !touch.access->is_exchange)
+        touch.access->update != ferry_sim::Update::exchange)
       check_read(touch);
     if (touch.is_write()) area.written.set(first, first + touch.bytes);
     return Verdict::fine;
@@ -45,6 +45,7 @@ class Initialization final : public Check {
     // What the host's memory holds is not this check's business.
     const bool carries_gaps = from && !from->is_host_memory() && !to->is_host_memory();
     if (carries_gaps && to->element.bytes == 0) to->element = from->element;
+    if (carries_gaps && transfer.width == to->bytes) to->writer = from->writer;
     transfer.for_each_row([&](std::size_t to_offset, std::size_t from_offset) {
       const std::size_t target = transfer.to.address() - to->start + to_offset;
       to->written.set(target, target + transfer.width);
@@ -85,6 +86,13 @@ class Initialization final : public Check {
       finding.cause =
           "Shared memory holds garbage when a block begins. Have the threads fill all that will be "
           "read, with zeros where there are no data, and then call __syncthreads().";
+      return;
+    }
+    if (area.pitch != 0 && (gap - area.start) % area.pitch >= area.row_bytes) {
+      finding.cause = fmt::format(
+          "That is padding: a row has {} bytes, and the next starts {} after it. Step from row to "
+          "row by the pitch, and stop at the width.",
+          area.row_bytes, area.pitch);
       return;
     }
     const Bitmap whole = whole_elements(find_gaps(area, 0, area.bytes, true), unit.bytes);

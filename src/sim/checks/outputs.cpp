@@ -1,5 +1,7 @@
 // Results that reach the host though nothing has written them. A buffer may be only partly used on
 // purpose, so what the host then does with its copy decides.
+#include <cstring>
+#include <deque>
 #include <map>
 
 #include "sim/checker/footprint.hpp"
@@ -9,6 +11,10 @@
 
 namespace ferry::check {
 namespace {
+
+std::size_t threads_of(const Operation& launch) {
+  return sim::volume(launch.grid) * sim::volume(launch.block);
+}
 
 std::string cause_of_nothing_written(const Area::Writer& writer) {
   if (!writer.launch)
@@ -29,7 +35,7 @@ std::string cause_of_part_written(const Area::Writer& writer, const Footprint& w
   if (writer.bytes_stored == 0)
     return "An earlier copy or cudaMemset covered only that part. Sizes are in bytes.";
   const std::size_t stores = writer.bytes_stored / unit.bytes;
-  const std::size_t threads = sim::volume(writer.launch->grid) * sim::volume(writer.launch->block);
+  const std::size_t threads = threads_of(*writer.launch);
   if (writer.is_contested && stores >= elements) {
     return fmt::format(
         "The kernel makes {} stores, enough for all, but they pile up on the same "
@@ -61,13 +67,26 @@ class Outputs final : public Check {
 
   void transferred(const Ticket& copy, const Transfer& transfer) override {
     const Area* const to = context().areas.find(transfer.to.address());
-    if (to && !to->is_host_memory()) return;
-    host_freed(transfer.to.address(), transfer.reach(transfer.to));
+    if (to && !to->is_host_memory()) return note_upload(transfer);
     Area* const from = transfer.from ? context().areas.holding(transfer.from->address(),
                                                                transfer.reach(*transfer.from))
                                      : nullptr;
-    if (from && !from->is_host_memory() && !from->written.all(0, from->bytes))
-      deliver(copy, transfer, *from);
+    const bool is_download = from && !from->is_host_memory();
+    std::optional<Delivery> delivery;
+    if (is_download && !from->written.all(0, from->bytes))
+      delivery = deliver(copy, transfer, *from);
+    if (is_download && transfer.width <= sizeof(std::uint64_t)) note_count(transfer);
+
+    // Of a loop that fetches the same again and again, only the last round may be read.
+    const Address start = transfer.to.address();
+    const auto earlier = deliveries_.find(start);
+    if (delivery && earlier != deliveries_.end() &&
+        earlier->second.finding.message == delivery->finding.message)
+      earlier->second.bytes_to_read = 0;
+    host_freed(start, transfer.reach(transfer.to));
+    if (!delivery) return;
+    context().areas.watch(start, delivery->gaps.size(), 1);
+    deliveries_.emplace(start, std::move(*delivery));
   }
 
   void host_freed(Address start, std::size_t bytes) override {
@@ -87,6 +106,7 @@ class Outputs final : public Check {
     Bitmap gaps;
     bool is_from_kernel;
     std::size_t bytes_to_read;  ///< Of the good ones, to show that the host knows what is in use.
+    std::optional<std::size_t> length;  ///< Of the result, if the data may have decided that.
     bool is_gap_read = false;
   };
   using Deliveries = std::map<Address, Delivery>;
@@ -97,6 +117,29 @@ class Outputs final : public Check {
     if (writer.launch != touch.operation) writer = {touch.operation};
     writer.site = touch.code.site;
     writer.bytes_stored += touch.bytes;
+  }
+
+  /// To send on just the good part is to use it.
+  void note_upload(const Transfer& transfer) {
+    if (!transfer.from) return;
+    const Address start = transfer.from->address();
+    const auto at = first_overlapping(start);
+    if (at == deliveries_.end() || at->first > start) return;
+    Delivery& delivery = at->second;
+    const std::size_t first = start - at->first;
+    const std::size_t last = std::min(first + transfer.width, delivery.gaps.size());
+    if (delivery.gaps.find(true, first, last) == last) delivery.bytes_to_read = 0;
+  }
+
+  void note_count(const Transfer& transfer) {
+    constexpr std::size_t most_counts = 16;
+    if (counts_.size() == most_counts) counts_.pop_front();
+    std::memcpy(&counts_.emplace_back(), transfer.to.start, transfer.width);
+  }
+
+  /// A scan's last value may be one short.
+  bool has_fetched(std::size_t length) const {
+    return std::ranges::any_of(counts_, [&](std::uint64_t count) { return length - count <= 1; });
   }
 
   /// Of managed or pinned memory, which needs no copy.
@@ -110,12 +153,12 @@ class Outputs final : public Check {
     report(context(), Kind::unwritten_output, touch, [&](Finding& finding) {
       explain(finding, area,
               find_gaps(area, 0, area.bytes, touch.access->is_aggregate || !area.element.is_scalar),
-              0, "of which the host reads another");
+              0, "that the host is reading");
     });
     close_gaps(area, first, last);
   }
 
-  void deliver(const Ticket& copy, const Transfer& transfer, Area& from) {
+  std::optional<Delivery> deliver(const Ticket& copy, const Transfer& transfer, Area& from) {
     const std::size_t start = transfer.from->address() - from.start;
     Bitmap packed(transfer.width * transfer.height * transfer.depth);
     Bitmap on_host(transfer.reach(transfer.to));
@@ -130,31 +173,35 @@ class Outputs final : public Check {
           done += transfer.width;
         });
     const std::size_t good_bytes = packed.size() - packed.count();
-    if (good_bytes == packed.size()) return;
+    if (good_bytes == packed.size()) return {};
 
     Finding finding{Kind::unwritten_output, party_of(context(), *copy)};
     finding.allocation = describe(context(), from);
     explain(finding, from, packed, transfer.height == 1 ? start : 0, "that are copied back here");
-    // Slots that were claimed with an atomic are as many as the data made them.
+    // A result with one element a thread is as long as the grid made it, and not the data.
     const Ticket& launch = from.writer.launch;
-    const bool is_compacted =
-        launch && launch->has_used_atomics && !from.writer.is_contested && good_bytes != 0;
-    if (is_compacted && context().subject == Context::Subject::kernels) return;
+    const std::size_t length = good_bytes / unit_of(from).bytes;
+    const bool may_be_compacted =
+        launch && !from.writer.is_contested && length != 0 && length != threads_of(*launch);
+    const bool is_compacted = may_be_compacted && launch->has_used_atomics;
+    if (is_compacted && context().subject == Context::Subject::kernels) return {};
     if (context().subject == Context::Subject::program) {
       auto* const host = static_cast<std::byte*>(const_cast<void*>(transfer.to.start));
       on_host.for_each_run(true, 0, on_host.size(), [&](std::size_t first, std::size_t last) {
         std::fill(host + first, host + last, poison);
       });
     }
-    context().areas.watch(transfer.to.address(), on_host.size(), 1);
     // An earlier kernel may have written more than the one whose result this is.
     const std::size_t result_bytes = std::min<std::size_t>(good_bytes, from.writer.bytes_stored);
     const std::size_t bytes_to_read = good_bytes == 0 ? SIZE_MAX
                                       : is_compacted  ? 1
                                                       : result_bytes / 2 + 1;
-    deliveries_.emplace(
-        transfer.to.address(),
-        Delivery{copy, std::move(finding), std::move(on_host), launch != nullptr, bytes_to_read});
+    return Delivery{copy,
+                    std::move(finding),
+                    std::move(on_host),
+                    launch != nullptr,
+                    bytes_to_read,
+                    may_be_compacted ? std::optional(length) : std::nullopt};
   }
 
   void explain(Finding& finding, const Area& area, const Bitmap& gaps, std::size_t start,
@@ -219,7 +266,9 @@ class Outputs final : public Check {
   /// With no sign either way, a kernel's output is taken to be meant as a whole.
   Deliveries::iterator judge(Deliveries::iterator at) {
     Delivery& delivery = at->second;
-    if (delivery.is_gap_read || (delivery.is_from_kernel && delivery.bytes_to_read != 0)) {
+    const bool knows_of_gaps =
+        delivery.bytes_to_read == 0 || (delivery.length && has_fetched(*delivery.length));
+    if (delivery.is_gap_read || (delivery.is_from_kernel && !knows_of_gaps)) {
       context().ledger.note({Kind::unwritten_output, context().sites.of(delivery.copy->call)},
                             delivery.copy->number, [&] { return std::move(delivery.finding); });
     }
@@ -228,6 +277,7 @@ class Outputs final : public Check {
   }
 
   Deliveries deliveries_;
+  std::deque<std::uint64_t> counts_;  // The latest single numbers that the host has fetched.
 };
 
 }  // namespace

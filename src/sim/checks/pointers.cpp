@@ -156,4 +156,17 @@ std::unique_ptr<Check> check_pointers(Context& context) {
   return std::make_unique<Pointers>(context);
 }
 
+void check_result_pointer(Context& context, Address result) {
+  Area* const area = context.areas.holding(result, sizeof result);
+  if (!area) return;
+  area->written.set(result - area->start, result - area->start + sizeof result);
+  if (area->space != Space::device) return;
+  report_call(context, "the allocation",
+              {.kind = Kind::device_pointer_on_host,
+               .message = "the host is to store a new allocation's address in the device's memory",
+               .cause = "That would crash. Allocate into a variable of the host's, and copy the "
+                        "pointer to the device.",
+               .allocation = describe(context, *area)});
+}
+
 }  // namespace ferry::check

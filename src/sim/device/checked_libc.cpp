@@ -1,17 +1,28 @@
 // The C library has no hooks, so in a checked build the linker's --wrap sends here the calls that
 // use the caller's memory.
+#include <printf.h>
+
+#include <array>
+#include <cstdarg>
 #include <cstdio>
+#include <cstring>
 
 #include "note.hpp"
 
 using ferry_sim::monitor;
 using enum ferry_sim::Access::Kind;
 
+extern "C" std::size_t __real_strlen(const char* text);  // NOLINT(readability-identifier-naming)
+
 namespace {
 
 [[gnu::always_inline]] inline void note_range(const void* start, std::size_t bytes,
                                               ferry_sim::Access::Kind kind) {
   if (bytes != 0) note(start, bytes, kind, ferry_sim::Form::aggregate);
+}
+
+[[gnu::always_inline]] inline void note_text(const char* text) {
+  if (text) note_range(text, __real_strlen(text) + 1, read);
 }
 
 void* allocated(void* block, std::size_t bytes) {
@@ -50,6 +61,38 @@ FERRY_WRAP(std::size_t, fread, (void* to, std::size_t size, std::size_t count, s
 FERRY_WRAP(std::size_t, fwrite,
            (const void* from, std::size_t size, std::size_t count, std::FILE* file),
            (from, size, count, file), note_range(from, (size * count), read))
+
+FERRY_WRAP(long, write, (int file, const void* from, std::size_t bytes), (file, from, bytes),
+           note_range(from, bytes, read))
+FERRY_WRAP(int, puts, (const char* text), (text), note_text(text))
+FERRY_WRAP(int, fputs, (const char* text, std::FILE* file), (text, file), note_text(text))
+// An ostream's write(), and its << for a C string.
+FERRY_WRAP(void*, _ZNSo5writeEPKcl, (void* stream, const char* from, std::size_t bytes),
+           (stream, from, bytes), note_range(from, bytes, read))
+FERRY_WRAP(void*, _ZStlsISt11char_traitsIcEERSt13basic_ostreamIcT_ES5_PKc,
+           (void* stream, const char* text), (stream, text), note_text(text))
+
+std::size_t __wrap_strlen(const char* text) {
+  note_text(text);
+  return __real_strlen(text);
+}
+
+/// The strings that printf is about to read. With a precision, one need not have an end.
+void ferry_note_printed(const char* format, std::va_list arguments) {
+  std::array<int, 32> types{};
+  if (!std::strchr(format, 's') || std::strchr(format, '$')) return;
+  const std::size_t count = parse_printf_format(format, types.size(), types.data());
+  for (std::size_t i = 0; i < count && i < types.size(); ++i) {
+    if (types[i] == (PA_DOUBLE | PA_FLAG_LONG_DOUBLE)) return;
+    if (types[i] == PA_DOUBLE) {
+      va_arg(arguments, double);
+      continue;
+    }
+    const char* const text = va_arg(arguments, const char*);  // Any integer takes as much room.
+    if (types[i] != PA_STRING || !text) continue;
+    std::strchr(format, '.') ? note_range(text, 1, read) : note_text(text);
+  }
+}
 
 void* __real_calloc(std::size_t count, std::size_t size);
 void* __wrap_calloc(std::size_t count, std::size_t size) {

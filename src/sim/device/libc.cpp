@@ -10,13 +10,21 @@
 using ferry_sim::current;
 using ferry_sim::monitor;
 
+// Linked in a checked build.
+extern "C" [[gnu::weak]] void ferry_note_printed(const char* format, std::va_list arguments);
+
 namespace {
 
 /// A kernel's arguments are read once beforehand, so that a bad one cannot fault with stdout
 /// locked.
 int print(const char* format, std::va_list arguments) {
+  std::va_list trial;
+  if (ferry_note_printed) {
+    va_copy(trial, arguments);
+    ferry_note_printed(format, trial);
+    va_end(trial);
+  }
   if (current) {
-    std::va_list trial;
     va_copy(trial, arguments);
     std::vsnprintf(nullptr, 0, format, trial);
     va_end(trial);

@@ -11,6 +11,7 @@ namespace {
 
 cudaError_t allocate(void** pointer, size_t bytes, Area::Kind kind, bool flags_are_valid = true) {
   return call([&] {
+    if (checker() && !ferry::sim::in_kernel()) checker()->vet_result(pointer);
     out(pointer) = nullptr;
     require(flags_are_valid);
     *pointer = allocations().allocate(bytes, kind);

@@ -105,9 +105,14 @@ std::string Contest::cause() const {
     return "An atomic is safe only against other atomics. Make both so, or part them with a "
            "barrier within a block, and with the end of a kernel between blocks.";
   }
-  if (is_at_one_line() && has_reads_ && stores_ != 0)
-    return "Threads read, change and write back one value, so some changes are lost. Use atomicAdd "
-           "or another atomic.";
+  if (is_at_one_line() && has_reads_ && stores_ != 0) {
+    return fmt::format(
+        "Threads read, change and write back one value, so some changes are lost. Use atomicAdd "
+        "or another atomic.{}",
+        operation_->has_used_atomics
+            ? " If a lock is meant to guard it, call __threadfence() before freeing that."
+            : "");
+  }
   if (is_at_one_line() && !has_reads_) return cause_of_stores();
   if (distance_ == Distance::grid) {
     return "Blocks run in any order, and __syncthreads() does not reach between them. Write to a "

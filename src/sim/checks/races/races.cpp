@@ -103,6 +103,13 @@ class Races final : public Check {
     std::array<std::byte, 16> before{};
   };
 
+  struct RacingRead {
+    Address address;
+    std::uint64_t block;
+    unsigned thread;
+    Ledger::Key key;
+  };
+
   void visit_page(const Touch& touch, std::size_t at, std::size_t bytes) {
     Area& area = *touch.area;
     std::unique_ptr<ShadowPage>& slot = area.shadow[at / shadow_page_bytes];
@@ -110,6 +117,8 @@ class Races final : public Check {
     ShadowPage& page = *slot;
     const Piece piece{at % shadow_page_bytes, bytes};
     if (!area.is_shared()) page.visit(*touch.operation, context().order);
+    if (touch.block && touch.access->update == ferry_sim::Update::compare_and_swap)
+      forgive_guess(page.own(), touch, piece);
     const Time horizon = touch.block ? order_.horizon(touch) : 0;
     const auto is_ordered = [&](Stamp stamp) {
       return !touch.block || stamp.time < horizon || order_.holds(stamp, touch);
@@ -133,6 +142,17 @@ class Races final : public Check {
       if (touch.kind == write || is_ordered(stamp) || stamp.is_volatile > mine.is_volatile)
         stamp = mine;
     }
+  }
+
+  /// A loop around atomicCAS starts from a plain read, which is only a guess that the swap tests.
+  void forgive_guess(Layer& layer, const Touch& swap, Piece piece) {
+    for (Stamp& stamp : layer.of(read).overlapping(piece.offset, piece.bytes)) {
+      if (stamp.time == order_.now() && stamp.thread == swap.thread) stamp = {};
+    }
+    const std::optional<RacingRead> last = std::exchange(racing_read_, {});
+    if (last && last->address == swap.address && last->block == swap.block->serial &&
+        last->thread == swap.thread)
+      context().ledger.retract(last->key);
   }
 
   Stamp stamp_of(const Touch& touch) const {
@@ -204,6 +224,8 @@ class Races final : public Check {
       const Contest::Side earlier{kind, static_cast<unsigned>(stamp.thread)};
       contests_.try_emplace(key, finding, touch, earlier, distance);
     }
+    if (touch.block && touch.kind == read && kind == atomic)
+      racing_read_ = {touch.address, touch.block->serial, touch.thread, key};
     // A read that came too early found nothing written, which is no fault of its own.
     if (kind != write && touch.kind == write)
       context().ledger.withdraw({Kind::uninitialized_read, there}, touch.operation->number);
@@ -237,6 +259,7 @@ class Races final : public Check {
   HappensBefore order_;
   std::map<Ledger::Key, Contest> contests_;
   PendingStore store_;
+  std::optional<RacingRead> racing_read_;  // The latest against an atomic.
 };
 
 }  // namespace

@@ -83,6 +83,9 @@ struct Call {
 
 enum class Scope { block, device, system };
 
+/// What an atomic makes of the value that was there.
+enum class Update : unsigned char { combine, exchange, compare_and_swap };
+
 struct Access {
   enum class Kind { read, write, atomic };
 
@@ -91,10 +94,10 @@ struct Access {
   Kind kind;
   const Call* call;
   bool is_volatile = false;
-  bool is_aggregate = false;    ///< It may be of a struct, with its padding.
-  Scope scope = Scope::device;  ///< Of an atomic.
-  std::size_t alignment = 1;    ///< That the address must have.
-  bool is_exchange = false;     ///< An atomic whose result does not depend on what was there.
+  bool is_aggregate = false;        ///< It may be of a struct, with its padding.
+  Scope scope = Scope::device;      ///< Of an atomic.
+  std::size_t alignment = 1;        ///< That the address must have.
+  Update update = Update::combine;  ///< Of an atomic.
 };
 
 struct Range {

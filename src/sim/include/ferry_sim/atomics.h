@@ -14,10 +14,10 @@ using OneOf = std::enable_if_t<(std::is_same<T, Allowed>::value || ...), T>;
 
 template <class T, class Change>
 FERRY_SIM_UNSEEN T atomically(T* address, Change change, Scope scope = Scope::device,
-                              bool is_exchange = false) {
+                              Update update = Update::combine) {
   if (is_checked && current && current->is_observed) {
     current->observe({address, sizeof(T), Access::Kind::atomic, FERRY_SIM_THIS_CALL, false, false,
-                      scope, sizeof(T), is_exchange});
+                      scope, sizeof(T), update});
   }
   T before;
   T after;
@@ -51,36 +51,39 @@ T load_afresh(const T* address) {
   DEFINE(name, device, __VA_ARGS__)                \
   DEFINE(name##_block, block, __VA_ARGS__) DEFINE(name##_system, system, __VA_ARGS__)
 
-#define FERRY_SIM_ATOMIC(name, scope, is_exchange, result, ...)                  \
+#define FERRY_SIM_ATOMIC(name, scope, update, result, ...)                       \
   template <class T>                                                             \
   T name(T* address, ferry_sim::OneOf<T, __VA_ARGS__> value) {                   \
     return ferry_sim::atomically(                                                \
         address, [value](T old __attribute__((unused))) -> T { return result; }, \
-        ferry_sim::Scope::scope, is_exchange);                                   \
+        ferry_sim::Scope::scope, ferry_sim::Update::update);                     \
   }
-#define FERRY_SIM_COMPARE_AND_SWAP(name, scope, ...)                                             \
-  template <class T>                                                                             \
-  T name(T* address, ferry_sim::OneOf<T, __VA_ARGS__> expected, ferry_sim::OneOf<T, T> value) {  \
-    return ferry_sim::atomically(                                                                \
-        address, [=](T old) { return old == expected ? value : old; }, ferry_sim::Scope::scope); \
+#define FERRY_SIM_COMPARE_AND_SWAP(name, scope, ...)                                            \
+  template <class T>                                                                            \
+  T name(T* address, ferry_sim::OneOf<T, __VA_ARGS__> expected, ferry_sim::OneOf<T, T> value) { \
+    return ferry_sim::atomically(                                                               \
+        address, [=](T old) { return old == expected ? value : old; }, ferry_sim::Scope::scope, \
+        ferry_sim::Update::compare_and_swap);                                                   \
   }
 
 #define FERRY_SIM_WORDS int, unsigned, unsigned long long
-FERRY_SIM_IN_EACH_SCOPE(FERRY_SIM_ATOMIC, atomicAdd, false, old + value, FERRY_SIM_WORDS, float,
+FERRY_SIM_IN_EACH_SCOPE(FERRY_SIM_ATOMIC, atomicAdd, combine, old + value, FERRY_SIM_WORDS, float,
                         double)
-FERRY_SIM_IN_EACH_SCOPE(FERRY_SIM_ATOMIC, atomicSub, false, old - value, int, unsigned)
-FERRY_SIM_IN_EACH_SCOPE(FERRY_SIM_ATOMIC, atomicExch, true, value, FERRY_SIM_WORDS, float)
-FERRY_SIM_IN_EACH_SCOPE(FERRY_SIM_ATOMIC, atomicMin, false, value < old ? value : old,
+FERRY_SIM_IN_EACH_SCOPE(FERRY_SIM_ATOMIC, atomicSub, combine, old - value, int, unsigned)
+FERRY_SIM_IN_EACH_SCOPE(FERRY_SIM_ATOMIC, atomicExch, exchange, value, FERRY_SIM_WORDS, float)
+FERRY_SIM_IN_EACH_SCOPE(FERRY_SIM_ATOMIC, atomicMin, combine, value < old ? value : old,
                         FERRY_SIM_WORDS, long long)
-FERRY_SIM_IN_EACH_SCOPE(FERRY_SIM_ATOMIC, atomicMax, false, old < value ? value : old,
+FERRY_SIM_IN_EACH_SCOPE(FERRY_SIM_ATOMIC, atomicMax, combine, old < value ? value : old,
                         FERRY_SIM_WORDS, long long)
-FERRY_SIM_IN_EACH_SCOPE(FERRY_SIM_ATOMIC, atomicInc, false, old >= value ? 0 : old + 1, unsigned)
-FERRY_SIM_IN_EACH_SCOPE(FERRY_SIM_ATOMIC, atomicDec, false,
+FERRY_SIM_IN_EACH_SCOPE(FERRY_SIM_ATOMIC, atomicInc, combine, old >= value ? 0 : old + 1, unsigned)
+FERRY_SIM_IN_EACH_SCOPE(FERRY_SIM_ATOMIC, atomicDec, combine,
                         old == 0 || old > value ? value : old - 1, unsigned)
-FERRY_SIM_IN_EACH_SCOPE(FERRY_SIM_ATOMIC, atomicAnd, false, (old & value), FERRY_SIM_WORDS,
+FERRY_SIM_IN_EACH_SCOPE(FERRY_SIM_ATOMIC, atomicAnd, combine, (old & value), FERRY_SIM_WORDS,
                         long long)
-FERRY_SIM_IN_EACH_SCOPE(FERRY_SIM_ATOMIC, atomicOr, false, old | value, FERRY_SIM_WORDS, long long)
-FERRY_SIM_IN_EACH_SCOPE(FERRY_SIM_ATOMIC, atomicXor, false, old ^ value, FERRY_SIM_WORDS, long long)
+FERRY_SIM_IN_EACH_SCOPE(FERRY_SIM_ATOMIC, atomicOr, combine, old | value, FERRY_SIM_WORDS,
+                        long long)
+FERRY_SIM_IN_EACH_SCOPE(FERRY_SIM_ATOMIC, atomicXor, combine, old ^ value, FERRY_SIM_WORDS,
+                        long long)
 FERRY_SIM_IN_EACH_SCOPE(FERRY_SIM_COMPARE_AND_SWAP, atomicCAS, FERRY_SIM_WORDS, unsigned short)
 
 inline void __threadfence_block() { ferry_sim::fence(ferry_sim::Scope::block); }

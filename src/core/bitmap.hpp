@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <memory>
 
-namespace ferry::check {
+namespace ferry {
 
 /// Ranges are [first, last).
 class Bitmap {
@@ -15,6 +15,15 @@ class Bitmap {
 
   std::size_t size() const { return size_; }
   bool operator[](std::size_t index) const { return (words_[index / 64] >> index % 64 & 1) != 0; }
+
+  /// Bit i is bit i % 64 of word i / 64.
+  std::uint64_t* words() { return words_.get(); }
+  const std::uint64_t* words() const { return words_.get(); }
+  /// The 64 bits from `first` on, with zeros past the end.
+  std::uint64_t word_from(std::size_t first) const {
+    const std::uint64_t low = words_[first / 64] >> first % 64;
+    return first % 64 == 0 ? low : low | words_[first / 64 + 1] << (64 - first % 64);
+  }
 
   bool all(std::size_t first, std::size_t last) const {
     if (!is_short(first, last)) return find(false, first, last) == last;
@@ -59,4 +68,4 @@ class Bitmap {
   std::unique_ptr<std::uint64_t[], Free> words_;  // NOLINT(modernize-avoid-c-arrays)
 };
 
-}  // namespace ferry::check
+}  // namespace ferry

@@ -1,14 +1,14 @@
-#include "sim/checker/bitmap.hpp"
+#include "core/bitmap.hpp"
 
 #include <algorithm>
 #include <bit>
 #include <new>
 
-namespace ferry::check {
+namespace ferry {
 
 Bitmap::Bitmap(std::size_t size)
     : size_(size),
-      words_(static_cast<std::uint64_t*>(std::calloc(size / 64 + 1, sizeof(std::uint64_t)))) {
+      words_(static_cast<std::uint64_t*>(std::calloc(size / 64 + 2, sizeof(std::uint64_t)))) {
   if (!words_) throw std::bad_alloc();
 }
 
@@ -42,4 +42,4 @@ std::size_t Bitmap::find(bool value, std::size_t first, std::size_t last) const 
   return last;
 }
 
-}  // namespace ferry::check
+}  // namespace ferry
