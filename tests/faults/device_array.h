@@ -2,12 +2,18 @@
 
 #include <vector>
 
-// Initialised device memory, for the cases whose fault is not in an allocation or a copy.
+struct Unset {
+  size_t count;
+};
+
+// Device memory, for the cases whose fault is not in an allocation or a copy.
 template <class T>
 class DeviceArray {
  public:
-  explicit DeviceArray(const std::vector<T>& values) : count_(values.size()) {
+  explicit DeviceArray(Unset unset) : count_(unset.count) {
     cudaMalloc(&data_, count_ * sizeof(T));
+  }
+  explicit DeviceArray(const std::vector<T>& values) : DeviceArray(Unset{values.size()}) {
     cudaMemcpy(data_, values.data(), count_ * sizeof(T), cudaMemcpyHostToDevice);
     // The copy may still be under way, and a non-blocking stream would not wait for it.
     cudaStreamSynchronize(nullptr);

@@ -170,7 +170,7 @@ CASE(allocated_into_device_memory) {
 CASE(device_text_printed) {
   const std::vector<char> word{'a', '\0'};
   DeviceArray<char> text(word);
-  printf("%f %s\n", 1.0,
-         fixed ? word.data() : text.get());  // device_text_printed: device-pointer-on-host
+  const char* const shown = fixed ? word.data() : text.get();
+  printf("%f %s\n", 1.0, shown);  // device_text_printed: device-pointer-on-host
   return true;
 }

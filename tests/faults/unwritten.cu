@@ -193,7 +193,7 @@ CASE(smaller_second_pass) {
 
 __global__ void spell(char* text) { text[threadIdx.x] = threadIdx.x < 5 ? 'a' : '\0'; }
 CASE(text_in_a_larger_buffer) {
-  DeviceArray<char> text(64);
+  DeviceArray<char> text(Unset{64});
   spell<<<1, 6>>>(text);
   printf("%d %s\n", 1, text.download().data());
   puts(text.download().data());
@@ -203,7 +203,7 @@ CASE(text_in_a_larger_buffer) {
 }
 
 CASE(fetched_each_round_and_read_once) {
-  DeviceArray<int> counts(64);
+  DeviceArray<int> counts(Unset{64});
   std::vector<int> host(64);
   for (int round = 0; round < 3; ++round) {
     count_blocks<<<2, 1>>>(counts);
@@ -213,7 +213,7 @@ CASE(fetched_each_round_and_read_once) {
 }
 
 CASE(good_part_sent_on) {
-  DeviceArray<int> counts(64), next(2);
+  DeviceArray<int> counts(Unset{64}), next(2);
   count_blocks<<<2, 1>>>(counts);
   cudaMemcpy(next, counts.download().data(), 2 * sizeof(int), cudaMemcpyHostToDevice);
   return next.at(1) == 2;
@@ -224,7 +224,7 @@ __global__ void keep_thirds(int* kept, int* count) {
   if (threadIdx.x == 0) *count = 22;
 }
 CASE(length_fetched) {
-  DeviceArray<int> kept(64), count(1);
+  DeviceArray<int> kept(Unset{64}), count(1);
   keep_thirds<<<1, 64>>>(kept, count);
   const std::vector<int> host = kept.download();
   return count.at(0) == 22 && host[1] == 3;
@@ -233,11 +233,10 @@ CASE(length_fetched) {
 __global__ void number_and_count(int* out, int* count) {
   out[blockIdx.x * blockDim.x + threadIdx.x] = atomicAdd(count, 1) >= 0;
 }
-CASE(short_grid_with_a_counter) {
-  DeviceArray<int> out(96), count(std::vector<int>{0});
+CASE(short_grid_and_counter) {
+  DeviceArray<int> out(Unset{96}), count(std::vector<int>{0});
   std::vector<int> host(96);
   number_and_count<<<fixed ? 3 : 2, 32>>>(out, count);
-  cudaMemcpy(host.data(), out, 384,
-             cudaMemcpyDefault);  // short_grid_with_a_counter: unwritten-output
+  cudaMemcpy(host.data(), out, 384, cudaMemcpyDefault);  // short_grid_and_counter: unwritten-output
   return count.at(0) > 0 && host[0] == 1;
 }

@@ -78,7 +78,7 @@ std::size_t __wrap_strlen(const char* text) {
 }
 
 /// The strings that printf is about to read. With a precision, one need not have an end.
-void ferry_note_printed(const char* format, std::va_list arguments) {
+void ferry_note_printed(const char* format, std::va_list arguments, const ferry_sim::Call* call) {
   std::array<int, 32> types{};
   if (!std::strchr(format, 's') || std::strchr(format, '$')) return;
   const std::size_t count = parse_printf_format(format, types.size(), types.data());
@@ -90,7 +90,8 @@ void ferry_note_printed(const char* format, std::va_list arguments) {
     }
     const char* const text = va_arg(arguments, const char*);  // Any integer takes as much room.
     if (types[i] != PA_STRING || !text) continue;
-    std::strchr(format, '.') ? note_range(text, 1, read) : note_text(text);
+    const std::size_t bytes = std::strchr(format, '.') ? 1 : __real_strlen(text) + 1;
+    note(text, bytes, read, ferry_sim::Form::aggregate, call);
   }
 }
 

@@ -11,17 +11,18 @@ using ferry_sim::current;
 using ferry_sim::monitor;
 
 // Linked in a checked build.
-extern "C" [[gnu::weak]] void ferry_note_printed(const char* format, std::va_list arguments);
+extern "C" [[gnu::weak]] void ferry_note_printed(const char* format, std::va_list arguments,
+                                                 const ferry_sim::Call* call);
 
 namespace {
 
 /// A kernel's arguments are read once beforehand, so that a bad one cannot fault with stdout
 /// locked.
-int print(const char* format, std::va_list arguments) {
+int print(const char* format, std::va_list arguments, const ferry_sim::Call* call) {
   std::va_list trial;
   if (ferry_note_printed) {
     va_copy(trial, arguments);
-    ferry_note_printed(format, trial);
+    ferry_note_printed(format, trial, call);
     va_end(trial);
   }
   if (current) {
@@ -63,13 +64,13 @@ FERRY_WRAP_RELEASE(_ZdaPv, (void* pointer), pointer)
 FERRY_WRAP_RELEASE(_ZdlPvm, (void* pointer, std::size_t bytes), pointer, bytes)
 FERRY_WRAP_RELEASE(_ZdaPvm, (void* pointer, std::size_t bytes), pointer, bytes)
 
-#define FERRY_WRAP_PRINTF(name, ...)            \
-  int __wrap_##name(__VA_ARGS__, ...) {         \
-    std::va_list arguments;                     \
-    va_start(arguments, format);                \
-    const int count = print(format, arguments); \
-    va_end(arguments);                          \
-    return count;                               \
+#define FERRY_WRAP_PRINTF(name, ...)                                 \
+  int __wrap_##name(__VA_ARGS__, ...) {                              \
+    std::va_list arguments;                                          \
+    va_start(arguments, format);                                     \
+    const int count = print(format, arguments, FERRY_SIM_THIS_CALL); \
+    va_end(arguments);                                               \
+    return count;                                                    \
   }
 FERRY_WRAP_PRINTF(printf, const char* format)
 FERRY_WRAP_PRINTF(__printf_chk, int, const char* format)

@@ -6,12 +6,18 @@ namespace ferry_sim {
 
 enum class Form { scalar, aggregate, is_volatile, atomic_load };
 
-/// Tells whoever cares of an access that the caller's caller is about to make.
+/// Tells whoever cares of an access that the caller's caller is about to make, or that `call` is.
 [[gnu::always_inline]] inline void note(const volatile void* pointer, std::size_t bytes,
-                                        Access::Kind kind, Form form = Form::scalar) {
+                                        Access::Kind kind, Form form = Form::scalar,
+                                        const Call* call = nullptr) {
   const auto address = reinterpret_cast<std::uintptr_t>(pointer);
-  const auto access = [&](const Call* call) {
-    return Access{pointer, bytes, kind, call, form >= Form::is_volatile, form == Form::aggregate};
+  const auto access = [&](const Call* own) {
+    return Access{pointer,
+                  bytes,
+                  kind,
+                  call ? call : own,
+                  form >= Form::is_volatile,
+                  form == Form::aggregate};
   };
   Block* const block = current;
   if (!block) {
