@@ -1,6 +1,9 @@
 add_library(peers_contest STATIC contest.cpp process.cpp)
 target_link_libraries(peers_contest PUBLIC ferry::ferry)
 
+add_executable(peers_compare peers_compare.cpp)
+target_link_libraries(peers_compare PRIVATE peers_contest)
+
 add_executable(peers_executor peers_executor.cpp)
 target_link_libraries(peers_executor PRIVATE peers_contest)
 target_compile_definitions(peers_executor PRIVATE

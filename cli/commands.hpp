@@ -6,7 +6,9 @@
 #include <vector>
 
 #include "output.hpp"
+#include "reports.hpp"
 #include "tools/bench.hpp"
+#include "tools/launch/launch.hpp"
 #include "tools/run.hpp"
 
 namespace ferry::cli {
@@ -18,6 +20,19 @@ struct PermuteRequest {
   std::string out;
   std::optional<std::string> axes;
 };
+
+struct CompareRequest {
+  std::string got;
+  std::string want;
+  std::string shape;
+  std::string type;
+};
+
+Status compare(const CompareRequest& request, const ComparisonOptions& options,
+               const Output& output);
+/// Runs in a child process, since a kernel on the CPU can crash it.
+Status launch(tools::LaunchRequest request, const ComparisonOptions& options,
+              const tools::Limits& limits, const Output& output);
 
 // An empty device means all of them, for bench the automatic choice, and for permute the CPU.
 Status devices(const std::string& device, const Output& output);

@@ -24,6 +24,9 @@ struct Arguments {
   tools::Limits limits;
   CheckArguments check;
   PermuteRequest permute;
+  CompareRequest compare;
+  ComparisonOptions comparison;
+  tools::LaunchRequest launch;
 };
 
 CLI::App* add_command(CLI::App& app, const std::string& name, const std::string& job,
@@ -120,6 +123,78 @@ CLI::App* add_permute_command(CLI::App& app, Arguments& arguments) {
   return command;
 }
 
+void add_comparison_options(CLI::App& command, ComparisonOptions& options) {
+  command.add_flag("--exact", options.is_exact, "Allow floats no error");
+  command.add_option("--ulp", options.ulps, "Allow this many steps between floats")->type_name("N");
+  command.add_option("--rtol", options.relative, "Allow this share of the expected value")
+      ->type_name("X");
+  command.add_option("--atol", options.absolute, "Allow this much besides")->type_name("X");
+  command.add_option("--picture", options.picture, "Draw got, expected and difference in a PNG")
+      ->type_name("PATH");
+}
+
+CLI::App* add_compare_command(CLI::App& app, Arguments& arguments) {
+  CLI::App* const command = add_command(app, "compare", "Say whether two arrays match, and why not",
+                                        "ferry compare got.npy want.npy --picture difference.png");
+  CompareRequest& request = arguments.compare;
+  command->add_option("got", request.got, "The result, as a .npy file")
+      ->required()
+      ->type_name("PATH");
+  command->add_option("want", request.want, "What it should be")->required()->type_name("PATH");
+  add_comparison_options(*command, arguments.comparison);
+  command->add_option("--shape", request.shape, "Take both as this shape, such as 64x48")
+      ->type_name("SHAPE");
+  command->add_option("--type", request.type, "The elements of a raw file, such as float32")
+      ->type_name("TYPE");
+  add_json_option(*command, arguments);
+  return command;
+}
+
+CLI::App* add_launch_command(CLI::App& app, Arguments& arguments) {
+  CLI::App* const command = add_device_command(
+      app, arguments, "launch", "Run, verify and time one kernel, with no host code",
+      "ferry launch add.cl a=a.npy b=random:1024 c=out:1024 n=1024 --expect c=want.npy");
+  tools::LaunchRequest& request = arguments.launch;
+  const auto add = [&](const std::string& name, auto& value, const std::string& type,
+                       const std::string& job) {
+    return command->add_option(name, value, job)->type_name(type)->allow_extra_args(false);
+  };
+  add("file", request.kernel.file, "PATH", "CUDA C++ or OpenCL C; it may be a whole program")
+      ->required();
+  command
+      ->add_option("values", request.arguments,
+                   "For each parameter: a number, a .npy or raw file, random:SHAPE, zeros:SHAPE, "
+                   "iota:SHAPE, out:SHAPE, shared:COUNT or null")
+      ->type_name("NAME=VALUE");
+  add("--kernel", request.kernel.name, "NAME", "Which one, if the file has several");
+  add("--threads", request.geometry.threads, "XxYxZ",
+      "At least so many, in whole blocks; the default is one for each output element");
+  add("--grid", request.geometry.grid, "XxYxZ", "Blocks, in place of --threads");
+  add("--block", request.geometry.block, "XxYxZ", "Threads in a block");
+  add("--shared", request.geometry.shared_bytes, "BYTES",
+      "For a CUDA kernel's extern __shared__ array")
+      ->check(CLI::NonNegativeNumber.description(""));
+  add("-D", request.compile.defines, "NAME=VALUE", "Define a macro");
+  add("-I", request.compile.include_dirs, "FOLDER", "Look for headers here");
+  add("--seed", request.seed, "N", "Of the random arrays")->capture_default_str();
+  add("--expect", request.expected, "NAME=FILE", "Compare an array with a file");
+  add("--save", request.saved, "NAME=FILE", "Write an array: .npy, or raw under any other name");
+  add("--against", request.against, "ID", "Compare with a run on this device");
+  add("--reference", request.reference, "FILE[:KERNEL]",
+      "Compare with this kernel; with no FILE, of the same one");
+  add("--reference-threads", request.reference_geometry.threads, "XxYxZ",
+      "If the reference needs others");
+  add("--reference-grid", request.reference_geometry.grid, "XxYxZ", "Likewise");
+  add("--reference-block", request.reference_geometry.block, "XxYxZ", "Likewise");
+  add("--repeat", request.repeats, "N", "Runs from fresh inputs that must agree")
+      ->check(CLI::Range(1, 1'000'000).description(""))
+      ->capture_default_str();
+  add("--timeout", arguments.limits.seconds, "SECONDS", "Stop after this long")
+      ->check(CLI::PositiveNumber.description(""));
+  add_comparison_options(*command, arguments.comparison);
+  return command;
+}
+
 /// nvcc's arguments are not CLI11's kind, so `ferry cc` has only its help from there.
 int cc(const Words& arguments) {
   if (arguments == Words{"--version"} || arguments == Words{"-V"}) {
@@ -155,6 +230,8 @@ int dispatch(Words words) {
   bench_command->add_option("--samples", arguments.bench.samples, "Timings to take of each case")
       ->check(CLI::Range(1, 10000))
       ->capture_default_str();
+  const CLI::App* const launch_command = add_launch_command(app, arguments);
+  const CLI::App* const compare_command = add_compare_command(app, arguments);
   const CLI::App* const permute_command = add_permute_command(app, arguments);
   const CLI::App* const run_command = add_program_command(
       app, arguments, "run", "Build and run a CUDA, OpenCL or CNRT program with no GPU",
@@ -181,8 +258,10 @@ int dispatch(Words words) {
   const Output output(arguments.json);
   const Words build_arguments = (*check_command ? check_command : run_command)->remaining();
   try {
-    output.check_report(runs_program ? build_arguments
-                                     : Words{arguments.permute.in, arguments.permute.out});
+    output.check_report(build_arguments);
+    output.check_report(arguments.launch.files());
+    output.check_report({arguments.permute.in, arguments.permute.out, arguments.compare.got,
+                         arguments.compare.want});
   } catch (const Error& error) {
     Output("").failure(error);
     return static_cast<int>(Status::not_done);
@@ -201,6 +280,10 @@ int dispatch(Words words) {
     if (*selftest_command) status = selftest(arguments.device, arguments.seed, output);
     if (*bench_command) status = bench(arguments.device, arguments.ops, arguments.bench, output);
     if (*permute_command) status = permute(arguments.device, arguments.permute, output);
+    if (*compare_command) status = compare(arguments.compare, arguments.comparison, output);
+    arguments.launch.kernel.device = arguments.device;
+    if (*launch_command)
+      status = launch(arguments.launch, arguments.comparison, arguments.limits, output);
     if (app.get_subcommands().empty()) std::cerr << app.help();
   } catch (const std::exception& error) {
     output.failure(error);

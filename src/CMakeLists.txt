@@ -3,6 +3,7 @@ find_package(Boost 1.74 REQUIRED COMPONENTS context)
 find_package(fmt 9 REQUIRED)
 find_package(hwy 1 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
+find_package(PNG 1.6 REQUIRED)
 find_package(Threads REQUIRED)
 find_path(FERRY_DW_INCLUDE_DIR elfutils/libdw.h REQUIRED)
 find_library(FERRY_DW_LIBRARY dw REQUIRED)
@@ -83,6 +84,7 @@ add_library(ferry_objects OBJECT
   source/launches.cpp
   source/out_of_scope.cpp
   source/outline.cpp
+  source/parameter_names.cpp
   source/pasted.cpp
   source/rewrite.cpp
   source/sides.cpp
@@ -101,6 +103,7 @@ add_library(ferry_objects OBJECT
   backends/cuda/driver.cpp
   backends/cuda/memory.cpp
   backends/cuda/module.cpp
+  backends/cuda/nvcc.cpp
   backends/cuda/nvrtc.cpp
   backends/cuda/queue.cpp
   backends/cuda/signatures.cpp
@@ -161,8 +164,23 @@ add_library(ferry_objects OBJECT
   ops/permute/tile.cpp
   ops/permute/tiles.cpp
   ops/permute/turn.cpp
+  verify/causes/byte_order.cpp
+  verify/causes/edge.cpp
+  verify/causes/not_finite.cpp
+  verify/causes/reordered.cpp
+  verify/causes/rounding.cpp
+  verify/causes/scaled.cpp
+  verify/causes/shifted.cpp
+  verify/causes/transposed.cpp
+  verify/causes/unwritten.cpp
   verify/compare.cpp
+  verify/comparison.cpp
+  verify/evidence.cpp
+  verify/marks.cpp
   verify/measure.cpp
+  verify/moves.cpp
+  verify/numbers.cpp
+  verify/region.cpp
   verify/report.cpp)
 ferry_embed(ferry_objects
   ../include/ferry/kernel.h
@@ -200,9 +218,18 @@ set_target_properties(ferry PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PR
 add_library(ferry_internal STATIC
   $<TARGET_OBJECTS:ferry_objects>
   $<TARGET_OBJECTS:ferry_executor>
+  tools/array.cpp
+  tools/array_pair.cpp
   tools/bench.cpp
   tools/cc.cpp
   tools/data.cpp
+  tools/launch/binding.cpp
+  tools/launch/launch.cpp
+  tools/launch/named_kernel.cpp
+  tools/launch/rig.cpp
+  tools/launch/speed.cpp
+  tools/launch/trial.cpp
+  tools/launch/values.cpp
   tools/npy.cpp
   tools/npy_header.cpp
   tools/nvcc_flags.cpp
@@ -210,13 +237,14 @@ add_library(ferry_internal STATIC
   tools/oclgrind_log.cpp
   tools/opencl_check.cpp
   tools/permute_file.cpp
+  tools/picture.cpp
   tools/program_build.cpp
   tools/run.cpp
   tools/selftest.cpp
   tools/sheet.cpp
   tools/supervisor.cpp)
 ferry_embed(ferry_internal tools/tools.cu)
-target_link_libraries(ferry_internal PUBLIC ferry_objects)
+target_link_libraries(ferry_internal PUBLIC ferry_objects PNG::PNG)
 
 add_subdirectory(standins)
 add_dependencies(ferry ferry_standins)

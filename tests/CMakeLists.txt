@@ -1,5 +1,6 @@
 find_package(GTest REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
+find_package(PNG REQUIRED)
 find_package(CUDAToolkit QUIET)
 
 add_library(test_support STATIC
@@ -60,11 +61,15 @@ endfunction()
 # The insides, and devices that misbehave on purpose.
 ferry_test(unit_tests
   unit/bitmap_test.cpp
+  unit/causes_test.cpp
   unit/cnrt_test.cpp
+  unit/compare_test.cpp
   unit/cpu_test.cpp
   unit/disk_cache_test.cpp
   unit/executor_test.cpp
+  unit/faulty_arrays.cpp
   unit/holders_test.cpp
+  unit/measure_test.cpp
   unit/npy_test.cpp
   unit/nvrtc_test.cpp
   unit/oclgrind_test.cpp
@@ -74,8 +79,7 @@ ferry_test(unit_tests
   unit/runtime_test.cpp
   unit/scalar_test.cpp
   unit/source_test.cpp
-  unit/tools_test.cpp
-  unit/verify_test.cpp)
+  unit/tools_test.cpp)
 target_link_libraries(unit_tests PRIVATE ferry_internal)
 
 # On the second of two, so that each call has to choose its device. Four threads stage both ways.
@@ -92,8 +96,16 @@ endif()
 
 # The command and the examples, as processes.
 ferry_test(command_tests
-  command/command_test.cpp command/permute_test.cpp command/process.cpp support/devices.cpp)
-target_link_libraries(command_tests PRIVATE ferry::ferry nlohmann_json::nlohmann_json)
+  command/command_test.cpp command/compare_test.cpp command/permute_test.cpp command/process.cpp
+  command/project.cpp support/devices.cpp)
+target_link_libraries(command_tests PRIVATE ferry::ferry nlohmann_json::nlohmann_json PNG::PNG)
+
+# One kernel at a time, through ferry launch.
+ferry_test(launch_tests
+  command/launch_arguments_test.cpp command/launch_test.cpp command/process.cpp command/project.cpp
+  support/devices.cpp)
+target_link_libraries(launch_tests PRIVATE ferry::ferry nlohmann_json::nlohmann_json)
+target_compile_definitions(launch_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 # Whole CUDA and OpenCL programs, through ferry run and ferry cc.
 ferry_test(program_tests

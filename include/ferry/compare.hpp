@@ -2,63 +2,138 @@
 
 #include <concepts>
 #include <cstddef>
-#include <ferry/element.hpp>
+#include <cstdint>
+#include <ferry/numbers.hpp>
+#include <ferry/shape.hpp>
 #include <iosfwd>
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 namespace ferry {
 
-/// Two finite floats match when |got - want| <= absolute + relative * |want|.
+/// Two finite floats match when they are at most `ulps` steps apart, or when
+///
+///     |got - want| <= absolute + max(relative * |want|, nearby * the size of want's neighbours)
+///
+/// The last term serves sums that cancel to almost nothing. It never excuses a zero or the poison.
 struct Tolerance {
   double relative = 0;
   double absolute = 0;
+  std::uint64_t ulps = 0;
+  double nearby = 0;
 
   static constexpr Tolerance exact() { return {}; }
-
   /// What compare() allows unless told otherwise.
-  template <Number T>
-  static constexpr Tolerance of() {
-    if constexpr (std::integral<T>) return exact();
-    return {.relative = sizeof(T) == sizeof(float) ? 1e-5 : 1e-12};
-  }
+  FERRY_API static Tolerance of(NumberType type);
 };
+
+/// Why two arrays differ: the first of these that fits all of the data.
+enum class Cause {
+  none,        ///< They match.
+  unwritten,   ///< The wrong elements hold one fill value.
+  transposed,  ///< They are the expected data with its axes in another order.
+  shifted,     ///< They are the expected data at a constant offset.
+  scaled,      ///< They are the expected data times, or plus, a constant.
+  byte_order,  ///< They are right once their bytes are swapped.
+  not_finite,  ///< They are NaN or infinite, or should be.
+  rounding,    ///< Another order of operations or a narrower type explains them.
+  edge,        ///< They lie in the first or last rows, columns or partial tile.
+  reordered,   ///< They are the expected values in some other order.
+  unknown,
+  shape,  ///< The arrays' shapes differ, and not by a transposition.
+};
+
+/// "byte-order"
+FERRY_API std::string to_string(Cause cause);
 
 /// One element that differs. A long double holds any 64-bit integer exactly.
 struct Mismatch {
   std::size_t index = 0;
+  std::vector<std::size_t> coordinates{};
   long double got = 0;
   long double want = 0;
+  long double got_imaginary = 0;
+  long double want_imaginary = 0;
 };
 
-/// True when the arrays match. Printing it says how they do not.
+/// Indices along one axis, both ends included.
+struct Interval {
+  std::size_t first = 0;
+  std::size_t last = 0;
+
+  bool operator==(const Interval&) const = default;
+};
+
+/// True when the arrays match. Printing it says how they do not, and why.
 struct Report {
-  ElementType type;
-  std::size_t got_size = 0;
-  std::size_t want_size = 0;
+  NumberType type = NumberType::uint8;
+  Shape got_shape{};
+  Shape want_shape{};
   std::size_t mismatches = 0;  ///< Among the elements that both arrays have.
   std::optional<Mismatch> first{};
   std::optional<Mismatch> worst{};  ///< By |got - want|, with NaN the worst of all.
+  std::vector<Interval> region{};   ///< For each axis, of the smallest box with every mismatch.
+  std::vector<std::string> map{};   ///< Lines of text that show where they are.
+  Cause cause = Cause::none;
+  std::string particulars{};  ///< "rows 992 to 999 were never written: they hold zero"
+  std::string advice{};       ///< What usually produces that.
 
-  explicit operator bool() const { return mismatches == 0 && got_size == want_size; }
+  explicit operator bool() const { return cause == Cause::none; }
 };
 
 FERRY_API std::string to_string(const Report& report);
 FERRY_API std::ostream& operator<<(std::ostream& out, const Report& report);
+FERRY_API std::ostream& operator<<(std::ostream& out, Cause cause);
 
 namespace detail {
-FERRY_API Report compare(ElementType type, std::span<const std::byte> got,
-                         std::span<const std::byte> want, Tolerance tolerance);
+
+FERRY_API Report compare(NumberType type, std::span<const std::byte> got,
+                         std::span<const std::byte> want, const std::optional<Shape>& shape,
+                         const std::optional<Tolerance>& tolerance);
+
+template <class Got, class Want>
+concept Alike = HostRange<const Got> && HostRange<const Want> &&
+                number_type_of<HostElement<const Got>> == number_type_of<HostElement<const Want>>;
+
+template <class Got, class Want>
+Report compare(const Got& got, const Want& want, const std::optional<Shape>& shape,
+               const std::optional<Tolerance>& tolerance) {
+  return compare(number_type_of<HostElement<const Got>>, std::as_bytes(std::span(got)),
+                 std::as_bytes(std::span(want)), shape, tolerance);
 }
 
-/// Integers match when equal, whatever the tolerance. NaN matches only NaN, an infinity only
-/// itself, and -0 matches +0.
-template <HostRange Got, HostRange Want, Number T = HostElement<const Got>>
-  requires std::same_as<T, HostElement<const Want>>
-Report compare(const Got& got, const Want& want, Tolerance tolerance = Tolerance::of<T>()) {
-  return detail::compare(element_type_of<T>(), std::as_bytes(std::span(got)),
-                         std::as_bytes(std::span(want)), tolerance);
+}  // namespace detail
+
+/// Compares two host ranges of one Comparable type. Integers match when equal, whatever the
+/// tolerance. NaN matches only NaN, an infinity only itself, and -0 matches +0.
+template <class Got, class Want>
+  requires detail::Alike<Got, Want>
+Report compare(const Got& got, const Want& want) {
+  return detail::compare(got, want, {}, {});
+}
+
+template <class Got, class Want>
+  requires detail::Alike<Got, Want>
+Report compare(const Got& got, const Want& want, const Tolerance& tolerance) {
+  return detail::compare(got, want, {}, tolerance);
+}
+
+/// `shape` is want's. With it, the report speaks of rows and columns.
+template <class Got, class Want>
+  requires detail::Alike<Got, Want>
+Report compare(const Got& got, const Want& want, const Shape& shape,
+               const std::optional<Tolerance>& tolerance = {}) {
+  return detail::compare(got, want, shape, tolerance);
+}
+
+/// So that {rows, columns} is a shape, and not a Tolerance's first two members.
+template <class Got, class Want>
+  requires detail::Alike<Got, Want>
+Report compare(const Got& got, const Want& want, std::initializer_list<Size> shape,
+               const std::optional<Tolerance>& tolerance = {}) {
+  return detail::compare(got, want, Shape(shape), tolerance);
 }
 
 }  // namespace ferry

@@ -4,6 +4,7 @@
 #include <ferry/compare.hpp>
 #include <ferry/device.hpp>
 #include <ferry/error.hpp>
+#include <ferry/matcher.hpp>
 #include <ferry/measure.hpp>
 #include <ferry/mirror.hpp>
 #include <ferry/native.hpp>

@@ -42,4 +42,29 @@ std::size_t Bitmap::find(bool value, std::size_t first, std::size_t last) const 
   return last;
 }
 
+std::size_t Bitmap::find_last(std::size_t first, std::size_t last) const {
+  for (std::size_t end = last; end > first; end = (end - 1) / 64 * 64) {
+    const std::uint64_t bits = words_[(end - 1) / 64] << (63 - (end - 1) % 64);
+    if (bits == 0) continue;
+    const std::size_t found = end - 1 - static_cast<std::size_t>(std::countl_zero(bits));
+    return found >= first ? found : last;
+  }
+  return last;
+}
+
+Bitmap Bitmap::fold(bool value, std::size_t first, std::size_t last, std::size_t period) const {
+  // Short rows are first folded many at a time, so that whole words are at work.
+  constexpr std::size_t long_row = 1024;
+  const bool has_two_steps = period < long_row && last - first > 2 * long_row * period;
+  const std::size_t width = has_two_steps ? long_row * period : period;
+  Bitmap columns(width);
+  for (std::size_t row = first; row < last; row += width) {
+    for_each_word(0, std::min(width, last - row), [&](std::size_t word, std::uint64_t mask) {
+      const std::uint64_t bits = word_from(row + word * 64);
+      columns.words_[word] |= (value ? bits : ~bits) & mask;
+    });
+  }
+  return has_two_steps ? columns.fold(true, 0, width, period) : std::move(columns);
+}
+
 }  // namespace ferry

@@ -40,6 +40,10 @@ class Bitmap {
   std::size_t count() const { return count(0, size_); }
   /// The first bit that has `value`, or `last`.
   std::size_t find(bool value, std::size_t first, std::size_t last) const;
+  /// The last set bit, or `last`.
+  std::size_t find_last(std::size_t first, std::size_t last) const;
+  /// Takes the range as rows of `period` bits, and sets a bit for each column that has `value`.
+  Bitmap fold(bool value, std::size_t first, std::size_t last, std::size_t period) const;
 
   /// Calls visit(first, last) for each run of `value`, which it may change.
   void for_each_run(bool value, std::size_t first, std::size_t last, auto visit) const {

@@ -6,6 +6,7 @@
 #include <array>
 #include <charconv>
 #include <cstdlib>
+#include <utility>
 
 #include "core/fail.hpp"
 
@@ -33,7 +34,7 @@ std::string format_count(std::size_t count) {
 }
 
 std::string counted(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+  return fmt::format("{} {}{}", format_count(count), noun, count == 1 ? "" : "s");
 }
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator) {
@@ -61,6 +62,21 @@ std::string trim(std::string_view text) {
   const std::size_t first = text.find_first_not_of(blank);
   if (first == std::string_view::npos) return {};
   return std::string(text.substr(first, text.find_last_not_of(blank) - first + 1));
+}
+
+std::string wrap(std::string_view text, std::string_view indent) {
+  constexpr std::size_t columns = 100;
+  std::string lines;
+  std::string line(text.substr(0, text.find_first_not_of(' ')));
+  bool has_word = false;
+  for (const std::string& word : split(text, ' ')) {
+    if (has_word && line.size() + 1 + word.size() > columns) {
+      lines += std::exchange(line, indent) + "\n";
+      has_word = false;
+    }
+    line += (std::exchange(has_word, true) ? " " : "") + word;
+  }
+  return lines + line + "\n";
 }
 
 bool contains(std::string_view text, std::string_view part) {

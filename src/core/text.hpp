@@ -23,6 +23,9 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
 std::vector<std::string> split(std::string_view text, char separator);
 /// Drops white space and NULs, which C interfaces leave behind, from both ends.
 std::string trim(std::string_view text);
+/// Breaks `text` into lines of up to 100 columns, each with its end. All but the first get
+/// `indent`.
+std::string wrap(std::string_view text, std::string_view indent);
 bool contains(std::string_view text, std::string_view part);
 
 /// The variable's value; empty if it is not set.

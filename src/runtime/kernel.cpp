@@ -6,7 +6,7 @@
 namespace ferry {
 
 void detail::launch(DeviceState& device, backend::Queue& queue, const KernelState& kernel,
-                    const Grid& grid, std::initializer_list<Argument> arguments) {
+                    const Grid& grid, std::span<const Argument> arguments) {
   const BoundArguments bound(device, kernel, arguments, Access::state(grid).shared_bytes);
   const backend::Geometry geometry = fit_grid(grid, bound.shared_bytes(), kernel, device.info());
   if (geometry.blocks.x == 0 || geometry.blocks.y == 0 || geometry.blocks.z == 0) return;

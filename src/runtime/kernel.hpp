@@ -20,7 +20,11 @@ struct KernelState {
 
 /// Checks the grid and the arguments, then queues the kernel.
 void launch(DeviceState& device, backend::Queue& queue, const KernelState& kernel, const Grid& grid,
-            std::initializer_list<Argument> arguments);
+            std::span<const Argument> arguments);
+inline void launch(DeviceState& device, backend::Queue& queue, const KernelState& kernel,
+                   const Grid& grid, std::initializer_list<Argument> arguments) {
+  launch(device, queue, kernel, grid, std::span(arguments));
+}
 
 /// One of Ferry's own kernels. `defines` is "NAME=VALUE;NAME=VALUE".
 std::unique_ptr<KernelState> compile_built_in(DeviceState& device, const EmbeddedFile& file,

@@ -128,7 +128,8 @@ Words HostCompiler::command_for(const Translation& translation) const {
   if (!is_clang_ && build_ == Build::plain)
     command = command + Words{"-fsanitize=unreachable", "-fsanitize-undefined-trap-on-error"};
   if (translation.product == Product::module)
-    command = command + Words{"-fPIC", "-fvisibility=hidden"};
+    command =
+        command + Words{"-fPIC", "-fvisibility=hidden", "-ffunction-sections", "-fdata-sections"};
   return command + last;
 }
 
@@ -155,6 +156,12 @@ std::string HostCompiler::preprocess(const Translation& translation, const fs::p
   if (translation.product == Product::module) return device;
   const std::string host = read_side({});
   return host == device ? host : merge_sides(host, device);
+}
+
+std::string HostCompiler::preprocess(const Translation& translation, const fs::path& source) const {
+  write_file(source, translation.text);
+  std::string log;
+  return preprocess(translation, source, log);
 }
 
 HostCompiler::Compiled HostCompiler::compile(const Translation& translation,
@@ -192,7 +199,9 @@ std::string HostCompiler::link(Product product, const Words& inputs, const fs::p
   // The checker is in the runtime, which a checked program needs even if it calls none of that.
   command.emplace_back(build_ == Build::checked ? "-Wl,--no-as-needed" : "-Wl,--as-needed");
   if (product == Product::module) {
-    command = command + Words{"-shared", "-Wl,-z,defs", "-Wl,--exclude-libs,ALL"};
+    // If the source is a whole program, its host code goes unused, and so needs no runtime.
+    command =
+        command + Words{"-shared", "-Wl,-z,defs", "-Wl,--gc-sections", "-Wl,--exclude-libs,ALL"};
   } else {
     command = command + Words{sim_folder() / "libferry_cudart.so",
                               "-Xlinker",

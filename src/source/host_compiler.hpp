@@ -45,6 +45,9 @@ class HostCompiler {
   /// Leaves its other files beside the object.
   Compiled compile(const Translation& translation, const std::filesystem::path& object) const;
 
+  /// Of CUDA C++, whose text it writes to `source` first.
+  std::string preprocess(const Translation& translation, const std::filesystem::path& source) const;
+
   /// `inputs` are objects, libraries and flags, in the linker's order. Returns the warnings.
   std::string link(Product product, const std::vector<std::string>& inputs,
                    const std::filesystem::path& output) const;

@@ -41,11 +41,12 @@ Buffer<T> poisoned(const Device& device, std::size_t count) {
 
 /// Compares exactly: these operations have one right answer.
 template <class T>
-Report verify(const Buffer<T>& got, const std::vector<T>& want) {
+Report verify(const Buffer<T>& got, const std::vector<T>& want,
+              const std::optional<Shape>& shape = {}) {
   std::vector<T> host(got.size());
   std::memset(host.data(), std::to_integer<int>(poison), got.size_bytes());
   got.download(host);
-  return compare(host, want, Tolerance::exact());
+  return compare(host, want, shape.value_or(Shape{want.size()}), Tolerance::exact());
 }
 
 /// A kernel of tools.cu.

@@ -75,6 +75,11 @@ NpyArray read_array(InputFile& file) {
 
 }  // namespace
 
+bool is_npy(const std::filesystem::path& path) {
+  InputFile file(path);
+  return read_text(file, magic.size()) == magic;
+}
+
 NpyArray read_npy(const std::filesystem::path& path) {
   InputFile file(path);
   try {

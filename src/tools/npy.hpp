@@ -31,6 +31,7 @@ NpyHeader parse_npy_header(std::string_view text);
 /// All that precedes the data, byte for byte as NumPy writes it.
 std::string format_npy_header(const NpyHeader& header);
 
+bool is_npy(const std::filesystem::path& path);
 NpyArray read_npy(const std::filesystem::path& path);
 /// The file appears whole or not at all.
 void write_npy(const std::filesystem::path& path, const NpyHeader& header,

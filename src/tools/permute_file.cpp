@@ -18,6 +18,8 @@ Axes reversed_axes(std::size_t rank) {
   return axes;
 }
 
+}  // namespace
+
 Buffer<std::byte> permute_data(const Device& device, const NpyArray& array, const Axes& axes) {
   Shape shape = array.header.shape;
   Axes order = axes;
@@ -38,8 +40,6 @@ Buffer<std::byte> permute_data(const Device& device, const NpyArray& array, cons
   device.wait();
   return out;
 }
-
-}  // namespace
 
 Axes parse_axes(std::string_view text) {
   std::string list = trim(text);

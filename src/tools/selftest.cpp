@@ -52,7 +52,7 @@ Report check_transpose(const Device& device, Random& random) {
   const std::vector<float> matrix = random_floats(rows * cols, random);
   Buffer<float> turned = poisoned<float>(device, rows * cols);
   transpose(turned, device.upload(matrix), rows, cols);
-  return verify(turned, expected_permute(matrix, {rows, cols}, {1, 0}));
+  return verify(turned, expected_permute(matrix, {rows, cols}, {1, 0}), Shape{cols, rows});
 }
 
 /// What the kernel shift_rows does, by copies to and from each pointer of the device's own.

@@ -1,39 +1,83 @@
-#include <algorithm>
-#include <ferry/compare.hpp>
+#include <fmt/format.h>
+
+#include <array>
+#include <ferry/matcher.hpp>
 #include <ostream>
 
-#include "core/element.hpp"
 #include "core/text.hpp"
+#include "verify/numbers.hpp"
+#include "verify/region.hpp"
 
 namespace ferry {
 namespace {
 
-std::string describe(std::string_view label, const Mismatch& mismatch, ElementType type) {
-  return fmt::format("  {} at {}: got {}, want {}\n", label, mismatch.index,
-                     format_number(mismatch.got, type), format_number(mismatch.want, type));
+std::string describe(std::string_view label, const Mismatch& mismatch, NumberType type) {
+  const std::string place = mismatch.coordinates.size() > 1
+                                ? fmt::format("[{}]", fmt::join(mismatch.coordinates, ", "))
+                                : std::to_string(mismatch.index);
+  return fmt::format("  {} at {}: got {}, want {}\n", label, place,
+                     verify::format_value({mismatch.got, mismatch.got_imaginary}, type),
+                     verify::format_value({mismatch.want, mismatch.want_imaginary}, type));
+}
+
+std::string describe_mismatches(const Report& report) {
+  std::string text;
+  if (report.first) text += describe("first", *report.first, report.type);
+  if (report.first && report.worst && report.worst->index != report.first->index)
+    text += describe("worst", *report.worst, report.type);
+  if (report.got_shape != report.want_shape || (report.first && report.mismatches == 1))
+    return text;
+  if (const std::string place = verify::describe(report.region, report.want_shape); !place.empty())
+    text += wrap("  within " + place, "  ");
+  return text;
 }
 
 }  // namespace
 
+std::string to_string(Cause cause) {
+  constexpr std::array names{"none",   "unwritten",  "transposed", "shifted",
+                             "scaled", "byte-order", "not-finite", "rounding",
+                             "edge",   "reordered",  "unknown",    "shape"};
+  return names.at(static_cast<std::size_t>(cause));
+}
+
 std::string to_string(const Report& report) {
-  if (report) return fmt::format("all {} match\n", counted(report.got_size, "element"));
+  const std::string all = counted(element_count(report.want_shape), "element");
+  if (report)
+    return all == "1 element" ? "the element matches\n" : fmt::format("all {} match\n", all);
   std::string text;
-  if (report.got_size != report.want_size) {
-    text += fmt::format("sizes differ: got {}, want {}\n", counted(report.got_size, "element"),
-                        report.want_size);
+  if (report.got_shape == report.want_shape) {
+    text = fmt::format("{} of {} {}\n", format_count(report.mismatches), all,
+                       !report.first ? (report.mismatches == 1 ? "is missing" : "are missing")
+                       : report.mismatches == 1 ? "differs"
+                                                : "differ");
+  } else {
+    text = fmt::format("shapes differ: got {}, want {}\n", to_string(report.got_shape),
+                       to_string(report.want_shape));
   }
-  if (report.first && report.worst) {
-    text += fmt::format("{} of {} {}\n", report.mismatches,
-                        counted(std::min(report.got_size, report.want_size), "element"),
-                        report.mismatches == 1 ? "differs" : "differ");
-    text += describe("first", *report.first, report.type);
-    text += describe("worst", *report.worst, report.type);
+  text += describe_mismatches(report);
+  if (report.got_shape == report.want_shape) {
+    for (const std::string& line : report.map) text += "    " + line + "\n";
   }
-  return text;
+  return text +
+         wrap(fmt::format("  cause: {}: {}", to_string(report.cause), report.particulars), "  ") +
+         wrap("  " + report.advice, "  ");
 }
 
 std::ostream& operator<<(std::ostream& out, const Report& report) {
   return out << to_string(report);
+}
+
+std::ostream& operator<<(std::ostream& out, Cause cause) { return out << to_string(cause); }
+
+void detail::describe_match(std::ostream& out, bool is_negated, NumberType type,
+                            std::size_t bytes) {
+  out << fmt::format("{} the {} expected of {}", is_negated ? "differs from" : "matches",
+                     counted(bytes / verify::format_of(type).bytes, "element"), to_string(type));
+}
+
+void detail::explain_match(std::ostream& out, const Report& report) {
+  if (!report) out << "where\n" << trim(to_string(report));
 }
 
 }  // namespace ferry

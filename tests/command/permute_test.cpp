@@ -1,6 +1,7 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
+#include "command/arrays.hpp"
 #include "command/process.hpp"
 #include "support/devices.hpp"
 #include "support/permutes.hpp"
@@ -9,14 +10,11 @@
 namespace {
 
 namespace fs = std::filesystem;
-using namespace std::string_literals;
 using test::run;
 
 /// As numpy.save writes big-endian 16-bit integers.
 std::string npy(const std::string& shape, const test::Bytes& data) {
-  std::string header = "{'descr': '>i2', 'fortran_order': False, 'shape': (" + shape + "), }";
-  header.resize(117, ' ');
-  return "\x93NUMPY\1\0\x76\0"s + header + '\n' + std::string(data.begin(), data.end());
+  return test::npy(">i2", shape, data);
 }
 
 struct Files {

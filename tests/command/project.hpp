@@ -28,10 +28,10 @@ class Project : public Scratch {
   Ran check_source(const std::string& source, Words arguments = {}) const;
   Finished cc(Words arguments) const;
   Finished execute(const std::string& program, Words arguments = {}) const;
+  /// Any of ferry's commands.
+  Ran with_report(const std::string& name, Words arguments, const std::string& input = "") const;
 
  private:
-  Ran with_report(const std::string& name, Words arguments, const std::string& input) const;
-
   // The programs are users', with their leaks and their crashes.
   Variable sanitizer_{"ASAN_OPTIONS",
                       "detect_leaks=0:handle_segv=0:handle_sigfpe=0:verify_asan_link_order=0"};

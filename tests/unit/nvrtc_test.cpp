@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "backends/cuda/compiler.hpp"
+#include "backends/cuda/nvcc.hpp"
 #include "core/embedded.hpp"
 #include "core/text.hpp"
 #include "ops/permute/tiles.hpp"
@@ -85,6 +86,22 @@ class WithNvrtc : public testing::Test {
 
   Nvrtc nvrtc;
 };
+
+TEST_F(WithNvrtc, LeavesAWholeProgramToNvccOrSaysThatItNeedsIt) {
+  const source::Unit program = unit(R"(
+      #include <vector>
+      template <class T> __global__ void fill(T* out, T value) { *out = value; }
+      static __global__ void count(int* out) { ++*out; }
+      int main() { count<<<1, 1>>>(std::vector<int>(1).data()); })");
+  {
+    const test::Variable absent("FERRY_NVCC", "/absent/nvcc");
+    EXPECT_FAILS(compile(program), compile, "a whole program needs nvcc");
+  }
+  if (find_nvcc(nvrtc).empty()) GTEST_SKIP() << "there is no nvcc";
+  const Binary binary = compile(program, {"fill<float>"});
+  EXPECT_THAT(signatures(binary), ElementsAre("fill<float>(float*, float)", "count(int*)"));
+  for (const Signature& kernel : binary.kernels) EXPECT_SAYS(binary.code, ".text." + kernel.symbol);
+}
 
 TEST_F(WithNvrtc, DescribesEveryKindOfParameter) {
   const Binary binary = compile(unit(R"(

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <set>
 
+#include "backends/cpu/cpu.hpp"
 #include "backends/cpu/memory.hpp"
 #include "core/fail.hpp"
 #include "core/host.hpp"
@@ -14,6 +15,8 @@
 
 namespace ferry::backend::cpu {
 namespace {
+
+std::function<void(const check::Report&)> findings_sink;
 
 class CheckedSpace final : public Space {
  public:
@@ -96,8 +99,13 @@ class CheckedSpace final : public Space {
 
   /// Whatever is no error goes to standard error, once.
   std::optional<std::string> take_errors() {
+    const check::Report report = checker_->conclude(false);
+    if (findings_sink) {
+      findings_sink(report);
+      return {};
+    }
     std::string errors;
-    for (const check::Finding& finding : checker_->conclude(false).findings) {
+    for (const check::Finding& finding : report.findings) {
       const check::Place& place = finding.party.place;
       if (severity_of(finding.kind) == check::Severity::error) {
         errors += "\n" + to_string(finding);
@@ -119,6 +127,10 @@ class CheckedSpace final : public Space {
 };
 
 }  // namespace
+
+void divert_findings(std::function<void(const check::Report&)> sink) {
+  findings_sink = std::move(sink);
+}
 
 std::unique_ptr<Space> checked_space() { return std::make_unique<CheckedSpace>(); }
 

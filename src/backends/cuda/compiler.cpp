@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "backends/cuda/nvcc.hpp"
 #include "backends/cuda/signatures.hpp"
 #include "core/fail.hpp"
 #include "core/text.hpp"
@@ -29,7 +30,8 @@ class Compilation {
       check(nvrtc_.add_name(program_, name.c_str()));
       check(nvrtc_.add_name(program_, probe_expression(name).c_str()));
     }
-    const std::vector<std::string> options = options_for(target);
+    std::vector<std::string> options = options_for(source_, target);
+    for (const std::string& dir : nvrtc_.include_dirs) options.push_back("-I" + dir);
     std::vector<const char*> pointers(options.size());
     std::ranges::transform(options, pointers.begin(), &std::string::c_str);
     const NvrtcResult result =
@@ -57,20 +59,6 @@ class Compilation {
   std::string cubin() const { return read(nvrtc_.cubin_size, nvrtc_.cubin); }
 
  private:
-  std::vector<std::string> options_for(const std::string& target) const {
-    std::vector<std::string> options = source_.flags;
-    const auto is_given = [&](std::string_view brief, std::string_view full) {
-      return std::ranges::any_of(source_.flags, [&](const std::string& flag) {
-        return flag.starts_with(brief) || flag.starts_with(full);
-      });
-    };
-    if (!is_given("-arch", "--gpu-architecture")) options.push_back("-arch=" + target);
-    if (!is_given("-std", "--std")) options.emplace_back("-std=c++17");
-    for (const std::string& dir : source_.include_dirs) options.push_back("-I" + dir);
-    for (const std::string& dir : nvrtc_.include_dirs) options.push_back("-I" + dir);
-    return options;
-  }
-
   std::string symbol_of(const std::string& expression) const {
     const char* symbol = nullptr;
     check(nvrtc_.lowered_name(program_, expression.c_str(), &symbol));
@@ -96,19 +84,6 @@ class Compilation {
   const Source& source_;
   NvrtcProgram program_ = nullptr;
 };
-
-/// The kernels that have no signature yet. An overloaded name picks out none, so it is left out.
-std::vector<std::string> names_to_probe(const std::vector<Entry>& entries,
-                                        const std::vector<Signature>& known) {
-  std::vector<std::string> names;
-  for (const Entry& entry : entries) {
-    if (std::ranges::count(entries, entry.name, &Entry::name) == 1 &&
-        std::ranges::count(known, entry.symbol, &Signature::symbol) == 0) {
-      names.push_back(entry.name);
-    }
-  }
-  return names;
-}
 
 }  // namespace
 
@@ -137,13 +112,27 @@ std::string Compiler::identity() const {
   // NVRTC's version number leaves out the patch level, which the file's size and time stand for.
   std::error_code ignored;
   return fmt::format(
-      "{}\n{} {} {}\n{}\n{}", target(true), nvrtc_.path.string(),
+      "{}\n{} {} {}\n{}\n{}\n{}", target(true), nvrtc_.path.string(),
       std::filesystem::file_size(nvrtc_.path, ignored),
       std::filesystem::last_write_time(nvrtc_.path, ignored).time_since_epoch().count(),
-      join(nvrtc_.include_dirs), probe_source());
+      join(nvrtc_.include_dirs), find_nvcc(nvrtc_), probe_source());
 }
 
 Binary Compiler::compile(const Source& source) const {
+  try {
+    return compile_with_nvrtc(source);
+  } catch (const Error& error) {
+    if (error.kind() != Error::Kind::compile || !may_be_whole_program(error.what())) throw;
+    if (const std::string nvcc = find_nvcc(nvrtc_); !nvcc.empty())
+      return compile_with_nvcc(nvcc, source, target(true));
+    fail(
+        Error::Kind::compile, error.details().problem,
+        "NVRTC takes no host code and none of the system's headers, so a whole program needs nvcc, "
+        "which was not found. Put it on the PATH, or give the kernels a file of their own.");
+  }
+}
+
+Binary Compiler::compile_with_nvrtc(const Source& source) const {
   Compilation compilation(nvrtc_, source);
   Binary binary;
   binary.kernels = compilation.run(target(true), source.requests);

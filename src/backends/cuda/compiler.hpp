@@ -15,6 +15,7 @@ class Compiler {
   Binary compile(const Source& source) const;
 
  private:
+  Binary compile_with_nvrtc(const Source& source) const;
   std::string target(bool machine_code) const;
 
   const Nvrtc& nvrtc_;

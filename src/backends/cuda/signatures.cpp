@@ -1,5 +1,7 @@
 #include "backends/cuda/signatures.hpp"
 
+#include <algorithm>
+
 #include "backend/probe.hpp"
 #include "core/embedded.hpp"
 #include "core/fail.hpp"
@@ -41,6 +43,31 @@ std::vector<Entry> find_entries(std::string_view ptx) {
       entries.push_back({function_name(demangle(symbol)), symbol});
   }
   return entries;
+}
+
+std::vector<std::string> names_to_probe(const std::vector<Entry>& entries,
+                                        const std::vector<Signature>& known) {
+  std::vector<std::string> names;
+  for (const Entry& entry : entries) {
+    if (std::ranges::count(entries, entry.name, &Entry::name) == 1 &&
+        std::ranges::count(known, entry.symbol, &Signature::symbol) == 0) {
+      names.push_back(entry.name);
+    }
+  }
+  return names;
+}
+
+std::vector<std::string> options_for(const Source& source, const std::string& target) {
+  std::vector<std::string> options = source.flags;
+  const auto is_given = [&](std::string_view brief, std::string_view full) {
+    return std::ranges::any_of(source.flags, [&](const std::string& flag) {
+      return flag.starts_with(brief) || flag.starts_with(full);
+    });
+  };
+  if (!is_given("-arch", "--gpu-architecture")) options.push_back("-arch=" + target);
+  if (!is_given("-std", "--std")) options.emplace_back("-std=c++17");
+  for (const std::string& dir : source.include_dirs) options.push_back("-I" + dir);
+  return options;
 }
 
 }  // namespace ferry::backend::cuda

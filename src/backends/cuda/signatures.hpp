@@ -24,5 +24,11 @@ struct Entry {
 
 /// The kernels in `ptx`, without the probe's.
 std::vector<Entry> find_entries(std::string_view ptx);
+/// The kernels that have no signature yet. An overloaded name picks out none, so it is left out.
+std::vector<std::string> names_to_probe(const std::vector<Entry>& entries,
+                                        const std::vector<Signature>& known);
+
+/// What NVRTC and nvcc both take.
+std::vector<std::string> options_for(const Source& source, const std::string& target);
 
 }  // namespace ferry::backend::cuda

@@ -64,9 +64,7 @@ void Footprint::add_to(Finding& finding, std::string_view state) const {
   if (marked_.size() == 1) return;
   constexpr std::size_t shortest_drawn_row = 8;
   const std::size_t columns = row_ >= shortest_drawn_row ? row_ : marked_.size();
-  finding.map =
-      draw_map(marked_.size() / columns, columns, state,
-               [&](std::size_t first, std::size_t last) { return marked_.count(first, last); });
+  finding.map = draw_map(marked_, columns, state);
 }
 
 }  // namespace ferry::check

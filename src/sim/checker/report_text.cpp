@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <utility>
 
 #include "core/text.hpp"
 #include "sim/checker/finding.hpp"
@@ -9,7 +8,6 @@
 namespace ferry::check {
 namespace {
 
-constexpr std::size_t columns = 100;
 constexpr std::size_t most_shown = 20;
 
 /// The user's text must not steer the terminal, nor fill it.
@@ -23,14 +21,10 @@ std::string printable(std::string text) {
   return text.substr(0, end) + "...";
 }
 
-std::string wrapped(const std::string& text, std::string line = " ") {
-  std::string lines;
-  for (const std::string& word : split(text, ' ')) {
-    if (line.size() > 1 && line.size() + 1 + word.size() > columns)
-      lines += std::exchange(line, " ") + "\n";
-    line += " " + printable(word);
-  }
-  return lines + line + "\n";
+std::string wrapped(const std::string& text, const std::string& start = " ") {
+  std::vector<std::string> words = split(text, ' ');
+  std::ranges::transform(words, words.begin(), printable);
+  return wrap(start + " " + join(words, " "), "  ");
 }
 
 std::string name_of(const Place& place) {

@@ -3,7 +3,7 @@
 
 #define FERRY_SIM_MODULE
 
-#include <ferry_sim/device.h>
+#include <cuda_runtime.h>
 #include <ferry_sim/probe.h>
 
 namespace ferry_sim {

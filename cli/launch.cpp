@@ -1,0 +1,186 @@
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <array>
+#include <cstring>
+#include <nlohmann/json.hpp>
+
+#include "commands.hpp"
+#include "core/text.hpp"
+#include "sim/checker/report_json.hpp"
+
+namespace ferry::cli {
+namespace {
+
+using tools::LaunchResult;
+
+std::string format_seconds(double seconds) {
+  if (seconds >= 1) return fmt::format("{:.2f} s", seconds);
+  return seconds >= 1e-3 ? fmt::format("{:.2f} ms", seconds * 1e3)
+                         : fmt::format("{:.2f} µs", seconds * 1e6);
+}
+
+std::string describe(const tools::KernelSpeed& speed) {
+  if (speed.copy_seconds == 0) return format_seconds(speed.seconds);
+  const double gigabytes = static_cast<double>(speed.bytes) / 1e9;
+  return fmt::format("{}, {:.3g} GB/s: {:.2f} of the speed of a copy of as many bytes",
+                     format_seconds(speed.seconds), gigabytes / speed.seconds,
+                     speed.copy_seconds / speed.seconds);
+}
+
+void print(const LaunchResult& result, const Output& output) {
+  const backend::Geometry& geometry = result.geometry;
+  output.line(to_string(result.signature));
+  output.line(fmt::format(
+      "on {} ({}), in {} of {}", result.device.id, result.device.name,
+      geometry.blocks == Dim3(1) ? "1 block" : format_dim(geometry.blocks) + " blocks",
+      geometry.block == Dim3(1) ? "1 thread" : format_dim(geometry.block) + " threads"));
+  if (result.checked) output.line("", to_string(*result.checked));
+  for (const auto& [kind, message, advice] : result.problems) {
+    const std::string text = fmt::format("{}: {}", kind, message);
+    output.line("", (contains(text, "\n") ? text + "\n" : wrap(text, "  ")) +
+                        (advice.empty() ? "" : wrap("  " + advice, "  ")));
+  }
+  for (const auto& [name, against, report, pair] : result.outputs) {
+    if (report && against.empty()) {
+      output.line(fmt::format("{}: {} of {}, compared with nothing", name,
+                              to_string(report.got_shape), to_string(report.type)));
+    } else {
+      output.line("", fmt::format("{}{}: {}", name, against.empty() ? "" : " against " + against,
+                                  to_string(report)));
+    }
+  }
+  for (const std::string& note : result.notes) output.line("note: ", note);
+  if (result.speed) output.line(describe(*result.speed));
+}
+
+Json to_json(const Dim3& dim) { return {dim.x, dim.y, dim.z}; }
+
+Json to_json(const LaunchResult& result) {
+  Json json{{"match", result.is_right()},
+            {"cause", nullptr},
+            {"mismatches", 0},
+            {"device", result.device.id},
+            {"kernel", result.signature.name},
+            {"signature", to_string(result.signature)},
+            {"grid", to_json(result.geometry.blocks)},
+            {"block", to_json(result.geometry.block)},
+            {"outputs", Json::array()},
+            {"problems", Json::array()},
+            {"notes", result.notes}};
+  for (const auto& [name, against, report, pair] : result.outputs) {
+    Json entry{{"name", name}, {"against", against.empty() ? Json() : Json(against)}};
+    entry.update(cli::to_json(report));
+    if (json["cause"].is_null()) json["cause"] = entry["cause"];
+    json["mismatches"] = json["mismatches"].get<std::size_t>() + report.mismatches;
+    json["outputs"].push_back(entry);
+  }
+  for (const auto& [kind, message, advice] : result.problems)
+    json["problems"].push_back({{"kind", kind}, {"message", message}, {"advice", advice}});
+  if (result.checked) json.update(check::to_json(*result.checked));
+  if (const std::optional<tools::KernelSpeed>& speed = result.speed) {
+    json["seconds"] = speed->seconds;
+    json["bytes"] = speed->bytes;
+    if (speed->copy_seconds != 0) json["ratio"] = speed->copy_seconds / speed->seconds;
+  }
+  return json;
+}
+
+/// Of the first output that is wrong, or else the first that was compared.
+void finish(const LaunchResult& result, const ComparisonOptions& options, const Output& output) {
+  for (const bool may_match : {false, true}) {
+    for (const tools::OutputResult& each : result.outputs) {
+      if (each.pair && (may_match || !each.report)) return options.finish(*each.pair, output);
+    }
+  }
+  if (!options.picture.empty())
+    fmt::print(stderr, "ferry: no picture is drawn, since nothing was compared\n");
+}
+
+/// What the child process is running, where its parent can read it once the child is dead.
+class Announcement {
+ public:
+  Announcement()
+      : text_(static_cast<char*>(
+            mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0))) {
+    if (text_ == MAP_FAILED) fail(Error::Kind::out_of_memory, "cannot map a page of memory");
+  }
+  Announcement(const Announcement&) = delete;
+  Announcement& operator=(const Announcement&) = delete;
+  ~Announcement() { munmap(text_, size); }
+
+  void set(const std::string& text) { text_[text.copy(text_, size - 1)] = '\0'; }
+  std::string get() const { return {text_, strnlen(text_, size)}; }
+
+ private:
+  static constexpr std::size_t size = 1024;
+  char* text_;
+};
+
+/// Sends what a kernel prints to standard error, away from a report on standard output.
+class Diversion {
+ public:
+  explicit Diversion(bool is_needed) : saved_(dup(STDOUT_FILENO)) {
+    if (is_needed) dup2(STDERR_FILENO, STDOUT_FILENO);
+  }
+  Diversion(const Diversion&) = delete;
+  Diversion& operator=(const Diversion&) = delete;
+  ~Diversion() {
+    std::fflush(stdout);
+    dup2(saved_, STDOUT_FILENO);
+    close(saved_);
+  }
+
+ private:
+  int saved_;
+};
+
+Status report_death(const tools::Ending& ending, const std::string& kernel, const Output& output) {
+  if (ending.cause == tools::Ending::Cause::time_limit)
+    fail(Error::Kind::fault,
+         fmt::format("{} was stopped at the time limit", kernel.empty() ? "the launch" : kernel));
+  const std::array faults{SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP};
+  const std::string how =
+      fmt::format("was ended by signal {} ({})", ending.code, strsignal(ending.code));
+  if (kernel.empty() || std::ranges::count(faults, ending.code) == 0)
+    fail(Error::Kind::system, "the launch " + how);
+  const std::string message = kernel + " " + how;
+  const std::string advice =
+      "An index is far out of range, or a divisor is zero. For CUDA C++, --device sim names the "
+      "line.";
+  output.line("", wrap("fault: " + message, "  ") + wrap("  " + advice, "  "));
+  output.report({{"match", false},
+                 {"cause", nullptr},
+                 {"mismatches", 0},
+                 {"outputs", Json::array()},
+                 {"problems", {{{"kind", "fault"}, {"message", message}, {"advice", advice}}}}});
+  return Status::wrong_result;
+}
+
+}  // namespace
+
+Status launch(tools::LaunchRequest request, const ComparisonOptions& options,
+              const tools::Limits& limits, const Output& output) {
+  request.tolerance = options.tolerance();
+  options.check_picture(request.files(), output);
+  Announcement running;
+  const tools::Ending ending = tools::Supervisor().run(limits, [&] {
+    try {
+      const LaunchResult result = [&] {
+        const Diversion diversion(output.takes_stdout());
+        return tools::launch(request, [&](const std::string& kernel) { running.set(kernel); });
+      }();
+      print(result, output);
+      finish(result, options, output);
+      output.report(to_json(result));
+      return static_cast<int>(result.is_right() ? Status::ok : Status::wrong_result);
+    } catch (const std::exception& error) {
+      output.failure(error);
+      return static_cast<int>(Status::not_done);
+    }
+  });
+  if (ending.cause == tools::Ending::Cause::exit) return static_cast<Status>(ending.code);
+  return report_death(ending, running.get(), output);
+}
+
+}  // namespace ferry::cli

@@ -1,0 +1,78 @@
+#include "reports.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "core/files.hpp"
+#include "tools/picture.hpp"
+
+namespace ferry::cli {
+namespace {
+
+/// JSON has no NaN, infinity or complex number, so those are text.
+Json to_json(verify::Value value, NumberType type) {
+  const std::string text = verify::format_value(value, type);
+  const Json number = Json::parse(text, nullptr, false);
+  return number.is_number() ? number : Json(text);
+}
+
+Json to_json(const std::optional<Mismatch>& mismatch, NumberType type) {
+  if (!mismatch) return nullptr;
+  return {{"index", mismatch->index},
+          {"coordinates", mismatch->coordinates},
+          {"got", to_json({mismatch->got, mismatch->got_imaginary}, type)},
+          {"want", to_json({mismatch->want, mismatch->want_imaginary}, type)}};
+}
+
+}  // namespace
+
+std::optional<Tolerance> ComparisonOptions::tolerance() const {
+  const bool is_given = ulps || relative || absolute;
+  if (is_exact && is_given) refuse("--exact allows no error, and another option allows some");
+  if (!is_exact && !is_given) return {};
+  for (const double bound :
+       {relative.value_or(0), absolute.value_or(0), static_cast<double>(ulps.value_or(0))}) {
+    if (!std::isfinite(bound) || bound < 0)
+      refuse(fmt::format("a tolerance must be finite and not negative, and one is {}", bound));
+  }
+  return Tolerance{relative.value_or(0), absolute.value_or(0),
+                   static_cast<std::uint64_t>(ulps.value_or(0))};
+}
+
+void ComparisonOptions::check_picture(const std::vector<std::string>& files,
+                                      const Output& output) const {
+  if (picture.empty()) return;
+  require_writable(picture);
+  output.check_report({picture});
+  for (const std::string& file : files) {
+    if (is_same_file(file, picture))
+      refuse("the picture would replace " + file, "Give --picture another path.");
+  }
+}
+
+void ComparisonOptions::finish(const tools::ArrayPair& pair, const Output& output) const {
+  if ((ulps || relative || absolute) && verify::format_of(pair.got.type()).is_integer())
+    output.line("note: ", "integers are compared exactly, whatever the tolerance");
+  if (picture.empty()) return;
+  if (pair.got.size() == pair.want.size() && pair.got.size() != 0)
+    return tools::write_picture(picture, pair);
+  fmt::print(stderr, "ferry: no picture is drawn of arrays that are empty or differ in size\n");
+}
+
+Json to_json(const Report& report) {
+  Json region = Json::array();
+  for (const auto [first, last] : report.region) region.push_back({first, last});
+  return {{"match", static_cast<bool>(report)},
+          {"cause", report ? Json() : Json(to_string(report.cause))},
+          {"mismatches", report.mismatches},
+          {"dtype", to_string(report.type)},
+          {"got_shape", std::vector(report.got_shape.begin(), report.got_shape.end())},
+          {"want_shape", std::vector(report.want_shape.begin(), report.want_shape.end())},
+          {"first", to_json(report.first, report.type)},
+          {"worst", to_json(report.worst, report.type)},
+          {"region", region},
+          {"particulars", report.particulars},
+          {"advice", report.advice},
+          {"map", report.map}};
+}
+
+}  // namespace ferry::cli

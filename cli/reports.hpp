@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "output.hpp"
+#include "tools/array_pair.hpp"
+
+// What `ferry compare` and `ferry launch` share.
+namespace ferry::cli {
+
+struct ComparisonOptions {
+  bool is_exact = false;
+  std::optional<std::int64_t> ulps;
+  std::optional<double> relative;
+  std::optional<double> absolute;
+  std::string picture;
+
+  /// Nothing for the type's default.
+  std::optional<Tolerance> tolerance() const;
+  /// Before the work: refuses a picture that cannot be written, or would replace one of `files`.
+  void check_picture(const std::vector<std::string>& files, const Output& output) const;
+  /// Draws the picture if one is asked for, and says if a tolerance was of no use.
+  void finish(const tools::ArrayPair& pair, const Output& output) const;
+};
+
+Json to_json(const Report& report);
+
+}  // namespace ferry::cli

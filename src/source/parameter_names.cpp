@@ -1,0 +1,74 @@
+#include "source/parameter_names.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "core/text.hpp"
+#include "source/host_compiler.hpp"
+#include "source/outline.hpp"
+
+namespace ferry::source {
+namespace {
+
+bool is_part_of_a_type(const Token& token) {
+  return token.is_any({"const", "volatile", "__restrict__", "__restrict", "unsigned", "signed",
+                       "char", "short", "int", "long", "float", "double", "bool", "struct",
+                       "typename"});
+}
+
+std::string name_in(const Tokens& tokens, Range parameter) {
+  std::size_t at = find(tokens, parameter, "=").value_or(parameter.last) - 1;
+  while (at > parameter.first && tokens[at].is("]")) at = std::min(at, tokens[at].partner) - 1;
+  // As in float (*rows)[16].
+  if (tokens[at].is(")") && tokens[tokens[at].partner + 1].is("*")) --at;
+  const bool follows_type = at > parameter.first && at < parameter.last &&
+                            !tokens[at - 1].is_any({"::", "struct"}) &&
+                            !(at == parameter.first + 1 && tokens[at - 1].is("const"));
+  const bool is_name = follows_type && tokens[at].is_word() && !is_part_of_a_type(tokens[at]);
+  return is_name ? std::string(tokens[at].text) : "";
+}
+
+void find_definitions(const Tokens& tokens, std::string_view name, std::size_t count,
+                      std::set<Names>& found) {
+  for (std::size_t at = 0; at < tokens.size(); ++at) {
+    if (!tokens[at].is(name) || tokens[at].in_system_header) continue;
+    const std::size_t open = tokens[at + 1].is("<") ? tokens.other_angle(at + 1) + 1 : at + 1;
+    if (!tokens[open].is("(") || !tokens[tokens.skip(open)].is_any({"{", "noexcept"})) continue;
+    // A function for the host may have the same name.
+    bool is_kernel = false;
+    for (std::size_t before = at; before > 0 && !tokens[before - 1].is_any({";", "}", "{"});
+         --before)
+      is_kernel |= tokens[before - 1].is_any({"__global__", "FERRY_KERNEL"});
+    Names names;
+    for (const Range parameter : split_at_commas(tokens, {open + 1, tokens[open].partner}))
+      names.push_back(name_in(tokens, parameter));
+    if (is_kernel && names.size() == count) found.insert(std::move(names));
+  }
+}
+
+}  // namespace
+
+std::optional<Names> parameter_names(const Unit& unit, std::string_view kernel, std::size_t count) {
+  const std::string_view qualified = kernel.substr(0, kernel.find('<'));
+  const std::string name = trim(qualified.substr(qualified.rfind(':') + 1));
+  std::set<Names> found;
+  for (const std::string_view text : unit.texts())
+    find_definitions(Tokens(text, Tokens::Stage::raw), name, count, found);
+  if (found.size() == 1 && std::ranges::count(*found.begin(), "") == 0) return *found.begin();
+
+  // Macros or an #if hide the answer. The host's preprocessor is slower, and may not be there.
+  try {
+    const TemporaryFolder scratch;
+    const std::string text = HostCompiler().preprocess(
+        {Translation::Language::cuda, Product::module, unit.name(),
+         "#include <cuda_runtime.h>\n" + unit.text(), unit.write_headers(scratch)},
+        scratch.path() / "source");
+    found.clear();
+    find_definitions(Tokens(text, Tokens::Stage::preprocessed), name, count, found);
+  } catch (const Error&) {
+    // What the raw text gave will have to do.
+  }
+  return found.size() == 1 ? std::optional(*found.begin()) : std::nullopt;
+}
+
+}  // namespace ferry::source

@@ -1,0 +1,163 @@
+#include "tools/array.hpp"
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <charconv>
+#include <ferry/buffer.hpp>
+
+#include "core/arithmetic.hpp"
+#include "core/files.hpp"
+#include "core/text.hpp"
+#include "core/thread_pool.hpp"
+#include "tools/permute_file.hpp"
+
+namespace ferry::tools {
+namespace {
+
+using verify::format_of;
+
+// In the order of NumberType. NumPy has no bfloat16, and ml_dtypes saves it as two opaque bytes.
+constexpr std::array<std::string_view, 15> npy_codes{"b1", "i1", "i2", "i4", "i8", "u1", "u2", "u4",
+                                                     "u8", "f2", "V2", "f4", "f8", "c8", "c16"};
+
+std::size_t bytes_of(NumberType type, const Shape& shape) {
+  return checked_product(element_count(shape), format_of(type).bytes, "the array's size");
+}
+
+Array from_npy(NpyArray file, const std::filesystem::path& path) {
+  const NpyHeader& header = file.header;
+  const auto* const code = std::ranges::find(npy_codes, header.type.substr(1));
+  if (code == npy_codes.end()) {
+    fail(Error::Kind::unsupported,
+         fmt::format("{} holds elements of {}, and Ferry computes with none such", path.string(),
+                     header.type),
+         "Convert it with astype() to integers, floats of up to 64 bits, or complex numbers.");
+  }
+  const auto type = static_cast<NumberType>(code - npy_codes.begin());
+  if (header.is_fortran_order && header.shape.size() > 1) {
+    Axes axes;
+    while (axes.size() < header.shape.size()) axes.push_back(axes.size());
+    permute_data(Device::open("cpu"), file, axes)
+        .download(std::span(file.block.get(), file.data.size()));
+  }
+  Array array(type, header.shape, std::move(file.block));
+  if (header.type.starts_with('>'))
+    verify::swap_bytes(type, array.bytes().data(), array.size(), array.bytes().data());
+  return array;
+}
+
+bool has_npy_name(const std::filesystem::path& path) {
+  std::string extension = path.extension();
+  std::ranges::transform(extension, extension.begin(),
+                         [](unsigned char c) { return std::tolower(c); });
+  return extension == ".npy";
+}
+
+}  // namespace
+
+Array::Array(NumberType type, const Shape& shape)
+    : Array(type, shape, make_host_block(std::max<std::size_t>(bytes_of(type, shape), 1))) {}
+
+Array::Array(NumberType type, const Shape& shape, HostBlock block)
+    : type_(type), shape_(shape), byte_count_(bytes_of(type, shape)), block_(std::move(block)) {}
+
+Array Array::reshaped(const Shape& shape) const {
+  if (element_count(shape) != size()) {
+    refuse(fmt::format("the shape {} has {}, and the array has {}", to_string(shape),
+                       counted(element_count(shape), "element"), format_count(size())));
+  }
+  Array other = *this;
+  other.shape_ = shape;
+  return other;
+}
+
+Array Array::reinterpreted(NumberType type) const {
+  Array other = *this;
+  other.type_ = type;
+  other.shape_ = {byte_count_ / format_of(type).bytes};
+  return other;
+}
+
+std::optional<Array> Array::converted(NumberType type) const {
+  if (type == type_) return *this;
+  const Array result(type, shape_);
+  const verify::Numbers from = numbers();
+  const std::size_t step = format_of(type).bytes;
+  std::atomic<bool> fits = true;
+  parallel_pieces(size(), 64 * kib, [&](std::size_t first, std::size_t last) {
+    for (; first < last && fits; ++first) {
+      if (!store_if_fits(type, from[first], &result.bytes()[first * step])) fits = false;
+    }
+  });
+  return fits ? std::optional(result) : std::nullopt;
+}
+
+bool store_if_fits(NumberType type, verify::Value value, std::byte* to) {
+  const verify::Format& format = format_of(type);
+  if (format.parts == 1 && value.imag() != 0) return false;
+  if (format.is_integer()) {
+    const long double end =
+        type == NumberType::boolean
+            ? 2
+            : std::ldexp(1.0L, static_cast<int>(8 * format.bytes) - format.is_signed);
+    const bool in_range = value.real() >= (format.is_signed ? -end : 0) && value.real() < end;
+    if (!in_range) return false;
+  }
+  verify::store(type, value, to);
+  const verify::Value stored = verify::Numbers(type, {to, format.bytes})[0];
+  if (format.is_integer()) return stored == value;
+  return (stored == 0.0L) == (value == 0.0L) &&
+         verify::is_finite(stored) == verify::is_finite(value);
+}
+
+Shape parse_shape(std::string_view text) {
+  Shape shape;
+  for (std::size_t start = 0; start <= text.size();) {
+    const std::size_t end = std::min(text.find_first_of("x,", start), text.size());
+    const std::string word = trim(text.substr(start, end - start));
+    std::size_t extent = 0;
+    const auto [rest, error] = std::from_chars(word.data(), word.data() + word.size(), extent);
+    if (error != std::errc() || rest != word.data() + word.size())
+      refuse(fmt::format("{:?} is no shape", text), "Write one as 1024, or as 64x48.");
+    shape.push_back(extent);
+    start = end + 1;
+  }
+  element_count(shape);  // Refuses one that overflows.
+  return shape;
+}
+
+NumberType parse_type(std::string_view name) {
+  if (const std::optional<NumberType> type = verify::type_named(name)) return *type;
+  std::vector<std::string> names;
+  while (names.size() < npy_codes.size())
+    names.push_back(to_string(static_cast<NumberType>(names.size())));
+  refuse(fmt::format("{:?} is no type of number", name), fmt::format("There are {}.", join(names)));
+}
+
+Array read_array(const std::filesystem::path& path, std::optional<NumberType> raw_type) {
+  std::error_code ignored;
+  const bool may_be_raw = raw_type && !has_npy_name(path) && is_regular_file(path, ignored);
+  if (!may_be_raw || is_npy(path)) return from_npy(read_npy(path), path);
+  InputFile file(path);
+  const std::size_t bytes = file.bytes_left().value_or(0);
+  const std::size_t step = format_of(*raw_type).bytes;
+  Array array(*raw_type, {bytes / step});
+  if (bytes % step != 0 || file.read(array.bytes().data(), bytes) != bytes) {
+    refuse(fmt::format("{} is no .npy file, and its {} are no whole number of {} elements",
+                       path.string(), counted(bytes, "byte"), to_string(*raw_type)));
+  }
+  return array;
+}
+
+void write_array(const std::filesystem::path& path, const Array& array) {
+  const std::span<const std::byte> bytes = array.bytes();
+  if (!has_npy_name(path))
+    return write_file(path, {reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+  const std::size_t step = format_of(array.type()).bytes;
+  const std::string type = fmt::format("{}{}", step == 1 ? '|' : '<',
+                                       npy_codes.at(static_cast<std::size_t>(array.type())));
+  write_npy(path, {type, step, array.shape()}, bytes);
+}
+
+}  // namespace ferry::tools

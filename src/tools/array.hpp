@@ -1,0 +1,54 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+
+#include "tools/npy.hpp"
+#include "verify/numbers.hpp"
+
+namespace ferry::tools {
+
+/// Numbers in row-major order and the host's byte order. Copies share their bytes.
+class Array {
+ public:
+  /// With unspecified contents.
+  Array(NumberType type, const Shape& shape);
+  /// Takes over a block that is large enough.
+  Array(NumberType type, const Shape& shape, HostBlock block);
+
+  NumberType type() const { return type_; }
+  const Shape& shape() const { return shape_; }
+  std::size_t size() const { return element_count(shape_); }
+  std::span<std::byte> bytes() const { return {block_.get(), byte_count_}; }
+  verify::Numbers numbers() const { return {type_, bytes()}; }
+
+  /// Refuses a shape with another number of elements.
+  Array reshaped(const Shape& shape) const;
+  /// The same bytes, flat. They must be a whole number of elements.
+  Array reinterpreted(NumberType type) const;
+  /// Nothing if an element does not fit. A float may be rounded, but not to zero or infinity.
+  std::optional<Array> converted(NumberType type) const;
+
+ private:
+  NumberType type_;
+  Shape shape_;
+  std::size_t byte_count_;
+  std::shared_ptr<std::byte> block_;
+};
+
+/// Stores `value` if it fits, by the rule of Array::converted.
+bool store_if_fits(NumberType type, verify::Value value, std::byte* to);
+
+/// "1024", "64x48" or "64,48".
+Shape parse_shape(std::string_view text);
+/// Refuses a name that is no type's.
+NumberType parse_type(std::string_view name);
+
+/// A .npy file. With `raw_type`, a file that is none and has another extension is read as bare
+/// elements of that type.
+Array read_array(const std::filesystem::path& path, std::optional<NumberType> raw_type = {});
+/// As .npy if the name ends so, and otherwise as bare elements.
+void write_array(const std::filesystem::path& path, const Array& array);
+
+}  // namespace ferry::tools

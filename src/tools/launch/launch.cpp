@@ -1,0 +1,318 @@
+#include "tools/launch/launch.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "backends/cpu/cpu.hpp"
+#include "core/files.hpp"
+#include "core/text.hpp"
+#include "tools/launch/binding.hpp"
+#include "verify/compare.hpp"
+
+namespace ferry::tools {
+namespace {
+
+using Kind = LaunchValue::Kind;
+
+Dim3 parse_dim(const std::string& text) {
+  const Shape sides = parse_shape(text);
+  if (sides.size() > 3 || element_count(sides) == 0)
+    refuse(fmt::format("{} is no size of a launch", text),
+           "Give one to three numbers above zero: x, y and z.");
+  return {sides[0], sides.size() > 1 ? sides[1] : 1, sides.size() > 2 ? sides[2] : 1};
+}
+
+/// One thread for each element of the first output, or else of the first array.
+std::size_t default_threads(const NamedKernel& kernel, const std::vector<LaunchValue>& values) {
+  auto sized = std::ranges::find(values, Kind::output, &LaunchValue::kind);
+  if (sized == values.end()) sized = std::ranges::find_if(values, &LaunchValue::is_array);
+  if (sized == values.end() || kernel.may_have_rows) {
+    refuse("Ferry cannot tell how many threads " + kernel.signature.name + " needs",
+           "Give --threads WIDTHxHEIGHT, or --grid and --block.");
+  }
+  const auto position = static_cast<std::size_t>(sized - values.begin());
+  const std::size_t step = kernel.signature.parameters[position].type.size;
+  return step == 0 ? sized->numbers().size() : sized->bytes().size() / step;
+}
+
+Grid grid_for(const GeometryRequest& asked, const NamedKernel& kernel,
+              const std::vector<LaunchValue>& values) {
+  if (!asked.grid.empty() && !asked.threads.empty())
+    refuse("both the threads and the grid are given",
+           "The one counts threads and the other blocks: give one.");
+  if (!asked.grid.empty() && asked.block.empty())
+    refuse("a grid counts blocks, whose size is not given", "Add --block 256, say.");
+  if (asked.shared_bytes != 0 && kernel.device.info().language == Language::opencl)
+    refuse("OpenCL has no extern __shared__ array for --shared",
+           "Give a __local parameter NAME=shared:COUNT.");
+  if (!asked.grid.empty())
+    return Grid::of(parse_dim(asked.grid), parse_dim(asked.block))
+        .with_shared_bytes(asked.shared_bytes);
+  const Dim3 threads =
+      asked.threads.empty() ? Dim3(default_threads(kernel, values)) : parse_dim(asked.threads);
+  const Grid grid =
+      Grid::covering(threads.x, threads.y, threads.z).with_shared_bytes(asked.shared_bytes);
+  if (asked.block.empty()) return grid;
+  const Dim3 block = parse_dim(asked.block);
+  return grid.with_block(block.x, block.y, block.z);
+}
+
+KernelChoice reference_choice(const LaunchRequest& request) {
+  const std::string& text = request.reference;
+  if (text.empty()) return {request.kernel.file, request.kernel.name, request.against};
+  // Both a path and a kernel's name may have colons.
+  std::error_code ignored;
+  std::size_t colon = text.find(':');
+  while (colon != 0 && colon != std::string::npos &&
+         !std::filesystem::exists(text.substr(0, colon), ignored))
+    colon = text.find(':', colon + 1);
+  if (colon == std::string::npos) return {text, "", request.against};
+  return {colon == 0 ? request.kernel.file : text.substr(0, colon), text.substr(colon + 1),
+          request.against};
+}
+
+class Launch {
+ public:
+  Launch(const LaunchRequest& request, const std::function<void(const std::string&)>& announce)
+      : request_(request),
+        announce_(announce),
+        kernel_(load_kernel(request.kernel, request.compile)),
+        result_{kernel_.device.info(), kernel_.signature} {
+    if (!request.reference.empty() || !request.against.empty())
+      reference_ = load_kernel(reference_choice(request), request.compile, kernel_.device.id());
+  }
+
+  LaunchResult run() {
+    const backend::Signature& signature = kernel_.signature;
+    const std::vector<Assignment> assignments = parse_assignments(
+        request_.arguments, signature, reference_ ? &reference_->signature : nullptr);
+    const std::vector<LaunchValue> values = bind_values(signature, assignments, request_.seed);
+    read_expected(values);
+    const std::map<std::size_t, std::string> saved = files_for(request_.saved, values);
+    check_saved(saved);
+    Rig rig(kernel_, values, grid_for(request_.geometry, kernel_, values));
+    result_.geometry = rig.geometry();
+    if (reference_)
+      run_reference(*reference_, bind_reference(reference_->signature, signature, values,
+                                                assignments, request_.seed));
+
+    attempt(rig, "", [&] {
+      Trial trial = try_kernel(rig, is_checked(rig) ? 1 : request_.repeats, request_.tolerance);
+      for (const auto& [position, path] : saved)
+        write_array(path, trial.results.contains(position) ? trial.results.at(position)
+                                                           : values[position].numbers());
+      judge(rig, trial);
+      if (!trial.problems.empty() || !result_.is_right() || result_.device.simulated) return trial;
+      const KernelSpeed speed = measure_speed(rig, trial);
+      check_again(rig, trial, request_.tolerance);
+      if (trial.problems.empty()) result_.speed = speed;
+      return trial;
+    });
+    return std::move(result_);
+  }
+
+ private:
+  struct Expected {
+    std::string source;
+    Array array;
+    const Bitmap* unwritten = nullptr;  ///< By a reference that is another kernel.
+  };
+
+  static bool is_checked(const Rig& rig) { return rig.kernel().device.info().backend == "sim"; }
+
+  std::map<std::size_t, std::string> files_for(const std::vector<std::string>& words,
+                                               const std::vector<LaunchValue>& values) const {
+    std::map<std::size_t, std::string> files;
+    for (const auto& [name, path] : parse_assignments(words, kernel_.signature)) {
+      const std::size_t position = position_of(kernel_.signature, name);
+      if (!values[position].is_array())
+        refuse(fmt::format("{} is no array\n  in {}", name, to_string(kernel_.signature)));
+      files[position] = path;
+    }
+    return files;
+  }
+
+  void read_expected(const std::vector<LaunchValue>& values) {
+    for (const auto& [position, path] : files_for(request_.expected, values)) {
+      const Array& own = values[position].numbers();
+      const Array array = read_array(path, own.type());
+      // Bytes stand for a struct or void, and only the file knows what numbers they hold.
+      const bool is_opaque = Lanes(kernel_.signature.parameters[position]).is_opaque;
+      if (is_opaque && own.bytes().size() == array.bytes().size()) types_[position] = array.type();
+      expected_.emplace(position, Expected{path, array});
+    }
+  }
+
+  void check_saved(const std::map<std::size_t, std::string>& saved) const {
+    for (const auto& [position, path] : saved) {
+      require_writable(path);
+      const std::vector<std::string> named = request_.files();
+      const auto uses = std::ranges::count_if(
+          named, [&, &own = path](const std::string& other) { return is_same_file(own, other); });
+      if (uses > 1)
+        refuse(fmt::format("saving {} would replace a file that this launch also uses", path),
+               "Save it under another name.");
+    }
+  }
+
+  /// Turns a kernel's fault into a problem. On sim, a first run leaves the outputs unwritten, so
+  /// that the checker sees a read of them.
+  void attempt(Rig& rig, const std::string& whose, const std::function<Trial()>& work) {
+    announce_(
+        fmt::format("kernel {} on {}", rig.kernel().signature.name, rig.kernel().device.id()));
+    std::vector<Problem> problems;
+    try {
+      if (is_checked(rig)) collect_findings(rig);
+      problems = work().problems;
+    } catch (const Error& error) {
+      if (error.kind() != Error::Kind::fault) throw;
+      const bool is_explained =
+          result_.checked && result_.checked->count(check::Severity::error) != 0;
+      const bool could_check =
+          rig.kernel().device.info().language == Language::cuda && !is_checked(rig);
+      if (!is_explained)
+        problems = {
+            {"fault", error.what(), could_check ? "With --device sim, the line is named." : ""}};
+    }
+    backend::cpu::divert_findings({});
+    announce_("");
+    for (Problem& problem : problems) {
+      problem.message.insert(0, whose);
+      result_.problems.push_back(std::move(problem));
+    }
+  }
+
+  void collect_findings(Rig& rig) {
+    check::Report& all = result_.checked ? *result_.checked : result_.checked.emplace();
+    backend::cpu::divert_findings([&](const check::Report& report) {
+      all.findings.insert(all.findings.end(), report.findings.begin(), report.findings.end());
+      all.traffic.insert(all.traffic.end(), report.traffic.begin(), report.traffic.end());
+      all.suppressed += report.suppressed;
+    });
+    rig.run({.outputs = {}});
+    backend::cpu::divert_findings([](const check::Report&) {});
+  }
+
+  void run_reference(const NamedKernel& reference, const ReferenceBinding& binding) {
+    const GeometryRequest& own = request_.reference_geometry;
+    const bool has_own = !(own.threads + own.grid + own.block).empty();
+    GeometryRequest geometry = has_own ? own : request_.geometry;
+    if (reference.device.info().language == kernel_.device.info().language)
+      geometry.shared_bytes = request_.geometry.shared_bytes;
+    Rig rig(reference, binding.values, grid_for(geometry, reference, binding.values));
+    const bool is_other = !request_.reference.empty();
+    const std::string source =
+        is_other ? fmt::format("{} on {}", reference.signature.name, reference.device.id())
+                 : reference.device.id();
+    attempt(rig, fmt::format("the reference, {}: ", source), [&] {
+      Trial trial = try_kernel(rig, 1, request_.tolerance);
+      unwritten_by_reference_ = std::move(trial.unwritten);
+      for (std::size_t position = 0; position < binding.counterparts.size(); ++position) {
+        const std::optional<std::size_t> other = binding.counterparts[position];
+        if (!other || !trial.results.contains(*other)) continue;
+        const bool has_gaps = is_other && unwritten_by_reference_.contains(*other);
+        expected_.emplace(position,
+                          Expected{source, trial.results.at(*other),
+                                   has_gaps ? &unwritten_by_reference_.at(*other) : nullptr});
+        if (is_updated(rig, trial, *other)) updated_by_reference_.insert(position);
+      }
+      return trial;
+    });
+  }
+
+  void judge(const Rig& rig, const Trial& trial) {
+    const std::map<std::size_t, std::string> named = files_for(request_.expected, rig.values());
+    for (std::size_t position = 0; position < rig.values().size(); ++position) {
+      const LaunchValue& value = rig.values()[position];
+      const bool is_output = value.kind == Kind::output || named.contains(position) ||
+                             is_updated(rig, trial, position) ||
+                             updated_by_reference_.contains(position);
+      if (!is_output) continue;
+      const auto gaps = trial.unwritten.find(position);
+      result_.outputs.push_back(judge(
+          position, trial.results.contains(position) ? trial.results.at(position) : value.numbers(),
+          gaps == trial.unwritten.end() ? nullptr : &gaps->second));
+    }
+    if (trial.varies_within_tolerance)
+      result_.notes.emplace_back("runs from the same inputs differ, within the tolerance");
+  }
+
+  OutputResult judge(std::size_t position, Array got, const Bitmap* unwritten) {
+    const std::string& name = kernel_.signature.parameters[position].name;
+    OutputResult output{name, "", {got.type(), got.shape(), got.shape()}};
+    bool may_have_gaps = false;
+    for (auto [at, end] = expected_.equal_range(position); at != end && output.report; ++at) {
+      const Expected& expected = at->second;
+      const bool is_retyped =
+          types_.contains(position) && types_.at(position) == expected.array.type();
+      output.against += (output.against.empty() ? "" : " and ") + expected.source;
+      output.pair =
+          pair_of(is_retyped ? got.reinterpreted(expected.array.type()) : got, expected.array);
+      output.report = output.pair->compare();
+      if (!output.report) output.against = expected.source;
+      may_have_gaps |=
+          unwritten && expected.unwritten && expected.unwritten->count() == unwritten->count();
+    }
+    if (!output.report || !unwritten || unwritten->count() == 0) return output;
+    if (may_have_gaps) {
+      result_.notes.push_back(fmt::format("both kernels leave {} of {} unwritten",
+                                          counted(unwritten->count(), "element"), name));
+      return output;
+    }
+    const Shape shape = output.pair && output.pair->got.size() == got.size()
+                            ? output.pair->got.shape()
+                            : got.shape();
+    return {name, "", verify::report_unwritten(got.type(), shape, *unwritten)};
+  }
+
+  /// A kernel knows no shapes, so of two with as many elements, the one with more axes serves.
+  ArrayPair pair_of(Array got, Array want) const {
+    const bool are_pairs =
+        verify::format_of(want.type()).parts == 2 && got.bytes().size() == want.bytes().size();
+    if (are_pairs) got = got.reinterpreted(want.type());
+    if (got.size() == want.size() && got.shape().size() > want.shape().size())
+      want = want.reshaped(got.shape());
+    if (got.size() == want.size()) got = got.reshaped(want.shape());
+    return {got, want, request_.tolerance};
+  }
+
+  const LaunchRequest& request_;
+  const std::function<void(const std::string&)>& announce_;
+  NamedKernel kernel_;
+  std::optional<NamedKernel> reference_;
+  LaunchResult result_;
+  std::multimap<std::size_t, Expected> expected_;
+  std::map<std::size_t, NumberType> types_;
+  std::map<std::size_t, Bitmap> unwritten_by_reference_;
+  std::set<std::size_t> updated_by_reference_;
+};
+
+}  // namespace
+
+std::vector<std::string> LaunchRequest::files() const {
+  std::vector<std::string> named{kernel.file};
+  if (!reference.empty()) named.push_back(reference_choice(*this).file);
+  for (const std::vector<std::string>* const words : {&arguments, &expected, &saved}) {
+    for (const std::string& word : *words) {
+      const std::string text = word.substr(word.find('=') + 1);
+      const std::size_t colon = text.rfind(':');
+      const bool has_type =
+          colon != std::string::npos && verify::type_named(text.substr(colon + 1));
+      named.push_back(has_type ? text.substr(0, colon) : text);
+    }
+  }
+  return named;
+}
+
+bool LaunchResult::is_right() const {
+  return problems.empty() && (!checked || checked->count(check::Severity::error) == 0) &&
+         std::ranges::all_of(
+             outputs, [](const OutputResult& output) { return static_cast<bool>(output.report); });
+}
+
+LaunchResult launch(const LaunchRequest& request,
+                    const std::function<void(const std::string&)>& announce) {
+  return Launch(request, announce).run();
+}
+
+}  // namespace ferry::tools

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <functional>
+
+#include "sim/checker/finding.hpp"
+#include "tools/array_pair.hpp"
+#include "tools/launch/speed.hpp"
+
+namespace ferry::tools {
+
+/// As typed: "1024", "64x48". Each may be empty.
+struct GeometryRequest {
+  std::string threads;
+  std::string grid;
+  std::string block;
+  std::size_t shared_bytes = 0;
+};
+
+struct LaunchRequest {
+  KernelChoice kernel;
+  CompileOptions compile;
+  std::vector<std::string> arguments;  ///< NAME=VALUE
+  GeometryRequest geometry;
+  std::uint64_t seed = 1;
+  std::size_t repeats = 3;
+
+  std::vector<std::string> expected;   ///< NAME=FILE
+  std::vector<std::string> saved;      ///< NAME=FILE
+  std::string against;                 ///< The device of the reference.
+  std::string reference;               ///< FILE, FILE:KERNEL or :KERNEL
+  GeometryRequest reference_geometry;  ///< If empty, the kernel's.
+  std::optional<Tolerance> tolerance;
+
+  /// Every file that it may name.
+  std::vector<std::string> files() const;
+};
+
+struct OutputResult {
+  std::string name;
+  std::string against;  ///< What it was compared with; empty if nothing.
+  Report report;
+  std::optional<ArrayPair> pair{};
+};
+
+struct LaunchResult {
+  DeviceInfo device;
+  backend::Signature signature;
+  backend::Geometry geometry{};
+  std::vector<OutputResult> outputs{};
+  std::vector<Problem> problems{};
+  std::vector<std::string> notes{};
+  std::optional<check::Report> checked{};  ///< If a kernel ran on sim.
+  std::optional<KernelSpeed> speed{};      ///< If nothing is wrong, and the device is real.
+
+  bool is_right() const;
+};
+
+/// A kernel on the CPU can end the process, so `announce` hears which one is about to run, and
+/// then nothing once it has.
+LaunchResult launch(const LaunchRequest& request,
+                    const std::function<void(const std::string&)>& announce);
+
+}  // namespace ferry::tools

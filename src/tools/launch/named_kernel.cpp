@@ -1,0 +1,103 @@
+#include "tools/launch/named_kernel.hpp"
+
+#include <algorithm>
+
+#include "core/fail.hpp"
+#include "core/text.hpp"
+#include "runtime/kernel.hpp"
+#include "source/parameter_names.hpp"
+#include "source/tokens.hpp"
+
+namespace ferry::tools {
+namespace {
+
+/// Whether the tokens of `phrase` stand in a row, outside comments.
+bool has(const source::Unit& unit, std::initializer_list<std::string_view> phrase) {
+  return std::ranges::any_of(unit.texts(), [&](std::string_view text) {
+    const source::Tokens tokens(text, source::Tokens::Stage::raw);
+    return !std::ranges::search(tokens, phrase, {}, &source::Token::text).empty();
+  });
+}
+
+/// None for a source that serves both.
+Language language_of(const source::Unit& unit) {
+  if (has(unit, {"FERRY_KERNEL"})) return Language::none;
+  if (unit.name().ends_with(".cl")) return Language::opencl;
+  if (unit.name().ends_with(".cu") || has(unit, {"__global__"})) return Language::cuda;
+  return has(unit, {"__kernel"}) || has(unit, {"kernel", "void"}) ? Language::opencl
+                                                                  : Language::cuda;
+}
+
+bool can_run(const DeviceInfo& device, Language language) {
+  return device.language != Language::none &&
+         (language == Language::none || language == device.language);
+}
+
+Device choose_device(Language language, const std::string& preferred) {
+  const std::string wish = preferred.empty() ? environment("FERRY_DEVICE") : preferred;
+  if (!wish.empty()) {
+    if (Device device = Device::open(wish); can_run(device.info(), language)) return device;
+  }
+  const Inventory inventory = list_devices();
+  std::vector<DeviceInfo> able = inventory.devices;
+  std::erase_if(able, [&](const DeviceInfo& device) { return !can_run(device, language); });
+  std::ranges::stable_partition(able, [](const DeviceInfo& device) {
+    return device.kind != DeviceInfo::Kind::cpu && !device.simulated;
+  });
+  if (!able.empty()) return Device::open(able.front().id);
+  const auto absent =
+      std::ranges::find(inventory.unavailable, "opencl", &Inventory::Unavailable::backend);
+  fail(Error::Kind::unavailable,
+       "no device here runs OpenCL C" +
+           (absent == inventory.unavailable.end() ? "" : ": " + absent->reason));
+}
+
+std::string only_kernel(const Program& program, const std::string& file) {
+  const std::vector<std::string> names = program.kernel_names();
+  if (names.size() == 1) return names.front();
+  if (names.empty())
+    refuse(file + " has no kernel",
+           "If it has a template, name an instance, as in --kernel 'scale<float>'.");
+  refuse(fmt::format("{} has {}: {}", file, counted(names.size(), "kernel"), join(names)),
+         fmt::format("Choose one, as in --kernel '{}'.", names.front()));
+}
+
+}  // namespace
+
+NamedKernel load_kernel(const KernelChoice& choice, const CompileOptions& options,
+                        const std::string& preferred) {
+  const source::Unit unit =
+      source::Unit::from_file(choice.file, options.include_dirs, options.defines);
+  const Language language = language_of(unit);
+  const Device device =
+      choice.device.empty() ? choose_device(language, preferred) : Device::open(choice.device);
+  if (device.info().language != Language::none && !can_run(device.info(), language)) {
+    refuse(fmt::format("{} is {}, which {} does not run", choice.file,
+                       language == Language::opencl ? "OpenCL C" : "CUDA C++", device.id()),
+           "Leave the device out, or write the kernel with <ferry/kernel.h>, which serves all.");
+  }
+  const Program program = device.compile_file(choice.file, options);
+  Kernel kernel =
+      program.kernel(choice.name.empty() ? only_kernel(program, choice.file) : choice.name);
+
+  backend::Signature signature = detail::Access::state(kernel)->signature;
+  std::vector<backend::Parameter>& parameters = signature.parameters;
+  const std::optional<source::Names> names =
+      device.info().language == Language::cuda && !parameters.empty()
+          ? source::parameter_names(unit, signature.name, parameters.size())
+          : std::nullopt;
+  for (std::size_t i = 0; i < parameters.size(); ++i) {
+    if (names) parameters[i].name = (*names)[i];
+    if (parameters[i].name.empty()) parameters[i].name = fmt::format("arg{}", i + 1);
+  }
+  const bool may_have_rows =
+      has(unit, {"threadIdx", ".", "y"}) || has(unit, {"blockIdx", ".", "y"}) ||
+      std::ranges::any_of(
+          std::array{"get_global_id", "get_group_id", "ferry_global_index", "ferry_block_index"},
+          [&](const char* function) {
+            return has(unit, {function, "(", "1", ")"});
+          });
+  return {device, std::move(kernel), std::move(signature), may_have_rows};
+}
+
+}  // namespace ferry::tools

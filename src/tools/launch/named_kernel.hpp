@@ -1,0 +1,29 @@
+#pragma once
+
+#include <ferry/device.hpp>
+#include <string>
+
+#include "backend/program.hpp"
+
+namespace ferry::tools {
+
+struct KernelChoice {
+  std::string file;
+  std::string name;    ///< Empty if the file has just one kernel.
+  std::string device;  ///< Empty for the best one that has the file's language.
+};
+
+/// A compiled kernel whose parameters all have names.
+struct NamedKernel {
+  Device device;
+  Kernel kernel;
+  backend::Signature signature;
+  /// Whether its source asks for a thread's place along y.
+  bool may_have_rows;
+};
+
+/// With no device chosen, `preferred` serves if it has the language.
+NamedKernel load_kernel(const KernelChoice& choice, const CompileOptions& options,
+                        const std::string& preferred = {});
+
+}  // namespace ferry::tools

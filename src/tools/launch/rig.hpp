@@ -1,0 +1,67 @@
+#pragma once
+
+#include <ferry/buffer.hpp>
+#include <map>
+
+#include "backend/backend.hpp"
+#include "core/poison.hpp"
+#include "tools/launch/named_kernel.hpp"
+#include "tools/launch/values.hpp"
+
+namespace ferry::tools {
+
+/// What the memory that a kernel should not read holds before a run.
+struct Fills {
+  std::optional<std::byte> outputs = poison;  ///< Nothing leaves them as they are.
+  std::byte guards = poison;
+};
+
+/// A kernel with its arguments on the device, each array between two guard bands.
+class Rig {
+ public:
+  Rig(const NamedKernel& kernel, std::vector<LaunchValue> values, const Grid& grid);
+
+  const NamedKernel& kernel() const { return kernel_; }
+  const std::vector<LaunchValue>& values() const { return values_; }
+  const backend::Geometry& geometry() const { return geometry_; }
+
+  /// Runs from fresh inputs, waits, and returns the kernel's seconds.
+  double run(const Fills& fills);
+  /// Only queues the kernel.
+  void launch() const;
+
+  /// Whether the kernel is allowed to write this parameter's array.
+  bool is_writable(std::size_t position) const;
+  View<std::byte> view(std::size_t position) const;
+  Array download(std::size_t position) const;
+
+  struct Overrun {
+    std::size_t position;
+    bool is_after;
+    std::size_t elements;
+    std::size_t farthest;  ///< 1 is the element next to the array.
+  };
+
+  /// The stores to guard bands in the last run.
+  std::vector<Overrun> overruns() const;
+
+ private:
+  struct Slot {
+    Buffer<std::byte> buffer;
+    std::size_t guard_bytes;
+    detail::Region region;
+  };
+
+  std::byte guard_byte(std::size_t position) const;
+  View<std::byte> guard(std::size_t position, bool is_after) const;
+
+  const NamedKernel& kernel_;
+  std::vector<LaunchValue> values_;
+  Grid grid_;
+  mutable std::map<std::size_t, Slot> slots_;
+  std::vector<detail::Argument> arguments_;
+  backend::Geometry geometry_{};
+  Fills fills_;
+};
+
+}  // namespace ferry::tools

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <ferry/compare.hpp>
+#include <map>
+
+#include "core/bitmap.hpp"
+#include "tools/launch/rig.hpp"
+
+namespace ferry::tools {
+
+/// A fault that shows with no expected result.
+struct Problem {
+  std::string kind;  ///< "overrun", "stale-read", "overread", "varies", "fault"
+  std::string message;
+  std::string advice;
+};
+
+/// What several runs of a kernel, from fresh inputs and over different poisons, have shown.
+struct Trial {
+  /// Of the first run, by position: each array that the kernel may write.
+  std::map<std::size_t, Array> results;
+  /// For each `out:` array, the elements that kept both poisons.
+  std::map<std::size_t, Bitmap> unwritten;
+  std::vector<Problem> problems;
+  double least_seconds = INFINITY;
+  bool varies_within_tolerance = false;
+};
+
+Trial try_kernel(Rig& rig, std::size_t repeats, const std::optional<Tolerance>& tolerance);
+
+/// Adds a problem if the device's arrays no longer hold the trial's results.
+void check_again(const Rig& rig, Trial& trial, const std::optional<Tolerance>& tolerance);
+
+}  // namespace ferry::tools

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <filesystem>
+
+#include "tools/array_pair.hpp"
+
+namespace ferry::tools {
+
+/// A PNG of got, expected and their difference, side by side. A pixel that stands for many elements
+/// shows a wrong one if it has any. The arrays are equally large, and not empty.
+void write_picture(const std::filesystem::path& path, const ArrayPair& pair);
+
+}  // namespace ferry::tools

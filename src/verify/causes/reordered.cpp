@@ -1,0 +1,119 @@
+#include <algorithm>
+#include <atomic>
+
+#include "core/thread_pool.hpp"
+#include "verify/causes/causes.hpp"
+
+namespace ferry::verify {
+namespace {
+
+/// Sums of these agree for two different sets of values about once in 2^64.
+std::uint64_t scramble(__uint128_t bits) {
+  const auto mix = [](std::uint64_t a, std::uint64_t b) {
+    const __uint128_t product = __uint128_t{a} * b;
+    return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
+  };
+  const std::uint64_t once =
+      mix(static_cast<std::uint64_t>(bits) ^ 0x9E3779B97F4A7C15, 0xD1342543DE82EF95);
+  return mix(once ^ static_cast<std::uint64_t>(bits >> 64), 0xAF251AF3B0F025B5);
+}
+
+/// Values that were computed twice differ a little, and can be paired only by sorting. Where many
+/// are alike, any two arrays of the same distribution would pair up.
+bool pairs_up_when_sorted(const Evidence& evidence) {
+  const Comparison& comparison = evidence.comparison;
+  const std::size_t count = comparison.mismatches();
+  if (evidence.format.is_integer() || count > std::size_t{1} << 18) return false;
+  const double surprise = evidence.weight() / static_cast<double>(evidence.samples.size());
+  if (evidence.weight() < 1.5 * convincing || surprise < std::log2(count) / 2 + 2) return false;
+
+  const auto sorted = [&](const Numbers& numbers) {
+    std::vector<std::pair<double, std::size_t>> keyed;
+    comparison.wrong.for_each_run(true, 0, comparison.size(),
+                                  [&](std::size_t first, std::size_t last) {
+                                    for (; first < last; ++first) {
+                                      const auto key = static_cast<double>(numbers[first].real());
+                                      keyed.emplace_back(std::isnan(key) ? INFINITY : key, first);
+                                    }
+                                  });
+    std::ranges::sort(keyed);
+    Indices order;
+    for (const auto& [key, index] : keyed) order.push_back(index);
+    return order;
+  };
+  return evidence.misfits(evidence.moved_rule, sorted(comparison.got), sorted(comparison.want))
+             .count() == 0;
+}
+
+std::string describe_order(const Evidence& evidence) {
+  const Comparison& comparison = evidence.comparison;
+  const Shape& shape = comparison.shape;
+  if (comparison.mismatches() == 2) {
+    return fmt::format("the elements at {} and {} have changed places",
+                       format_place(evidence.samples[0], shape),
+                       format_place(evidence.samples[1], shape));
+  }
+  const auto mirrors = [&](std::size_t extent, std::size_t stride) {
+    const auto source = [=](std::size_t index) {
+      return index + (extent - 1 - 2 * (index / stride % extent)) * stride;
+    };
+    const auto fails = [&](std::size_t first, std::size_t last) {
+      Indices in_got;
+      Indices in_want;
+      for (; first < last; ++first) {
+        in_got.push_back(first);
+        in_want.push_back(source(first));
+      }
+      return evidence.misfits(evidence.moved_rule, in_got, in_want).count();
+    };
+    // Only a detail, and so not worth a long time.
+    return comparison.size() <= 256 * chunk && evidence.suggests(source) &&
+           comparison.sum_chunks(fails, 0) == 0;
+  };
+  if (mirrors(comparison.size(), 1)) return "the result is the expected one backwards";
+  const Indices strides = strides_of(shape);
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    if (mirrors(shape[axis], strides[axis]))
+      return fmt::format("the {}s{} are in reverse order", step_name(axis, shape),
+                         of_axis(axis, shape));
+  }
+  return evidence.subject("holds", "hold") + " the expected values in another order";
+}
+
+}  // namespace
+
+bool is_permutation(const Comparison& comparison) {
+  // Both sums count: a value may have moved onto one that is nearly equal, or those that stayed may
+  // differ by rounding.
+  std::atomic<std::uint64_t> of_all = 0;
+  std::atomic<std::uint64_t> of_wrong = 0;
+  parallel_pieces(comparison.size(), chunk, [&](std::size_t first, std::size_t last) {
+    const Numbers got = comparison.got;
+    const Numbers want = comparison.want;
+    if (std::memcmp(got.at(first), want.at(first), (last - first) * got.element_bytes) == 0) return;
+    std::uint64_t all = 0;
+    std::uint64_t wrong = 0;
+    visit_bits(got.element_bytes, [&]<class Bits>(Bits) {
+      for (std::size_t start = first; start < last; start += 64) {
+        std::uint64_t word = comparison.wrong.words()[start / 64];
+        for (std::size_t i = start; i < std::min(start + 64, last); ++i, word >>= 1) {
+          const std::uint64_t change = scramble(got.as<Bits>(i)) - scramble(want.as<Bits>(i));
+          all += change;
+          wrong += change & -(word & 1);
+        }
+      }
+    });
+    of_all += all;
+    of_wrong += wrong;
+  });
+  return of_all == 0 || of_wrong == 0;
+}
+
+Answer test_reordered(const Evidence& evidence) {
+  if (!is_permutation(evidence.comparison) && !pairs_up_when_sorted(evidence)) return {};
+  return Diagnosis{describe_order(evidence),
+                   "The values are computed rightly and stored wrongly: see the output's index. If "
+                   "atomics deal out the places, sort both sides first."};
+}
+
+}  // namespace ferry::verify

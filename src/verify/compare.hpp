@@ -1,0 +1,17 @@
+#pragma once
+
+#include <ferry/compare.hpp>
+
+#include "core/bitmap.hpp"
+#include "verify/numbers.hpp"
+
+namespace ferry::verify {
+
+/// As ferry::compare, for arrays of one type that each have a shape.
+Report compare(const Numbers& got, const Shape& got_shape, const Numbers& want,
+               const Shape& want_shape, const Tolerance& tolerance);
+
+/// For elements that are known to be unwritten, with nothing to compare the rest with.
+Report report_unwritten(NumberType type, const Shape& shape, const Bitmap& unwritten);
+
+}  // namespace ferry::verify

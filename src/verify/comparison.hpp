@@ -1,0 +1,60 @@
+#pragma once
+
+#include <bit>
+#include <functional>
+
+#include "core/bitmap.hpp"
+#include "verify/marks.hpp"
+#include "verify/numbers.hpp"
+
+namespace ferry::verify {
+
+/// Elements that a thread takes at a time.
+constexpr std::size_t chunk = std::size_t{1} << 15;
+
+/// Which elements of two equally long arrays differ. It borrows both.
+class Comparison {
+ public:
+  Comparison(const Numbers& got_numbers, const Numbers& want_numbers, const Shape& want_shape,
+             const Tolerance& tolerance);
+
+  std::size_t size() const { return want.count; }
+  std::size_t mismatches() const { return before_chunk_.back(); }
+  /// The index of the mismatch that has `rank` others before it.
+  std::size_t nth_wrong(std::size_t rank) const;
+  std::size_t worst() const;
+
+  /// Sums count(first, last) over the chunks that have a mismatch, on all threads. It stops once
+  /// the sum is over `limit`.
+  std::size_t sum_chunks(const std::function<std::size_t(std::size_t, std::size_t)>& count,
+                         std::size_t limit = SIZE_MAX) const;
+
+  /// How many mismatches fail test(index), up to a number over `limit`.
+  std::size_t count_failing(const auto& test, std::size_t limit) const {
+    const auto count = [&](std::size_t first, std::size_t last) {
+      std::size_t failing = 0;
+      for (; first < last; first += 64) {
+        for (std::uint64_t word = wrong.words()[first / 64]; word != 0; word &= word - 1)
+          failing += test(first + static_cast<std::size_t>(std::countr_zero(word))) ? 0U : 1U;
+      }
+      return failing;
+    };
+    return sum_chunks(count, limit);
+  }
+
+  /// Whether every mismatch of the chunk from `first` is right by `other`, if got held `values`.
+  bool would_match(const Rule& other, std::size_t first, const std::byte* values) const;
+  bool would_all_match(const Rule& other) const;
+
+  Numbers got;
+  Numbers want;
+  Shape shape;
+  Rule rule;
+  Bitmap wrong;
+
+ private:
+  std::vector<std::size_t> before_chunk_;  // Mismatches; one more entry has them all.
+  std::size_t worst_chunk_ = 0;
+};
+
+}  // namespace ferry::verify

@@ -1,0 +1,114 @@
+#include "verify/evidence.hpp"
+
+#include <algorithm>
+#include <random>
+
+#include "core/text.hpp"
+
+namespace ferry::verify {
+namespace {
+
+constexpr std::size_t most_samples = 256;
+constexpr std::size_t most_surveyed = 1024;
+
+/// One from each of equal parts of [0, size), and not at a fixed stride, which rows would alias.
+Indices spread(std::size_t size, std::size_t most) {
+  const std::size_t count = std::min(size, most);
+  std::mt19937_64 random(size);
+  Indices picks;
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::size_t first = i * size / count;
+    picks.push_back(first + random() % ((i + 1) * size / count - first));
+  }
+  return picks;
+}
+
+}  // namespace
+
+Evidence::Evidence(const Comparison& failed)
+    : comparison(failed),
+      format(format_of(failed.got.type)),
+      region(bounds(failed.wrong, failed.shape)),
+      moved_rule(failed.rule),
+      samples(spread(failed.mismatches(), most_samples)),
+      survey(spread(failed.size(), most_surveyed)) {
+  moved_rule.tolerance.nearby *= 2;
+  for (std::size_t& sample : samples) sample = failed.nth_wrong(sample);
+
+  Rule loose = failed.rule;
+  loose.tolerance.relative += 3 * Tolerance::of(failed.got.type).relative;
+  const Bitmap is_far_off = misfits(loose, samples, samples);
+  for (std::size_t i = 0; i < samples.size(); ++i) {
+    const bool repeats = i > 0 && std::ranges::equal(failed.got.element(samples[i]),
+                                                     failed.got.element(samples[i - 1]));
+    const std::size_t others =
+        misfits(moved_rule, Indices(survey.size(), samples[i]), survey).count();
+    const double alike = std::max(static_cast<double>(survey.size() - others), 0.25);
+    surprises.push_back(
+        is_far_off[i] && !repeats ? std::log2(static_cast<double>(survey.size()) / alike) : 0);
+  }
+}
+
+Bitmap Evidence::misfits(const Rule& rule, std::span<const std::size_t> in_got,
+                         std::span<const std::size_t> in_want) const {
+  Bitmap bits(in_got.size());
+  mark(rule, comparison.got.type, comparison.got.gather(in_got).data(),
+       comparison.want.gather(in_want).data(), in_got.size(), bits.words());
+  return bits;
+}
+
+bool Evidence::suggests(
+    const std::function<std::optional<std::size_t>(std::size_t)>& source) const {
+  // Most proposals are wrong, and a handful of samples shows it.
+  for (const std::size_t step : {samples.size() / 8 + 1, std::size_t{1}}) {
+    Indices in_got;
+    Indices in_want;
+    for (std::size_t i = step / 2; i < samples.size(); i += step) {
+      if (const std::optional<std::size_t> from = source(samples[i])) {
+        in_got.push_back(samples[i]);
+        in_want.push_back(*from);
+      }
+    }
+    // Samples have other neighbours than in the array, so one near zero may fail only here.
+    const std::size_t excused = comparison.rule.tolerance.nearby == 0 ? 0 : in_got.size() / 6;
+    if (misfits(moved_rule, in_got, in_want).count() > excused) return false;
+    if (step == 1) return !in_got.empty();
+  }
+  return false;
+}
+
+double Evidence::weight(const std::function<bool(std::size_t)>& counts) const {
+  double bits = 0;
+  for (std::size_t i = 0; i < samples.size(); ++i) bits += counts(samples[i]) ? surprises[i] : 0;
+  return bits;
+}
+
+double Evidence::weight() const {
+  return weight([](std::size_t) { return true; });
+}
+
+std::string Evidence::subject() const {
+  const std::size_t count = comparison.mismatches();
+  const std::string place = describe(region, comparison.shape);
+  if (count == comparison.size()) return count == 1 ? "the element" : "all elements";
+  if (count == 1) return "the element at " + format_place(samples.front(), comparison.shape);
+  if (count == volume(region)) return place;
+  const bool is_telling = volume(region) < comparison.size() - comparison.size() / 16;
+  if (comparison.shape.size() == 1 && is_telling)
+    return fmt::format("{} of {}", format_count(count), place);
+  return counted(count, "element") + (is_telling ? " in " + place : "");
+}
+
+bool Evidence::is_singular() const {
+  if (comparison.mismatches() != volume(region) || comparison.mismatches() == comparison.size())
+    return comparison.mismatches() == 1;
+  const Box all = whole(comparison.shape);
+  const auto side = std::ranges::mismatch(region, all).in1;
+  return side->first == side->last;
+}
+
+std::string Evidence::subject(std::string_view singular, std::string_view plural) const {
+  return fmt::format("{} {}", subject(), is_singular() ? singular : plural);
+}
+
+}  // namespace ferry::verify

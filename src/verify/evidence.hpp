@@ -1,0 +1,39 @@
+#pragma once
+
+#include "verify/comparison.hpp"
+#include "verify/region.hpp"
+
+namespace ferry::verify {
+
+/// A few elements of a failed comparison. Causes are proposed from these, and then tested on all.
+class Evidence {
+ public:
+  explicit Evidence(const Comparison& failed);
+
+  /// For each pair, whether got[one] breaks `rule` against want[the other].
+  Bitmap misfits(const Rule& rule, std::span<const std::size_t> in_got,
+                 std::span<const std::size_t> in_want) const;
+  /// Whether nearly all samples are want[source(index)]. One with no source is left out.
+  bool suggests(const std::function<std::optional<std::size_t>(std::size_t)>& source) const;
+  /// In bits, how unlikely it is that the samples which `counts` equal given elements of want.
+  double weight(const std::function<bool(std::size_t)>& counts) const;
+  double weight() const;
+
+  /// The mismatches, as a sentence's subject: "rows 992 to 999", "3 elements in column 0".
+  std::string subject() const;
+  /// With the verb in the form that fits it.
+  std::string subject(std::string_view singular, std::string_view plural) const;
+  bool is_singular() const;
+
+  const Comparison& comparison;
+  const Format& format;
+  Box region;
+  /// Serves elements that have moved, whose neighbours are others.
+  Rule moved_rule;
+  Indices samples;  ///< Mismatches, in order.
+  Indices survey;   ///< Any elements.
+  /// Each sample's share of weight(). It is none where rounding could explain the sample.
+  std::vector<double> surprises;
+};
+
+}  // namespace ferry::verify

@@ -1,0 +1,347 @@
+#include "verify/marks.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <limits>
+
+#include "core/poison.hpp"
+#include "verify/numbers.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "verify/marks.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace ferry::verify::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+constexpr std::size_t run = 64;  // The elements of one word.
+
+template <class T>
+using Tag = hn::CappedTag<T, run>;
+
+template <class D>
+HWY_INLINE auto load_lanes(D tag, const std::byte* from, std::size_t first) {
+  return LoadU(tag, reinterpret_cast<const hn::TFromD<D>*>(from) + first);
+}
+
+template <class D>
+HWY_INLINE std::uint64_t bits_of(D tag, hn::Mask<D> mask) {
+  std::array<std::uint8_t, 8> bytes{};
+  StoreMaskBits(tag, mask, bytes.data());
+  return std::bit_cast<std::uint64_t>(bytes);
+}
+
+template <class T>
+T poisoned() {
+  std::array<std::byte, sizeof(T)> bytes{};
+  bytes.fill(poison);
+  return std::bit_cast<T>(bytes);
+}
+
+/// The finite pairs, of a run of floats as large as `Bits`, that are at most `ulps` steps apart.
+template <class Bits>
+std::uint64_t within_steps(const std::byte* got, const std::byte* want, std::uint64_t ulps,
+                           Bits infinity) {
+  const Tag<Bits> tag;
+  const auto sign = Set(tag, static_cast<Bits>(Bits{1} << (8 * sizeof(Bits) - 1)));
+  const auto most = Set(tag, static_cast<Bits>(std::min<std::uint64_t>(ulps, Bits(~Bits{0}))));
+  std::uint64_t word = 0;
+  for (std::size_t i = 0; i < run; i += Lanes(tag)) {
+    const auto a = load_lanes(tag, got, i);
+    const auto b = load_lanes(tag, want, i);
+    const auto larger = Max(AndNot(sign, a), AndNot(sign, b));
+    const auto smaller = Min(AndNot(sign, a), AndNot(sign, b));
+    const auto steps =
+        IfThenElse(TestBit(Xor(a, b), sign), Add(larger, smaller), Sub(larger, smaller));
+    word |= bits_of(tag, AndNot(Gt(steps, most), Lt(larger, Set(tag, infinity)))) << i;
+  }
+  return word;
+}
+
+template <class T>
+class Integers {
+ public:
+  explicit Integers(const Rule&) {}
+
+  std::uint64_t mark(const std::byte* got, const std::byte* want) {
+    const Tag<T> tag;
+    auto greatest = Load(Tag<Bits>(), greatest_.data());
+    std::uint64_t word = 0;
+    for (std::size_t i = 0; i < run; i += Lanes(tag)) {
+      const auto a = load_lanes(tag, got, i);
+      const auto b = load_lanes(tag, want, i);
+      word |= bits_of(tag, Ne(a, b)) << i;
+      const Tag<Bits> bits;
+      greatest = Max(greatest, Sub(BitCast(bits, Max(a, b)), BitCast(bits, Min(a, b))));
+    }
+    Store(greatest, Tag<Bits>(), greatest_.data());
+    return word;
+  }
+
+  long double greatest() const { return std::ranges::max(greatest_); }
+
+ private:
+  using Bits = std::make_unsigned_t<T>;
+  HWY_ALIGN_MAX std::array<Bits, run> greatest_{};
+};
+
+/// The 16-bit floats are judged as floats.
+template <class T>
+class Reals {
+ public:
+  explicit Reals(const Rule& rule) : rule_(rule) {}
+
+  std::uint64_t mark(const std::byte* got, const std::byte* want) {
+    const auto absolute = splat(rule_.tolerance.absolute);
+    const auto relative = splat(rule_.tolerance.relative);
+    const auto cap = splat(rule_.cap);
+    const auto factor = splat(rule_.factor.real());
+    const auto offset = splat(rule_.offset.real());
+    const bool is_moved = rule_.factor != 1.0 || rule_.offset != 0.0;
+    std::uint64_t right = 0;
+    for (std::size_t i = 0; i < run; i += Lanes(tag)) {
+      const auto value = widen(got, i);
+      const auto plain = widen(want, i);
+      const auto expected = is_moved ? overflow(Add(Mul(plain, factor), offset)) : plain;
+      const auto error = Abs(Sub(value, expected));
+      const auto allowed = Min(cap, Add(absolute, Mul(relative, Min(Abs(expected), splat(most)))));
+      const auto is_same = Or(Eq(value, expected), And(IsNaN(value), IsNaN(expected)));
+      right |= bits_of(tag, Or(is_same, Le(error, allowed))) << i;
+      Store(error, tag, &errors_[i]);
+      Store(Abs(expected), tag, &sizes_[i]);
+    }
+    if (~right != 0 && rule_.tolerance.nearby != 0) right |= within_nearby(got);
+    if (~right != 0 && rule_.tolerance.ulps != 0)
+      right |= within_steps(got, want, rule_.tolerance.ulps, std::bit_cast<Stored>(T(INFINITY)));
+    if (~right != 0) note_errors(~right);
+    return ~right;
+  }
+
+  long double greatest() const { return std::bit_cast<Wide>(std::ranges::max(greatest_)); }
+
+ private:
+  using Wide = std::conditional_t<sizeof(T) == 8, double, float>;
+  using Bits = hwy::MakeSigned<Wide>;
+  using Stored = hwy::UnsignedFromSize<sizeof(T)>;
+  using Vector = hn::Vec<Tag<Wide>>;
+  static constexpr Tag<Wide> tag{};
+  static constexpr Tag<Bits> bits{};
+  static constexpr double most = std::numeric_limits<Wide>::max();
+
+  static HWY_INLINE Vector splat(double value) {
+    return Set(tag, static_cast<Wide>(std::clamp(value, -most, most)));
+  }
+
+  static HWY_INLINE Vector widen(const std::byte* from, std::size_t first) {
+    if constexpr (sizeof(T) != 2) {
+      return load_lanes(tag, from, first);
+    } else {
+      const auto raw = PromoteTo(bits, load_lanes(hn::Rebind<Stored, Tag<Wide>>(), from, first));
+      if constexpr (std::is_same_v<T, BFloat16>) return BitCast(tag, hn::ShiftLeft<16>(raw));
+      // Highway's own conversion knows no infinity or NaN on some targets.
+      const auto size = And(raw, Set(bits, 0x7FFF));
+      const auto bias =
+          IfThenElse(Gt(size, Set(bits, 0x7BFF)), Set(bits, 224 << 23), Set(bits, 112 << 23));
+      const auto subnormal = BitCast(bits, Mul(ConvertTo(tag, size), splat(0x1p-24)));
+      const auto wide =
+          IfThenElse(Lt(size, Set(bits, 0x400)), subnormal, Add(hn::ShiftLeft<13>(size), bias));
+      return BitCast(tag, Or(wide, hn::ShiftLeft<16>(Xor(raw, size))));
+    }
+  }
+
+  static HWY_INLINE Vector overflow(Vector value) {
+    if constexpr (!std::is_same_v<T, Half>) return value;
+    return IfThenElse(Ge(Abs(value), splat(65520)), CopySign(Inf(tag), value), value);
+  }
+
+  /// A float's bits are nearly its logarithm.
+  HWY_INLINE double size_of_neighbours() const {
+    auto sum = Zero(bits);
+    std::size_t count = 0;
+    for (std::size_t i = 0; i < run; i += Lanes(tag)) {
+      const auto size = Load(tag, &sizes_[i]);
+      const auto counts = And(Gt(size, Zero(tag)), Le(size, splat(most)));
+      sum = Add(sum, hn::ShiftRight<6>(BitCast(bits, IfThenElseZero(counts, size))));
+      count += CountTrue(tag, counts);
+    }
+    if (count == 0) return rule_.size_among_zeros;
+    const Bits mean = GetLane(SumOfLanes(bits, sum)) / static_cast<Bits>(count);
+    return std::bit_cast<Wide>(mean << 6);
+  }
+
+  HWY_INLINE std::uint64_t within_nearby(const std::byte* got) const {
+    const auto allowed = splat(std::min(
+        rule_.cap, rule_.tolerance.absolute + rule_.tolerance.nearby * size_of_neighbours()));
+    // A half's poison is -0.022, as likely a result as any.
+    const auto fill = std::is_same_v<T, Half> ? Zero(tag) : Set(tag, Wide{poisoned<T>()});
+    std::uint64_t near = 0;
+    std::uint64_t fills = 0;
+    for (std::size_t i = 0; i < run; i += Lanes(tag))
+      near |= bits_of(tag, Le(Load(tag, &errors_[i]), allowed)) << i;
+    for (std::size_t i = 0; i < run && near != 0 && !rule_.excuses_fills; i += Lanes(tag)) {
+      const auto value = widen(got, i);
+      fills |= bits_of(tag, Or(Eq(value, Zero(tag)), Eq(value, fill))) << i;
+    }
+    return near & ~fills;
+  }
+
+  /// As integers, so that NaN is the greatest.
+  HWY_INLINE void note_errors(std::uint64_t word) {
+    auto greatest = Load(bits, greatest_.data());
+    for (std::size_t i = 0; i < run; i += Lanes(tag)) {
+      const auto bytes = std::bit_cast<std::array<std::uint8_t, 8>>(word >> i);
+      const auto error = BitCast(bits, Load(tag, &errors_[i]));
+      greatest = Max(greatest, IfThenElseZero(LoadMaskBits(bits, bytes.data()), error));
+    }
+    Store(greatest, bits, greatest_.data());
+  }
+
+  HWY_ALIGN_MAX std::array<Wide, run> errors_{};
+  HWY_ALIGN_MAX std::array<Wide, run> sizes_{};
+  HWY_ALIGN_MAX std::array<Bits, run> greatest_{};
+  Rule rule_;
+};
+
+/// By the modulus, so that a small part beside a large one may be as far off as that.
+template <class Part>
+class Complexes {
+ public:
+  explicit Complexes(const Rule& rule) : rule_(rule) {}
+
+  std::uint64_t mark(const std::byte* got, const std::byte* want) {
+    const Tolerance& tolerance = rule_.tolerance;
+    const bool is_moved = rule_.factor != 1.0 || rule_.offset != 0.0;
+    std::uint64_t right = 0;
+    for (std::size_t i = 0; i < run; ++i) {
+      const Number value = at(got, i);
+      const Number expected = is_moved ? at(want, i) * rule_.factor + rule_.offset : at(want, i);
+      errors_[i] = modulus(value - expected);
+      sizes_[i] = modulus(expected);
+      const bool is_right = std::isfinite(errors_[i])
+                                ? errors_[i] <= allowed(tolerance.relative * sizes_[i])
+                                : is_same(value, expected);
+      right |= std::uint64_t{is_right} << i;
+    }
+    if (~right != 0 && tolerance.nearby != 0) right |= within_nearby(got);
+    if (~right != 0 && tolerance.ulps != 0) right |= both_within_steps(got, want);
+    for (std::size_t i = 0; i < run && ~right != 0; ++i) {
+      const auto error = std::bit_cast<std::uint64_t>(std::abs(errors_[i]));
+      greatest_ = std::max(greatest_, (right >> i & 1) == 0 ? error : 0);
+    }
+    return ~right;
+  }
+
+  long double greatest() const { return std::bit_cast<double>(greatest_); }
+
+ private:
+  using Number = std::complex<double>;
+  using Stored = std::complex<Part>;
+
+  static Number at(const std::byte* from, std::size_t index) {
+    return load<Stored>(from + index * sizeof(Stored));
+  }
+
+  /// hypot is slow, and needed only where a square is out of range.
+  static double modulus(Number number) {
+    const double square = number.real() * number.real() + number.imag() * number.imag();
+    return std::isnormal(square) || number == 0.0 ? std::sqrt(square) : std::abs(number);
+  }
+
+  static bool is_same(Number a, Number b) {
+    const auto is_nan = [](Number c) { return std::isnan(c.real()) || std::isnan(c.imag()); };
+    return a == b || (is_nan(a) && is_nan(b));
+  }
+
+  double allowed(double share) const {
+    return std::min(rule_.cap, rule_.tolerance.absolute + share);
+  }
+
+  std::uint64_t within_nearby(const std::byte* got) const {
+    std::uint64_t sum = 0;
+    std::uint64_t count = 0;
+    for (const double size : sizes_) {
+      const bool counts = size > 0 && std::isfinite(size);
+      sum += counts ? std::bit_cast<std::uint64_t>(size) >> 6 : 0;
+      count += counts;
+    }
+    const double size =
+        count == 0 ? rule_.size_among_zeros : std::bit_cast<double>(sum / count << 6);
+    const double most = allowed(rule_.tolerance.nearby * size);
+    std::uint64_t word = 0;
+    for (std::size_t i = 0; i < run; ++i) {
+      const bool is_near =
+          errors_[i] <= most &&
+          (rule_.excuses_fills ||
+           (at(got, i) != 0.0 && at(got, i) != Number(poisoned<Part>(), poisoned<Part>())));
+      word |= std::uint64_t{is_near} << i;
+    }
+    return word;
+  }
+
+  std::uint64_t both_within_steps(const std::byte* got, const std::byte* want) const {
+    const auto infinity = std::bit_cast<hwy::MakeUnsigned<Part>>(Part{INFINITY});
+    std::uint64_t word = 0;
+    for (std::size_t first = 0; first < run; first += run / 2) {
+      const std::size_t offset = first * sizeof(Stored);
+      const std::uint64_t parts =
+          within_steps(got + offset, want + offset, rule_.tolerance.ulps, infinity);
+      for (std::size_t i = 0; i < run / 2; ++i)
+        word |= std::uint64_t{(parts >> 2 * i & 3) == 3} << (first + i);
+    }
+    return word;
+  }
+
+  std::array<double, run> errors_{};
+  std::array<double, run> sizes_{};
+  std::uint64_t greatest_ = 0;
+  Rule rule_;
+};
+
+template <class T, class Judge>
+long double mark_runs(const Rule& rule, const std::byte* got, const std::byte* want,
+                      std::size_t count, std::uint64_t* words) {
+  constexpr std::size_t run_bytes = run * sizeof(T);
+  Judge judge(rule);
+  std::array<std::byte, 2 * run_bytes> padded{};
+  for (std::size_t first = 0; first < count; first += run, got += run_bytes, want += run_bytes) {
+    const std::size_t length = std::min(run, count - first);
+    if (length < run) {
+      got = static_cast<std::byte*>(std::memcpy(padded.data(), got, length * sizeof(T)));
+      want = static_cast<std::byte*>(std::memcpy(&padded[run_bytes], want, length * sizeof(T)));
+    }
+    *words++ = judge.mark(got, want) & ~std::uint64_t{0} >> (run - length);
+  }
+  return judge.greatest();
+}
+
+long double mark_any(const Rule& rule, NumberType type, const std::byte* got, const std::byte* want,
+                     std::size_t count, std::uint64_t* words) {
+  return visit_type(type, [&]<class T>(T) {
+    if constexpr (std::is_integral_v<T>) {
+      return mark_runs<T, Integers<T>>(rule, got, want, count, words);
+    } else if constexpr (requires { typename T::value_type; }) {
+      return mark_runs<T, Complexes<typename T::value_type>>(rule, got, want, count, words);
+    } else {
+      return mark_runs<T, Reals<T>>(rule, got, want, count, words);
+    }
+  });
+}
+
+}  // namespace ferry::verify::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace ferry::verify {
+
+HWY_EXPORT(mark_any);
+
+long double mark(const Rule& rule, NumberType type, const std::byte* got, const std::byte* want,
+                 std::size_t count, std::uint64_t* words) {
+  return HWY_DYNAMIC_DISPATCH(mark_any)(rule, type, got, want, count, words);
+}
+
+}  // namespace ferry::verify
+#endif

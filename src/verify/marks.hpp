@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cmath>
+#include <complex>
+#include <cstdint>
+#include <ferry/compare.hpp>
+
+namespace ferry::verify {
+
+/// When an element counts as right. An integer does only when it is equal.
+struct Rule {
+  Tolerance tolerance;
+  /// What is expected is want * factor + offset.
+  std::complex<double> factor = 1;
+  std::complex<double> offset = 0;
+  double cap = INFINITY;  ///< No greater error is allowed, whatever the tolerance.
+  /// Whether Tolerance::nearby also serves a zero or the poison.
+  bool excuses_fills = false;
+  /// Stands in for the size of the neighbours where all of them are zero.
+  double size_among_zeros = 0;
+};
+
+/// Sets bit i % 64 of words[i / 64] if got[i] breaks the rule, and otherwise clears it. Returns the
+/// greatest error among those, where NaN is the greatest of all.
+///
+/// An element's neighbours are the elements that share its word. Their size is about the geometric
+/// mean of those that are finite and not zero, which no outlier can inflate.
+long double mark(const Rule& rule, NumberType type, const std::byte* got, const std::byte* want,
+                 std::size_t count, std::uint64_t* words);
+
+inline bool is_worse(long double error, long double other) {
+  return !std::isnan(other) && (std::isnan(error) || error > other);
+}
+
+}  // namespace ferry::verify

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "verify/evidence.hpp"
+
+namespace ferry::verify {
+
+/// A box of an array, seen through any strides.
+struct Window {
+  std::size_t start = 0;
+  Indices strides;
+};
+
+/// Says that a box of got holds a box of want.
+struct Move {
+  Indices extents;
+  Window to;
+  Window from;
+};
+
+enum class Fit {
+  none,
+  mismatches,  ///< It holds for the box's wrong elements.
+  all,
+};
+
+/// Tests each element.
+Fit test_move(const Evidence& evidence, const Move& move);
+
+}  // namespace ferry::verify

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <ferry/compare.hpp>
+#include <string>
+#include <vector>
+
+#include "core/bitmap.hpp"
+
+// Places in a row-major array, and words for them.
+namespace ferry::verify {
+
+using Indices = std::vector<std::size_t>;
+using Box = std::vector<Interval>;
+
+Indices strides_of(const Shape& shape);
+Indices coordinates_of(std::size_t index, const Shape& shape);
+Box whole(const Shape& shape);
+std::size_t volume(const Box& box);
+bool holds(const Box& box, const Indices& coordinates);
+
+/// The smallest box with every set bit, of which there is one at least.
+Box bounds(const Bitmap& bits, const Shape& shape);
+/// The same, of the set bits in `box`. Nothing if there are none.
+std::optional<Box> bounds_within(const Bitmap& bits, const Shape& shape, const Box& box);
+
+/// How long a row is in a drawing. Short innermost axes, such as channels, join the next.
+std::size_t columns_to_draw(const Shape& shape);
+
+/// What a step along an axis is called: "element", "row", "column" or "slice".
+std::string step_name(std::size_t axis, const Shape& shape);
+/// " of axis 2", or nothing where the step's name says which.
+std::string of_axis(std::size_t axis, const Shape& shape);
+/// "7", "[3, 17]"
+std::string format_place(std::size_t index, const Shape& shape);
+/// "rows 992 to 999, column 0". Empty for the whole array.
+std::string describe(const Box& box, const Shape& shape);
+
+}  // namespace ferry::verify

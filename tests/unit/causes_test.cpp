@@ -1,0 +1,138 @@
+#include <numeric>
+
+#include "support/data.hpp"
+#include "support/expect.hpp"
+#include "unit/faulty_arrays.hpp"
+
+namespace ferry {
+namespace {
+
+class Causes : public testing::TestWithParam<Cause> {};
+
+INSTANTIATE_TEST_SUITE_P(, Causes,
+                         testing::Values(Cause::unwritten, Cause::transposed, Cause::shifted,
+                                         Cause::scaled, Cause::byte_order, Cause::not_finite,
+                                         Cause::rounding, Cause::edge, Cause::reordered,
+                                         Cause::unknown),
+                         [](const auto& cause) {
+                           std::string name = to_string(cause.param);
+                           std::ranges::replace(name, '-', '_');
+                           return name;
+                         });
+
+TEST_P(Causes, AreNamedAndNeverMistaken) {
+  const char* const asked = std::getenv("FERRY_TEST_SEEDS");
+  const std::size_t seeds = asked ? std::stoul(asked) : 100;
+  std::size_t faulty = 0;
+  std::size_t named = 0;
+  for (std::size_t seed = 0; seed < seeds; ++seed) {
+    const test::FaultyArrays arrays = test::make_fault(GetParam(), seed);
+    const Report report = detail::compare(arrays.type, arrays.got, arrays.want, arrays.shape, {});
+    if (report) continue;  // Two equal elements have changed places, say.
+    ++faulty;
+    named += report.cause == GetParam();
+    EXPECT_TRUE(report.cause == GetParam() || report.cause == Cause::unknown)
+        << "seed " << seed << ", " << arrays.recipe << report;
+    if (asked && report.cause != GetParam())
+      std::cout << seed << ", " << arrays.recipe << report.cause << "\n";
+  }
+  if (asked) std::cout << GetParam() << ": " << named << " of " << faulty << "\n";
+  EXPECT_GE(faulty * 100, seeds * 95);
+  EXPECT_GE(named * 100, faulty * 98);
+}
+
+/// Compares a matrix with one whose element [i, j] is fault(the matrix, i, j).
+template <class T = float>
+std::string explain(std::size_t rows, std::size_t columns, const auto& fault,
+                    bool is_flat = false) {
+  std::vector<T> want = test::Random(1).numbers<T>(rows * columns);
+  std::vector<T> got(want.size());
+  const auto at = [&](std::size_t i, std::size_t j) {
+    return want[(i * columns + j) % want.size()];
+  };
+  for (std::size_t i = 0; i < got.size(); ++i)
+    got[i] = static_cast<T>(fault(at, i / columns, i % columns));
+  const Report report = compare(got, want, is_flat ? Shape{got.size()} : Shape{rows, columns});
+  return to_string(report.cause) + ": " + report.particulars;
+}
+
+#define FAULT(value) [](const auto& at, std::size_t i, std::size_t j) { return value; }
+
+TEST(Particulars, OfUnwritten) {
+  EXPECT_EQ(explain(50, 40, FAULT(j == 7 ? -1 : at(i, j))),
+            "unwritten: column 7 was never written: it holds -1");
+  EXPECT_EQ(
+      explain(50, 40,
+              FAULT(i == 9       ? 0
+                    : i + j == 0 ? 5
+                                 : at(i, j))),
+      "unwritten: 40 elements were never written: they hold zero. 1 more is wrong in other ways");
+  EXPECT_SAYS(explain(50, 40, FAULT(std::min(at(i, j), 1e6F))), "unknown");
+}
+
+TEST(Particulars, OfTransposed) {
+  EXPECT_EQ(explain(300, 300, FAULT(at(j, i))),
+            "transposed: the result is the expected matrix transposed");
+  EXPECT_SAYS(explain(30, 70, FAULT(at((i * 70 + j) % 30, (i * 70 + j) / 30)), true),
+              "taken as 30 x 70, transposed");
+  EXPECT_SAYS(explain(64, 64, FAULT(i < 8 ? at(j, i) : at(i, j))), "transposed",
+              "in rows 0 to 7 only");
+  EXPECT_SAYS(explain(64, 96, FAULT(at(i / 32 * 32 + j % 32, j / 32 * 32 + i % 32))),
+              "tiles of 32 x 32 are each transposed");
+  EXPECT_SAYS(explain(64, 64, FAULT(at(j / 16 * 16 + i % 16, i / 16 * 16 + j % 16))),
+              "tiles of 16 x 16 are in transposed places");
+  EXPECT_SAYS(explain(20, 30, FAULT(at(0, i * 20 + j))),
+              "rows are read 20 elements apart, and not 30");
+}
+
+TEST(Particulars, OfShifted) {
+  EXPECT_EQ(explain(50, 40, FAULT(j == 39 ? 0 : at(i, j + 1))),
+            "shifted: off by one column: [i, j] holds what is expected at [i, j + 1]");
+  EXPECT_SAYS(explain(50, 40, FAULT(at((i + 48) % 50, (j + 1) % 40))),
+              "off by 2 rows and one column", "[i - 2, j + 1]", "wrap round");
+  EXPECT_SAYS(explain(900, 900, FAULT(at(i, j + 300'001)), true), "off by 300,001 elements");
+}
+
+TEST(Particulars, OfScaled) {
+  EXPECT_EQ(explain(50, 40, FAULT(at(i, j) * 2)), "scaled: all elements are 2.0 times too large");
+  EXPECT_EQ(explain(1, 1, FAULT(at(i, j) * 32)), "scaled: the element is 32.0 times too large");
+  EXPECT_SAYS(explain(50, 40, FAULT(at(i, j) / 255)), "255.0 times too small");
+  EXPECT_SAYS(explain(50, 40, FAULT(i == 3 ? -at(i, j) : at(i, j))), "row 3 has the wrong sign");
+  EXPECT_SAYS(explain<double>(50, 40, FAULT(at(i, j) - 0.25)), "the expected minus 0.25");
+  EXPECT_SAYS(explain<short>(50, 40, FAULT(at(i, j) / 4)), "4.0 times too small");
+}
+
+TEST(Particulars, OfTheRest) {
+  EXPECT_SAYS(explain<double>(50, 40, FAULT(static_cast<float>(at(i, j)))), "rounding",
+              "rounded to float32");
+  EXPECT_EQ(explain(50, 40, FAULT(i == 20 && j == 3 ? NAN : at(i, j))),
+            "not-finite: the element at [20, 3] is NaN or infinite");
+  EXPECT_EQ(explain(100, 100, FAULT(j >= 96 ? at(i, j) + at(j, i) : at(i, j))),
+            "edge: the mismatches are only in the last 4 columns, which tiles of 8 leave over");
+  EXPECT_EQ(explain(50, 40, FAULT(at(49 - i, j))), "reordered: the rows are in reverse order");
+}
+
+TEST(Cause, IsNotStatedIfOneElementRefutesIt) {
+#define BUT_FOR_ONE(value) FAULT(i == 411 && j == 307 ? 12345.0F : (value))
+  EXPECT_SAYS(explain(700, 700, BUT_FOR_ONE(at(j, i))), "unknown");
+  EXPECT_SAYS(explain(700, 700, BUT_FOR_ONE(at(i, j + 1))), "unknown");
+  EXPECT_SAYS(explain(700, 700, BUT_FOR_ONE(at(i, j) * 2)), "unknown");
+  EXPECT_SAYS(explain(700, 700, BUT_FOR_ONE(at(i, j) * (j % 2 == 0 ? 1.0001F : 0.9999F))),
+              "unknown");
+  EXPECT_SAYS(explain(700, 700, BUT_FOR_ONE(i < 100 ? NAN : at(i, j))), "unknown");
+  EXPECT_SAYS(explain(700, 700, BUT_FOR_ONE(j == 0 ? at(i, j) + at(j, i) : at(i, j))), "unknown");
+  EXPECT_SAYS(explain(700, 700, BUT_FOR_ONE(at(699 - i, j))), "unknown");
+}
+
+TEST(Cause, OfARampIsTheOneThatExplainsItsEndsToo) {
+  std::vector<int> want(1000);
+  std::iota(want.begin(), want.end(), 1);
+  std::vector<int> got = want;
+  std::ranges::rotate(got, got.begin() + 1);
+  EXPECT_EQ(compare(got, want).cause, Cause::shifted);
+  std::iota(got.begin(), got.end(), 2);
+  EXPECT_EQ(compare(got, want).cause, Cause::scaled);
+}
+
+}  // namespace
+}  // namespace ferry
