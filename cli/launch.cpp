@@ -23,7 +23,7 @@ std::string format_seconds(double seconds) {
 std::string describe(const tools::KernelSpeed& speed) {
   if (speed.copy_seconds == 0) return format_seconds(speed.seconds);
   const double gigabytes = static_cast<double>(speed.bytes) / 1e9;
-  return fmt::format("{}, {:.3g} GB/s: {:.2f} of the speed of a copy of as many bytes",
+  return fmt::format("{}, {:.3g} GB/s: {:.2g} of the speed of a copy of as many bytes",
                      format_seconds(speed.seconds), gigabytes / speed.seconds,
                      speed.copy_seconds / speed.seconds);
 }

@@ -83,7 +83,8 @@ TEST(Command, ListsOnlyTheMluThatAnOldRuntimeIsHeldTo) {
 TEST(Command, FindsMalisLibraryWhenTheLoaderHasNoGpu) {
   const test::Variable no_gpu("OCL_ICD_VENDORS", "pocl.icd");
   const test::Variable profile("MALI_PROFILE", "G52");
-  const test::Variable folder("LD_LIBRARY_PATH", MALI_FOLDER);
+  const char* const others = std::getenv("LD_LIBRARY_PATH");
+  const test::Variable folder("LD_LIBRARY_PATH", MALI_FOLDER ":" + std::string(others ? others : ""));
   EXPECT_SAYS(report_of({"devices", "--device", "opencl"})["devices"][0]["name"].get<std::string>(),
               "G52");
 }
@@ -192,13 +193,13 @@ ON_EVERY_DEVICE(Examples, test::OnDevice);
 
 TEST_P(Examples, GiveTheRightResult) {
   const test::Variable chosen("FERRY_DEVICE", GetParam());
-  std::vector<std::pair<std::string, std::string>> examples{{"copy", "all 1024 elements match"}};
+  std::vector<std::pair<std::string, std::string>> examples{{"copy", "all 1,024 elements match"}};
   if (info.language != ferry::Language::none) {
-    examples.insert(examples.end(), {{"transpose", "all 1500000 elements match"},
+    examples.insert(examples.end(), {{"transpose", "all 1,500,000 elements match"},
                                      {"nested_struct", "all 3 elements match"},
                                      {"scalar_add", "19 + 23 = 42"},
-                                     {"vector_add", "all 100000 elements match"},
-                                     {"blur", "all 603603 elements match"}});
+                                     {"vector_add", "all 100,000 elements match"},
+                                     {"blur", "all 603,603 elements match"}});
   }
   for (const auto& [name, line] : examples) {
     const Finished finished = run("example_" + name);

@@ -24,11 +24,12 @@ std::string on_path(const std::string& name) {
 
 Ran Project::with_report(const std::string& name, Words arguments, const std::string& input) const {
   const Scratch elsewhere;
-  Words command = sanitizer_libraries();
+  Words command = name == "run" || name == "check" ? sanitizer_libraries() : Words{};
   command.insert(command.begin(), {name, "--json", elsewhere.path("report")});
   command.insert(command.end(), arguments.begin(), arguments.end());
   const Finished finished = test::run("ferry", command, {path(""), input});
-  return {finished, nlohmann::json::parse(elsewhere.read("report"))};
+  // A command line that is refused leaves no report.
+  return {finished, nlohmann::json::parse(elsewhere.read("report"), nullptr, false)};
 }
 
 Ran Project::run(Words arguments, const std::string& input) const {

@@ -93,6 +93,8 @@ TEST_P(Compile, ShowsAnErrorAtTheUsersFileAndLine) {
   const std::string broken = folder.write("broken.h", "\n\n\nno_such_type x;\n");
   EXPECT_FAILS(compile("#include \"broken.h\"", {.include_dirs = {folder.path("")}}), compile,
                place(info, broken, 4), "no_such_type");
+  // For want of a header, CUDA would try nvcc, which has another way to write a place.
+  const test::Variable no_nvcc("FERRY_NVCC", "absent");
   EXPECT_FAILS(compile("#include \"absent.h\""), compile, place(info, "source", 2), "absent.h");
 }
 

@@ -94,7 +94,7 @@ TEST_P(Permute, RunsAPlanMadeAheadOnAnyViewAndQueue) {
     EXPECT_TRUE(out.holds(test::permute_by_loop(in.initial(), {shape, axes, sizeof(Pair)})));
   }
   EXPECT_REFUSED(planned(device.allocate<Pair>(2), device.allocate<Pair>(2)),
-                 "21 x 5 x 33 is 3465");
+                 "21 x 5 x 33 is 3,465");
   EXPECT_REFUSED(ferry::Permutation<int>(device, {1 << 30, 1 << 30}, {1, 0}), "no buffer here");
 }
 

@@ -114,7 +114,7 @@ TEST_F(NpyFiles, AreRefusedWithTheCause) {
   for (std::size_t size = 1; size < whole.size(); ++size)
     EXPECT_REFUSED(read(whole.substr(0, size)), "in.npy", "truncated");
   EXPECT_REFUSED(read(file_of(dictionary("'<f8'", "(1000000, 1000000)"), "ab")),
-                 "8000000000000 bytes, and it has 2");
+                 "8,000,000,000,000 bytes, and it has 2");
   EXPECT_REFUSED(read(file_of(dictionary("'<f8'", "(4294967296, 4294967295)"), "")), "overflows");
   EXPECT_REFUSED(read(file_of(dictionary("'<f8'", "(-1,)"), "")), "damaged", "an extent");
   EXPECT_REFUSED(read(file_of(dictionary("'<f8'", "(1,1,1,1,1,1,1,1,1,1,1,1,1)"), "")),

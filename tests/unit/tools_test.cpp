@@ -47,7 +47,7 @@ TEST_F(Selftest, FailsEveryCheckIfOneByteIsWrong) {
     EXPECT_THAT(checks_that(failed),
                 testing::IsSupersetOf({"copy", "scalar-add", "vector-add", "transpose"}));
   }
-  EXPECT_SAYS(selftest(device, 1).front().detail, "1 of 1000003 elements differs",
+  EXPECT_SAYS(selftest(device, 1).front().detail, "1 of 1,000,003 elements differs",
               "first at 1000002");
 }
 
