@@ -11,6 +11,7 @@ set(FERRY_SANITIZE "" CACHE STRING "A list for -fsanitize=, such as address,unde
 include(GNUInstallDirs)
 include(cmake/Settings.cmake)
 include(cmake/Embed.cmake)
+include(cmake/Unity.cmake)
 
 add_subdirectory(src)
 add_subdirectory(cli)
@@ -25,4 +26,8 @@ if(FERRY_TESTS)
   add_subdirectory(tests)
 endif()
 
+ferry_unite_folders(${PROJECT_SOURCE_DIR})
 include(cmake/Install.cmake)
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/Package.cmake)
+endif()

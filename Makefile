@@ -1,7 +1,7 @@
 # A thin front for CMakePresets.json. OPTIONS goes to CMake, as in OPTIONS=-DFERRY_WERROR=ON.
 PREFIX ?= /usr/local
 
-.PHONY: all run test test-aarch64 sanitize lint peers install clean
+.PHONY: all run test test-aarch64 test-long sanitize lint peers install package clean
 .NOTPARALLEL:
 
 # $(call configure,PRESET,PACKAGE GROUPS,MORE OPTIONS)
@@ -20,7 +20,7 @@ run:
 	build/bin/ferry selftest
 
 test:
-	$(call configure,release,opencl test,-DFERRY_TESTS=ON)
+	$(call configure,release,opencl test package,-DFERRY_TESTS=ON)
 	cmake --build --preset release
 	ctest --preset release
 
@@ -29,6 +29,14 @@ test-aarch64:
 	$(call configure,aarch64,aarch64)
 	cmake --build --preset aarch64
 	ctest --preset aarch64
+
+# What takes too long for every change: most of an hour.
+test-long: test
+	cmake -DSOURCE_DIR="$(CURDIR)" -DBUILD_DIR="$(CURDIR)/build" -P tests/install/fetch_test.cmake
+	for parser in npy rewrite signatures values; do \
+	  tests/fuzz/run build/bin/fuzzer $$parser -max_total_time=300 || exit; done
+	build/bin/soak cpu 600
+	build/bin/soak opencl 600
 
 sanitize:
 	$(call configure,sanitize,opencl test)
@@ -45,6 +53,11 @@ peers:
 
 install: all
 	cmake --install build --prefix "$(PREFIX)"
+
+package:
+	$(call configure,release,package)
+	cmake --build --preset release
+	cpack --config build/CPackConfig.cmake
 
 clean:
 	rm -rf build

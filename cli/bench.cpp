@@ -33,19 +33,14 @@ std::vector<BenchCase> select_cases(const std::vector<std::string>& ops) {
   return cases;
 }
 
-std::string format_time(double seconds) {
-  return seconds < 1e-3 ? fmt::format("{:.2f} us", seconds * 1e6)
-                        : fmt::format("{:.2f} ms", seconds * 1e3);
-}
-
 std::string format_speed(const Speed& speed) {
-  return speed.bytes == 0 ? format_time(speed.timing.seconds)
+  return speed.bytes == 0 ? format_seconds(speed.timing.seconds)
                           : fmt::format("{:.1f} GB/s", speed.gigabytes_per_second());
 }
 
 std::string format_figures(const Measurement& result) {
   return fmt::format("{:>10}{:7.1f}%{:>13}{:7.2f} of {}, {}",
-                     format_time(result.ferry.timing.seconds), result.ferry.timing.spread * 100,
+                     format_seconds(result.ferry.timing.seconds), result.ferry.timing.spread * 100,
                      result.ferry.bytes == 0 ? "" : format_speed(result.ferry), result.ratio(),
                      result.limit_name, format_speed(result.limit));
 }

@@ -8,17 +8,12 @@
 #include "commands.hpp"
 #include "core/text.hpp"
 #include "sim/checker/report_json.hpp"
+#include "tools/launch/diversion.hpp"
 
 namespace ferry::cli {
 namespace {
 
 using tools::LaunchResult;
-
-std::string format_seconds(double seconds) {
-  if (seconds >= 1) return fmt::format("{:.2f} s", seconds);
-  return seconds >= 1e-3 ? fmt::format("{:.2f} ms", seconds * 1e3)
-                         : fmt::format("{:.2f} µs", seconds * 1e6);
-}
 
 std::string describe(const tools::KernelSpeed& speed) {
   if (speed.copy_seconds == 0) return format_seconds(speed.seconds);
@@ -117,24 +112,6 @@ class Announcement {
   char* text_;
 };
 
-/// Sends what a kernel prints to standard error, away from a report on standard output.
-class Diversion {
- public:
-  explicit Diversion(bool is_needed) : saved_(dup(STDOUT_FILENO)) {
-    if (is_needed) dup2(STDERR_FILENO, STDOUT_FILENO);
-  }
-  Diversion(const Diversion&) = delete;
-  Diversion& operator=(const Diversion&) = delete;
-  ~Diversion() {
-    std::fflush(stdout);
-    dup2(saved_, STDOUT_FILENO);
-    close(saved_);
-  }
-
- private:
-  int saved_;
-};
-
 Status report_death(const tools::Ending& ending, const std::string& kernel, const Output& output) {
   if (ending.cause == tools::Ending::Cause::time_limit)
     fail(Error::Kind::fault,
@@ -164,10 +141,12 @@ Status launch(tools::LaunchRequest request, const ComparisonOptions& options,
   request.tolerance = options.tolerance();
   options.check_picture(request.files(), output);
   Announcement running;
-  const tools::Ending ending = tools::Supervisor().run(limits, [&] {
+  const auto work = [&] {
     try {
       const LaunchResult result = [&] {
-        const Diversion diversion(output.takes_stdout());
+        using To = tools::Diversion::To;
+        const tools::Diversion diversion(output.takes_stdout() ? To::standard_error
+                                                               : To::standard_output);
         return tools::launch(request, [&](const std::string& kernel) { running.set(kernel); });
       }();
       print(result, output);
@@ -178,6 +157,9 @@ Status launch(tools::LaunchRequest request, const ComparisonOptions& options,
       output.failure(error);
       return static_cast<int>(Status::not_done);
     }
+  };
+  const tools::Ending ending = tools::Supervisor().run(limits, work, [&] {
+    return running.get().empty() ? "preparing the launch" : "running " + running.get();
   });
   if (ending.cause == tools::Ending::Cause::exit) return static_cast<Status>(ending.code);
   return report_death(ending, running.get(), output);

@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <nlohmann/json.hpp>
 
+#include "color.hpp"
 #include "core/fail.hpp"
 #include "core/files.hpp"
 #include "core/text.hpp"
@@ -15,7 +16,8 @@ constexpr int schema = 1;
 
 void print(const std::string& text) {
   if (std::fputs(text.c_str(), stdout) == EOF || std::fflush(stdout) != 0) {
-    fail(Error::Kind::system, "cannot write to standard output");
+    fail(Error::Kind::system,
+         "cannot write to standard output: " + std::generic_category().message(errno));
   }
 }
 
@@ -35,7 +37,7 @@ void Output::line(std::string_view prefix, std::string_view text) const {
   std::string line = fmt::format(
       "{}{}", prefix, join(split(text, '\n'), fmt::format("\n{:{}}", "", prefix.size())));
   line.erase(line.find_last_not_of(' ') + 1);
-  print(line + "\n");
+  print(colored_for(stdout, line + "\n"));
 }
 
 void Output::table(const std::vector<std::vector<std::string>>& rows) const {

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "color.hpp"
 #include "commands.hpp"
 #include "sim/checker/report_json.hpp"
 
@@ -56,7 +57,8 @@ int run(tools::RunRequest request, const Output& output) {
   // The program may not have ended its last line.
   const bool has_report = !result.report.findings.empty() || !result.report.traffic.empty();
   if (request.checks && (has_report || result.outcome == RunResult::Outcome::ran))
-    fmt::print(stderr, "{}{}", has_report ? "\n" : "", to_string(result.report));
+    fmt::print(stderr, "{}{}", has_report ? "\n" : "",
+               colored_for(stderr, to_string(result.report)));
   if (output.has_report()) {
     Json report = to_json(result);
     if (request.checks) report.update(to_json(result.report));

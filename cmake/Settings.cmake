@@ -11,13 +11,18 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(sim_dir ${PROJECT_BINARY_DIR}/lib/ferry/sim)
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 
+# In a project that has chosen no build type, too, Ferry is of use only if it is fast.
+add_compile_options($<$<CONFIG:>:-O2>)
+
 find_program(FERRY_CCACHE ccache)
 if(FERRY_CCACHE AND PROJECT_IS_TOP_LEVEL AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${FERRY_CCACHE})
 endif()
 
 set(ferry_warnings -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conversion
-                   -Wnon-virtual-dtor -Woverloaded-virtual $<$<BOOL:${FERRY_WERROR}>:-Werror>)
+                   -Wnon-virtual-dtor -Woverloaded-virtual $<$<BOOL:${FERRY_WERROR}>:-Werror>
+                   # g++ takes a source that a unity build includes for a header.
+                   $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${ferry_warnings}>")
 
 if(FERRY_SANITIZE)

@@ -176,6 +176,7 @@ add_library(ferry_objects OBJECT
   verify/compare.cpp
   verify/comparison.cpp
   verify/evidence.cpp
+  verify/fingerprint.cpp
   verify/marks.cpp
   verify/measure.cpp
   verify/moves.cpp
@@ -228,6 +229,7 @@ add_library(ferry_internal STATIC
   tools/launch/named_kernel.cpp
   tools/launch/rig.cpp
   tools/launch/speed.cpp
+  tools/launch/threads.cpp
   tools/launch/trial.cpp
   tools/launch/values.cpp
   tools/npy.cpp

@@ -4,12 +4,15 @@ find_package(PNG REQUIRED)
 find_package(CUDAToolkit QUIET)
 
 add_library(test_support STATIC
-  support/expect.cpp support/main.cpp support/permutes.cpp support/scratch.cpp)
+  support/devices.cpp support/expect.cpp support/main.cpp support/permutes.cpp support/scratch.cpp)
 target_include_directories(test_support PUBLIC . ../include)
 target_link_libraries(test_support PUBLIC GTest::gmock)
 
+add_library(workload STATIC support/workload.cpp)
+target_include_directories(workload PUBLIC . ../include)
+
 # Optimising the tests' own code would only make the build slow.
-add_compile_options(-O1)
+add_compile_options(-O0)
 
 function(ferry_test name)
   add_executable(${name} ${ARGN})
@@ -42,9 +45,8 @@ ferry_test(conformance_tests
   conformance/permute_test.cpp
   conformance/queue_test.cpp
   conformance/sim_test.cpp
-  conformance/transfer_test.cpp
-  support/devices.cpp)
-target_link_libraries(conformance_tests PRIVATE ferry::ferry ${CMAKE_DL_LIBS})
+  conformance/transfer_test.cpp)
+target_link_libraries(conformance_tests PRIVATE workload ferry::ferry ${CMAKE_DL_LIBS})
 target_include_directories(conformance_tests SYSTEM PRIVATE ${FERRY_OPENCL_INCLUDE_DIR})
 # For this file alone, since that folder would hide a CUDA toolkit's headers.
 set_source_files_properties(conformance/mlu_test.cpp PROPERTIES
@@ -69,6 +71,7 @@ ferry_test(unit_tests
   unit/executor_test.cpp
   unit/faulty_arrays.cpp
   unit/holders_test.cpp
+  unit/injection_test.cpp
   unit/measure_test.cpp
   unit/npy_test.cpp
   unit/nvrtc_test.cpp
@@ -80,7 +83,10 @@ ferry_test(unit_tests
   unit/scalar_test.cpp
   unit/source_test.cpp
   unit/tools_test.cpp)
-target_link_libraries(unit_tests PRIVATE ferry_internal)
+target_link_libraries(unit_tests PRIVATE workload ferry_internal)
+
+add_executable(soak soak/soak.cpp)
+target_link_libraries(soak PRIVATE workload ferry::ferry)
 
 # On the second of two, so that each call has to choose its device. Four threads stage both ways.
 set(simulated_mlus mlu mlu-old)
@@ -94,31 +100,30 @@ if(CMAKE_CROSSCOMPILING)
   return()
 endif()
 
+add_library(command_support STATIC command/process.cpp command/project.cpp)
+target_link_libraries(command_support PUBLIC test_support ferry::ferry nlohmann_json::nlohmann_json)
+target_compile_definitions(command_support PUBLIC SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
 # The command and the examples, as processes.
 ferry_test(command_tests
-  command/command_test.cpp command/compare_test.cpp command/permute_test.cpp command/process.cpp
-  command/project.cpp support/devices.cpp)
-target_link_libraries(command_tests PRIVATE ferry::ferry nlohmann_json::nlohmann_json PNG::PNG)
+  command/command_test.cpp command/compare_test.cpp command/mishaps_test.cpp
+  command/permute_test.cpp command/terminal_test.cpp)
+target_link_libraries(command_tests PRIVATE command_support PNG::PNG)
 
 # One kernel at a time, through ferry launch.
 ferry_test(launch_tests
-  command/launch_arguments_test.cpp command/launch_test.cpp command/process.cpp command/project.cpp
-  support/devices.cpp)
-target_link_libraries(launch_tests PRIVATE ferry::ferry nlohmann_json::nlohmann_json)
-target_compile_definitions(launch_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  command/launch_arguments_test.cpp command/launch_test.cpp)
+target_link_libraries(launch_tests PRIVATE command_support)
 
 # Whole CUDA and OpenCL programs, through ferry run and ferry cc.
 ferry_test(program_tests
-  command/cc_test.cpp command/cnrt_test.cpp command/descriptions_test.cpp command/process.cpp
-  command/project.cpp command/recorded_test.cpp command/run_test.cpp command/sources_test.cpp)
-target_link_libraries(program_tests PRIVATE ferry::ferry nlohmann_json::nlohmann_json)
-target_compile_definitions(program_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  command/cc_test.cpp command/cnrt_test.cpp command/descriptions_test.cpp command/recorded_test.cpp command/run_test.cpp command/sources_test.cpp)
+target_link_libraries(program_tests PRIVATE command_support)
 
 # Faulty programs and their twins, through ferry check.
 ferry_test(check_tests
-  command/check_test.cpp command/faults_test.cpp command/process.cpp command/project.cpp)
-target_link_libraries(check_tests PRIVATE ferry::ferry nlohmann_json::nlohmann_json)
-target_compile_definitions(check_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  command/check_test.cpp command/faults_test.cpp)
+target_link_libraries(check_tests PRIVATE command_support)
 
 foreach(mlu IN LISTS simulated_mlus)
   ferry_rerun(${mlu}_command_tests command_tests *mlu_1 FERRY_SIMULATE=${mlu} FERRY_SIMULATED_MLUS=2)
@@ -139,6 +144,10 @@ if(NOT FERRY_SANITIZE)
     ferry_rerun(mali_${gpu}_command_tests command_tests *opencl_0 ${profile})
   endforeach()
 
+  ferry_test(docs_tests command/docs_test.cpp)
+  target_link_libraries(docs_tests PRIVATE command_support)
+  add_subdirectory(fuzz)
+
   ferry_test(oclgrind_tests oclgrind/kernels_test.cpp unit/rigged_device.cpp)
   find_library(FERRY_OCLGRIND_LIBRARY oclgrind-rt PATH_SUFFIXES oclgrind)
   target_link_libraries(oclgrind_tests PRIVATE ferry_internal)
@@ -157,11 +166,8 @@ endif()
 
 # The code that copies, built again with ThreadSanitizer. The rest comes from the plain library.
 if(NOT FERRY_SANITIZE)
-  set(watched
-    core/streaming core/thread_pool mirror/image mirror/mirror runtime/copy runtime/device_state
-    runtime/in_flight runtime/region runtime/small_uploads runtime/staged_copy runtime/staging_ring
-    runtime/transfer)
-  list(TRANSFORM watched REPLACE ".+" "../src/\\0.cpp")
+  file(GLOB watched CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+    ../src/core/*.cpp ../src/mirror/*.cpp ../src/runtime/*.cpp)
   add_executable(race_tests races/bus.cpp races/transfer_test.cpp ${watched})
   target_compile_options(race_tests PRIVATE -fsanitize=thread -g1)
   target_link_options(race_tests PRIVATE -fsanitize=thread)
@@ -175,6 +181,6 @@ endif()
 # A sanitized library works only in a sanitized program.
 if(NOT FERRY_SANITIZE)
   add_test(NAME install_test COMMAND ${CMAKE_COMMAND}
-    -DSOURCE_DIR=${PROJECT_SOURCE_DIR} -DBUILD_DIR=${PROJECT_BINARY_DIR} -DGENERATOR=${CMAKE_GENERATOR}
-    -DCOMPILER=${CMAKE_CXX_COMPILER} -DNM=${CMAKE_NM} -P ${CMAKE_CURRENT_SOURCE_DIR}/install_test.cmake)
+    -DSOURCE_DIR=${PROJECT_SOURCE_DIR} -DBUILD_DIR=${PROJECT_BINARY_DIR}
+    -P ${CMAKE_CURRENT_SOURCE_DIR}/install/install_test.cmake)
 endif()

@@ -7,12 +7,11 @@ namespace ferry {
 /// Device memory and its owner. It offers what a View does, and a const Buffer is read-only.
 /// Destroying it is safe while work on it is queued.
 template <Element T>
-class Buffer : detail::MoveOnly {
+class Buffer : detail::DeviceRangeBase, detail::MoveOnly {
   static_assert(!std::is_const_v<T>, "write const Buffer<T> for a read-only buffer");
 
  public:
   using value_type = T;
-  static constexpr bool is_device_range = true;
 
   /// Holds nothing and has no device, like one that was moved from: it can only be assigned to.
   Buffer() = default;

@@ -30,7 +30,8 @@ class FERRY_API Device {
   /// Device memory for `count` elements, with unspecified contents.
   template <Element T>
   Buffer<T> allocate(Size count) const {
-    return detail::Access::make<Buffer<T>>(detail::allocate(*this, count, element_type_of<T>()));
+    return detail::Access::make<Buffer<T>>(
+        detail::allocate(*this, count, detail::element_type_of<T>()));
   }
 
   /// A new buffer that holds a copy of `host`.
@@ -44,7 +45,7 @@ class FERRY_API Device {
   /// Host memory that this device copies at full speed and asynchronously.
   template <Element T>
   Pinned<T> allocate_pinned(Size count) const {
-    return detail::Access::make<Pinned<T>>(detail::pin(*this, count, element_type_of<T>()));
+    return detail::Access::make<Pinned<T>>(detail::pin(*this, count, detail::element_type_of<T>()));
   }
 
   /// Lets the device work on memory that the caller has, which must outlive the result.
@@ -53,8 +54,9 @@ class FERRY_API Device {
   auto wrap(Range&& host) const {
     const std::span elements(host);
     using T = typename decltype(elements)::element_type;
-    return detail::Access::make<Wrapped<T>>(detail::wrap(
-        *this, elements.data(), elements.size(), element_type_of<T>(), !std::is_const_v<T>));
+    return detail::Access::make<Wrapped<T>>(detail::wrap(*this, elements.data(), elements.size(),
+                                                         detail::element_type_of<T>(),
+                                                         !std::is_const_v<T>));
   }
 
   /// The pinned memory that the device holds now for copies of ordinary memory.

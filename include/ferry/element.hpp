@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <ferry/detail/access.hpp>
 #include <span>
-#include <string>
 #include <type_traits>
 #include <utility>
 
@@ -23,6 +22,8 @@ concept HostRange = requires(Range& range) { std::span(range); };
 
 template <HostRange Range>
 using HostElement = typename decltype(std::span(std::declval<Range&>()))::value_type;
+
+namespace detail {
 
 /// A type as a device sees it.
 struct ElementType {
@@ -55,12 +56,11 @@ consteval ElementType element_type_of() {
   }
 }
 
+}  // namespace detail
+
 /// An integer of 1 to 8 bytes, float or double.
 template <class T>
 concept Number = std::is_arithmetic_v<T> && !std::is_same_v<std::remove_cv_t<T>, bool> &&
-                 element_type_of<T>().kind != ElementType::Kind::structure;
-
-/// "float32", "uint8", "12-byte struct".
-FERRY_API std::string to_string(ElementType type);
+                 detail::element_type_of<T>().kind != detail::ElementType::Kind::structure;
 
 }  // namespace ferry

@@ -60,10 +60,8 @@ concept MemberOfGraph =
 /// A copy on a device of an object, or a range of them, and of all that its pointers reach. A
 /// kernel takes it as a T*. It borrows all of that memory, which must outlive it.
 template <class T>
-class Mirror : detail::MoveOnly {
+class Mirror : detail::MirrorBase, detail::MoveOnly {
  public:
-  static constexpr bool is_mirror = true;
-
   template <detail::Borrowable Root>
   Mirror(const Device& device, Root&& root) : Mirror(device, nullptr, graph_of(root)) {}
   template <detail::Borrowable Root>
@@ -100,8 +98,9 @@ class Mirror : detail::MoveOnly {
   auto view() const {
     using Bytes = std::conditional_t<std::is_const_v<T>, const std::byte, std::byte>;
     using Seen = std::conditional_t<std::is_trivially_copyable_v<T>, T, Bytes>;
-    return detail::Access::make<View<Seen>>(detail::view_member(
-        state_.get(), {roots_.data, roots_.count * sizeof(T)}, false, element_type_of<Seen>()));
+    return detail::Access::make<View<Seen>>(
+        detail::view_member(state_.get(), {roots_.data, roots_.count * sizeof(T)}, false,
+                            detail::element_type_of<Seen>()));
   }
 
   /// The device's copy of the elements that a member points to or holds, or else of the member.
@@ -172,7 +171,7 @@ class Mirror : detail::MoveOnly {
     using Plain = std::remove_cv_t<Field>;
     const auto as = [&]<class Target>(Target*, bool is_pointer) {
       return detail::Access::make<View<Target>>(
-          detail::view_member(state_.get(), part, is_pointer, element_type_of<Target>()));
+          detail::view_member(state_.get(), part, is_pointer, detail::element_type_of<Target>()));
     };
     if constexpr (std::is_pointer_v<Plain>) {
       using Byte = std::conditional_t<std::is_const_v<std::remove_pointer_t<Plain>>,

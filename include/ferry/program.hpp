@@ -28,7 +28,7 @@ struct CompileOptions {
 /// `__local T*` in OpenCL C, or a FERRY_SHARED_ARRAY(T) in either language.
 template <Element T>
 detail::SharedArray shared(Size count) {
-  return {element_type_of<T>(), count};
+  return {detail::element_type_of<T>(), count};
 }
 
 class FERRY_API Kernel : detail::MoveOnly {

@@ -14,7 +14,6 @@ constexpr std::size_t max_rank = 12;
 /// The number of an axis, from any integer. A negative one counts from the last, as in NumPy.
 class Axis {
  public:
-  constexpr Axis() = default;
   template <std::integral Integer>
     requires(sizeof(Integer) <= sizeof(std::int64_t))
   constexpr Axis(Integer number) : number_(static_cast<std::int64_t>(number)) {
@@ -24,7 +23,7 @@ class Axis {
   constexpr operator std::int64_t() const { return number_; }
 
  private:
-  std::int64_t number_ = 0;
+  std::int64_t number_;
 };
 
 namespace detail {

@@ -15,11 +15,10 @@ namespace ferry {
 /// Elements in device memory: all of a Buffer, a part of one, or borrowed memory. Like a span it
 /// is cheap to copy and View<const T> is read-only; unlike one, it keeps a Buffer's memory alive.
 template <Element T>
-class View {
+class View : detail::DeviceRangeBase {
  public:
   using element_type = T;
   using value_type = std::remove_const_t<T>;
-  static constexpr bool is_device_range = true;
 
   View() = default;
 
@@ -40,7 +39,7 @@ class View {
   auto as() const {
     using Result = View<std::conditional_t<std::is_const_v<T>, const Other, Other>>;
     return detail::Access::make<Result>(
-        detail::reinterpret(state_, element_type_of<Other>(), alignof(Other)));
+        detail::reinterpret(state_, detail::element_type_of<Other>(), alignof(Other)));
   }
 
   // These copies follow the queue's earlier work, and are done with host memory on return.

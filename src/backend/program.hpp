@@ -1,11 +1,12 @@
 #pragma once
 
 #include <cstddef>
-#include <ferry/element.hpp>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "core/element.hpp"
 
 // What goes into a device's compiler, and what comes out.
 namespace ferry::backend {

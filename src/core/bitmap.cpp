@@ -58,11 +58,13 @@ Bitmap Bitmap::fold(bool value, std::size_t first, std::size_t last, std::size_t
   const bool has_two_steps = period < long_row && last - first > 2 * long_row * period;
   const std::size_t width = has_two_steps ? long_row * period : period;
   Bitmap columns(width);
+  std::uint64_t* const folded = columns.words();
+  const std::uint64_t flip = value ? 0 : ~std::uint64_t{0};
   for (std::size_t row = first; row < last; row += width) {
-    for_each_word(0, std::min(width, last - row), [&](std::size_t word, std::uint64_t mask) {
-      const std::uint64_t bits = word_from(row + word * 64);
-      columns.words_[word] |= (value ? bits : ~bits) & mask;
-    });
+    const std::size_t length = std::min(width, last - row);
+    const auto bits_at = [&](std::size_t word) { return word_from(row + word * 64) ^ flip; };
+    for (std::size_t word = 0; word < length / 64; ++word) folded[word] |= bits_at(word);
+    if (length % 64 != 0) folded[length / 64] |= bits_at(length / 64) & short_mask(0, length % 64);
   }
   return has_two_steps ? columns.fold(true, 0, width, period) : std::move(columns);
 }

@@ -1,8 +1,11 @@
 #include "core/disk_cache.hpp"
 
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
+
+#include <algorithm>
 
 #include "core/arithmetic.hpp"
 #include "core/fail.hpp"
@@ -36,6 +39,32 @@ bool is_private(const fs::path& folder) {
          status.st_uid == geteuid() && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
 }
 
+/// Anything else in the folder is not Ferry's to remove.
+bool is_entry(const std::string& name) {
+  return (name.size() == 32 && name.find_first_not_of("0123456789abcdef") == npos) ||
+         (name.starts_with(".ferry-") && name.ends_with(".part"));
+}
+
+void keep_within(const fs::path& folder, std::size_t max_bytes) {
+  struct Entry {
+    fs::file_time_type used;
+    std::size_t bytes;
+    fs::path path;
+  };
+  std::vector<Entry> entries;
+  std::error_code failed;
+  for (fs::directory_iterator at(folder, failed); at != end(at); at.increment(failed)) {
+    const std::size_t bytes = at->file_size(failed);
+    if (!failed && is_entry(at->path().filename()))
+      entries.push_back({at->last_write_time(failed), round_up(bytes, 4 * kib), at->path()});
+  }
+  std::ranges::sort(entries, std::greater(), &Entry::used);
+  for (std::size_t total = 0; const Entry& entry : entries) {
+    total += entry.bytes;
+    if (total > max_bytes) fs::remove(entry.path, failed);
+  }
+}
+
 }  // namespace
 
 CacheKey& CacheKey::add(std::string_view text) {
@@ -43,9 +72,11 @@ CacheKey& CacheKey::add(std::string_view text) {
   return *this;
 }
 
-DiskCache::DiskCache(std::string_view section) {
+DiskCache::DiskCache(std::string_view section)
+    : max_bytes_(environment_number("FERRY_CACHE_MIB", 0, SIZE_MAX / mib).value_or(1024) * mib /
+                 2) {
   const fs::path root = cache_root();
-  if (root.empty()) return;
+  if (root.empty() || max_bytes_ == 0) return;
   std::error_code ignored;
   fs::create_directories(root, ignored);
   const fs::path folder = root / section;
@@ -61,6 +92,7 @@ std::optional<std::string> DiskCache::find(const CacheKey& key) const {
     if (entry.size() < key.hex().size()) return {};
     std::string value = entry.substr(key.hex().size());
     if (!entry.starts_with(checksum(key, value))) return {};
+    utimensat(AT_FDCWD, (folder_ / key.hex()).c_str(), nullptr, 0);
     return value;
   } catch (const Error&) {
     return {};
@@ -68,12 +100,13 @@ std::optional<std::string> DiskCache::find(const CacheKey& key) const {
 }
 
 void DiskCache::store(const CacheKey& key, std::string_view value) const {
-  if (folder_.empty()) return;
+  if (folder_.empty() || value.size() > max_bytes_ / 2) return;
   try {
     write_file(folder_ / key.hex(), checksum(key, value).append(value));
   } catch (const Error&) {
     // A full or read-only disk costs a compilation next time, and nothing else.
   }
+  keep_within(folder_, max_bytes_);
 }
 
 }  // namespace ferry

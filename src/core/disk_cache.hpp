@@ -25,10 +25,12 @@ class DiskCache {
   explicit DiskCache(std::string_view section);
 
   std::optional<std::string> find(const CacheKey& key) const;
+  /// Past half of FERRY_CACHE_MIB, a section drops the entries that were used longest ago.
   void store(const CacheKey& key, std::string_view value) const;
 
  private:
   std::filesystem::path folder_;  // Empty when there is no usable one.
+  std::size_t max_bytes_;
 };
 
 }  // namespace ferry

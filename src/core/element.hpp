@@ -8,6 +8,12 @@
 
 namespace ferry {
 
+using detail::element_type_of;
+using detail::ElementType;
+
+/// "float32", "uint8", "12-byte struct".
+std::string to_string(ElementType type);
+
 /// Calls `visit` with a zero of the C++ type that `type` stands for. bool counts as uint8.
 template <class Visitor>
 decltype(auto) visit_number(ElementType type, Visitor&& visit) {

@@ -12,6 +12,12 @@
 
 namespace ferry {
 
+std::string format_seconds(double seconds) {
+  if (seconds >= 1) return fmt::format("{:.2f} s", seconds);
+  return seconds >= 1e-3 ? fmt::format("{:.2f} ms", seconds * 1e3)
+                         : fmt::format("{:.2f} µs", seconds * 1e6);
+}
+
 std::string format_bytes(std::size_t bytes) {
   if (bytes < 1024) return counted(bytes, "byte");
   constexpr std::array units{"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};

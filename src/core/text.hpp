@@ -9,6 +9,12 @@
 
 namespace ferry {
 
+constexpr std::size_t npos = std::string_view::npos;
+
+inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+/// "4.25 µs", "1.50 s"
+std::string format_seconds(double seconds);
 /// "1.5 GiB"
 std::string format_bytes(std::size_t bytes);
 /// "256", "32 x 8", "8 x 8 x 4"

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-namespace ferry {
+namespace ferry::detail {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ElementType, kind, size)
 }
 

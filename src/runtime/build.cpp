@@ -17,7 +17,7 @@ std::optional<CacheKey> key_for(const std::string& compiler, const source::Unit&
   return key;
 }
 
-Build load(backend::Device& device, backend::Binary binary, bool from_cache) {
+Build load_binary(backend::Device& device, backend::Binary binary, bool from_cache) {
   return {device.load(binary), std::move(binary.kernels), std::move(binary.log), from_cache};
 }
 
@@ -25,7 +25,7 @@ std::optional<Build> load_cached(backend::Device& device, const std::optional<st
   std::optional<backend::Binary> binary = entry ? decode_binary(*entry) : std::nullopt;
   if (!binary) return {};
   try {
-    return load(device, std::move(*binary), true);
+    return load_binary(device, std::move(*binary), true);
   } catch (const Error& error) {
     // A driver may have changed under an unchanged version number.
     if (error.kind() != Error::Kind::system) throw;
@@ -51,7 +51,7 @@ Build build(backend::Device& device, const source::Unit& unit,
     throw unit.explain(error);
   }
   if (key) cache.store(*key, encode(binary));
-  return load(device, std::move(binary), false);
+  return load_binary(device, std::move(binary), false);
 }
 
 }  // namespace ferry::detail

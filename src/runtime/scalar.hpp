@@ -1,8 +1,9 @@
 #pragma once
 
 #include <cstdint>
-#include <ferry/element.hpp>
 #include <optional>
+
+#include "core/element.hpp"
 
 namespace ferry::detail {
 

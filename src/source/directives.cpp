@@ -8,10 +8,8 @@
 namespace ferry::source {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
 constexpr std::string_view line_opening = "#line 1 \"";
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_word_character(char c) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || is_digit(c) || c == '_';
 }

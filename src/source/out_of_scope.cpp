@@ -10,8 +10,6 @@
 namespace ferry::source {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
-
 struct Feature {
   std::string_view name;
   /// Identifiers and headers, with spaces between. A final * stands for any ending.

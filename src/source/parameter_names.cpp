@@ -30,27 +30,46 @@ std::string name_in(const Tokens& tokens, Range parameter) {
 
 void find_definitions(const Tokens& tokens, std::string_view name, std::size_t count,
                       std::set<Names>& found) {
-  for (std::size_t at = 0; at < tokens.size(); ++at) {
-    if (!tokens[at].is(name) || tokens[at].in_system_header) continue;
-    const std::size_t open = tokens[at + 1].is("<") ? tokens.other_angle(at + 1) + 1 : at + 1;
-    if (!tokens[open].is("(") || !tokens[tokens.skip(open)].is_any({"{", "noexcept"})) continue;
-    // A function for the host may have the same name.
-    bool is_kernel = false;
-    for (std::size_t before = at; before > 0 && !tokens[before - 1].is_any({";", "}", "{"});
-         --before)
-      is_kernel |= tokens[before - 1].is_any({"__global__", "FERRY_KERNEL"});
-    Names names;
-    for (const Range parameter : split_at_commas(tokens, {open + 1, tokens[open].partner}))
-      names.push_back(name_in(tokens, parameter));
-    if (is_kernel && names.size() == count) found.insert(std::move(names));
+  for (const KernelDefinition& kernel : find_kernels(tokens)) {
+    if (kernel.name != name) continue;
+    Names names = names_of(tokens, kernel);
+    if (names.size() == count) found.insert(std::move(names));
   }
 }
 
 }  // namespace
 
-std::optional<Names> parameter_names(const Unit& unit, std::string_view kernel, std::size_t count) {
+std::vector<KernelDefinition> find_kernels(const Tokens& tokens) {
+  std::vector<KernelDefinition> kernels;
+  bool follows_keyword = false;
+  for (std::size_t at = 0; at < tokens.size(); ++at) {
+    follows_keyword |= tokens[at].is_any({"__global__", "FERRY_KERNEL", "__kernel", "kernel"});
+    follows_keyword &= !tokens[at].is_any({";", "}", "{"});
+    if (!follows_keyword || !tokens[at].is_word() || tokens[at].in_system_header) continue;
+    const std::size_t open = tokens[at + 1].is("<") ? tokens.other_angle(at + 1) + 1 : at + 1;
+    if (!tokens[open].is("(") || tokens[open].partner <= open) continue;
+    const std::size_t body = tokens.skip(open) + (tokens[tokens.skip(open)].is("noexcept") ? 1 : 0);
+    if (tokens[body].is("{"))
+      kernels.push_back(
+          {tokens[at].text, {open + 1, tokens[open].partner}, {body, tokens.skip(body)}});
+  }
+  return kernels;
+}
+
+Names names_of(const Tokens& tokens, const KernelDefinition& kernel) {
+  Names names;
+  for (const Range parameter : split_at_commas(tokens, kernel.parameters))
+    names.push_back(name_in(tokens, parameter));
+  return names;
+}
+
+std::string unqualified(std::string_view kernel) {
   const std::string_view qualified = kernel.substr(0, kernel.find('<'));
-  const std::string name = trim(qualified.substr(qualified.rfind(':') + 1));
+  return trim(qualified.substr(qualified.rfind(':') + 1));
+}
+
+std::optional<Names> parameter_names(const Unit& unit, std::string_view kernel, std::size_t count) {
+  const std::string name = unqualified(kernel);
   std::set<Names> found;
   for (const std::string_view text : unit.texts())
     find_definitions(Tokens(text, Tokens::Stage::raw), name, count, found);

@@ -6,13 +6,12 @@
 #include <charconv>
 #include <tuple>
 
+#include "core/text.hpp"
+
 namespace ferry::source {
 namespace {
 
 using enum Token::Kind;
-constexpr std::size_t npos = std::string_view::npos;
-
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 /// Bytes past ASCII count, so that a name in any script is one word.
 bool is_letter(char c) {

@@ -44,7 +44,6 @@ function(ferry_add_cnrt edition folder)
     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/cnrt/exports.map LINKER:-z,nodelete)
   set_target_properties(${target} PROPERTIES
     OUTPUT_NAME cnrt LIBRARY_OUTPUT_DIRECTORY ${sim_dir}/${folder})
-  install(TARGETS ${target} DESTINATION ${CMAKE_INSTALL_LIBDIR}/ferry/sim/${folder})
   add_dependencies(ferry_standins ${target})
 endfunction()
 
@@ -60,6 +59,8 @@ add_library(ferry_opencl STATIC opencl/fallback.cpp)
 target_include_directories(ferry_device SYSTEM PRIVATE ../sim/include)
 target_include_directories(ferry_opencl SYSTEM PRIVATE ${FERRY_OPENCL_INCLUDE_DIR})
 target_compile_definitions(ferry_opencl PRIVATE CL_TARGET_OPENCL_VERSION=120)
+# A program takes only the members that it needs.
+set_target_properties(ferry_device PROPERTIES UNITY_BUILD OFF)
 foreach(target ferry_device ferry_opencl)
   target_compile_options(${target} PRIVATE -fno-sanitize=all -O2)
 endforeach()

@@ -47,12 +47,14 @@ Array from_npy(NpyArray file, const std::filesystem::path& path) {
   return array;
 }
 
-bool has_npy_name(const std::filesystem::path& path) {
+std::string extension_of(const std::filesystem::path& path) {
   std::string extension = path.extension();
   std::ranges::transform(extension, extension.begin(),
                          [](unsigned char c) { return std::tolower(c); });
-  return extension == ".npy";
+  return extension;
 }
+
+bool has_npy_name(const std::filesystem::path& path) { return extension_of(path) == ".npy"; }
 
 }  // namespace
 
@@ -118,7 +120,9 @@ Shape parse_shape(std::string_view text) {
     const std::string word = trim(text.substr(start, end - start));
     std::size_t extent = 0;
     const auto [rest, error] = std::from_chars(word.data(), word.data() + word.size(), extent);
-    if (error != std::errc() || rest != word.data() + word.size())
+    // 1,000 is no matrix.
+    const bool is_grouped = word.size() > 1 && word.starts_with('0');
+    if (error != std::errc() || rest != word.data() + word.size() || is_grouped)
       refuse(fmt::format("{:?} is no shape", text), "Write one as 1024, or as 64x48.");
     shape.push_back(extent);
     start = end + 1;
@@ -135,10 +139,22 @@ NumberType parse_type(std::string_view name) {
   refuse(fmt::format("{:?} is no type of number", name), fmt::format("There are {}.", join(names)));
 }
 
+void refuse_other_formats(const std::filesystem::path& path) {
+  constexpr std::array others{".txt", ".csv", ".tsv", ".json", ".npz", ".pt",  ".pth",
+                              ".pkl", ".h5",  ".mat", ".gz",   ".zip", ".png", ".safetensors"};
+  if (const std::string extension = extension_of(path);
+      std::ranges::count(others, extension) != 0) {
+    refuse(fmt::format("{}: Ferry has no {} format, only .npy and raw bytes", path.string(),
+                       extension),
+           "Use numpy.save, or for raw bytes a name such as data.bin.");
+  }
+}
+
 Array read_array(const std::filesystem::path& path, std::optional<NumberType> raw_type) {
   std::error_code ignored;
   const bool may_be_raw = raw_type && !has_npy_name(path) && is_regular_file(path, ignored);
   if (!may_be_raw || is_npy(path)) return from_npy(read_npy(path), path);
+  refuse_other_formats(path);
   InputFile file(path);
   const std::size_t bytes = file.bytes_left().value_or(0);
   const std::size_t step = format_of(*raw_type).bytes;

@@ -45,6 +45,8 @@ Shape parse_shape(std::string_view text);
 /// Refuses a name that is no type's.
 NumberType parse_type(std::string_view name);
 
+/// Such as a .csv file, which would pass for raw bytes.
+void refuse_other_formats(const std::filesystem::path& path);
 /// A .npy file. With `raw_type`, a file that is none and has another extension is read as bare
 /// elements of that type.
 Array read_array(const std::filesystem::path& path, std::optional<NumberType> raw_type = {});

@@ -6,12 +6,17 @@
 #include "core/fail.hpp"
 #include "core/files.hpp"
 #include "core/text.hpp"
+#include "tools/progress.hpp"
 
 namespace ferry::tools {
 namespace {
 
 constexpr std::string_view magic = "\x93NUMPY";
 constexpr std::size_t max_header_bytes = mib;
+
+void announce_if_long(std::string_view doing, std::size_t bytes) {
+  if (bytes >= gib) show_progress(fmt::format("{} an array of {}", doing, format_bytes(bytes)));
+}
 
 std::string read_text(InputFile& file, std::size_t bytes) {
   std::string text(bytes, '\0');
@@ -67,6 +72,7 @@ NpyArray read_array(InputFile& file) {
                        header.type, counted(bytes, "byte"), found));
   };
   require_all(file.bytes_left().value_or(bytes));
+  announce_if_long("reading", bytes);
   HostBlock block = make_host_block(std::max<std::size_t>(bytes, 1));
   require_all(file.read(block.get(), bytes));
   const std::span<const std::byte> data(block.get(), bytes);
@@ -94,6 +100,7 @@ NpyArray read_npy(const std::filesystem::path& path) {
 
 void write_npy(const std::filesystem::path& path, const NpyHeader& header,
                std::span<const std::byte> data) {
+  announce_if_long("writing", data.size());
   write_file(path, format_npy_header(header),
              {reinterpret_cast<const char*>(data.data()), data.size()});
 }

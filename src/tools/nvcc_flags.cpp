@@ -150,7 +150,7 @@ void call(Parser& parser, Text value) {
 
 using enum Option::Value;
 
-constexpr std::array options{
+constexpr std::array nvcc_options{
     Option{"-c --compile -dc --device-c -dw --device-w", none, aim<Goal::compile>},
     Option{"-dlink --device-link", none, aim<Goal::device_link>},
     Option{"-lib --lib", none, aim<Goal::archive>},
@@ -219,8 +219,8 @@ constexpr std::array options{
 
 const Option* find_option(Text name) {
   const auto* const found = std::ranges::find_if(
-      options, [&](const Option& option) { return is_among(option.names, name); });
-  return found == options.end() ? nullptr : found;
+      nvcc_options, [&](const Option& option) { return is_among(option.names, name); });
+  return found == nvcc_options.end() ? nullptr : found;
 }
 
 /// What people give a C compiler, and nvcc would want behind -Xcompiler.

@@ -46,7 +46,7 @@ std::optional<check::Coordinates> coordinates_in(std::string_view line, std::str
 
 // Telling the reports from what the program wrote.
 
-struct Report {
+struct LogEntry {
   std::string_view heading;
   std::string_view reason;  ///< The second line of a fatal error.
   Lines details;
@@ -74,8 +74,8 @@ Lines indented_start(Lines lines) {
 }
 
 /// The report that these lines start with, if they do.
-std::optional<Report> report_at(Lines lines) {
-  Report report{lines[0], {}, lines.subspan(1, 0)};
+std::optional<LogEntry> report_at(Lines lines) {
+  LogEntry report{lines[0], {}, lines.subspan(1, 0)};
   const Lines rest = lines.subspan(1);
   if (report.is_limit()) return report;
   if (report.heading.starts_with(fatal_heading) && !rest.empty()) {
@@ -106,12 +106,12 @@ class Log {
   Log(const Log&) = delete;
   Log& operator=(const Log&) = delete;
 
-  const std::vector<Report>& reports() const { return reports_; }
+  const std::vector<LogEntry>& reports() const { return reports_; }
   const std::string& rest() const { return rest_; }
 
  private:
   Lines take_one(Lines lines) {
-    const std::optional<Report> report = report_at(lines);
+    const std::optional<LogEntry> report = report_at(lines);
     if (!report) {
       rest_.append(lines[0]).push_back('\n');
       return lines.subspan(1);
@@ -124,7 +124,7 @@ class Log {
   }
 
   std::vector<std::string_view> lines_;
-  std::vector<Report> reports_;  // Their details point into lines_.
+  std::vector<LogEntry> reports_;  // Their details point into lines_.
   std::string rest_;
 };
 
@@ -235,12 +235,12 @@ constexpr std::array<KnownReport, 13> known_reports{{
      "the work-group ended without waiting for an asynchronous copy", copy_event_cause},
 }};
 
-bool is_invalid_access(const Report& report) {
+bool is_invalid_access(const LogEntry& report) {
   return report.heading.starts_with("Invalid read of size") ||
          report.heading.starts_with("Invalid write of size");
 }
 
-bool is_bad_index(const Report& report) { return report.heading.starts_with("Index ("); }
+bool is_bad_index(const LogEntry& report) { return report.heading.starts_with("Index ("); }
 
 Finding invalid_access(std::string_view heading) {
   const std::string_view space = after(heading, " at ", " ");
@@ -284,7 +284,7 @@ Finding race(std::string_view heading, const Actor& first, const Actor& second) 
                              space == "local" ? "LOCAL" : "GLOBAL"));
 }
 
-Finding divergence(const Report& report) {
+Finding divergence(const LogEntry& report) {
   const std::string_view call =
       contains(report.heading, "barrier") ? "barrier" : "asynchronous copy";
   const std::string share = report.field("\tOnly ");
@@ -298,7 +298,7 @@ Finding divergence(const Report& report) {
       "condition, a loop count or an early return that differs between them.");
 }
 
-Finding failed_call(const Report& report) {
+Finding failed_call(const LogEntry& report) {
   const std::string function = report.field("\tFunction:");
   std::string message = fmt::format("{} failed with {}", function, report.field("\tError:"));
   if (report.details.size() > 2) message += fmt::format(" ({})", trim(report.details[2]));
@@ -332,7 +332,7 @@ Finding failed_call(const Report& report) {
                  "The call did nothing, so what depends on it may fail too. Check its arguments.");
 }
 
-Finding explain(const Report& report, const std::vector<Actor>& actors) {
+Finding explain(const LogEntry& report, const std::vector<Actor>& actors) {
   const std::string_view heading = report.heading;
   if (heading == failed_call_heading) return failed_call(report);
   if (is_invalid_access(report)) return invalid_access(heading);
@@ -360,14 +360,14 @@ Finding explain(const Report& report, const std::vector<Actor>& actors) {
                  "Ferry does not know this report. Run the program under oclgrind to see it all.");
 }
 
-std::string kernel_of(const Report& report) {
+std::string kernel_of(const LogEntry& report) {
   if (!report.details.empty() && report.details[0].starts_with("When "))
     return std::string(after(report.details[0], "'", "'"));
   return report.field("\tKernel:");
 }
 
 /// Equal for the repeats of one fault.
-std::string identity_of(const Report& report, const Finding& finding,
+std::string identity_of(const LogEntry& report, const Finding& finding,
                         const std::vector<Actor>& actors) {
   std::vector<std::string> places;
   for (const Actor& actor : actors) {
@@ -388,7 +388,7 @@ class Findings {
  public:
   explicit Findings(const std::vector<SourceFile>& sources) : sources_(sources) {}
 
-  void add(const Report& report) {
+  void add(const LogEntry& report) {
     if (report.is_limit()) return note_limit(report);
     const std::vector<Actor> actors = actors_in(report.details);
     Finding finding = explain(report, actors);
@@ -420,7 +420,7 @@ class Findings {
             actor.group, actor.item};
   }
 
-  void note_limit(const Report& report) {
+  void note_limit(const LogEntry& report) {
     if (findings_.empty()) return;
     findings_.back().cause +=
         fmt::format(" Oclgrind fell silent after {} reports, so there may be more faults.",
@@ -438,7 +438,7 @@ class Findings {
 std::vector<Finding> read_oclgrind_log(std::string_view log,
                                        const std::vector<SourceFile>& sources) {
   const Log parts(log);
-  const std::vector<Report>& reports = parts.reports();
+  const std::vector<LogEntry>& reports = parts.reports();
   Findings findings(sources);
   for (std::size_t at = 0; at < reports.size(); ++at) {
     // An access beyond an array of fixed size is reported twice, and the second time says more.

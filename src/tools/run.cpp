@@ -63,7 +63,7 @@ class Run {
   /// Nothing if it succeeded.
   std::optional<RunResult> build() const {
     const Limits limits = build_limits(request_.limits);
-    const Ending ending = supervisor_.run(limits, [&] {
+    const auto work = [&] {
       setenv("TMPDIR", scratch_.path().c_str(), 1);  // So that nothing is left, however this ends.
       try {
         write_program(program_, ProgramBuild(build_request_).link());
@@ -73,7 +73,8 @@ class Run {
       } catch (const std::exception& error) {
         return leave_problem(Outcome::tool_error, error.what());
       }
-    });
+    };
+    const Ending ending = supervisor_.run(limits, work, [] { return "building"; });
     if (ending.cause != Cause::exit) {
       return RunResult{ending.cause == Cause::signal ? Outcome::tool_error : Outcome::compile_error,
                        describe(ending, limits, "the build")};
@@ -88,7 +89,8 @@ class Run {
     write_file(journal_, {reinterpret_cast<const char*>(&memory_limit), sizeof memory_limit});
     fs::resize_file(journal_, sizeof(Journal));
 
-    const Ending ending = supervisor_.run(request_.limits, [&] { return become_program(); });
+    const Ending ending = supervisor_.run(
+        request_.limits, [&] { return become_program(); }, [&] { return describe_progress(); });
     if (fs::exists(problem_)) return left_problem(Outcome::tool_error);
     RunResult result{.ending = ending};
     if (ending.cause != Cause::exit) {
@@ -153,6 +155,15 @@ class Run {
         fmt::format(
             "cannot start the program: {}\nTMPDIR has to be a folder from which programs may run.",
             std::strerror(errno)));
+  }
+
+  std::string describe_progress() const {
+    RunResult so_far{};
+    read_journal(so_far);
+    const std::string doing = request_.checks ? "checking" : "running";
+    if (so_far.launches.size() != so_far.launch_count || so_far.launches.empty()) return doing;
+    return fmt::format("{}, at launch {}, of {:?}", doing, format_count(so_far.launch_count),
+                       so_far.launches.back().kernel);
   }
 
   void read_journal(RunResult& result) const {

@@ -12,6 +12,7 @@
 
 #include "core/arithmetic.hpp"
 #include "core/fail.hpp"
+#include "tools/progress.hpp"
 
 namespace ferry::tools {
 namespace fs = std::filesystem;
@@ -67,7 +68,8 @@ Supervisor::Supervisor() {
 
 Supervisor::~Supervisor() { sigprocmask(SIG_SETMASK, &mask_before_, nullptr); }
 
-Ending Supervisor::run(const Limits& limits, const std::function<int()>& work) const {
+Ending Supervisor::run(const Limits& limits, const std::function<int()>& work,
+                       const std::function<std::string()>& doing) const {
   const auto start = std::chrono::steady_clock::now();
   const pid_t child = fork();
   if (child < 0)
@@ -89,13 +91,18 @@ Ending Supervisor::run(const Limits& limits, const std::function<int()>& work) c
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   };
   const timespec interval =
-      limits.seconds > 0 || limits.memory_bytes != 0 ? timespec{0, 5'000'000} : timespec{60, 0};
+      limits.seconds > 0 || limits.memory_bytes != 0 ? timespec{0, 5'000'000} : timespec{1, 0};
+  double next_progress = 3;
   while (wait4(child, &status, WNOHANG, &usage) == 0) {
     siginfo_t info{};
     const int signal = sigtimedwait(&watched_, &info, &interval);
     // The terminal's signals have reached the child by themselves.
     if (signal > 0 && signal != SIGCHLD && info.si_code != SI_KERNEL) kill(child, signal);
     if (ending.cause != Cause::exit) continue;
+    if (doing && elapsed() >= next_progress) {
+      show_progress(fmt::format("after {:.0f} s, still {}", elapsed(), doing()));
+      next_progress += std::min(2 * next_progress, 60.0);
+    }
     if (limits.seconds > 0 && elapsed() > limits.seconds) ending.cause = Cause::time_limit;
     if (limits.memory_bytes != 0 && is_over_memory(resident_bytes_of_tree(child)))
       ending.cause = Cause::memory_limit;

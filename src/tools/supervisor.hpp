@@ -3,6 +3,7 @@
 #include <csignal>
 #include <cstddef>
 #include <functional>
+#include <string>
 
 namespace ferry::tools {
 
@@ -31,8 +32,9 @@ class Supervisor {
   ~Supervisor();
 
   /// The child's exit status is what `work` returns, unless it calls exec. No process that it
-  /// started is left afterwards.
-  Ending run(const Limits& limits, const std::function<int()>& work) const;
+  /// started is left afterwards. If it takes long, `doing` is shown now and then, as progress.
+  Ending run(const Limits& limits, const std::function<int()>& work,
+             const std::function<std::string()>& doing = {}) const;
 
  private:
   sigset_t watched_{};

@@ -29,9 +29,12 @@ HWY_INLINE auto load_lanes(D tag, const std::byte* from, std::size_t first) {
 
 template <class D>
 HWY_INLINE std::uint64_t bits_of(D tag, hn::Mask<D> mask) {
-  std::array<std::uint8_t, 8> bytes{};
+  std::array<std::uint8_t, 8> bytes;
   StoreMaskBits(tag, mask, bytes.data());
-  return std::bit_cast<std::uint64_t>(bytes);
+  // Loading more than was stored would stall, and take half of all the time.
+  hwy::UnsignedFromSize<(MaxLanes(D()) + 7) / 8> word = 0;
+  std::memcpy(&word, bytes.data(), sizeof word);
+  return word;
 }
 
 template <class T>
@@ -94,7 +97,7 @@ class Reals {
  public:
   explicit Reals(const Rule& rule) : rule_(rule) {}
 
-  std::uint64_t mark(const std::byte* got, const std::byte* want) {
+  HWY_INLINE std::uint64_t mark(const std::byte* got, const std::byte* want) {
     const auto absolute = splat(rule_.tolerance.absolute);
     const auto relative = splat(rule_.tolerance.relative);
     const auto cap = splat(rule_.cap);
@@ -311,6 +314,11 @@ long double mark_runs(const Rule& rule, const std::byte* got, const std::byte* w
     if (length < run) {
       got = static_cast<std::byte*>(std::memcpy(padded.data(), got, length * sizeof(T)));
       want = static_cast<std::byte*>(std::memcpy(&padded[run_bytes], want, length * sizeof(T)));
+    }
+    // The judge is too busy for the processor to look far ahead by itself.
+    for (std::size_t line = 0; line < run_bytes && first + 16 * run < count; line += 64) {
+      __builtin_prefetch(got + 15 * run_bytes + line);
+      __builtin_prefetch(want + 15 * run_bytes + line);
     }
     *words++ = judge.mark(got, want) & ~std::uint64_t{0} >> (run - length);
   }

@@ -35,6 +35,7 @@ Indices choose_tile(const Move& move) {
   Indices tile = move.extents;
   while (product(tile) > chunk) {
     const auto length = [&](std::size_t axis) {
+      if (move.to.strides[axis] == 1 && move.from.strides[axis] == 1) return std::size_t{1};
       const bool is_innermost = move.to.strides[axis] == 1 || move.from.strides[axis] == 1;
       return is_innermost ? tile[axis] : (tile[axis] - 1) * 256;
     };

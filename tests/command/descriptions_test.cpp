@@ -3,7 +3,7 @@
 
 namespace {
 
-constexpr auto source = R"(
+constexpr auto described_types = R"(
   #include <ferry/mirror.hpp>
   struct Bare { int id; float* values; };
   struct Half { float* first; float* second; };
@@ -24,7 +24,7 @@ TEST(Descriptions, ThatWouldLetAHostPointerThroughDoNotCompile) {
     if (test::on_path(compiler).empty()) GTEST_SKIP() << "there is no " << compiler;
     const test::Finished finished = test::run(
         test::on_path(compiler), {"-std=c++20", "-fsyntax-only", "-I" SOURCE_DIR "/include",
-                                  folder.write("main.cpp", source)});
+                                  folder.write("main.cpp", described_types)});
     EXPECT_NE(finished.status, 0);
     EXPECT_SAYS(finished.err, "describe it with ferry::pointers<T>", "leaves out a member",
                 "virtual functions", "add each()");

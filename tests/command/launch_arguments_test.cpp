@@ -63,6 +63,9 @@ TEST_F(LaunchArguments, ThatAreWrongGetTheSignatureAndTheFix) {
   EXPECT_SAYS(with("random:4y4", "4"), "is no shape");
   EXPECT_SAYS(with("random:4:9..1", "4"), "is no range of float32");
   EXPECT_SAYS(with("zeros:99999999999x99999999999", "4"), "overflows");
+  EXPECT_SAYS(with("random:1,000", "4"), "is no shape");
+  write("values.csv", "1,2\n");
+  EXPECT_SAYS(with("values.csv", "4"), "no .csv format");
   write("wide.npy", test::npy("<f8", "2,", std::vector{1.0, 2.5}));
   EXPECT_SAYS(with("wide.npy", "2"), signature, "holds float64", "values=wide.npy:float32");
   EXPECT_EQ(made_by("wide.npy:float32"), bytes_of(std::vector{1.0F, 2.5F}));
@@ -124,8 +127,28 @@ TEST_F(LaunchArguments, ThatLeaveADoubtAreRefused) {
   EXPECT_SAYS(launch({}, "two.cu").err, "2 kernels: a, b", "--kernel 'a'");
   EXPECT_SAYS(launch({"--kernel", "a", "p=out:8x8"}, "two.cu").err, "--threads WIDTHxHEIGHT");
   EXPECT_SAYS(launch({"--kernel", "b", "--grid", "4"}, "two.cu").err, "--block");
+  EXPECT_SAYS(launch({"--kernel", "b", "--reference", "a"}, "two.cu").err, "--reference :a");
+  EXPECT_SAYS(launch({"--kernel", "b", "--reference-grid", "1"}, "two.cu").err, "there is none");
+  write("dynamic.cu", "__global__ void k(int* p) { extern __shared__ int s[]; *p = *s = 1; }");
+  EXPECT_SAYS(launch({"p=out:1"}, "dynamic.cu").err, "Add --shared BYTES");
   write("k.cl", "__kernel void k() {}");
   EXPECT_SAYS(launch({}, "k.cl").err, "is OpenCL C, which cpu does not run");
+}
+
+TEST_F(LaunchArguments, GiveThreadsForTheLargestArrayWhereNoneIsAnOutput) {
+  write("two.cu", R"(
+      __global__ void rows(int* p) { p[threadIdx.y] = 0; }
+      __global__ void count(int* total, const int* values) { atomicAdd(total, 1); })");
+  launch({"--kernel", "count", "total=zeros:1", "values=iota:512", "--save", "total=total"},
+         "two.cu");
+  EXPECT_EQ(read("total"), bytes_of(std::vector{512}));
+}
+
+TEST_F(LaunchArguments, GiveOpenclExactlyItsThreads) {
+  write("k.cl", "kernel void k(global int* out) { out[get_global_id(0)] = get_global_size(0); }");
+  const Ran ran = with_report("launch", {"k.cl", "out=out:1000", "--save", "out=out"});
+  EXPECT_EQ(ran.status, 0) << ran.out << ran.err;
+  EXPECT_EQ(read("out"), bytes_of(std::vector(1000, 1000)));
 }
 
 TEST_F(LaunchArguments, SetATimeLimitAndKeepTheReportClear) {
@@ -134,6 +157,7 @@ TEST_F(LaunchArguments, SetATimeLimitAndKeepTheReportClear) {
   const test::Finished quick = execute("ferry", {"launch", "loop.cu", "n=0", "--grid", "1",
                                                  "--block", "1", "--device", "cpu", "--json", "-"});
   EXPECT_EQ(nlohmann::json::parse(quick.out)["match"], true);
+  EXPECT_EQ(quick.err, "hello\n");
   const Ran stuck = launch({"n=1", "--grid", "1", "--block", "1", "--timeout", "1"}, "loop.cu");
   EXPECT_EQ(stuck.status, 2);
   EXPECT_SAYS(stuck.err, "stopped at the time limit");

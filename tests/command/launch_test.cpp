@@ -77,6 +77,13 @@ TEST_P(Launch, ExplainsAMismatchWithAReference) {
   EXPECT_SAYS(ran.out, "1.5 times too large");
 }
 
+TEST_P(Launch, BlamesAReferenceThatLeavesGaps) {
+  const Ran ran = launch("twice", {"in=random:1000", "out=out:1000", "n=1000", "--reference",
+                                   ":twice", "--reference-threads", "256"});
+  EXPECT_EQ(ran.status, 1);
+  EXPECT_SAYS(ran.out, "leaves 744 elements of out unwritten");
+}
+
 TEST_P(Launch, AgreesWithTheCpu) {
   const Ran ran =
       launch("adding", {"in=random:1000", "out=iota:1000", "n=1000", "--against", "cpu"});

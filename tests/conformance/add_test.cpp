@@ -32,8 +32,8 @@ void check_add(const ferry::Device& device, test::Random& random, std::size_t co
   test::Guarded sum(device, random, offsets[0] * sizeof(T), count * sizeof(T));
   ferry::add(sum.as<T>(), device.upload(a).view(offsets[1], count),
              device.upload(b).view(offsets[2], count));
-  EXPECT_TRUE(sum.holds(want)) << count << " of " << to_string(ferry::element_type_of<T>())
-                               << " at " << testing::PrintToString(offsets);
+  EXPECT_TRUE(sum.holds(want)) << count << " of " << to_string(ferry::number_type_of<T>) << " at "
+                               << testing::PrintToString(offsets);
 }
 
 template <class T>

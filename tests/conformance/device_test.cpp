@@ -1,7 +1,9 @@
 #include <cstdlib>
+#include <thread>
 
 #include "support/devices.hpp"
 #include "support/scratch.hpp"
+#include "support/workload.hpp"
 
 namespace {
 
@@ -106,6 +108,42 @@ TEST_P(Devices, GiveOutOnlyTheirOwnKindOfHandle) {
   }
   if (info.backend != "opencl") {
     EXPECT_REFUSED(ferry::opencl::context(device), "works on opencl devices");
+  }
+}
+
+TEST_P(Devices, ServeEightThreadsAtMixedWork) {
+  if (info.language == ferry::Language::none) GTEST_SKIP() << "it compiles no kernels";
+  const std::vector<test::Chore>& chores = test::chores();
+  for (const test::Chore& chore : chores) chore.run(device, 100);  // One compilation each will do.
+  std::vector<std::jthread> threads;
+  for (std::size_t thread = 0; thread < 8; ++thread) {
+    threads.emplace_back([&, thread] {
+      for (std::size_t i = 0; i < 3 * chores.size(); ++i)
+        EXPECT_NO_THROW(chores[(thread + i) % chores.size()].run(device, 100 + 50 * i));
+    });
+  }
+}
+
+TEST_P(Devices, LetTheirObjectsGoInAnyOrder) {
+  for (int round = 0; round < 50; ++round) {
+    std::vector<std::shared_ptr<void>> objects;
+    const auto keep = [&]<class T>(T object) -> T& {
+      return *static_cast<T*>(objects.emplace_back(std::make_shared<T>(std::move(object))).get());
+    };
+    const ferry::Device& handle = keep(ferry::Device::open(GetParam()));
+    const ferry::Queue& queue = keep(handle.create_queue());
+    auto& pinned = keep(handle.allocate_pinned<int>(10'000));
+    std::ranges::fill(pinned, round);
+    auto& buffer = keep(handle.allocate<int>(pinned.size()));
+    auto result = device.allocate<int>(pinned.size());
+    buffer.upload_async(queue, pinned);
+    ferry::copy(queue, result, keep(buffer.view()));
+    keep(queue.record());
+    keep(keep(handle.allocate<int>(16)).map_for_overwrite());
+    for (std::size_t left = objects.size(); left > 0; --left)
+      objects.erase(objects.begin() + static_cast<std::ptrdiff_t>(random.between(0, left - 1)));
+    device.wait();
+    ASSERT_TRUE(test::same(result.download(), std::vector(10'000, round)));
   }
 }
 

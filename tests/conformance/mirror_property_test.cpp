@@ -10,7 +10,7 @@ namespace {
 
 // clang-format off
 // NOLINTBEGIN(modernize-avoid-c-arrays, modernize-use-auto, modernize-use-using, modernize-loop-convert)
-SHARED_SOURCE(source,
+SHARED_SOURCE(graph_source,
   struct Slice { FERRY_POINTER(ferry_u8) bytes; ferry_u32 count; };
   struct Node {
     ferry_u32 id, sum;
@@ -133,7 +133,7 @@ TEST_P(MirrorProperty, ARandomGraphComesBackAsItWasPushed) {
 }
 
 TEST_P(MirrorProperty, ARandomGraphEndsAsItsTwinOnTheHostDoes) {
-  const ferry::Kernel kernel = compile(std::string(source) + R"(
+  const ferry::Kernel kernel = compile(std::string(graph_source) + R"(
     FERRY_KERNEL void k(FERRY_GLOBAL struct Graph* graph, int relinks) { step(graph, relinks); })");
   for (std::uint64_t seed = 0; seed < 60; ++seed) {
     const std::size_t count = seed < 2 ? 60'000 : random.between(1, seed % 4 == 0 ? 2000 : 30);

@@ -132,6 +132,23 @@ TEST(Cause, OfARampIsTheOneThatExplainsItsEndsToo) {
   EXPECT_EQ(compare(got, want).cause, Cause::shifted);
   std::iota(got.begin(), got.end(), 2);
   EXPECT_EQ(compare(got, want).cause, Cause::scaled);
+  got.back() = want.back();
+  EXPECT_EQ(compare(got, want).cause, Cause::shifted);
+}
+
+TEST(Cause, AtZerosIsNoByteOrder) {
+  std::vector<float> want = test::Random(1).numbers<float>(1000);
+  for (float& value : want) value = std::max(value, 0.0F);
+  for (const float stray : {NAN, INFINITY}) {
+    std::vector<float> got = want;
+    std::ranges::replace(got, 0.0F, stray);
+    EXPECT_EQ(compare(got, want).cause, Cause::not_finite);
+  }
+}
+
+TEST(Cause, OfZerosOfEitherSignIsUnwritten) {
+  EXPECT_EQ(explain(50, 40, FAULT(at(i, j) * (i < 48))),
+            "unwritten: rows 48 to 49 were never written: they hold zero");
 }
 
 }  // namespace

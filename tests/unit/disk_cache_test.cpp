@@ -43,6 +43,22 @@ TEST_F(Cache, MissesWhateverIsDamaged) {
   EXPECT_EQ(cache.find(key), "some value");
 }
 
+TEST_F(Cache, DropsWhatWasUsedLongestAgoAndNoOtherFile) {
+  const test::Variable bound("FERRY_CACHE_MIB", "1");
+  const DiskCache small("section");
+  root.write("section/notes", std::string(1'000'000, 'x'));
+  const auto key_of = [](int number) { return CacheKey().add(std::to_string(number)); };
+  for (int i = 0; i < 5; ++i) {
+    small.store(key_of(i), std::string(100'000, 'x'));
+    fs::last_write_time(root.path("section/" + key_of(i).hex()),
+                        fs::file_time_type::clock::now() - std::chrono::hours(10 - i));
+  }
+  EXPECT_TRUE(small.find(key_of(0)));
+  small.store(key_of(5), std::string(100'000, 'x'));
+  for (int i = 0; i < 6; ++i) EXPECT_EQ(small.find(key_of(i)).has_value(), i != 1) << i;
+  EXPECT_EQ(root.read("section/notes").size(), 1'000'000U);
+}
+
 TEST_F(Cache, IsPrivateOrNotUsed) {
   cache.store(key, "value");
   EXPECT_EQ(fs::status(root.path("section")).permissions(), fs::perms::owner_all);

@@ -117,7 +117,7 @@ TEST_F(WithNvrtc, DescribesEveryKindOfParameter) {
   const std::vector<Parameter>& parameters = binary.kernels[0].parameters;
   std::vector<std::string> types;
   for (const Parameter& parameter : parameters)
-    types.push_back(to_string(parameter) + " is " + to_string(parameter.type));
+    types.push_back(to_string(parameter) + " is " + ferry::to_string(parameter.type));
   EXPECT_THAT(types,
               ElementsAre("const double* is float64", "Both<char, long long> is 16-byte struct",
                           "Opaque* is 0-byte struct", "float4* is 16-byte struct", "Mode is uint16",

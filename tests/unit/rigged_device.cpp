@@ -1,6 +1,5 @@
 #include "unit/rigged_device.hpp"
 
-#include "backends/opencl/opencl.hpp"
 #include "runtime/device_state.hpp"
 
 namespace test {
@@ -8,73 +7,111 @@ namespace {
 
 using namespace ferry::backend;
 
+/// Each object holds a share of the rigging, so its use_count() tells whether any is left.
+using Shared = std::shared_ptr<const Rigging>;
+
 struct RiggedKernel final : Kernel {
   KernelLimits limits() const override {
+    rigging->before("limits");
     KernelLimits limits = real->limits();
-    limits.max_block_threads = std::min(limits.max_block_threads, max_threads);
+    limits.max_block_threads = std::min(limits.max_block_threads, rigging->max_kernel_threads);
     return limits;
   }
 
   std::unique_ptr<Kernel> real;
-  std::size_t max_threads = 0;
+  Shared rigging;
+};
+
+struct RiggedEvent final : Event {
+  bool done() const override {
+    rigging->before("poll");
+    return real->done();
+  }
+  void wait() const override {
+    real->wait();
+    rigging->before("wait");
+  }
+  double seconds_since(const Event& earlier) const override {
+    rigging->before("time");
+    return real->seconds_since(*static_cast<const RiggedEvent&>(earlier).real);
+  }
+
+  std::unique_ptr<Event> real;
+  Shared rigging;
 };
 
 class RiggedModule final : public Module {
  public:
-  RiggedModule(std::unique_ptr<Module> real, const Rigging& rigging)
-      : real_(std::move(real)), rigging_(rigging) {}
+  RiggedModule(std::unique_ptr<Module> real, Shared rigging)
+      : real_(std::move(real)), rigging_(std::move(rigging)) {}
 
   std::unique_ptr<Kernel> find(const std::string& symbol) const override {
+    rigging_->before("find");
     auto kernel = std::make_unique<RiggedKernel>();
     kernel->real = real_->find(symbol);
-    kernel->max_threads = rigging_.max_kernel_threads;
+    kernel->rigging = rigging_;
     return kernel->real ? std::move(kernel) : nullptr;
   }
 
  private:
   std::unique_ptr<Module> real_;
-  const Rigging& rigging_;
+  Shared rigging_;
 };
 
 class RiggedQueue final : public Queue {
  public:
-  RiggedQueue(std::unique_ptr<Queue> real, const Rigging& rigging)
-      : real_(std::move(real)), rigging_(rigging) {}
+  RiggedQueue(std::unique_ptr<Queue> real, Shared rigging)
+      : real_(std::move(real)), rigging_(std::move(rigging)) {}
 
   void upload(Span to, const void* from) override {
-    if (rigging_.before("upload")) real_->upload(to, from);
+    if (rigging_->before("upload")) real_->upload(to, from);
   }
   void download(void* to, Span from) override {
-    if (rigging_.before("download")) real_->download(to, from);
-    if (!rigging_.corrupt_at) return;
+    if (rigging_->before("download")) real_->download(to, from);
+    if (!rigging_->corrupt_at) return;
     real_->finish();
-    const double place = *rigging_.corrupt_at * static_cast<double>(from.bytes - 1);
+    const double place = *rigging_->corrupt_at * static_cast<double>(from.bytes - 1);
     static_cast<std::byte*>(to)[static_cast<std::size_t>(place)] ^= std::byte{1};
   }
   void copy(Span to, Span from) override {
-    if (rigging_.before("copy")) real_->copy(to, from);
+    if (rigging_->before("copy")) real_->copy(to, from);
   }
   void fill(Span to, std::span<const std::byte> pattern) override {
-    if (rigging_.before("fill")) real_->fill(to, pattern);
+    if (rigging_->before("fill")) real_->fill(to, pattern);
   }
   void launch(const Kernel& kernel, const Geometry& geometry,
               std::span<const Binding> arguments) override {
-    if (rigging_.before("launch"))
+    if (rigging_->before("launch"))
       real_->launch(*static_cast<const RiggedKernel&>(kernel).real, geometry, arguments);
   }
   void run_on_host(const std::function<void()>& task) override {
-    if (rigging_.before("host task")) real_->run_on_host(task);
+    if (rigging_->before("host task")) real_->run_on_host(task);
   }
-  std::unique_ptr<Event> record() override { return real_->record(); }
-  void wait_for(const Event& event) override { real_->wait_for(event); }
+  void* map(Span span, ferry::detail::MapFor use) override {
+    return rigging_->maps && rigging_->before("map") ? real_->map(span, use) : nullptr;
+  }
+  void unmap(Span span, void* mapped) override {
+    real_->unmap(span, mapped);
+    rigging_->before("unmap");
+  }
+  std::unique_ptr<Event> record() override {
+    rigging_->before("record");
+    auto event = std::make_unique<RiggedEvent>();
+    event->real = real_->record();
+    event->rigging = rigging_;
+    return event;
+  }
+  void wait_for(const Event& event) override {
+    if (rigging_->before("wait for")) real_->wait_for(*static_cast<const RiggedEvent&>(event).real);
+  }
   void finish() override {
     real_->finish();
-    rigging_.before("finish");
+    rigging_->before("finish");
   }
 
  private:
   std::unique_ptr<Queue> real_;
-  const Rigging& rigging_;
+  Shared rigging_;
 };
 
 class RiggedDevice final : public Device {
@@ -84,33 +121,48 @@ class RiggedDevice final : public Device {
       : real_(std::move(real)), info_(std::move(info)), rigging_(std::move(rigging)) {}
 
   const ferry::DeviceInfo& info() const override { return info_; }
-  std::unique_ptr<Memory> allocate(std::size_t bytes) override { return real_->allocate(bytes); }
+  std::unique_ptr<Memory> allocate(std::size_t bytes) override {
+    rigging_->before("allocate");
+    return real_->allocate(bytes);
+  }
   std::unique_ptr<Memory> allocate_pinned(std::size_t bytes) override {
+    rigging_->before("pin");
     return real_->allocate_pinned(bytes);
   }
   std::unique_ptr<Memory> allocate_addressable(std::size_t bytes) override {
+    rigging_->before("allocate addressable");
     return real_->allocate_addressable(bytes);
   }
+  std::optional<Borrowed> wrap(void* host, std::size_t bytes, bool writable) override {
+    if (!rigging_->maps || !rigging_->before("wrap")) return {};
+    return real_->wrap(host, bytes, writable);
+  }
   std::unique_ptr<Queue> create_queue() override {
-    return std::make_unique<RiggedQueue>(real_->create_queue(), *rigging_);
+    rigging_->before("create queue");
+    return std::make_unique<RiggedQueue>(real_->create_queue(), rigging_);
   }
   std::string compiler_identity() override { return real_->compiler_identity(); }
-  Binary compile(const Source& source) override { return real_->compile(source); }
+  Binary compile(const Source& source) override {
+    rigging_->before("compile");
+    return real_->compile(source);
+  }
   std::unique_ptr<Module> load(const Binary& binary) override {
-    return std::make_unique<RiggedModule>(real_->load(binary), *rigging_);
+    rigging_->before("load");
+    return std::make_unique<RiggedModule>(real_->load(binary), rigging_);
   }
 
  private:
   std::unique_ptr<Device> real_;
   ferry::DeviceInfo info_;
-  std::shared_ptr<const Rigging> rigging_;
+  Shared rigging_;
 };
 
 }  // namespace
 
 ferry::Device rigged_device(std::shared_ptr<const Rigging> rigging,
-                            const std::function<void(ferry::DeviceInfo&)>& edit) {
-  std::unique_ptr<Device> real = opencl::open(0);
+                            const std::function<void(ferry::DeviceInfo&)>& edit,
+                            std::unique_ptr<Device> (*open)(std::size_t)) {
+  std::unique_ptr<Device> real = open(0);
   ferry::DeviceInfo info = real->info();
   if (edit) edit(info);
   return ferry::detail::make_device(

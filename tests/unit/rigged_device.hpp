@@ -6,22 +6,27 @@
 #include <string_view>
 
 #include "backend/backend.hpp"
+#include "backends/opencl/opencl.hpp"
 
 namespace test {
 
 /// What is wrong with a device. A test may change it at any time.
 struct Rigging {
-  /// Called with "upload", "download", "copy", "fill", "launch" or "host task" before that call,
-  /// and with "finish" after one. It may throw; if it returns false, the call is dropped.
+  /// Called with the name of each call, such as "upload" or "host task": before it, or after one
+  /// that waits. It may throw; if it returns false, queued work is dropped.
   std::function<bool(std::string_view call)> before = [](std::string_view) { return true; };
   /// Each download has one bit wrong, at this share of its length.
   std::optional<double> corrupt_at;
   /// What each kernel reports as its own limit, if that is lower.
   std::size_t max_kernel_threads = SIZE_MAX;
+  /// Whether the host can reach its memory with no copy.
+  bool maps = false;
 };
 
-/// The first OpenCL device, behind `rigging`. `edit` may lower what it claims it can do.
-ferry::Device rigged_device(std::shared_ptr<const Rigging> rigging,
-                            const std::function<void(ferry::DeviceInfo&)>& edit = {});
+/// A backend's first device, behind `rigging`. `edit` may lower what it claims it can do.
+ferry::Device rigged_device(
+    std::shared_ptr<const Rigging> rigging,
+    const std::function<void(ferry::DeviceInfo&)>& edit = {},
+    std::unique_ptr<ferry::backend::Device> (*open)(std::size_t) = ferry::backend::opencl::open);
 
 }  // namespace test

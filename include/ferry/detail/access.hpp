@@ -1,5 +1,9 @@
 #pragma once
 
+#if __cplusplus < 202002L
+#error "Ferry needs C++20: compile with -std=c++20 or later"
+#endif
+
 #define FERRY_API __attribute__((visibility("default")))
 
 // Nothing in ferry::detail is part of the interface.
@@ -25,6 +29,10 @@ struct Access {
     return Handle(static_cast<Parts&&>(parts)...);
   }
 };
+
+// Bases by which the templates know Ferry's own types.
+struct DeviceRangeBase {};
+struct MirrorBase {};
 
 struct MoveOnly {
   MoveOnly() = default;

@@ -33,7 +33,7 @@ Argument to_argument(T& object) {
     const Region& region = Access::state(object);
     const auto kind = std::is_const_v<DeviceElement<T>> ? const_buffer : buffer;
     return {.kind = kind, .type = region.type, .region = &region};
-  } else if constexpr (requires { T::is_mirror; }) {
+  } else if constexpr (std::is_base_of_v<MirrorBase, T>) {
     return {.kind = mirror, .graph = &graph_argument(Access::state(object).get())};
   } else if constexpr (std::is_same_v<const T, const SharedArray>) {
     return {.kind = shared, .type = object.type, .shared_count = object.count};

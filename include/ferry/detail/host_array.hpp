@@ -20,6 +20,7 @@ class HostArray : MoveOnly {
   using value_type = std::remove_const_t<T>;
 
   std::size_t size() const { return region_.data ? region_.count : 0; }
+  std::size_t size_bytes() const { return size() * sizeof(T); }
   bool empty() const { return size() == 0; }
 
   T* data() { return static_cast<T*>(region_.data.get()); }

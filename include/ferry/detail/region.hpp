@@ -60,7 +60,7 @@ namespace ferry {
 
 /// A Buffer or a View.
 template <class Range>
-concept DeviceRange = std::remove_cvref_t<Range>::is_device_range;
+concept DeviceRange = std::is_base_of_v<detail::DeviceRangeBase, std::remove_cvref_t<Range>>;
 
 /// The element type of a Buffer or View, const where it may not be written.
 template <DeviceRange Range>

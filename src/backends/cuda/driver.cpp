@@ -48,7 +48,7 @@ Library open_driver() {
   }
 }
 
-Driver load() {
+Driver load_driver() {
   const Library library = open_driver();
   Driver api{};
 #define FERRY_BIND(member, symbol, ...) library.bind(api.member, #symbol);
@@ -67,7 +67,7 @@ Driver load() {
 }  // namespace
 
 const Driver& driver() {
-  static const Driver api = load();
+  static const Driver api = load_driver();
   return api;
 }
 

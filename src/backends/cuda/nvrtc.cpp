@@ -91,7 +91,7 @@ std::vector<std::string> headers_beside(const fs::path& library) {
   return {};
 }
 
-Nvrtc load(const std::string& name) {
+Nvrtc load_nvrtc(const std::string& name) {
   const Library library(name);
   Nvrtc nvrtc;
 #define FERRY_BIND(member, symbol, ...) library.bind(nvrtc.member, #symbol);
@@ -133,7 +133,7 @@ Nvrtc find_nvrtc(int driver_major) {
   const std::vector<std::string> candidates = nvrtc_candidates(driver_major);
   for (const std::string& candidate : candidates) {
     try {
-      return load(candidate);
+      return load_nvrtc(candidate);
     } catch (const Error& error) {
       if (contains(candidate, "/") || candidates.size() == 1) {
         problem += "\n" + error.details().problem;

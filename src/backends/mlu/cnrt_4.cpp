@@ -11,9 +11,9 @@ namespace ferry::backend::mlu {
 namespace {
 
 constexpr Result fake_device{1};
-constexpr Result not_ready{632006};
-constexpr Result no_memory{632008};
-constexpr Result busy{632014};
+constexpr Result old_not_ready{632006};
+constexpr Result old_no_memory{632008};
+constexpr Result old_busy{632014};
 
 struct DeviceRecord {
   std::array<char, 64> name;
@@ -104,8 +104,10 @@ class Cnrt4 final : public Api {
     return microseconds / 1e6;
   }
 
-  bool is_pending(Result result) const override { return result == not_ready || result == busy; }
-  bool is_out_of_memory(Result result) const override { return result == no_memory; }
+  bool is_pending(Result result) const override {
+    return result == old_not_ready || result == old_busy;
+  }
+  bool is_out_of_memory(Result result) const override { return result == old_no_memory; }
 
  private:
 #define FERRY_DECLARE(member, symbol, ...) Result (*member)(__VA_ARGS__);

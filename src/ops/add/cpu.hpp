@@ -1,7 +1,8 @@
 #pragma once
 
 #include <cstddef>
-#include <ferry/element.hpp>
+
+#include "core/element.hpp"
 
 namespace ferry::ops {
 

@@ -41,7 +41,7 @@ Tile make_tile(const Problem& problem, Extents extents, std::size_t overlap = 0)
 
 /// The boxes that are one run of `layout`.
 std::set<Extents> possible_runs(const Problem& problem, const Layout& layout, std::size_t max_bytes,
-                                std::size_t sector_bytes) {
+                                std::size_t sector) {
   std::set<Extents> runs;
   Extents box(problem.rank(), 1);
   for (const std::size_t axis : layout.order) {
@@ -57,7 +57,7 @@ std::set<Extents> possible_runs(const Problem& problem, const Layout& layout, st
       const std::size_t even = divide_up(extent, divide_up(extent, length));
       add(length);
       add(even);
-      add(round_up(even, sector_bytes / alignment_of(stride | sector_bytes)));
+      add(round_up(even, sector / alignment_of(stride | sector)));
     }
     box[axis] = extent;
   }
@@ -73,11 +73,11 @@ std::size_t count(const Digits& digits) {
 }
 
 std::vector<Tile> possible_tiles(const Problem& problem, std::size_t max_bytes,
-                                 std::size_t sector_bytes) {
-  const std::set<Extents> out_runs = possible_runs(problem, problem.out, max_bytes, sector_bytes);
+                                 std::size_t sector) {
+  const std::set<Extents> out_runs = possible_runs(problem, problem.out, max_bytes, sector);
   std::set<Extents> boxes;
   Extents box(problem.rank());
-  for (const Extents& in_run : possible_runs(problem, problem.in, max_bytes, sector_bytes)) {
+  for (const Extents& in_run : possible_runs(problem, problem.in, max_bytes, sector)) {
     for (const Extents& out_run : out_runs) {
       std::size_t bytes = problem.word_bytes;
       for (std::size_t axis = 0; axis < box.size(); ++axis) {
@@ -90,9 +90,8 @@ std::vector<Tile> possible_tiles(const Problem& problem, std::size_t max_bytes,
   std::vector<Tile> tiles;
   for (Extents extents : boxes) {
     const Runs out = tiles.emplace_back(make_tile(problem, extents)).out;
-    if (out.alignment >= sector_bytes) continue;
-    const std::size_t overlap =
-        divide_up(sector_bytes - out.alignment, problem.out.strides[out.cut]);
+    if (out.alignment >= sector) continue;
+    const std::size_t overlap = divide_up(sector - out.alignment, problem.out.strides[out.cut]);
     extents[out.cut] += overlap;
     if (extents[out.cut] >= problem.extents[out.cut]) continue;
     Tile longer = make_tile(problem, std::move(extents), overlap);

@@ -45,8 +45,7 @@ struct Tile {
 
 /// Tiles of up to `max_bytes`, with runs of all lengths on both sides. There is at least one.
 /// Where runs would meet inside a sector, a tile comes both with an overlap and without.
-std::vector<Tile> possible_tiles(const Problem& problem, std::size_t max_bytes,
-                                 std::size_t sector_bytes);
+std::vector<Tile> possible_tiles(const Problem& problem, std::size_t max_bytes, std::size_t sector);
 
 std::size_t tiles_along(const Problem& problem, const Tile& tile, std::size_t axis);
 std::size_t last_extent(const Problem& problem, const Tile& tile, std::size_t axis);

@@ -37,14 +37,14 @@ struct Device {
   std::map<std::shared_ptr<sim::Stream>, bool> active;
 };
 
-Device& device() {
+Device& the_device() {
   static auto* const kept = new Device;
   return *kept;
 }
 
 // NOLINTBEGIN(performance-no-int-to-ptr): CUDA's special handles are small numbers.
 CUstream_st resolve(cudaStream_t stream) {
-  if (!stream || stream == cudaStreamLegacy || sim::in_kernel()) return device().legacy;
+  if (!stream || stream == cudaStreamLegacy || sim::in_kernel()) return the_device().legacy;
   if (stream != cudaStreamPerThread) return Streams::copy_of(stream);
   thread_local CUstream_st* const own = Streams::create({});
   return *own;
@@ -54,7 +54,7 @@ CUstream_st resolve(cudaStream_t stream) {
 /// The ends of the streams that have work left.
 std::vector<sim::Mark> ends_of(bool only_blocking) {
   std::vector<sim::Mark> ends;
-  std::erase_if(device().active, [&](const auto& entry) {
+  std::erase_if(the_device().active, [&](const auto& entry) {
     const sim::Mark end = entry.first->end();
     if (end.stream && (entry.second || !only_blocking)) ends.push_back(end);
     return !end.stream;
@@ -65,16 +65,16 @@ std::vector<sim::Mark> ends_of(bool only_blocking) {
 /// What new work in the stream comes after. The legacy stream and blocking ones wait for each
 /// other.
 std::vector<sim::Mark> predecessors(const CUstream_st& stream) {
-  if (stream.work == device().legacy.work) return ends_of(true);
+  if (stream.work == the_device().legacy.work) return ends_of(true);
   if (stream.flags == cudaStreamNonBlocking) return {stream.work->end()};
-  return {stream.work->end(), device().legacy.work->end()};
+  return {stream.work->end(), the_device().legacy.work->end()};
 }
 
 /// What a wait for the stream covers.
 std::vector<sim::Mark> work_in(cudaStream_t handle) {
   const CUstream_st stream = resolve(handle);
-  const std::lock_guard lock(device().mutex);
-  return stream.work == device().legacy.work ? ends_of(true) : std::vector{stream.work->end()};
+  const std::lock_guard lock(the_device().mutex);
+  return stream.work == the_device().legacy.work ? ends_of(true) : std::vector{stream.work->end()};
 }
 
 /// Work that runs as it is issued has one order on every run. But it may be waiting for the host.
@@ -83,7 +83,7 @@ void see_through(const sim::Mark& mark, std::uint64_t idlings_before) {
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(50);
   mark.await([&] {
     return checker()->baton().idlings() != idlings_before ||
-           (device().running_callbacks > 0 && std::chrono::steady_clock::now() > deadline);
+           (the_device().running_callbacks > 0 && std::chrono::steady_clock::now() > deadline);
   });
 }
 
@@ -99,9 +99,9 @@ void enqueue_callback(cudaStream_t stream, const std::function<void()>& callback
   enqueue(stream, "the callback", [callback](const check::Ticket& ticket) {
     // A callback may tell any thread of the host that the stream has come this far.
     if (ticket) checker()->host_waits_for(ticket.get());
-    ++device().running_callbacks;
+    ++the_device().running_callbacks;
     callback();
-    --device().running_callbacks;
+    --the_device().running_callbacks;
   });
 }
 
@@ -122,10 +122,10 @@ Point enqueue(cudaStream_t handle, std::string_view function, Work work, const P
       checker() ? checker()->submit(stream.id, is_blocking, function, after.ticket.get()) : nullptr;
   if (ticket && on_submit) on_submit(ticket);
   const std::uint64_t idlings = ticket ? checker()->baton().idlings() : 0;
-  std::unique_lock lock(device().mutex);
+  std::unique_lock lock(the_device().mutex);
   std::vector<sim::Mark> marks = predecessors(stream);
   marks.push_back(after.mark);
-  device().active[stream.work] = is_blocking;
+  the_device().active[stream.work] = is_blocking;
   const sim::Mark mark = stream.work->submit(
       [ticket, work = std::move(work)] {
         if (work) work(ticket);
@@ -143,7 +143,7 @@ Point enqueue(cudaStream_t handle, std::string_view function, Work work, const P
 
 bool is_idle(cudaStream_t handle) {
   const CUstream_st stream = resolve(handle);
-  const std::lock_guard lock(device().mutex);
+  const std::lock_guard lock(the_device().mutex);
   return std::ranges::none_of(predecessors(stream),
                               [](const sim::Mark& mark) { return mark.stream != nullptr; });
 }
@@ -158,7 +158,7 @@ void finish(const Point& point) {
 
 void finish_device() {
   if (sim::in_kernel()) return sim::run_children_now();
-  std::unique_lock lock(device().mutex);
+  std::unique_lock lock(the_device().mutex);
   const std::vector<sim::Mark> ends = ends_of(false);
   lock.unlock();
   require(!sim::Stream::is_working(), cudaErrorNotPermitted);

@@ -7,55 +7,13 @@
 #include "core/files.hpp"
 #include "core/text.hpp"
 #include "tools/launch/binding.hpp"
+#include "tools/launch/threads.hpp"
 #include "verify/compare.hpp"
 
 namespace ferry::tools {
 namespace {
 
 using Kind = LaunchValue::Kind;
-
-Dim3 parse_dim(const std::string& text) {
-  const Shape sides = parse_shape(text);
-  if (sides.size() > 3 || element_count(sides) == 0)
-    refuse(fmt::format("{} is no size of a launch", text),
-           "Give one to three numbers above zero: x, y and z.");
-  return {sides[0], sides.size() > 1 ? sides[1] : 1, sides.size() > 2 ? sides[2] : 1};
-}
-
-/// One thread for each element of the first output, or else of the first array.
-std::size_t default_threads(const NamedKernel& kernel, const std::vector<LaunchValue>& values) {
-  auto sized = std::ranges::find(values, Kind::output, &LaunchValue::kind);
-  if (sized == values.end()) sized = std::ranges::find_if(values, &LaunchValue::is_array);
-  if (sized == values.end() || kernel.may_have_rows) {
-    refuse("Ferry cannot tell how many threads " + kernel.signature.name + " needs",
-           "Give --threads WIDTHxHEIGHT, or --grid and --block.");
-  }
-  const auto position = static_cast<std::size_t>(sized - values.begin());
-  const std::size_t step = kernel.signature.parameters[position].type.size;
-  return step == 0 ? sized->numbers().size() : sized->bytes().size() / step;
-}
-
-Grid grid_for(const GeometryRequest& asked, const NamedKernel& kernel,
-              const std::vector<LaunchValue>& values) {
-  if (!asked.grid.empty() && !asked.threads.empty())
-    refuse("both the threads and the grid are given",
-           "The one counts threads and the other blocks: give one.");
-  if (!asked.grid.empty() && asked.block.empty())
-    refuse("a grid counts blocks, whose size is not given", "Add --block 256, say.");
-  if (asked.shared_bytes != 0 && kernel.device.info().language == Language::opencl)
-    refuse("OpenCL has no extern __shared__ array for --shared",
-           "Give a __local parameter NAME=shared:COUNT.");
-  if (!asked.grid.empty())
-    return Grid::of(parse_dim(asked.grid), parse_dim(asked.block))
-        .with_shared_bytes(asked.shared_bytes);
-  const Dim3 threads =
-      asked.threads.empty() ? Dim3(default_threads(kernel, values)) : parse_dim(asked.threads);
-  const Grid grid =
-      Grid::covering(threads.x, threads.y, threads.z).with_shared_bytes(asked.shared_bytes);
-  if (asked.block.empty()) return grid;
-  const Dim3 block = parse_dim(asked.block);
-  return grid.with_block(block.x, block.y, block.z);
-}
 
 KernelChoice reference_choice(const LaunchRequest& request) {
   const std::string& text = request.reference;
@@ -66,7 +24,12 @@ KernelChoice reference_choice(const LaunchRequest& request) {
   while (colon != 0 && colon != std::string::npos &&
          !std::filesystem::exists(text.substr(0, colon), ignored))
     colon = text.find(':', colon + 1);
-  if (colon == std::string::npos) return {text, "", request.against};
+  if (colon == std::string::npos) {
+    if (!std::filesystem::exists(text, ignored) && text.find_first_of("./") == std::string::npos)
+      refuse("there is no file " + text,
+             fmt::format("For a kernel in the same file, write --reference :{}.", text));
+    return {text, "", request.against};
+  }
   return {colon == 0 ? request.kernel.file : text.substr(0, colon), text.substr(colon + 1),
           request.against};
 }
@@ -78,7 +41,11 @@ class Launch {
         announce_(announce),
         kernel_(load_kernel(request.kernel, request.compile)),
         result_{kernel_.device.info(), kernel_.signature} {
-    if (!request.reference.empty() || !request.against.empty())
+    const bool has_reference = !request.reference.empty() || !request.against.empty();
+    if (!has_reference && request.reference_geometry.is_given())
+      refuse("a launch is given for the reference, and there is none",
+             "Add --reference or --against.");
+    if (has_reference)
       reference_ = load_kernel(reference_choice(request), request.compile, kernel_.device.id());
   }
 
@@ -92,6 +59,7 @@ class Launch {
     check_saved(saved);
     Rig rig(kernel_, values, grid_for(request_.geometry, kernel_, values));
     result_.geometry = rig.geometry();
+    note_doubts(values);
     if (reference_)
       run_reference(*reference_, bind_reference(reference_->signature, signature, values,
                                                 assignments, request_.seed));
@@ -143,9 +111,18 @@ class Launch {
     }
   }
 
+  void note_doubts(const std::vector<LaunchValue>& values) {
+    for (std::size_t position = 0; position < values.size(); ++position) {
+      if (values[position].is_array() && values[position].bytes().empty())
+        result_.notes.push_back(kernel_.signature.parameters[position].name +
+                                " is empty, so the kernel gets a null pointer");
+    }
+  }
+
   void check_saved(const std::map<std::size_t, std::string>& saved) const {
     for (const auto& [position, path] : saved) {
       require_writable(path);
+      refuse_other_formats(path);
       const std::vector<std::string> named = request_.files();
       const auto uses = std::ranges::count_if(
           named, [&, &own = path](const std::string& other) { return is_same_file(own, other); });
@@ -195,10 +172,9 @@ class Launch {
 
   void run_reference(const NamedKernel& reference, const ReferenceBinding& binding) {
     const GeometryRequest& own = request_.reference_geometry;
-    const bool has_own = !(own.threads + own.grid + own.block).empty();
-    GeometryRequest geometry = has_own ? own : request_.geometry;
-    if (reference.device.info().language == kernel_.device.info().language)
-      geometry.shared_bytes = request_.geometry.shared_bytes;
+    GeometryRequest geometry = own.is_given() ? own : request_.geometry;
+    const bool has_dynamic_array = reference.device.info().language == Language::cuda;
+    geometry.shared_bytes = has_dynamic_array ? request_.geometry.shared_bytes : 0;
     Rig rig(reference, binding.values, grid_for(geometry, reference, binding.values));
     const bool is_other = !request_.reference.empty();
     const std::string source =
@@ -250,6 +226,14 @@ class Launch {
           pair_of(is_retyped ? got.reinterpreted(expected.array.type()) : got, expected.array);
       output.report = output.pair->compare();
       if (!output.report) output.against = expected.source;
+      const std::size_t own_gaps = unwritten ? unwritten->count() : 0;
+      if (expected.unwritten && expected.unwritten->count() > own_gaps) {
+        result_.problems.push_back(
+            {"reference",
+             fmt::format("the reference, {}, leaves {} of {} unwritten", expected.source,
+                         counted(expected.unwritten->count(), "element"), name),
+             "It may need other threads: see --reference-threads."});
+      }
       may_have_gaps |=
           unwritten && expected.unwritten && expected.unwritten->count() == unwritten->count();
     }

@@ -5,16 +5,9 @@
 #include "sim/checker/finding.hpp"
 #include "tools/array_pair.hpp"
 #include "tools/launch/speed.hpp"
+#include "tools/launch/threads.hpp"
 
 namespace ferry::tools {
-
-/// As typed: "1024", "64x48". Each may be empty.
-struct GeometryRequest {
-  std::string threads;
-  std::string grid;
-  std::string block;
-  std::size_t shared_bytes = 0;
-};
 
 struct LaunchRequest {
   KernelChoice kernel;

@@ -19,6 +19,42 @@ bool has(const source::Unit& unit, std::initializer_list<std::string_view> phras
   });
 }
 
+enum class Where { own_body, all_but_other_kernels };
+
+/// The same, in a part of the source. A kernel that a macro defines has no body of its own.
+bool has(const source::Unit& unit, std::string_view kernel, Where where,
+         std::initializer_list<std::string_view> phrase) {
+  return std::ranges::any_of(unit.texts(), [&](std::string_view text) {
+    const source::Tokens tokens(text, source::Tokens::Stage::raw);
+    const std::vector<source::KernelDefinition> kernels = source::find_kernels(tokens);
+    for (auto at = tokens.begin(); at != tokens.end(); ++at) {
+      at = std::ranges::search(at, tokens.end(), phrase.begin(), phrase.end(), {},
+                               &source::Token::text)
+               .begin();
+      if (at == tokens.end()) break;
+      const auto owner = std::ranges::find_if(kernels, [&](const source::KernelDefinition& each) {
+        return each.body.holds(static_cast<std::size_t>(at - tokens.begin()));
+      });
+      if (owner == kernels.end() ? where == Where::all_but_other_kernels
+                                 : owner->name == source::unqualified(kernel))
+        return true;
+    }
+    return false;
+  });
+}
+
+bool may_have_rows(const source::Unit& unit, std::string_view kernel) {
+  const auto uses = [&](std::initializer_list<std::string_view> phrase) {
+    return has(unit, kernel, Where::all_but_other_kernels, phrase);
+  };
+  return uses({"threadIdx", ".", "y"}) || uses({"blockIdx", ".", "y"}) ||
+         std::ranges::any_of(
+             std::array{"get_global_id", "get_group_id", "ferry_global_index", "ferry_block_index"},
+             [&](const char* function) {
+               return uses({function, "(", "1", ")"});
+             });
+}
+
 /// None for a source that serves both.
 Language language_of(const source::Unit& unit) {
   if (has(unit, {"FERRY_KERNEL"})) return Language::none;
@@ -90,14 +126,12 @@ NamedKernel load_kernel(const KernelChoice& choice, const CompileOptions& option
     if (names) parameters[i].name = (*names)[i];
     if (parameters[i].name.empty()) parameters[i].name = fmt::format("arg{}", i + 1);
   }
-  const bool may_have_rows =
-      has(unit, {"threadIdx", ".", "y"}) || has(unit, {"blockIdx", ".", "y"}) ||
-      std::ranges::any_of(
-          std::array{"get_global_id", "get_group_id", "ferry_global_index", "ferry_block_index"},
-          [&](const char* function) {
-            return has(unit, {function, "(", "1", ")"});
-          });
-  return {device, std::move(kernel), std::move(signature), may_have_rows};
+  return {.device = device,
+          .kernel = std::move(kernel),
+          .signature = signature,
+          .may_have_rows = may_have_rows(unit, signature.name),
+          .has_dynamic_array = has(unit, signature.name, Where::own_body, {"extern", "__shared__"}),
+          .is_opencl_c = language == Language::opencl};
 }
 
 }  // namespace ferry::tools

@@ -20,6 +20,8 @@ struct NamedKernel {
   backend::Signature signature;
   /// Whether its source asks for a thread's place along y.
   bool may_have_rows;
+  bool has_dynamic_array;  ///< An `extern __shared__` one, in its own body.
+  bool is_opencl_c;        ///< And no source that serves CUDA too.
 };
 
 /// With no device chosen, `preferred` serves if it has the language.

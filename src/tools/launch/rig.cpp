@@ -5,6 +5,7 @@
 #include "core/arithmetic.hpp"
 #include "runtime/arguments.hpp"
 #include "runtime/geometry.hpp"
+#include "tools/launch/diversion.hpp"
 
 namespace ferry::tools {
 namespace {
@@ -56,6 +57,8 @@ Rig::Rig(const NamedKernel& kernel, std::vector<LaunchValue> values, const Grid&
 }
 
 double Rig::run(const Fills& fills) {
+  const Diversion diversion(std::exchange(has_run_, true) ? Diversion::To::nowhere
+                                                          : Diversion::To::standard_output);
   fills_ = fills;
   for (const auto& [position, slot] : slots_) {
     for (const bool is_after : {false, true}) guard(position, is_after).fill(guard_byte(position));

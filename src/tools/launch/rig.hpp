@@ -25,7 +25,7 @@ class Rig {
   const std::vector<LaunchValue>& values() const { return values_; }
   const backend::Geometry& geometry() const { return geometry_; }
 
-  /// Runs from fresh inputs, waits, and returns the kernel's seconds.
+  /// Runs from fresh inputs, waits, and returns the kernel's seconds. Only the first run may print.
   double run(const Fills& fills);
   /// Only queues the kernel.
   void launch() const;
@@ -62,6 +62,7 @@ class Rig {
   std::vector<detail::Argument> arguments_;
   backend::Geometry geometry_{};
   Fills fills_;
+  bool has_run_ = false;
 };
 
 }  // namespace ferry::tools

@@ -4,6 +4,8 @@
 #include <ferry/measure.hpp>
 #include <ferry/ops.hpp>
 
+#include "tools/launch/diversion.hpp"
+
 namespace ferry::tools {
 
 bool is_updated(const Rig& rig, const Trial& trial, std::size_t position) {
@@ -14,6 +16,7 @@ bool is_updated(const Rig& rig, const Trial& trial, std::size_t position) {
 }
 
 KernelSpeed measure_speed(const Rig& rig, const Trial& trial) {
+  const Diversion silence(Diversion::To::nowhere);
   const Device& device = rig.kernel().device;
   std::size_t bytes = 0;
   std::vector<std::pair<View<std::byte>, Buffer<std::byte>>> originals;

@@ -78,7 +78,8 @@ std::optional<std::string> difference(const Rig& rig, const Arrays& before, cons
 
 Problem varies(const std::string& how) {
   return {"varies", "runs from the same inputs differ, in " + how,
-          "That is a race, a read of shared memory that was never set, or a sum whose order "
+          "That is a race, a read of shared memory that was never set, a __device__ variable that "
+          "outlives a run, or a sum whose order "
           "atomics decide. On the device sim, the first two are found at their line."};
 }
 
@@ -86,14 +87,18 @@ Problem describe(const Rig& rig, const Rig::Overrun& overrun) {
   const std::string reach = overrun.farthest == overrun.elements
                                 ? ""
                                 : fmt::format(", up to {} away", format_count(overrun.farthest));
+  const char* const advice = overrun.farthest > 2 * overrun.elements + 1024
+                                 ? "An index is far out of range, perhaps that of another array. "
+                                   "For CUDA C++, --device sim names the line."
+                             : overrun.is_after
+                                 ? "Threads come in whole blocks, so the kernel has to check its "
+                                   "index. If it does, the bound or the array's size is wrong."
+                                 : "An index is negative, as at the first element of a stencil.";
   return {"overrun",
           fmt::format("the kernel wrote {} {} of {}{}", counted(overrun.elements, "element"),
                       overrun.is_after ? "past the end" : "before the start",
                       name_at(rig, overrun.position), reach),
-          overrun.is_after
-              ? "Threads come in whole blocks, so the kernel has to check its index. If "
-                "it does, the bound or the array's size is wrong."
-              : "An index is negative, as at the first element of a stencil."};
+          advice};
 }
 
 /// Two runs over different poisons have differed. Either a poison was read, or no run is like

@@ -3,20 +3,10 @@
 
 #include "core/thread_pool.hpp"
 #include "verify/causes/causes.hpp"
+#include "verify/fingerprint.hpp"
 
 namespace ferry::verify {
 namespace {
-
-/// Sums of these agree for two different sets of values about once in 2^64.
-std::uint64_t scramble(__uint128_t bits) {
-  const auto mix = [](std::uint64_t a, std::uint64_t b) {
-    const __uint128_t product = __uint128_t{a} * b;
-    return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
-  };
-  const std::uint64_t once =
-      mix(static_cast<std::uint64_t>(bits) ^ 0x9E3779B97F4A7C15, 0xD1342543DE82EF95);
-  return mix(once ^ static_cast<std::uint64_t>(bits >> 64), 0xAF251AF3B0F025B5);
-}
 
 /// Values that were computed twice differ a little, and can be paired only by sorting. Where many
 /// are alike, any two arrays of the same distribution would pair up.
@@ -91,20 +81,10 @@ bool is_permutation(const Comparison& comparison) {
     const Numbers got = comparison.got;
     const Numbers want = comparison.want;
     if (std::memcmp(got.at(first), want.at(first), (last - first) * got.element_bytes) == 0) return;
-    std::uint64_t all = 0;
-    std::uint64_t wrong = 0;
-    visit_bits(got.element_bytes, [&]<class Bits>(Bits) {
-      for (std::size_t start = first; start < last; start += 64) {
-        std::uint64_t word = comparison.wrong.words()[start / 64];
-        for (std::size_t i = start; i < std::min(start + 64, last); ++i, word >>= 1) {
-          const std::uint64_t change = scramble(got.as<Bits>(i)) - scramble(want.as<Bits>(i));
-          all += change;
-          wrong += change & -(word & 1);
-        }
-      }
-    });
-    of_all += all;
-    of_wrong += wrong;
+    const Fingerprints has = fingerprint(got, first, last, comparison.wrong.words());
+    const Fingerprints needs = fingerprint(want, first, last, comparison.wrong.words());
+    of_all += has.of_all - needs.of_all;
+    of_wrong += has.of_marked - needs.of_marked;
   });
   return of_all == 0 || of_wrong == 0;
 }

@@ -99,13 +99,14 @@ Answer test_rounding(const Evidence& evidence) {
   };
   const Reach reach = reach_of(evidence);
   const double most = is_general_noise(evidence) ? reach.throughout : reach.anywhere;
-  if (!comparison.would_all_match(rule_for(most)) || is_permutation(comparison)) return {};
-
+  const auto fits_samples = [&](double share) {
+    return evidence.misfits(rule_for(share), evidence.samples, evidence.samples).count() == 0;
+  };
   double share = std::min(most, std::pow(10.0, std::ceil(std::log10(format.epsilon))));
-  while (share < most &&
-         (evidence.misfits(rule_for(share), evidence.samples, evidence.samples).count() != 0 ||
-          !comparison.would_all_match(rule_for(share))))
+  while (share < most && !(fits_samples(share) && comparison.would_all_match(rule_for(share))))
     share = std::min(most, share * 10);
+  if (share == most && !comparison.would_all_match(rule_for(most))) return {};
+  if (is_permutation(comparison)) return {};
   return Diagnosis{
       fmt::format("{} off by at most {:.2g} of the size of the data there",
                   evidence.subject("is", "are"), share),

@@ -109,14 +109,14 @@ Indices choose_probes(const Evidence& evidence, std::size_t most) {
   return probes;
 }
 
-class Search {
+class ShiftSearch {
  public:
-  explicit Search(const Evidence& evidence)
+  explicit ShiftSearch(const Evidence& evidence)
       : evidence_(evidence), comparison_(evidence.comparison) {}
 
   Answer run() {
     if (evidence_.weight() == 0) return {};
-    for (const auto search : {&Search::look_along_axes, &Search::look_everywhere}) {
+    for (const auto search : {&ShiftSearch::look_along_axes, &ShiftSearch::look_everywhere}) {
       std::vector<Shift> shifts = (this->*search)();
       std::ranges::stable_sort(shifts, {}, &Shift::cost);
       if (Answer answer = test_best(shifts)) return answer;
@@ -243,7 +243,15 @@ class Search {
     const auto is_vacated = [&](std::size_t index) { return !shift.source(index); };
     const auto vacated =
         static_cast<std::size_t>(std::ranges::count_if(evidence_.samples, is_vacated));
-    if (test_scaled(evidence_)) return true;
+    // Unless that border has not moved with the rest, but holds what it did.
+    const auto is_vacated_and_right = [&](std::size_t index) {
+      return is_vacated(index) && !comparison_.wrong[index];
+    };
+    const bool has_still_border =
+        inside == Fit::all &&
+        std::ranges::any_of(std::array{std::size_t{0}, comparison_.size() - 1},
+                            is_vacated_and_right);
+    if (!has_still_border && test_scaled(evidence_)) return true;
     if (inside != Fit::all && vacated * 3 > evidence_.samples.size()) return true;
     return vacated * 4 >= evidence_.samples.size() && is_permutation(comparison_);
   }
@@ -259,6 +267,6 @@ class Search {
 
 }  // namespace
 
-Answer test_shifted(const Evidence& evidence) { return Search(evidence).run(); }
+Answer test_shifted(const Evidence& evidence) { return ShiftSearch(evidence).run(); }
 
 }  // namespace ferry::verify

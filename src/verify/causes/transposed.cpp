@@ -40,9 +40,9 @@ Indices divisors(std::size_t number) {
   return found;
 }
 
-class Search {
+class OrderSearch {
  public:
-  explicit Search(const Evidence& evidence)
+  explicit OrderSearch(const Evidence& evidence)
       : evidence_(evidence), shape_(evidence.comparison.shape), weight_(evidence.weight()) {}
 
   Answer run() {
@@ -156,6 +156,6 @@ class Search {
 
 }  // namespace
 
-Answer test_transposed(const Evidence& evidence) { return Search(evidence).run(); }
+Answer test_transposed(const Evidence& evidence) { return OrderSearch(evidence).run(); }
 
 }  // namespace ferry::verify

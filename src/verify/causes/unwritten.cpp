@@ -17,7 +17,9 @@ std::size_t vote(const Evidence& evidence) {
   int lead = 0;
   for (const std::size_t sample : evidence.samples) {
     if (lead == 0) leader = sample;
-    lead += std::ranges::equal(got.element(sample), got.element(leader)) ? 1 : -1;
+    const bool agrees =
+        got[sample] == got[leader] || std::ranges::equal(got.element(sample), got.element(leader));
+    lead += agrees ? 1 : -1;
   }
   return leader;
 }
@@ -43,7 +45,7 @@ bool has_pattern(const Evidence& evidence) {
 
 /// Any other constant might as well be a result: the wrong one for equal inputs, or a clamp's.
 bool looks_like_a_fill(const Evidence& evidence, Value value) {
-  if (evidence.comparison.mismatches() < 8 || !is_finite(value)) return false;
+  if (evidence.comparison.mismatches() < 4 || !is_finite(value)) return false;
   long double least = INFINITY;
   long double most = -INFINITY;
   for (const std::size_t sample : evidence.samples) {
@@ -100,15 +102,24 @@ Answer test_unwritten(const Evidence& evidence) {
   const Comparison& comparison = evidence.comparison;
   const std::size_t holder = vote(evidence);
   const std::span<const std::byte> fill = comparison.got.element(holder);
-  const bool is_zero = has_only(fill, std::byte{0});
+  const bool is_zero = comparison.got[holder] == 0.0L;
   const bool is_poison = has_only(fill, poison);
   if (!is_zero && !is_poison && !looks_like_a_fill(evidence, comparison.got[holder])) return {};
+  // A product with zero keeps its sign.
+  std::array<std::byte, 16> signs{};
+  if (is_zero) store(comparison.got.type, {-0.0L, -0.0L}, signs.data());
 
   const std::size_t limit = comparison.mismatches() / 10;
   const std::size_t others = visit_bits(fill.size(), [&]<class Bits>(Bits) {
-    return comparison.count_failing([got = comparison.got, bits = load<Bits>(fill.data())](
-                                        std::size_t index) { return got.as<Bits>(index) == bits; },
-                                    limit);
+    const Bits either = load<Bits>(signs.data());
+    const auto holds_fill = [got = comparison.got, bits = load<Bits>(fill.data()) | either,
+                             either](std::size_t index) {
+      return (got.as<Bits>(index) | either) == bits;
+    };
+    const auto holders =
+        static_cast<std::size_t>(std::ranges::count_if(evidence.samples, holds_fill));
+    return holders * 2 < evidence.samples.size() ? SIZE_MAX
+                                                 : comparison.count_failing(holds_fill, limit);
   });
   if (others > limit || (is_zero && is_rounded_to_zero(evidence))) return {};
 

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "tools/launch/named_kernel.hpp"
+#include "tools/launch/values.hpp"
+
+namespace ferry::tools {
+
+/// As typed: "1024", "64x48". Each may be empty.
+struct GeometryRequest {
+  std::string threads;
+  std::string grid;
+  std::string block;
+  std::size_t shared_bytes = 0;
+
+  bool is_given() const { return !(threads + grid + block).empty(); }
+};
+
+Grid grid_for(const GeometryRequest& asked, const NamedKernel& kernel,
+              const std::vector<LaunchValue>& values);
+
+}  // namespace ferry::tools

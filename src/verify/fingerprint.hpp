@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+
+#include "verify/numbers.hpp"
+
+namespace ferry::verify {
+
+/// Sums of hashes, which the elements' order does not change.
+struct Fingerprints {
+  std::uint64_t of_all = 0;
+  std::uint64_t of_marked = 0;
+};
+
+/// Of the elements [first, last), where `first` is a multiple of 64. Bit i of `marks` is element
+/// i's.
+Fingerprints fingerprint(const Numbers& numbers, std::size_t first, std::size_t last,
+                         const std::uint64_t* marks);
+
+}  // namespace ferry::verify

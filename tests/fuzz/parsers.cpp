@@ -1,0 +1,109 @@
+// libFuzzer's way into the parsers. FERRY_FUZZ names one; each may only return or throw an Error.
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <map>
+
+#include "backend/probe.hpp"
+#include "backends/cuda/signatures.hpp"
+#include "core/fail.hpp"
+#include "core/text.hpp"
+#include "source/directives.hpp"
+#include "source/encoding.hpp"
+#include "source/parameter_names.hpp"
+#include "source/pasted.hpp"
+#include "source/rewrite.hpp"
+#include "source/sides.hpp"
+#include "tools/launch/values.hpp"
+#include "tools/npy.hpp"
+#include "tools/nvcc_flags.hpp"
+#include "tools/permute_file.hpp"
+
+namespace ferry {
+namespace {
+
+void require(bool holds) {
+  if (!holds) std::abort();
+}
+
+void attempt(const auto& parse) {
+  try {
+    parse();
+  } catch (const Error&) {
+    // A refusal is a right answer.
+  }
+}
+
+void fuzz_npy(std::string_view text) {
+  attempt([&] {
+    const tools::NpyHeader header = tools::parse_npy_header(text);
+    const std::string written = tools::format_npy_header(header);
+    const tools::NpyHeader again = tools::parse_npy_header(written.substr(written.find('{', 10)));
+    require(again.type == header.type && again.shape == header.shape);
+  });
+  static const int file = memfd_create("npy", 0);
+  require(ftruncate(file, 0) == 0 && pwrite(file, text.data(), text.size(), 0) == std::ssize(text));
+  attempt([&] { tools::read_array(fmt::format("/proc/self/fd/{}", file), {}); });
+}
+
+void fuzz_rewrite(std::string_view text) {
+  attempt([&] {
+    const std::string decoded = source::with_plain_spaces(source::decode(text, "input"));
+    source::find_lookalikes(decoded, "input");
+    source::find_includes(decoded);
+  });
+  attempt([&] { source::rewrite(text, source::Product::program, source::Build::checked); });
+  attempt([&] { source::rewrite(text, source::Product::module); });
+  const std::size_t cut = std::min(text.find('@'), text.size());
+  attempt([&] {
+    source::merge_sides(text.substr(0, cut), text.substr(std::min(cut + 1, text.size())));
+  });
+}
+
+void fuzz_signatures(std::string_view text) {
+  attempt([&] { to_string(backend::Signature{"k", "k", backend::read_probe(text)}); });
+  backend::built_in_type(text);
+  backend::cuda::find_entries(text);
+  const source::Tokens tokens(text, source::Tokens::Stage::raw);
+  for (const source::KernelDefinition& kernel : source::find_kernels(tokens))
+    source::names_of(tokens, kernel);
+}
+
+void fuzz_values(std::string_view text) {
+  // A path could name any of this machine's files.
+  if (contains(text, "/")) return;
+  attempt([&] { tools::parse_axes(text); });
+  attempt([&] { tools::parse_nvcc_flags(split(text, ' ')); });
+  bool is_huge = false;
+  for (const std::string& word : split(text, ':'))
+    attempt([&] { is_huge |= element_count(tools::parse_shape(word)) > 4096; });
+  if (is_huge) return;
+
+  using enum ElementType::Kind;
+  using Role = backend::Parameter::Role;
+  const std::map<std::string, ElementType> types{
+      {"float", {floating, 4}},      {"bool", {boolean, 1}},
+      {"long", {signed_integer, 8}}, {"uchar", {unsigned_integer, 1}},
+      {"half", {structure, 2}},      {"float3", {structure, 12}},
+      {"void", {structure, 0}},      {"std::complex<float>", {structure, 8}}};
+  for (const auto& entry : types) {
+    for (const Role role : {Role::value, Role::buffer, Role::shared})
+      attempt([&] { tools::parse_value(text, {role, "x", entry.first, entry.second}, 1); });
+  }
+}
+
+}  // namespace
+}  // namespace ferry
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace ferry;
+  static const auto parser = std::map<std::string, void (*)(std::string_view)>{
+      {"npy", fuzz_npy},
+      {"rewrite", fuzz_rewrite},
+      {"signatures", fuzz_signatures},
+      {"values", fuzz_values}}.at(environment("FERRY_FUZZ"));
+  parser({reinterpret_cast<const char*>(data), size});
+  return 0;
+}

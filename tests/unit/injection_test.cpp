@@ -1,0 +1,91 @@
+// Fails each call to a backend in turn. The sanitized run also sees what memory that leaks.
+#include <atomic>
+#include <mutex>
+#include <set>
+
+#include "backends/cpu/cpu.hpp"
+#include "support/expect.hpp"
+#include "support/workload.hpp"
+#include "unit/rigged_device.hpp"
+
+namespace ferry {
+namespace {
+
+struct Setting {
+  const char* name;
+  std::unique_ptr<backend::Device> (*open)(std::size_t);
+  bool is_unified;
+  std::size_t count;
+};
+
+std::ostream& operator<<(std::ostream& out, const Setting& setting) { return out << setting.name; }
+
+class Injection : public testing::TestWithParam<Setting> {
+ protected:
+  Device open() const {
+    rigging->maps = GetParam().is_unified;
+    const auto edit = [](DeviceInfo& info) { info.unified_memory = GetParam().is_unified; };
+    return test::rigged_device(rigging, edit, GetParam().open);
+  }
+
+  /// Fails the calls from `first` up to `last`. False if the chore makes no such call.
+  bool survives(const test::Chore& chore, std::size_t first, std::size_t last) {
+    std::atomic<std::size_t> calls = 0;
+    std::string failed;
+    rigging->before = [&](std::string_view call) {
+      const std::size_t number = calls++;
+      if (number < first || number >= last) return true;
+      if (number == first) failed = call;
+      throw Error({.kind = Error::Kind::system, .problem = "injected"});
+    };
+    std::optional<Device> device;
+    bool has_thrown = false;
+    try {
+      chore.run(device.emplace(open()), GetParam().count);
+      device->wait();
+    } catch (const Error& error) {
+      has_thrown = true;
+      EXPECT_SAYS(error.what(), "injected");
+    }
+    rigging->before = test::Rigging().before;
+    SCOPED_TRACE(testing::Message() << chore.name << ", call " << first << ": " << failed);
+    // With no pinned memory to stage it in, a copy is made directly. Its result was checked.
+    EXPECT_EQ(has_thrown || failed == "pin", !failed.empty());
+    if (device && last == first + 1) expect_usable(*device, chore);
+    device.reset();
+    EXPECT_EQ(rigging.use_count(), 1) << "some of the backend's objects are left";
+    failed_calls.insert(failed);
+    return !failed.empty();
+  }
+
+  static void expect_usable(const Device& device, const test::Chore& chore) {
+    try {
+      device.wait();
+    } catch (const Error& error) {
+      EXPECT_SAYS(error.what(), "injected");  // A destructor had met it.
+    }
+    EXPECT_NO_THROW(chore.run(device, 64));
+  }
+
+  const std::shared_ptr<test::Rigging> rigging = std::make_shared<test::Rigging>();
+  std::set<std::string> failed_calls;
+};
+
+INSTANTIATE_TEST_SUITE_P(, Injection,
+                         testing::Values(Setting{"unified", backend::cpu::open, true, 1000},
+                                         Setting{"staged", backend::cpu::open, false, 4'200'000},
+                                         Setting{"queued", backend::opencl::open, false, 1000}),
+                         [](const auto& setting) { return setting.param.name; });
+
+TEST_P(Injection, GivesAnErrorAndNoLeakOrWrongData) {
+  for (const test::Chore& chore : test::chores()) {
+    // The others' large copies take the same ways as these.
+    if (GetParam().count > 1000 && chore.name != "copy" && chore.name != "rows") continue;
+    for (std::size_t call = 0; survives(chore, call, call + 1); ++call)
+      survives(chore, call, SIZE_MAX);
+  }
+  EXPECT_THAT(failed_calls, testing::IsSupersetOf({"allocate", "upload", "download", "finish"}));
+}
+
+}  // namespace
+}  // namespace ferry
