@@ -158,7 +158,7 @@ Status launch(tools::LaunchRequest request, const ComparisonOptions& options,
       return static_cast<int>(Status::not_done);
     }
   };
-  const tools::Ending ending = tools::Supervisor().run(limits, work, [&] {
+  const tools::Ending ending = tools::run_tidily(limits, work, [&] {
     return running.get().empty() ? "preparing the launch" : "running " + running.get();
   });
   if (ending.cause == tools::Ending::Cause::exit) return static_cast<Status>(ending.code);

@@ -16,17 +16,38 @@ check::Options options_of(const CheckArguments& arguments) {
   return options;
 }
 
+/// For work that may start compilers: an interrupt leaves none running, and none of their files.
+int tidily(const std::function<Status()>& work, const Output& output) {
+  const tools::Ending ending = tools::run_tidily({}, [&]() -> int {
+    Status status = Status::not_done;
+    try {
+      status = work();
+    } catch (const std::exception& error) {
+      output.failure(error);
+    }
+    std::exit(static_cast<int>(status));  // With the exit handlers of drivers and profilers.
+  });
+  if (ending.cause == tools::Ending::Cause::signal) tools::end_by(ending.code);
+  return ending.code;
+}
+
 /// nvcc's arguments are not CLI11's kind, so `ferry cc` has only its help from there.
-int cc(const Words& arguments) {
+int cc(const Words& arguments, const Output& output) {
   if (arguments == Words{"--version"} || arguments == Words{"-V"}) {
     // Build scripts read the release from this line.
     std::cout
         << "ferry " FERRY_VERSION
            ", standing in for nvcc on the CPU\nCuda compilation tools, release 13.0, V13.0.0\n";
-  } else {
-    tools::cc(arguments);
+    return static_cast<int>(Status::ok);
   }
-  return static_cast<int>(Status::ok);
+  const tools::BuildRequest request = tools::parse_nvcc_flags(arguments);
+  const auto build = [&] {
+    tools::cc(request);
+    return Status::ok;
+  };
+  const int status = tidily(build, output);
+  if (status == 0) tools::start_if_asked(request);
+  return status;
 }
 
 /// For the commands whose exit status is Ferry's own.
@@ -77,7 +98,7 @@ int dispatch(Words words) {
     asked.check_report({arguments.permute.in, arguments.permute.out, arguments.compare.got,
                         arguments.compare.want});
     output = asked;
-    if (name == "cc") return cc(rest);
+    if (name == "cc") return cc(rest, output);
     if (name == "run") return run({build_arguments, rest, arguments.limits}, output);
     if (name == "check")
       return run({.build_arguments = build_arguments,
@@ -85,6 +106,8 @@ int dispatch(Words words) {
                   .limits = arguments.limits,
                   .checks = options_of(arguments.check)},
                  output);
+    if (name == "selftest" || name == "bench" || name == "permute")
+      return tidily([&] { return perform(name, arguments, output); }, output);
     if (name != "completion") return static_cast<int>(perform(name, arguments, output));
     output.line("", completion_script(app, arguments.shell));
     return static_cast<int>(Status::ok);

@@ -98,7 +98,8 @@ void* allocate_host(std::size_t bytes) {
   if (block) return block;
   if (posix_memalign(&block, is_large ? huge_page : max_element_alignment, rounded) != 0) {
     fail(Error::Kind::out_of_memory,
-         fmt::format("allocating {} failed: the host has not that much left", format_bytes(bytes)));
+         fmt::format("allocating {} failed: the host has too little memory left",
+                     format_bytes(bytes)));
   }
   if (is_large) madvise(block, rounded, MADV_HUGEPAGE);
   return block;

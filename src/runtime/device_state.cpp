@@ -62,7 +62,7 @@ void DeviceState::remove_queue(backend::Queue& queue) noexcept {
     // So that wait_all() still covers its work.
     if (!device_->can_finish()) in_flight_.add(queue.record(), nullptr);
   } catch (const std::exception&) {
-    // A device that cannot record an event fails the next wait too.
+    in_flight_.keep_failure();
   }
   const std::lock_guard lock(mutex_);
   std::erase_if(other_queues_, [&](const auto& other) { return other.get() == &queue; });

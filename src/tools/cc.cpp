@@ -47,6 +47,8 @@ std::string first_of(const std::string& given, const std::string& fallback) {
   return given.empty() ? fallback : given;
 }
 
+std::string program_of(const BuildRequest& request) { return first_of(request.output, "a.out"); }
+
 void write_dependencies(const BuildRequest& request, const ProgramBuild& build) {
   std::string rules;
   for (const auto& source : build.sources())
@@ -101,8 +103,7 @@ void device_link(const BuildRequest& request) {
 
 }  // namespace
 
-void cc(const std::vector<std::string>& arguments) {
-  const BuildRequest request = parse_nvcc_flags(arguments);
+void cc(const BuildRequest& request) {
   for (const auto& input : request.inputs) {
     std::error_code absent;
     if (fs::equivalent(input.text, request.output, absent))
@@ -116,10 +117,14 @@ void cc(const std::vector<std::string>& arguments) {
     case Goal::device_link: return device_link(request);
     case Goal::link: break;
   }
-  const std::string program = first_of(request.output, "a.out");
+  const std::string program = program_of(request);
   write_program(program, build.link());
   for (const auto& source : build.sources()) note_dependencies(request, source.unit, program);
-  if (!request.runs) return;
+}
+
+void start_if_asked(const BuildRequest& request) {
+  if (!request.runs || request.goal != Goal::link) return;
+  const std::string program = program_of(request);
   execv(program.c_str(), c_strings({program}).data());
   fail(Error::Kind::system, "cannot start " + program);
 }

@@ -1,11 +1,13 @@
 #pragma once
 
-#include <string>
-#include <vector>
+#include "tools/nvcc_flags.hpp"
 
 namespace ferry::tools {
 
-/// Does what nvcc would with these arguments, for the CPU.
-void cc(const std::vector<std::string>& arguments);
+/// Builds what nvcc would, for the CPU.
+void cc(const BuildRequest& request);
+
+/// If the request has -run, this process becomes the program that cc() has built.
+void start_if_asked(const BuildRequest& request);
 
 }  // namespace ferry::tools

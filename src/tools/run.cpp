@@ -75,6 +75,8 @@ class Run {
       }
     };
     const Ending ending = supervisor_.run(limits, work, [] { return "building"; });
+    if (ending.is_interrupt())
+      return RunResult{Outcome::crash, describe(ending, limits, "the build"), ending};
     if (ending.cause != Cause::exit) {
       return RunResult{ending.cause == Cause::signal ? Outcome::tool_error : Outcome::compile_error,
                        describe(ending, limits, "the build")};

@@ -5,13 +5,15 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <chrono>
 #include <filesystem>
 #include <fstream>
-#include <vector>
 
 #include "core/arithmetic.hpp"
 #include "core/fail.hpp"
+#include "core/files.hpp"
 #include "tools/progress.hpp"
 
 namespace ferry::tools {
@@ -19,15 +21,19 @@ namespace fs = std::filesystem;
 namespace {
 
 using Cause = Ending::Cause;
+using Processes = std::vector<pid_t>;
+constexpr std::array interrupts{SIGINT, SIGTERM, SIGHUP, SIGQUIT};
 
-std::vector<pid_t> descendants() {
-  std::vector<pid_t> found{getpid()};
+Processes descendants(const Processes& spared) {
+  Processes found{getpid()};
   for (std::size_t i = 0; i < found.size(); ++i) {
     std::error_code ended;
     for (fs::directory_iterator task(fmt::format("/proc/{}/task", found[i]), ended);
          task != end(task); task.increment(ended)) {
       std::ifstream children(task->path() / "children");
-      for (pid_t child = 0; children >> child;) found.push_back(child);
+      for (pid_t child = 0; children >> child;) {
+        if (std::ranges::count(spared, child) == 0) found.push_back(child);
+      }
     }
   }
   found.erase(found.begin());
@@ -40,14 +46,15 @@ std::size_t resident_bytes(pid_t process) {
   return pages * static_cast<std::size_t>(getpagesize());
 }
 
-std::size_t resident_bytes_of_tree(pid_t child) {
+std::size_t resident_bytes_of_tree(pid_t child, const Processes& spared) {
   std::size_t bytes = resident_bytes(child);
-  for (const pid_t process : descendants()) bytes += process == child ? 0 : resident_bytes(process);
+  for (const pid_t process : descendants(spared))
+    bytes += process == child ? 0 : resident_bytes(process);
   return bytes;
 }
 
-void end_descendants() {
-  for (std::vector<pid_t> left = descendants(); !left.empty(); left = descendants()) {
+void end_descendants(const Processes& spared) {
+  for (Processes left = descendants(spared); !left.empty(); left = descendants(spared)) {
     bool any_can_end = false;
     for (const pid_t process : left) any_can_end |= kill(process, SIGKILL) == 0;
     if (!any_can_end) return;
@@ -58,15 +65,23 @@ void end_descendants() {
 
 }  // namespace
 
-Supervisor::Supervisor() {
+bool Ending::is_interrupt() const {
+  return cause == Cause::signal && std::ranges::count(interrupts, code) != 0;
+}
+
+Supervisor::Supervisor() : inherited_(descendants({})) {
   sigemptyset(&watched_);
-  for (const int signal : {SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT}) sigaddset(&watched_, signal);
+  sigaddset(&watched_, SIGCHLD);
+  for (const int signal : interrupts) sigaddset(&watched_, signal);
   sigprocmask(SIG_BLOCK, &watched_, &mask_before_);
   std::signal(SIGCHLD, SIG_DFL);
   prctl(PR_SET_CHILD_SUBREAPER, 1);  // So that a process whose parent has ended can still be found.
 }
 
-Supervisor::~Supervisor() { sigprocmask(SIG_SETMASK, &mask_before_, nullptr); }
+Supervisor::~Supervisor() {
+  prctl(PR_SET_CHILD_SUBREAPER, 0);
+  sigprocmask(SIG_SETMASK, &mask_before_, nullptr);
+}
 
 Ending Supervisor::run(const Limits& limits, const std::function<int()>& work,
                        const std::function<std::string()>& doing) const {
@@ -104,12 +119,12 @@ Ending Supervisor::run(const Limits& limits, const std::function<int()>& work,
       next_progress += std::min(2 * next_progress, 60.0);
     }
     if (limits.seconds > 0 && elapsed() > limits.seconds) ending.cause = Cause::time_limit;
-    if (limits.memory_bytes != 0 && is_over_memory(resident_bytes_of_tree(child)))
+    if (limits.memory_bytes != 0 && is_over_memory(resident_bytes_of_tree(child, inherited_)))
       ending.cause = Cause::memory_limit;
     if (ending.cause != Cause::exit) kill(child, SIGKILL);
   }
   ending.seconds = elapsed();
-  end_descendants();
+  end_descendants(inherited_);
 
   // A peak between two looks counts too, so that the outcome does not depend on luck.
   if (is_over_memory(static_cast<std::size_t>(usage.ru_maxrss) * kib))
@@ -117,6 +132,27 @@ Ending Supervisor::run(const Limits& limits, const std::function<int()>& work,
   if (ending.cause == Cause::exit && WIFSIGNALED(status)) ending.cause = Cause::signal;
   ending.code = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status);
   return ending;
+}
+
+Ending run_tidily(const Limits& limits, const std::function<int()>& work,
+                  const std::function<std::string()>& doing) {
+  const Ending ending = [&] {
+    const Supervisor supervisor;  // Before the folder, so that no signal comes until that is gone.
+    const TemporaryFolder scratch;
+    const auto in_scratch = [&] {
+      setenv("TMPDIR", scratch.path().c_str(), 1);
+      return work();
+    };
+    return supervisor.run(limits, in_scratch, doing);
+  }();
+  if (ending.is_interrupt()) end_by(ending.code);
+  return ending;
+}
+
+void end_by(int signal) {
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+  _exit(128 + signal);  // The first process of a container is not ended by its own signals.
 }
 
 }  // namespace ferry::tools

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <functional>
 #include <string>
+#include <vector>
 
 namespace ferry::tools {
 
@@ -20,6 +21,9 @@ struct Ending {
   int code = 0;  ///< The exit status, or the signal.
   double seconds = 0;
   std::size_t peak_memory_bytes = 0;
+
+  /// By a signal that asks a process to end, such as Ctrl-C's.
+  bool is_interrupt() const;
 };
 
 /// Runs work in child processes. While one exists, a signal that would end this process goes to the
@@ -39,6 +43,16 @@ class Supervisor {
  private:
   sigset_t watched_{};
   sigset_t mask_before_{};
+  /// A shell leaves such children, as for `> >(tee log)`. They are not ours to end.
+  std::vector<pid_t> inherited_;
 };
+
+/// As Supervisor::run, in a TMPDIR of its own that is removed however the work ends. An interrupt
+/// then ends this process too.
+Ending run_tidily(const Limits& limits, const std::function<int()>& work,
+                  const std::function<std::string()>& doing = {});
+
+/// Ends this process as the signal would have, which is how a shell knows to leave its loop.
+[[noreturn]] void end_by(int signal);
 
 }  // namespace ferry::tools

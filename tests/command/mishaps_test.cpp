@@ -52,6 +52,14 @@ TEST_F(Mishaps, AnInterruptLeavesNoProcessAndNoFile) {
   }
 }
 
+TEST_F(Mishaps, AProcessThatTheShellAttachedIsLeftToFinish) {
+  const test::Finished finished = shell(
+      "(exec $ferry launch k.cu out=out:1 n=0 --block 1 --device cpu > >(cat >log; sleep 0.1; echo "
+      "end >>log)); for i in {1..50}; do grep -q ^end log && exit; sleep 0.1; done; exit 1");
+  EXPECT_EQ(finished.status, 0);
+  EXPECT_SAYS(read("log"), "1 block");
+}
+
 TEST_F(Mishaps, ProcessesCanFillOneCacheTogether) {
   const test::Variable cache("FERRY_CACHE_DIR", path("cache"));
   const test::Finished finished = shell(

@@ -49,8 +49,9 @@ class Injection : public testing::TestWithParam<Setting> {
     }
     rigging->before = test::Rigging().before;
     SCOPED_TRACE(testing::Message() << chore.name << ", call " << first << ": " << failed);
-    // With no pinned memory to stage it in, a copy is made directly. Its result was checked.
-    EXPECT_EQ(has_thrown || failed == "pin", !failed.empty());
+    // With no pinned memory to stage it in, a copy is made directly, and a cached kernel that does
+    // not load is compiled again. The chore has checked its result.
+    EXPECT_EQ(has_thrown || failed == "pin" || failed == "load", !failed.empty());
     if (device && last == first + 1) expect_usable(*device, chore);
     device.reset();
     EXPECT_EQ(rigging.use_count(), 1) << "some of the backend's objects are left";
