@@ -6,12 +6,16 @@
 #include <charconv>
 #include <tuple>
 
+#include "core/fail.hpp"
 #include "core/text.hpp"
 
 namespace ferry::source {
 namespace {
 
 using enum Token::Kind;
+
+/// Far deeper, a compiler runs out of stack or memory, and says nothing of use.
+constexpr std::size_t max_nesting = 1024;
 
 /// Bytes past ASCII count, so that a name in any script is one word.
 bool is_letter(char c) {
@@ -122,10 +126,10 @@ Tokens::Tokens(std::string_view text, Stage stage) : text_(text) {
     }
     token.line += static_cast<std::size_t>(std::ranges::count(text.substr(0, length), '\n'));
   }
-  pair_brackets();
+  pair_brackets(stage);
 }
 
-void Tokens::pair_brackets() {
+void Tokens::pair_brackets(Stage stage) {
   constexpr std::string_view opening = "([{";
   constexpr std::string_view closing = ")]}";
   std::vector<std::size_t> open;
@@ -133,6 +137,11 @@ void Tokens::pair_brackets() {
     if (tokens_[i].kind != symbol) continue;
     const char c = tokens_[i].text[0];
     if (opening.find(c) != npos) open.push_back(i);
+    // Raw text may open a bracket in each branch of an #if.
+    if (stage == Stage::preprocessed && open.size() > max_nesting) {
+      fail(Error::Kind::compile, fmt::format("{}: brackets nest deeper than the limit of {}",
+                                             tokens_[i].place(), max_nesting));
+    }
     if (open.empty() || closing.find(c) != opening.find(tokens_[open.back()].text[0])) continue;
     std::swap(tokens_[i].partner, tokens_[open.back()].partner);
     open.pop_back();

@@ -30,6 +30,7 @@ struct Token {
 class Tokens {
  public:
   /// Preprocessed text has its line markers applied, and any other directive as one token.
+  /// It is refused if its brackets nest too deeply.
   enum class Stage { raw, preprocessed };
 
   Tokens(std::string_view text, Stage stage);
@@ -55,7 +56,7 @@ class Tokens {
   std::string line_marker(std::size_t index) const;
 
  private:
-  void pair_brackets();
+  void pair_brackets(Stage stage);
 
   std::string_view text_;
   std::vector<Token> tokens_;

@@ -107,11 +107,11 @@ std::optional<std::size_t> Unit::resolve(const std::string& name, const fs::path
     if (spelled.is_relative() || !fs::is_regular_file(spelled, ignored)) continue;
     // A header that is itself a link still includes what lies beside the link.
     const fs::path path = fs::canonical(spelled.parent_path(), ignored) / spelled.filename();
-    const auto known = std::ranges::find(headers_, path, &Header::path);
-    if (known != headers_.end()) return known - headers_.begin();
+    if (const auto known = index_by_path_.find(path); known != index_by_path_.end())
+      return known->second;
     try {
       headers_.push_back({path, clean(read_file(path, max_source_bytes), path)});
-      return headers_.size() - 1;
+      return index_by_path_[path] = headers_.size() - 1;
     } catch (const Error&) {
       is_complete_ = false;  // The compiler will say so, if it needs the file.
       break;

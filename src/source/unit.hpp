@@ -3,6 +3,7 @@
 #include <deque>
 #include <ferry/error.hpp>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -73,6 +74,7 @@ class Unit {
   std::vector<std::string> system_includes_;
   std::vector<std::filesystem::path> search_path_;
   std::deque<Header> headers_;  // The first is <ferry/kernel.h>.
+  std::map<std::string, std::size_t> index_by_path_;
   bool is_complete_ = true;
 };
 

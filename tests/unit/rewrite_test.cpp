@@ -114,6 +114,14 @@ TEST(Rewrite, KeepsTheLinesOfAnyJumble) {
   }
 }
 
+TEST(Rewrite, RefusesBracketsPastTheLimitOfNesting) {
+  const auto nested = [](std::size_t depth) {
+    return "# 7 \"deep.cu\"\nint x = " + std::string(depth, '(') + "1" + std::string(depth, ')');
+  };
+  EXPECT_EQ(rewrite(nested(1024), Product::program).text, nested(1024));
+  EXPECT_FAILS(rewrite(nested(1025), Product::program), compile, "deep.cu:7", "limit of 1024");
+}
+
 TEST(Pasted, SpacesStayOnlyInLiteralsOfCleanCode) {
   EXPECT_EQ(with_plain_spaces("puts(\"a\u00A0b\"); // \u00A0"), "puts(\"a\u00A0b\"); // \u00A0");
   EXPECT_EQ(with_plain_spaces("\u00A0puts(\"a\u00A0b\")\uFEFF;"), " puts(\"a b\");");
