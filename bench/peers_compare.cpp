@@ -72,8 +72,9 @@ void contests(const ferry::Device&) {
           is_right &= ferry::compare(got, want, {side, side}).cause == each.cause;
         },
         [&](std::size_t) {
-          is_right &= std::memcmp(std::as_bytes(std::span(same)).data(), want.data(),
-                                  count * sizeof(float)) == 0;
+          is_right &=
+              std::memcmp(std::as_bytes(std::span(same)).data(),
+                          std::as_bytes(std::span(want)).data(), count * sizeof(float)) == 0;
         },
         [&](std::size_t) {
           is_right &= static_cast<bool>(ferry::compare(same, want, {side, side}));

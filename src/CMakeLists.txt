@@ -236,6 +236,7 @@ add_library(ferry_internal STATIC
   tools/npy_header.cpp
   tools/nvcc_flags.cpp
   tools/oclgrind.cpp
+  tools/oclgrind_entries.cpp
   tools/oclgrind_log.cpp
   tools/opencl_check.cpp
   tools/permute_file.cpp

@@ -53,6 +53,8 @@ set_source_files_properties(conformance/mlu_test.cpp PROPERTIES
   COMPILE_OPTIONS "-isystem;${PROJECT_SOURCE_DIR}/src/sim/include")
 target_compile_definitions(conformance_tests PRIVATE CL_TARGET_OPENCL_VERSION=120)
 
+set_property(TEST conformance_tests PROPERTY TIMEOUT 1800)
+
 # ferry_rerun(NAME PROGRAM FILTER VARIABLE=VALUE...) runs a part of a suite again, on another device.
 function(ferry_rerun name program filter)
   add_test(NAME ${name} COMMAND ${program} --gtest_brief=1 --gtest_filter=${filter})
@@ -139,7 +141,9 @@ if(NOT FERRY_SANITIZE)
   target_link_libraries(mali_profile PRIVATE -Wl,--no-as-needed -l:libOpenCL.so.1)
   target_compile_definitions(command_tests PRIVATE MALI_FOLDER="$<TARGET_FILE_DIR:mali_profile>")
   foreach(gpu T860 G52 G610)
-    set(profile MALI_PROFILE=${gpu} FERRY_OPENCL_LIBRARY=$<TARGET_FILE:mali_profile>)
+    # PoCL would compile each kernel again for each size of block.
+    set(profile MALI_PROFILE=${gpu} FERRY_OPENCL_LIBRARY=$<TARGET_FILE:mali_profile>
+      POCL_WORK_GROUP_SPECIALIZATION=0)
     ferry_rerun(mali_${gpu}_tests conformance_tests *opencl_0 ${profile})
     ferry_rerun(mali_${gpu}_command_tests command_tests *opencl_0 ${profile})
   endforeach()

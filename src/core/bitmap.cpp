@@ -52,6 +52,7 @@ std::size_t Bitmap::find_last(std::size_t first, std::size_t last) const {
   return last;
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): once at most.
 Bitmap Bitmap::fold(bool value, std::size_t first, std::size_t last, std::size_t period) const {
   // Short rows are first folded many at a time, so that whole words are at work.
   constexpr std::size_t long_row = 1024;

@@ -56,7 +56,7 @@ bool continues_array(const Links& links, std::span<const Keyed> before,
       const Member& other = *links[earlier.link].member;
       return other.kind != Member::Kind::one && other.target == member->target;
     };
-    if (std::any_of(before.rbegin(), before.rend(), is_alike)) return true;
+    if (std::ranges::any_of(before.rbegin(), before.rend(), is_alike)) return true;
   }
   return false;
 }

@@ -22,8 +22,8 @@ std::optional<Fault> run_grid(const Launch& launch, Machine& machine, std::deque
   std::optional<Fault> fault = std::move(grid.fault());
   if (fault && fault->kernel.empty()) fault->kernel = name_of(*launch.kernel);
   std::deque<Launch>& children = grid.children();
-  std::stable_partition(children.begin(), children.end(), std::not_fn(is_tail_launch));
-  std::move(children.rbegin(), children.rend(), std::front_inserter(pending));
+  std::ranges::stable_partition(children, std::not_fn(is_tail_launch));
+  std::ranges::move(children.rbegin(), children.rend(), std::front_inserter(pending));
   return fault;
 }
 

@@ -23,7 +23,7 @@ std::string name_in(const Tokens& tokens, Range parameter) {
   if (tokens[at].is(")") && tokens[tokens[at].partner + 1].is("*")) --at;
   const bool follows_type = at > parameter.first && at < parameter.last &&
                             !tokens[at - 1].is_any({"::", "struct"}) &&
-                            !(at == parameter.first + 1 && tokens[at - 1].is("const"));
+                            (at != parameter.first + 1 || !tokens[at - 1].is("const"));
   const bool is_name = follows_type && tokens[at].is_word() && !is_part_of_a_type(tokens[at]);
   return is_name ? std::string(tokens[at].text) : "";
 }

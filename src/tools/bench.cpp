@@ -222,7 +222,7 @@ Measurement bench_launch(const Device& device, const BenchOptions& options) {
 
 std::vector<BenchCase> bench_cases() {
   std::vector<BenchCase> cases;
-  const auto add_case = [&](const char* op, std::string name, auto bench, auto... sizes) {
+  const auto add_case = [&](const char* op, std::string name, auto bench, const auto&... sizes) {
     cases.push_back({op, std::move(name), [=](const Device& device, const BenchOptions& options) {
                        return bench(device, sizes..., options);
                      }});

@@ -162,7 +162,7 @@ class Run {
   std::string describe_progress() const {
     RunResult so_far{};
     read_journal(so_far);
-    const std::string doing = request_.checks ? "checking" : "running";
+    std::string doing = request_.checks ? "checking" : "running";
     if (so_far.launches.size() != so_far.launch_count || so_far.launches.empty()) return doing;
     return fmt::format("{}, at launch {}, of {:?}", doing, format_count(so_far.launch_count),
                        so_far.launches.back().kernel);

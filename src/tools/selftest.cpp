@@ -12,8 +12,8 @@ namespace {
 
 // Primes, so that every kernel has a ragged edge and every copy a tail.
 constexpr std::size_t length = 1'000'003;
-constexpr std::size_t rows = 769;
-constexpr std::size_t cols = 1543;
+constexpr std::size_t odd_rows = 769;
+constexpr std::size_t odd_cols = 1543;
 
 /// Up from ordinary memory, across the device, down to pinned memory, and up and down again.
 Report check_copy(const Device& device, Random& random) {
@@ -49,10 +49,11 @@ Report check_vector_add(const Device& device, Random& random) {
 }
 
 Report check_transpose(const Device& device, Random& random) {
-  const std::vector<float> matrix = random_floats(rows * cols, random);
-  Buffer<float> turned = poisoned<float>(device, rows * cols);
-  transpose(turned, device.upload(matrix), rows, cols);
-  return verify(turned, expected_permute(matrix, {rows, cols}, {1, 0}), Shape{cols, rows});
+  const std::vector<float> matrix = random_floats(odd_rows * odd_cols, random);
+  Buffer<float> turned = poisoned<float>(device, odd_rows * odd_cols);
+  transpose(turned, device.upload(matrix), odd_rows, odd_cols);
+  return verify(turned, expected_permute(matrix, {odd_rows, odd_cols}, {1, 0}),
+                Shape{odd_cols, odd_rows});
 }
 
 /// What the kernel shift_rows does, by copies to and from each pointer of the device's own.
@@ -68,12 +69,12 @@ void shift_rows_by_copies(const Device& device, const View<Sheet>& root) {
 }
 
 Report check_nested_struct(const Device& device, Random& random) {
-  RandomSheet data(rows, random);
+  RandomSheet data(odd_rows, random);
   Mirror mirror(device, data.sheet());
   if (device.info().backend == "mlu") {
     shift_rows_by_copies(device, mirror.view());
   } else {
-    tool_kernel(device, "shift_rows").launch(Grid::covering(rows), mirror);
+    tool_kernel(device, "shift_rows").launch(Grid::covering(odd_rows), mirror);
   }
   mirror.pull();
   return data.verify(1);

@@ -89,7 +89,7 @@ double Evidence::weight() const {
 
 std::string Evidence::subject() const {
   const std::size_t count = comparison.mismatches();
-  const std::string place = describe(region, comparison.shape);
+  std::string place = describe(region, comparison.shape);
   if (count == comparison.size()) return count == 1 ? "the element" : "all elements";
   if (count == 1) return "the element at " + format_place(samples.front(), comparison.shape);
   if (count == volume(region)) return place;

@@ -16,6 +16,7 @@ std::size_t product(const Indices& extents) {
 
 /// Copies a box to consecutive elements, and returns their end.
 template <class T>
+// NOLINTNEXTLINE(misc-no-recursion): once an axis.
 T* pack(T* to, const std::byte* from, std::span<const std::size_t> extents,
         std::span<const std::size_t> strides) {
   const std::size_t count = extents[0];

@@ -178,7 +178,7 @@ std::vector<std::byte> repeat(std::span<const std::byte> element, std::size_t co
 }
 
 std::string format_value(Value value, NumberType type) {
-  const std::string real = format_part(value.real(), type);
+  std::string real = format_part(value.real(), type);
   if (format_of(type).parts == 1) return real;
   return fmt::format("{}{}{}i", real, std::signbit(value.imag()) ? '-' : '+',
                      format_part(std::abs(value.imag()), type));

@@ -152,7 +152,7 @@ TEST_F(Check, QuotesASourceAsItWasSavedAndAsText) {
 
 // The totals are those of Nsight Compute on an H100, which grow with the area.
 TEST_F(Check, CountsSectorsAndBankConflictsAsAGpuDoes) {
-  const auto advise = [&](const char* form, Words kinds, int sectors, int passes) {
+  const auto advise = [&](const char* form, const Words& kinds, int sectors, int passes) {
     const Ran ran =
         check({SOURCE_DIR "/bench/transposes.cu", "--advice", "--", form, "128", "128"});
     EXPECT_EQ(ran.status, 0);

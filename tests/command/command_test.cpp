@@ -84,7 +84,8 @@ TEST(Command, FindsMalisLibraryWhenTheLoaderHasNoGpu) {
   const test::Variable no_gpu("OCL_ICD_VENDORS", "pocl.icd");
   const test::Variable profile("MALI_PROFILE", "G52");
   const char* const others = std::getenv("LD_LIBRARY_PATH");
-  const test::Variable folder("LD_LIBRARY_PATH", MALI_FOLDER ":" + std::string(others ? others : ""));
+  const test::Variable folder("LD_LIBRARY_PATH",
+                              MALI_FOLDER ":" + std::string(others ? others : ""));
   EXPECT_SAYS(report_of({"devices", "--device", "opencl"})["devices"][0]["name"].get<std::string>(),
               "G52");
 }

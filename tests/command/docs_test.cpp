@@ -130,7 +130,7 @@ TEST_F(Docs, LinkToWhatExists) {
     if (page.extension() == ".md") pages.push_back("docs" / page.filename());
   }
   for (const fs::path page : pages) {
-    for (const std::string& link : find_all(text_of(page), R"(\]\(([^):]+)\))")) {
+    for (const std::string& link : find_all(text_of(page), R"(\]\(([^): ]+)\))")) {
       const std::size_t hash = std::min(link.find('#'), link.size());
       const fs::path target = hash == 0 ? page : page.parent_path() / link.substr(0, hash);
       EXPECT_TRUE(exists(SOURCE_DIR / target)) << page << ": " << link;

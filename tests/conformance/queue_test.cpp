@@ -25,9 +25,11 @@ void count_up(const Queue& queue, Buffer<int>& total, const Buffer<int>& ones, i
 
 class Counting : public test::OnDevice {
  protected:
+  /// No work is still running on `sim`, whose checker tells a missing order from any two rounds.
+  const int rounds = info.backend == "sim" ? 2 : 30;
   Buffer<int> total = device.upload(std::vector<int>(large, -1));
   const Buffer<int> ones = device.upload(std::vector<int>(large, 1));
-  const std::vector<int> want = std::vector<int>(large, 30);
+  const std::vector<int> want = std::vector<int>(large, rounds);
 };
 ON_EVERY_DEVICE(Order, Counting);
 
@@ -35,7 +37,7 @@ TEST_P(Order, AnEventOrdersTwoQueues) {
   const Queue producer = device.create_queue();
   const Queue consumer = device.create_queue();
   std::vector<int> got(large);
-  count_up(producer, total, ones, 30);
+  count_up(producer, total, ones, rounds);
   consumer.wait_for(producer.record());
   total.download(consumer, got);
   EXPECT_TRUE(same(got, want));
@@ -43,7 +45,7 @@ TEST_P(Order, AnEventOrdersTwoQueues) {
 
 TEST_P(Order, WaitingForTheDeviceCoversEveryQueue) {
   const Queue queue = device.create_queue();
-  count_up(queue, total, ones, 30);
+  count_up(queue, total, ones, rounds);
   const ferry::Event end = queue.record();
   device.wait();
   EXPECT_TRUE(end.done());
@@ -51,17 +53,17 @@ TEST_P(Order, WaitingForTheDeviceCoversEveryQueue) {
 }
 
 TEST_P(Order, WorkOutlivesItsQueueAndItsInputs) {
-  count_up(device.create_queue(), total, device.upload(std::vector<int>(large, 1)), 30);
+  count_up(device.create_queue(), total, device.upload(std::vector<int>(large, 1)), rounds);
   device.wait();
   EXPECT_TRUE(same(total.download(), want));
-  count_up(device.create_queue(), total, ones, 30);
+  count_up(device.create_queue(), total, ones, rounds);
   device.wait();
   EXPECT_TRUE(same(total.download(), want));
 }
 
 TEST_P(Order, AnAsynchronousCopyKeepsItsHostMemoryAlive) {
   const Queue queue = device.default_queue();
-  count_up(queue, total, ones, 10);
+  count_up(queue, total, ones, rounds);
   {
     auto source = device.allocate_pinned<int>(large);
     std::ranges::copy(want, source.begin());
@@ -78,7 +80,7 @@ TEST_P(Order, AnAsynchronousCopyKeepsItsHostMemoryAlive) {
 TEST_P(Order, EventsMeasureTheWorkBetweenThem) {
   const Queue queue = device.default_queue();
   const ferry::Event start = queue.record();
-  count_up(queue, total, ones, 30);
+  count_up(queue, total, ones, rounds);
   const ferry::Event end = queue.record();
   EXPECT_GT(end.seconds_since(start), 0);
   EXPECT_TRUE(start.done() && end.done());

@@ -7,13 +7,15 @@ function(try_command prefix)
   run(${CMAKE_COMMAND} -E env FERRY_SIMULATE=mlu-old ${prefix}/bin/ferry selftest --device mlu)
 endfunction()
 
+# PACKAGE in the command stands for the file.
 function(unpack generator pattern)
   run(${CMAKE_CPACK_COMMAND} --config ${BUILD_DIR}/CPackConfig.cmake -G ${generator} -B ${work})
   file(GLOB package ${work}/${pattern})
-  run(${CMAKE_COMMAND} -E chdir ${work} ${ARGN} ${package})
+  list(TRANSFORM ARGN REPLACE "^PACKAGE$" "${package}")
+  run(${CMAKE_COMMAND} -E chdir ${work} ${ARGN})
 endfunction()
 
-unpack(TGZ *.tar.gz tar --strip-components=1 --one-top-level=moved\ prefix -xf)
+unpack(TGZ *.tar.gz tar --strip-components=1 --one-top-level=moved\ prefix -xf PACKAGE)
 set(prefix "${work}/moved prefix")
 try_command(${prefix})
 try_outside_project(${work}/examples -DCMAKE_PREFIX_PATH=${prefix})
@@ -43,7 +45,7 @@ run(${work}/transpose)
 
 find_program(has_dpkg dpkg-shlibdeps)
 if(has_dpkg)
-  unpack(DEB *.deb sh -c "dpkg-deb --extract \"$0\" root")
+  unpack(DEB *.deb dpkg-deb --extract PACKAGE root)
   try_command(${work}/root/usr)
 endif()
 

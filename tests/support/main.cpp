@@ -4,6 +4,7 @@
 
 #include "support/scratch.hpp"
 
+// NOLINTNEXTLINE(bugprone-exception-escape): with no scratch folder, no test can run.
 int main(int argc, char** argv) {
   // Khronos's loader cuts this list up in place, and then a child process would miss a driver.
   const char* const listed = std::getenv("OCL_ICD_FILENAMES");

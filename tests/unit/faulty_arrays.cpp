@@ -150,7 +150,7 @@ class Maker {
     const std::size_t axis = between(0, made_.shape.size() - 1);
     const std::size_t extent = is_flat ? size_ : made_.shape[axis];
     const std::size_t stride = is_flat ? 1 : ferry::verify::strides_of(made_.shape)[axis];
-    const std::size_t distance = pick<std::size_t>({1, 2, between(1, extent / 3)});
+    const auto distance = pick<std::size_t>({1, 2, between(1, extent / 3)});
     const std::size_t offset = choose({"ahead", "back"}) == "ahead" ? distance : -distance;
     const std::string_view border = choose({"wrapped", "zero", "garbage", "kept"});
     for (std::size_t i = 0; i < size_; ++i) {

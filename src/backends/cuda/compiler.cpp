@@ -17,8 +17,8 @@ constexpr std::string_view program_name = "/dev/null/source";
 class Compilation {
  public:
   Compilation(const Nvrtc& nvrtc, const Source& source) : nvrtc_(nvrtc), source_(source) {
-    check(nvrtc.create(&program_, (probe_source() + source.text).c_str(), program_name.data(), 0,
-                       nullptr, nullptr));
+    check(nvrtc.create(&program_, (probe_source() + source.text).c_str(),
+                       std::string(program_name).c_str(), 0, nullptr, nullptr));
   }
   Compilation(const Compilation&) = delete;
   Compilation& operator=(const Compilation&) = delete;

@@ -9,14 +9,16 @@ namespace ferry::backend::cuda {
 class Context : public Object {
  public:
   explicit Context(int device) : device_(device) {
-    check(driver().retain_primary_context(&handle_, device), "opening the device");
+    check(api_.retain_primary_context(&handle_, device), "opening the device");
   }
-  ~Context() override { driver().release_primary_context(device_); }
+  ~Context() override { api_.release_primary_context(device_); }
 
+  const Driver& api() const { return api_; }
   int device() const { return device_; }
   CUctx_st* handle() const { return handle_; }
 
  private:
+  const Driver& api_ = driver();
   int device_;
   CUctx_st* handle_ = nullptr;
 };
@@ -25,7 +27,7 @@ class Context : public Object {
 /// destructors can use it: if it fails, so does the call that it guards.
 class Current {
  public:
-  explicit Current(const Context& context) : api_(driver()) {
+  explicit Current(const Context& context) : api_(context.api()) {
     CUctx_st* current = nullptr;
     api_.current_context(&current);
     pushed_ = current != context.handle() && api_.push_context(context.handle()) == Result::success;

@@ -127,7 +127,8 @@ const Api& api();
 /// throws, so destructors can use it.
 class Current {
  public:
-  explicit Current(Api::Choice device) : api_(api()), earlier_(api_.chosen()) {
+  // NOLINTNEXTLINE(bugprone-exception-escape): whoever has a Choice has loaded the runtime.
+  explicit Current(Api::Choice device) noexcept : api_(api()), earlier_(api_.chosen()) {
     if (earlier_ == device) earlier_.reset();
     // A thread that has chosen none is told of the first device, so this is never skipped.
     result_ = api_.choose(device);

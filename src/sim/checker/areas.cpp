@@ -37,7 +37,7 @@ Area& Areas::adopt(Space space, Address start, std::size_t bytes) {
 void Areas::release(Area& area) {
   if (!is_in_arena(area.start)) {
     watch(area.start, area.bytes, -1);
-    adopted_.erase(Address{area.start});
+    adopted_.erase(adopted_.find(area.start));
     return;
   }
   area.freed = Stack::capture();

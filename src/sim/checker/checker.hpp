@@ -17,7 +17,6 @@ class Checker final : public ferry_sim::Monitor,
   /// `on_news` is called, with the baton, soon after each new finding.
   Checker(Options options, Context::Subject subject,
           std::function<void(const Report&)> on_news = {});
-  virtual ~Checker() = default;
 
   sim::Baton& baton() { return baton_; }
 

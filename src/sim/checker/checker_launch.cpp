@@ -127,8 +127,7 @@ class BlockWatch final : public sim::BlockObserver {
  private:
   unsigned take_seat() const {
     std::vector<bool>& seats = checker_.seats_;
-    const auto seat =
-        static_cast<unsigned>(std::find(seats.begin(), seats.end(), false) - seats.begin());
+    const auto seat = static_cast<unsigned>(std::ranges::find(seats, false) - seats.begin());
     seats.resize(std::max<std::size_t>(seats.size(), seat + 1));
     seats[seat] = true;
     return seat;

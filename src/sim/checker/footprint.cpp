@@ -47,7 +47,7 @@ std::string Footprint::range() const {
   const std::string last = format_count(origin_ + last_);
   if (count_ == 1) return "at index " + first;
   if (is_one_run()) return fmt::format("at indices {} to {}", first, last);
-  const std::string between = fmt::format("between indices {} and {}", first, last);
+  std::string between = fmt::format("between indices {} and {}", first, last);
   if (!has_rows()) return between;
   if (first_column_ == last_column_)
     return fmt::format("{}, {} apart", between, format_count(row_));

@@ -50,9 +50,9 @@ bool is_a_librarys(std::string_view file) {
 std::string read_name(std::string_view text) {
   std::string name;
   for (std::size_t at = 0; at < text.size() && text[at] != '"'; ++at) {
-    if (text[at] != '\\' || at + 1 == text.size()) {
-      name += text[at];
-    } else if (text[++at] == '0' && at + 2 < text.size()) {
+    const bool is_escape = text[at] == '\\' && at + 1 < text.size();
+    if (is_escape) ++at;
+    if (is_escape && text[at] == '0' && at + 2 < text.size()) {
       name += static_cast<char>((text[at + 1] - '0') * 8 + (text[at + 2] - '0'));
       at += 2;
     } else {

@@ -63,8 +63,8 @@ class Stamps {
  private:
   void refine(unsigned shift, std::size_t page_bytes);
 
-  std::unique_ptr<Stamp[]>
-      stamps_;  // NOLINT(modernize-avoid-c-arrays): a vector is three times the size.
+  // NOLINTNEXTLINE(modernize-avoid-c-arrays): a vector is three times the size.
+  std::unique_ptr<Stamp[]> stamps_;
   unsigned shift_ = 0;
 };
 

@@ -74,8 +74,9 @@ class Barriers final : public Check {
     if (meeting.arrivals.empty()) return;
     if (!meeting.is_complete) return report_incomplete(block, meeting);
     if (!meeting.is_barrier) return;
-    const bool is_whole_block = meeting.first_warp == 0 && meeting.last_warp * sim::warp_lanes >=
-                                                               sim::volume(block.launch->block);
+    const bool is_whole_block =
+        meeting.first_warp == 0 &&
+        std::uint64_t{meeting.last_warp} * sim::warp_lanes >= sim::volume(block.launch->block);
     if (are_at_one_barrier(block, meeting) && is_whole_block) check_absent(block, meeting);
     if (is_whole_block) begin_stretch(block);
   }

@@ -159,6 +159,7 @@ class Outputs final : public Check {
   }
 
   std::optional<Delivery> deliver(const Ticket& copy, const Transfer& transfer, Area& from) {
+    if (!transfer.from) return {};
     const std::size_t start = transfer.from->address() - from.start;
     Bitmap packed(transfer.width * transfer.height * transfer.depth);
     Bitmap on_host(transfer.reach(transfer.to));

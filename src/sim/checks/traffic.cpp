@@ -34,7 +34,7 @@ std::vector<Address> distinct(std::span<const Address> addresses, std::size_t un
     if (address != 0) units.push_back(address / unit);
   }
   std::ranges::sort(units);
-  units.erase(std::unique(units.begin(), units.end()), units.end());
+  units.erase(std::ranges::unique(units).begin(), units.end());
   return units;
 }
 

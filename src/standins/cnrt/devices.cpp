@@ -48,7 +48,8 @@ std::deque<sim::Heap>& heaps() {
 
 int device_count() {
   static const char* const asked = std::getenv("FERRY_SIMULATED_MLUS");
-  static const int count = asked ? std::clamp(std::atoi(asked), 1, 8) : 1;
+  static const int count =
+      asked ? static_cast<int>(std::clamp(std::strtol(asked, nullptr, 10), 1L, 8L)) : 1;
   return count;
 }
 

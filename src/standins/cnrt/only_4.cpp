@@ -15,7 +15,8 @@ namespace {
 constexpr cnrtDev_t first_handle = 0x100;
 
 cnrtDev_t handle_of(int ordinal) {
-  if (const char* const forced = std::getenv("CNRT_DEFAULT_DEVICE")) ordinal = std::atoi(forced);
+  if (const char* const forced = std::getenv("CNRT_DEFAULT_DEVICE"))
+    ordinal = static_cast<int>(std::strtol(forced, nullptr, 10));
   require_ordinal(ordinal);
   return first_handle + static_cast<cnrtDev_t>(ordinal);
 }

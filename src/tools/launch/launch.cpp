@@ -213,7 +213,7 @@ class Launch {
       result_.notes.emplace_back("runs from the same inputs differ, within the tolerance");
   }
 
-  OutputResult judge(std::size_t position, Array got, const Bitmap* unwritten) {
+  OutputResult judge(std::size_t position, const Array& got, const Bitmap* unwritten) {
     const std::string& name = kernel_.signature.parameters[position].name;
     OutputResult output{name, "", {got.type(), got.shape(), got.shape()}};
     bool may_have_gaps = false;

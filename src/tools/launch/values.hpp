@@ -34,7 +34,7 @@ struct LaunchValue {
 };
 
 /// `seed` decides `random:`. A refusal says what the parameter does take.
-LaunchValue parse_value(std::string_view text, const backend::Parameter& parameter,
+LaunchValue parse_value(std::string_view given, const backend::Parameter& parameter,
                         std::uint64_t seed);
 
 /// A value that the parameter would take, for messages: "1024", "random:1024".

@@ -185,8 +185,8 @@ Answer test_integers(const Evidence& evidence) {
     return all_fit(
         [=](T value, T wanted) { return value == static_cast<T>(bits(wanted) * by + more); });
   };
-  const std::int64_t short_factor = static_cast<Signed>(factor);
-  const std::int64_t short_offset = static_cast<Signed>(offset);
+  const auto short_factor = std::int64_t{static_cast<Signed>(factor)};
+  const auto short_offset = std::int64_t{static_cast<Signed>(offset)};
   // Both fit equal elements. A factor that only wrapping makes true is then the worse guess.
   const bool is_plain = ratio == static_cast<double>(short_factor);
   if (!is_plain && fits_with(1, offset)) return plus(evidence, std::to_string(short_offset));

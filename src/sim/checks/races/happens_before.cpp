@@ -56,7 +56,7 @@ void HappensBefore::met(const RunningBlock& block, const sim::Meeting& meeting) 
   const Time now = timeline_.tick();
   if (block_->has_signals) pool_signals(meeting, now);
   if (meeting.is_barrier && meeting.first_warp == 0 &&
-      meeting.last_warp * warp_lanes >= sim::volume(block.launch->block))
+      std::uint64_t{meeting.last_warp} * warp_lanes >= sim::volume(block.launch->block))
     block_->barrier = now;
   for (unsigned i = meeting.first_warp; i < meeting.last_warp; ++i) {
     Warp& warp = block_->warps[i];
