@@ -60,8 +60,7 @@ std::string_view action_of(std::string_view instruction) {
 
 }  // namespace
 
-std::string_view after(std::string_view text, std::string_view opening,
-                       std::string_view closing) {
+std::string_view after(std::string_view text, std::string_view opening, std::string_view closing) {
   const std::size_t start = text.find(opening);
   if (start == std::string_view::npos) return {};
   text.remove_prefix(start + opening.size());
@@ -74,38 +73,38 @@ unsigned number_in(std::string_view text) {
   return number;
 }
 
-  std::string LogEntry::field(std::string_view label) const {
-    for (const std::string_view line : details)
-      if (line.starts_with(label)) return trim(line.substr(label.size()));
-    return {};
-  }
+std::string LogEntry::field(std::string_view label) const {
+  for (const std::string_view line : details)
+    if (line.starts_with(label)) return trim(line.substr(label.size()));
+  return {};
+}
 
 bool LogEntry::is_limit() const {
-    return heading.starts_with("Oclgrind: ") && heading.ends_with(limit_ending);
-  }
+  return heading.starts_with("Oclgrind: ") && heading.ends_with(limit_ending);
+}
 
-  Log::Log(std::string_view text) {
-    for (std::size_t start = 0; start <= text.size();) {
-      const std::size_t end = std::min(text.find('\n', start), text.size());
-      lines_.push_back(text.substr(start, end - start));
-      start = end + 1;
-    }
-    for (Lines rest = lines_; !rest.empty();) rest = take_one(rest);
-    if (rest_.ends_with('\n')) rest_.pop_back();
+Log::Log(std::string_view text) {
+  for (std::size_t start = 0; start <= text.size();) {
+    const std::size_t end = std::min(text.find('\n', start), text.size());
+    lines_.push_back(text.substr(start, end - start));
+    start = end + 1;
   }
+  for (Lines rest = lines_; !rest.empty();) rest = take_one(rest);
+  if (rest_.ends_with('\n')) rest_.pop_back();
+}
 
-  Lines Log::take_one(Lines lines) {
-    const std::optional<LogEntry> report = report_at(lines);
-    if (!report) {
-      rest_.append(lines[0]).push_back('\n');
-      return lines.subspan(1);
-    }
-    reports_.push_back(*report);
-    if (rest_.ends_with('\n')) rest_.pop_back();  // A report starts with a line break.
-    lines = {report->details.end(), lines.end()};
-    const bool ends_with_gap = report->heading == failed_call_heading || report->is_limit();
-    return ends_with_gap && lines.size() > 1 && lines[0].empty() ? lines.subspan(1) : lines;
+Lines Log::take_one(Lines lines) {
+  const std::optional<LogEntry> report = report_at(lines);
+  if (!report) {
+    rest_.append(lines[0]).push_back('\n');
+    return lines.subspan(1);
   }
+  reports_.push_back(*report);
+  if (rest_.ends_with('\n')) rest_.pop_back();  // A report starts with a line break.
+  lines = {report->details.end(), lines.end()};
+  const bool ends_with_gap = report->heading == failed_call_heading || report->is_limit();
+  return ends_with_gap && lines.size() > 1 && lines[0].empty() ? lines.subspan(1) : lines;
+}
 
 std::vector<Actor> actors_in(Lines details) {
   std::vector<Actor> actors(1);

@@ -14,7 +14,8 @@ constexpr std::string_view failed_call_heading = "Oclgrind - OpenCL runtime erro
 constexpr std::string_view fatal_heading = "OCLGRIND FATAL ERROR";
 
 /// What lies between `opening` and the next `closing`, or the end. Empty without `opening`.
-std::string_view after(std::string_view text, std::string_view opening, std::string_view closing = "\n");
+std::string_view after(std::string_view text, std::string_view opening,
+                       std::string_view closing = "\n");
 unsigned number_in(std::string_view text);
 
 struct LogEntry {

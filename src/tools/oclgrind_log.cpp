@@ -282,7 +282,7 @@ class Findings {
 namespace ferry::tools {
 
 std::vector<check::Finding> read_oclgrind_log(std::string_view log,
-                                       const std::vector<SourceFile>& sources) {
+                                              const std::vector<SourceFile>& sources) {
   using namespace oclgrind;
   const Log parts(log);
   const std::vector<LogEntry>& reports = parts.reports();

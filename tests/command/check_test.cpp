@@ -153,8 +153,8 @@ TEST_F(Check, QuotesASourceAsItWasSavedAndAsText) {
 // The totals are those of Nsight Compute on an H100, which grow with the area.
 TEST_F(Check, CountsSectorsAndBankConflictsAsAGpuDoes) {
   const auto advise = [&](const char* form, const Words& kinds, int sectors, int passes) {
-    const Ran ran =
-        check({SOURCE_DIR "/bench/transposes.cu", "--advice", "--", form, "128", "128"});
+    const char* const program = SOURCE_DIR "/bench/transposes.cu";
+    const Ran ran = check({program, "--advice", "--", form, "128", "128"});
     EXPECT_EQ(ran.status, 0);
     EXPECT_EQ(kinds_in(ran.report), kinds);
     std::map<std::string, int> used;

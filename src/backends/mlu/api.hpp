@@ -127,8 +127,7 @@ const Api& api();
 /// throws, so destructors can use it.
 class Current {
  public:
-  // NOLINTNEXTLINE(bugprone-exception-escape): whoever has a Choice has loaded the runtime.
-  explicit Current(Api::Choice device) noexcept : api_(api()), earlier_(api_.chosen()) {
+  explicit Current(Api::Choice device) : api_(api()), earlier_(api_.chosen()) {
     if (earlier_ == device) earlier_.reset();
     // A thread that has chosen none is told of the first device, so this is never skipped.
     result_ = api_.choose(device);

@@ -33,6 +33,7 @@ class OwnedMemory final : public Memory {
       api().check(result, "allocating " + format_bytes(bytes) + room());
   }
 
+  // NOLINTNEXTLINE(bugprone-exception-escape): api() throws only before it has first loaded.
   ~OwnedMemory() override {
     board_.finish_quietly();  // cnrtFree is not said to wait for queued work.
     const Current current = board_.current();
@@ -61,6 +62,7 @@ class PinnedMemory final : public Memory {
   PinnedMemory(Board& board, std::size_t bytes) : board_(board) {
     api().check(board.current()->allocate_pinned(&start_, bytes), "pinning " + format_bytes(bytes));
   }
+  // NOLINTNEXTLINE(bugprone-exception-escape): api() throws only before it has first loaded.
   ~PinnedMemory() override {
     const Current current = board_.current();
     api().free_pinned(start_);

@@ -16,6 +16,7 @@ class Notifier final : public Event {
   explicit Notifier(Board& board) : board_(board) {
     check(board.current()->create_notifier(&handle_), "creating an event");
   }
+  // NOLINTNEXTLINE(bugprone-exception-escape): api() throws only before it has first loaded.
   ~Notifier() override {
     const Current current = board_.current();
     api().destroy_notifier(handle_);
@@ -117,6 +118,7 @@ class OwnedQueue final : public BorrowedQueue {
   explicit OwnedQueue(Board& board) : BorrowedQueue(board, nullptr) {
     check(current()->create_queue(&handle_), "creating a queue");
   }
+  // NOLINTNEXTLINE(bugprone-exception-escape): api() throws only before it has first loaded.
   ~OwnedQueue() override {
     const Current guard = current();
     api().destroy_queue(handle_);

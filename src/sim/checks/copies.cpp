@@ -48,7 +48,7 @@ class CopyCheck {
   Verdict report(Kind kind, const Area* area, std::string_view problem, std::string cause) const {
     Finding finding{kind, {}, fmt::format("{} {}", function_, problem), std::move(cause)};
     if (area) finding.allocation = describe(context_, *area);
-    if (kind == Kind::use_after_free) explain_use_after_free(context_, *area, finding);
+    if (area && kind == Kind::use_after_free) explain_use_after_free(context_, *area, finding);
     report_call(context_, function_, std::move(finding));
     return Verdict::forbidden;
   }
