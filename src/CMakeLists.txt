@@ -1,5 +1,5 @@
 set(Boost_USE_STATIC_LIBS ON)
-find_package(Boost 1.74 REQUIRED COMPONENTS context)
+find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS context)
 find_package(fmt 9 REQUIRED)
 find_package(hwy 1 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)

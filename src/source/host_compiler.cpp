@@ -203,6 +203,11 @@ std::string HostCompiler::link(Product product, const Words& inputs, const fs::p
     command =
         command + Words{"-shared", "-Wl,-z,defs", "-Wl,--gc-sections", "-Wl,--exclude-libs,ALL"};
   } else {
+    if (!contains(join(inputs), "-version-script"))  // A linker takes only one.
+      command = command +
+                Words{"-Xlinker", "--version-script=" + (sim_folder() / "program.map").string()};
+    // A linker with a root of its own, such as conda's, cannot see what the runtime needs.
+    command.emplace_back("-Wl,--allow-shlib-undefined");
     command = command + Words{sim_folder() / "libferry_cudart.so",
                               "-Xlinker",
                               "-rpath",

@@ -67,6 +67,7 @@ endforeach()
 
 # For a build that links with the host compiler and -lcudart.
 file(CONFIGURE OUTPUT ${sim_dir}/libcudart.so CONTENT "INPUT(libferry_device.a libferry_cudart.so)\n")
+configure_file(../sim/device/program.map ${sim_dir}/program.map COPYONLY)
 
 set(header_dir ${PROJECT_SOURCE_DIR}/src/sim/include)
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${header_dir} ${header_dir}/*)

@@ -30,7 +30,7 @@ Buffer<std::byte> permute_data(const Device& device, const NpyArray& array, cons
     for (const std::int64_t axis : axes) order.push_back(shape.size() - 1 - Size(axis));
   }
   const auto elements = [&](const auto& bytes) {
-    const ElementType type{.size = array.header.element_bytes};
+    const detail::ElementType type{.size = array.header.element_bytes};
     return detail::reinterpret(detail::region(bytes), type, 1);
   };
   Buffer<std::byte> out = device.allocate<std::byte>(array.data.size());

@@ -101,6 +101,15 @@ TEST_P(Faults, AreFoundUnderClangToo) {
   check_cases({"-ccbin", clang}, {"float4_at_8"});
 }
 
+// From C++20 on, a program has its own copy of std::string's functions.
+TEST(Templates, OfAProgramDoNotServeTheChecker) {
+  const test::Project project;
+  ASSERT_EQ(project.cc({"--check", "-std=c++20", folder / "alignment.cu", "-o", "cases"}).status,
+            0);
+  const test::Finished finished = project.execute(project.path("cases"), {"float4_at_8", "fixed"});
+  EXPECT_EQ(finished.status, 0) << finished.err;
+}
+
 TEST(OpenclFaults, AreFoundByOclgrind) {
   if (test::on_path("oclgrind").empty()) GTEST_SKIP() << "Oclgrind is not installed";
   if (!test::sanitizer_libraries().empty())

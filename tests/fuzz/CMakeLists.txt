@@ -6,7 +6,7 @@ if(NOT FERRY_FUZZ_COMPILER)
   return()
 endif()
 set(Boost_USE_STATIC_LIBS ON)
-find_package(Boost REQUIRED COMPONENTS context)
+find_package(Boost CONFIG REQUIRED COMPONENTS context)
 find_package(fmt REQUIRED)
 find_package(hwy REQUIRED)
 
