@@ -82,6 +82,11 @@ TEST(Command, ListsOnlyTheMluThatAnOldRuntimeIsHeldTo) {
 #ifdef MALI_FOLDER
 TEST(Command, FindsMalisLibraryWhenTheLoaderHasNoGpu) {
   const test::Variable no_gpu("OCL_ICD_VENDORS", "pocl.icd");
+  const json listed = report_of({"devices"});
+  for (const json& device : listed["devices"]) {
+    if (device["backend"] == "opencl" && device["kind"] == "gpu")
+      GTEST_SKIP() << "this loader has a GPU all the same";
+  }
   const test::Variable profile("MALI_PROFILE", "G52");
   const char* const others = std::getenv("LD_LIBRARY_PATH");
   const test::Variable folder("LD_LIBRARY_PATH",

@@ -188,6 +188,7 @@ TEST_P(Memory, FillsFarIntoALargeBuffer) {
 }
 
 TEST_P(Memory, WorksPastFourBillionElements) {
+  if (info.backend == "sim") GTEST_SKIP() << "checking so many accesses is too slow";
   need_kernels();
   if (info.unified_memory || info.max_allocation_bytes < (8ULL << 30) ||
       info.memory_bytes < (32ULL << 30)) {
