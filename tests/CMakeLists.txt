@@ -20,7 +20,7 @@ function(ferry_test name)
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
   # LeakSanitizer guesses at the thread-local blocks of loaded drivers, and crashes on a bad guess.
   set_property(TEST ${name} PROPERTY ENVIRONMENT
-    ASAN_OPTIONS=intercept_tls_get_addr=0
+    ASAN_OPTIONS=intercept_tls_get_addr=0:allocator_may_return_null=1
     LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.supp)
 endfunction()
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <numeric>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "verify/fingerprint.cpp"
@@ -22,6 +23,13 @@ HWY_INLINE hn::Vec<Keys> stir(hn::Vec<Keys> keys, std::uint64_t salt) {
   const auto high = hn::ShiftRight<32>(salted);
   return Add(MulEven(BitCast(halves, salted), BitCast(halves, high)),
              Or(high, hn::ShiftLeft<32>(salted)));
+}
+
+/// SumOfLanes adds as signed numbers under g++ and AVX-512, and these sums wrap.
+HWY_INLINE std::uint64_t sum_of(hn::Vec<Keys> keys) {
+  std::array<std::uint64_t, MaxLanes(Keys())> lanes{};
+  StoreU(keys, Keys(), lanes.data());
+  return std::reduce(lanes.begin(), lanes.end());
 }
 
 template <class Bits>
@@ -58,7 +66,7 @@ Fingerprints fingerprint_as(const std::byte* from, std::size_t count, const std:
       bits = hn::ShiftRight<MaxLanes(Keys())>(bits);
     }
   }
-  return {GetLane(SumOfLanes(tag, of_all)), GetLane(SumOfLanes(tag, of_marked))};
+  return {sum_of(of_all), sum_of(of_marked)};
 }
 
 Fingerprints fingerprint_any(std::size_t element_bytes, const std::byte* from, std::size_t count,

@@ -2,6 +2,8 @@
 
 #include <CL/cl_ext.h>
 
+#include <mutex>
+
 #include "core/fail.hpp"
 #include "core/streaming.hpp"
 
@@ -38,9 +40,7 @@ class PinnedMemory final : public Memory {
 class SvmMemory final : public Memory {
  public:
   SvmMemory(const Context& context, std::size_t bytes)
-      : pointer_(
-            api().clSVMAlloc(context.handle(), CL_MEM_READ_WRITE, bytes, max_element_alignment),
-            Release{context.handle()}) {
+      : pointer_(reserve(context.handle(), bytes), Release{context.handle()}) {
     if (!pointer_)
       context.check_call(CL_MEM_OBJECT_ALLOCATION_FAILURE, "allocating " + format_bytes(bytes));
     buffer_ = context.create_buffer(CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, bytes, pointer_.get());
@@ -52,8 +52,19 @@ class SvmMemory final : public Memory {
   }
 
  private:
+  /// In NVIDIA's driver, these two calls fail or crash when threads make them at once.
+  static inline std::mutex one_at_a_time;
+
+  static void* reserve(cl_context context, std::size_t bytes) {
+    const std::lock_guard lock(one_at_a_time);
+    return api().clSVMAlloc(context, CL_MEM_READ_WRITE, bytes, max_element_alignment);
+  }
+
   struct Release {
-    void operator()(void* pointer) const { api().clSVMFree(context, pointer); }
+    void operator()(void* pointer) const {
+      const std::lock_guard lock(one_at_a_time);
+      api().clSVMFree(context, pointer);
+    }
     cl_context context;
   };
 
