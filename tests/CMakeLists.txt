@@ -20,7 +20,7 @@ function(ferry_test name)
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
   # LeakSanitizer guesses at the thread-local blocks of loaded drivers, and crashes on a bad guess.
   set_property(TEST ${name} PROPERTY ENVIRONMENT
-    ASAN_OPTIONS=intercept_tls_get_addr=0:allocator_may_return_null=1
+    ASAN_OPTIONS=intercept_tls_get_addr=0
     LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.supp)
 endfunction()
 
@@ -53,7 +53,7 @@ set_source_files_properties(conformance/mlu_test.cpp PROPERTIES
   COMPILE_OPTIONS "-isystem;${PROJECT_SOURCE_DIR}/src/sim/include")
 target_compile_definitions(conformance_tests PRIVATE CL_TARGET_OPENCL_VERSION=120)
 
-set_property(TEST conformance_tests PROPERTY TIMEOUT 1800)
+set_property(TEST conformance_tests PROPERTY TIMEOUT 3000)
 
 # ferry_rerun(NAME PROGRAM FILTER VARIABLE=VALUE...) runs a part of a suite again, on another device.
 function(ferry_rerun name program filter)

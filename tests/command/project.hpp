@@ -34,7 +34,8 @@ class Project : public Scratch {
  private:
   // The programs are users', with their leaks and their crashes.
   Variable sanitizer_{"ASAN_OPTIONS",
-                      "detect_leaks=0:handle_segv=0:handle_sigfpe=0:verify_asan_link_order=0"};
+                      "detect_leaks=0:handle_segv=0:handle_sigfpe=0:verify_asan_link_order=0:"
+                      "allocator_may_return_null=1"};
 };
 
 /// What a program has to link, in order to use a runtime that was built with the sanitizers.

@@ -25,6 +25,8 @@ const Sites::Code Sites::unknown{};
 Stack Stack::capture() {
   Stack stack;
   backtrace(stack.returns.data(), static_cast<int>(stack.returns.size()));
+  // The first is never the user's, though it has a line if it is a sanitizer's interceptor.
+  stack.returns[0] = stack.returns[1];
   return stack;
 }
 
