@@ -56,9 +56,11 @@ std::optional<Symbol> Sites::symbol_at(Address address) {
 }
 
 Image* Sites::image_at(Address address) {
-  static const std::optional<Segment> own = segment_at(reinterpret_cast<Address>(&segment_at));
+  // Only the number is kept: leaks are placed at exit, when a static object may be gone.
+  static const Address own_bias =
+      segment_at(reinterpret_cast<Address>(&segment_at)).value_or(Segment{}).bias;
   const std::optional<Segment> segment = segment_at(address);
-  if (!segment || (own && segment->bias == own->bias)) return nullptr;
+  if (!segment || segment->bias == own_bias) return nullptr;
   return &images_.try_emplace(segment->bias, segment->path, segment->bias).first->second;
 }
 
