@@ -65,6 +65,11 @@ foreach(target ferry_device ferry_opencl)
   target_compile_options(${target} PRIVATE -fno-sanitize=all -O2)
 endforeach()
 
+# The checker takes the innermost line outside its own library for the user's, so these have none.
+foreach(target ferry_device ferry_opencl ferry_cnrt_objects ferry_cnrt_both ferry_cnrt_strict_4 ferry_cnrt_strict_6)
+  target_compile_options(${target} PRIVATE -g0)
+endforeach()
+
 # For a build that links with the host compiler and -lcudart.
 file(CONFIGURE OUTPUT ${sim_dir}/libcudart.so CONTENT "INPUT(libferry_device.a libferry_cudart.so)\n")
 configure_file(../sim/device/program.map ${sim_dir}/program.map COPYONLY)
