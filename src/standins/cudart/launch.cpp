@@ -13,6 +13,10 @@
 #include "standins/cudart/status.hpp"
 #include "standins/cudart/streams.hpp"
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#endif
+
 namespace ferry::cudart {
 namespace {
 
@@ -43,6 +47,10 @@ class Gpu final : public sim::Machine {
     sigaltstack(&spare, &restore.before);
     const sim::Heap::Access access(allocations().device_heap());
     work();
+#ifdef __SANITIZE_ADDRESS__
+    // A handler that never returned has left its frames marked.
+    __asan_unpoison_memory_region(room.data(), room.size());
+#endif
   }
 
   void* allocate(std::size_t bytes) override {
