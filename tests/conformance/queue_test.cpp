@@ -25,11 +25,9 @@ void count_up(const Queue& queue, Buffer<int>& total, const Buffer<int>& ones, i
 
 class Counting : public test::OnDevice {
  protected:
-  /// No work is still running on `sim`, whose checker tells a missing order from any two rounds.
-  const int rounds = info.backend == "sim" ? 2 : 30;
   Buffer<int> total = device.upload(std::vector<int>(large, -1));
   const Buffer<int> ones = device.upload(std::vector<int>(large, 1));
-  const std::vector<int> want = std::vector<int>(large, rounds);
+  const std::vector<int> want = std::vector<int>(large, 30);
 };
 ON_EVERY_DEVICE(Order, Counting);
 
@@ -37,7 +35,7 @@ TEST_P(Order, AnEventOrdersTwoQueues) {
   const Queue producer = device.create_queue();
   const Queue consumer = device.create_queue();
   std::vector<int> got(large);
-  count_up(producer, total, ones, rounds);
+  count_up(producer, total, ones, 30);
   consumer.wait_for(producer.record());
   total.download(consumer, got);
   EXPECT_TRUE(same(got, want));
@@ -45,7 +43,7 @@ TEST_P(Order, AnEventOrdersTwoQueues) {
 
 TEST_P(Order, WaitingForTheDeviceCoversEveryQueue) {
   const Queue queue = device.create_queue();
-  count_up(queue, total, ones, rounds);
+  count_up(queue, total, ones, 30);
   const ferry::Event end = queue.record();
   device.wait();
   EXPECT_TRUE(end.done());
@@ -53,17 +51,17 @@ TEST_P(Order, WaitingForTheDeviceCoversEveryQueue) {
 }
 
 TEST_P(Order, WorkOutlivesItsQueueAndItsInputs) {
-  count_up(device.create_queue(), total, device.upload(std::vector<int>(large, 1)), rounds);
+  count_up(device.create_queue(), total, device.upload(std::vector<int>(large, 1)), 30);
   device.wait();
   EXPECT_TRUE(same(total.download(), want));
-  count_up(device.create_queue(), total, ones, rounds);
+  count_up(device.create_queue(), total, ones, 30);
   device.wait();
   EXPECT_TRUE(same(total.download(), want));
 }
 
 TEST_P(Order, AnAsynchronousCopyKeepsItsHostMemoryAlive) {
   const Queue queue = device.default_queue();
-  count_up(queue, total, ones, rounds);
+  count_up(queue, total, ones, 10);
   {
     auto source = device.allocate_pinned<int>(large);
     std::ranges::copy(want, source.begin());
@@ -80,7 +78,7 @@ TEST_P(Order, AnAsynchronousCopyKeepsItsHostMemoryAlive) {
 TEST_P(Order, EventsMeasureTheWorkBetweenThem) {
   const Queue queue = device.default_queue();
   const ferry::Event start = queue.record();
-  count_up(queue, total, ones, rounds);
+  count_up(queue, total, ones, 30);
   const ferry::Event end = queue.record();
   EXPECT_GT(end.seconds_since(start), 0);
   EXPECT_TRUE(start.done() && end.done());
