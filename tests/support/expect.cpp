@@ -1,11 +1,23 @@
 #include "support/expect.hpp"
 
 namespace test {
+namespace {
+
+/// Where a line is wrapped depends on the length of the paths in it.
+std::string unwrapped(std::string_view text) {
+  std::string line(text);
+  for (std::size_t at = 0; (at = line.find("\n ", at)) != std::string::npos;)
+    line.replace(at, line.find_first_not_of(' ', at + 1) - at, " ");
+  return line;
+}
+
+}  // namespace
 
 testing::AssertionResult says(std::string_view text,
                               std::initializer_list<std::string_view> phrases) {
+  const std::string line = unwrapped(text);
   for (const std::string_view phrase : phrases) {
-    if (text.find(phrase) == std::string_view::npos) {
+    if (text.find(phrase) == std::string_view::npos && line.find(phrase) == std::string::npos) {
       return testing::AssertionFailure() << '"' << phrase << "\" is not in:\n" << text;
     }
   }

@@ -11,6 +11,7 @@ namespace test {
 
 using Kind = ferry::Error::Kind;
 
+/// Whether all these phrases are in the text, however its lines are wrapped.
 testing::AssertionResult says(std::string_view text,
                               std::initializer_list<std::string_view> phrases);
 
