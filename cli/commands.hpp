@@ -13,8 +13,6 @@
 
 namespace ferry::cli {
 
-enum class Status { ok = 0, wrong_result = 1, not_done = 2 };
-
 struct PermuteRequest {
   std::string in;
   std::string out;

@@ -142,25 +142,22 @@ Status launch(tools::LaunchRequest request, const ComparisonOptions& options,
   options.check_picture(request.files(), output);
   Announcement running;
   const auto work = [&] {
-    try {
-      const LaunchResult result = [&] {
-        using To = tools::Diversion::To;
-        const tools::Diversion diversion(output.takes_stdout() ? To::standard_error
-                                                               : To::standard_output);
-        return tools::launch(request, [&](const std::string& kernel) { running.set(kernel); });
-      }();
-      print(result, output);
-      finish(result, options, output);
-      output.report(to_json(result));
-      return static_cast<int>(result.is_right() ? Status::ok : Status::wrong_result);
-    } catch (const std::exception& error) {
-      output.failure(error);
-      return static_cast<int>(Status::not_done);
-    }
+    const LaunchResult result = [&] {
+      using To = tools::Diversion::To;
+      const tools::Diversion diversion(output.takes_stdout() ? To::standard_error
+                                                             : To::standard_output);
+      return tools::launch(request, [&](const std::string& kernel) { running.set(kernel); });
+    }();
+    print(result, output);
+    finish(result, options, output);
+    output.report(to_json(result));
+    return result.is_right() ? Status::ok : Status::wrong_result;
   };
-  const tools::Ending ending = tools::run_tidily(limits, work, [&] {
+  const auto doing = [&] {
     return running.get().empty() ? "preparing the launch" : "running " + running.get();
-  });
+  };
+  const tools::Ending ending = tools::run_tidily(
+      limits, [&] { return static_cast<int>(output.attempt(work)); }, doing);
   if (ending.cause == tools::Ending::Cause::exit) return static_cast<Status>(ending.code);
   return report_death(ending, running.get(), output);
 }

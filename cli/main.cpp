@@ -19,13 +19,8 @@ check::Options options_of(const CheckArguments& arguments) {
 /// For work that may start compilers: an interrupt leaves none running, and none of their files.
 int tidily(const std::function<Status()>& work, const Output& output) {
   const tools::Ending ending = tools::run_tidily({}, [&]() -> int {
-    Status status = Status::not_done;
-    try {
-      status = work();
-    } catch (const std::exception& error) {
-      output.failure(error);
-    }
-    std::exit(static_cast<int>(status));  // With the exit handlers of drivers and profilers.
+    // With the exit handlers of drivers and profilers.
+    std::exit(static_cast<int>(output.attempt(work)));
   });
   if (ending.cause == tools::Ending::Cause::signal) tools::end_by(ending.code);
   return ending.code;

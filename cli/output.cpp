@@ -71,4 +71,13 @@ void Output::failure(const std::exception& error) const noexcept {
   }
 }
 
+Status Output::attempt(const std::function<Status()>& job) const noexcept {
+  try {
+    return job();
+  } catch (const std::exception& error) {
+    failure(error);
+    return Status::not_done;
+  }
+}
+
 }  // namespace ferry::cli

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <exception>
+#include <functional>
 #include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <string_view>
@@ -9,6 +10,8 @@
 namespace ferry::cli {
 
 using Json = nlohmann::ordered_json;
+
+enum class Status { ok = 0, wrong_result = 1, not_done = 2 };
 
 /// Where a command's results go: text for people, and the report that --json asks for.
 class Output {
@@ -29,6 +32,8 @@ class Output {
   void report(const Json& body) const;
   /// Tells standard error, and the report, why the job could not be done.
   void failure(const std::exception& error) const noexcept;
+  /// What `job` returns; or if it throws, not_done, after failure().
+  Status attempt(const std::function<Status()>& job) const noexcept;
 
  private:
   std::string json_path_;
