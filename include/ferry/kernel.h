@@ -17,12 +17,11 @@
 //
 // For the structs of a Mirror, which plain C++ may declare from the same header:
 //
-// FERRY_POINTER(T)                a member that points to T: an offset where FERRY_OFFSETS is
-// defined FERRY_ARRAY(T)                  a ferry::Array<T>, with the members data, size and
-// capacity ferry_follow(T, root, pointer)  the T* that such a member stands for; `root` is the
-// Mirror's parameter ferry_link(root, address)       the opposite: what to store in such a member
-// ferry_claim(array)              adds 1 to the size atomically, and gives the index of the new
-// element
+// FERRY_POINTER(T)                a member that points to T; with FERRY_OFFSETS, an offset
+// FERRY_ARRAY(T)                  a ferry::Array<T>, with the members data, size and capacity
+// ferry_follow(T, root, pointer)  the T* for such a member; `root` is the Mirror's parameter
+// ferry_link(root, address)       the opposite: what to store in such a member
+// ferry_claim(array)              adds 1 to the size atomically, and gives the new element's index
 
 #if defined(__OPENCL_VERSION__) || defined(__OPENCL_C_VERSION__)
 
