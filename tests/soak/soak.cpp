@@ -25,6 +25,12 @@ double resident_mebibytes() {
   return pages * getpagesize() / (1 << 20);
 }
 
+/// What malloc has handed out. A leak shows here too, and a fragmented heap does not.
+double allocated_mebibytes() {
+  const struct mallinfo2 heap = mallinfo2();
+  return static_cast<double>(heap.uordblks + heap.hblkhd) / (1 << 20);
+}
+
 /// Returns how many chores were done. One that fails ends the process.
 std::size_t work_for(const ferry::Device& device, double seconds, unsigned seed) {
   const auto end = std::chrono::steady_clock::now() + std::chrono::duration<double>(seconds);
@@ -54,11 +60,11 @@ int main(int argc, char** argv) try {
   for (unsigned round = 0; round < rounds; ++round) {
     const std::size_t done = work_for(device, std::stod(argv[2]) / rounds, round);
     resident.push_back(resident_mebibytes());
-    std::printf("%s: %8zu chores, then %7.1f MiB resident\n", argv[1], done, resident.back());
+    std::printf("%s: %8zu chores, then %7.1f MiB resident and %7.1f allocated\n", argv[1], done,
+                resident.back(), allocated_mebibytes());
     std::fflush(stdout);
   }
-  // Pools come and go, so it is the floors that count, once the first rounds have filled the
-  // caches.
+  // Pools come and go, so the floors count, once the first rounds have filled the caches.
   const double growth = std::ranges::min(std::span(resident).last(3)) -
                         std::ranges::max(std::span(resident).subspan(1, 3));
   std::printf("%s: %+.1f MiB from the early rounds to the last\n", argv[1], growth);
