@@ -69,6 +69,11 @@ target_link_libraries(ferry_executor
   PUBLIC Boost::context fmt::fmt Threads::Threads ${FERRY_DW_LIBRARY} ${FERRY_ELF_LIBRARY}
   PRIVATE nlohmann_json::nlohmann_json)
 
+if(FERRY_SANITIZE)
+  # The checker runs for each access of a kernel, and is most of the sanitized tests' time.
+  target_compile_options(ferry_executor PRIVATE -O2)
+endif()
+
 add_library(ferry_objects OBJECT
   core/disk_cache.cpp
   core/element.cpp

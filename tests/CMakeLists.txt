@@ -4,7 +4,8 @@ find_package(PNG REQUIRED)
 find_package(CUDAToolkit QUIET)
 
 add_library(test_support STATIC
-  support/devices.cpp support/expect.cpp support/main.cpp support/permutes.cpp support/scratch.cpp)
+  support/data.cpp support/devices.cpp support/expect.cpp support/main.cpp support/permutes.cpp
+  support/scratch.cpp)
 target_include_directories(test_support PUBLIC . ../include)
 target_link_libraries(test_support PUBLIC GTest::gmock)
 
@@ -53,9 +54,7 @@ set_source_files_properties(conformance/mlu_test.cpp PROPERTIES
   COMPILE_OPTIONS "-isystem;${PROJECT_SOURCE_DIR}/src/sim/include")
 target_compile_definitions(conformance_tests PRIVATE CL_TARGET_OPENCL_VERSION=120)
 
-set_property(TEST conformance_tests PROPERTY TIMEOUT 3000)
-
-# ferry_rerun(NAME PROGRAM FILTER VARIABLE=VALUE...) runs a part of a suite again, on another device.
+# ferry_rerun(NAME PROGRAM FILTER VARIABLE=VALUE...) runs a part of a suite as a test of its own.
 function(ferry_rerun name program filter)
   add_test(NAME ${name} COMMAND ${program} --gtest_brief=1 --gtest_filter=${filter})
   get_property(environment TEST ${program} PROPERTY ENVIRONMENT)
@@ -102,33 +101,42 @@ if(CMAKE_CROSSCOMPILING)
   return()
 endif()
 
-add_library(command_support STATIC command/process.cpp command/project.cpp)
-target_link_libraries(command_support PUBLIC test_support ferry::ferry nlohmann_json::nlohmann_json)
-target_compile_definitions(command_support PUBLIC SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+# The checked device takes longest, so it has a core to itself. And no other test could allocate
+# while one takes all of a GPU's memory.
+set(exhaustion Memory.RecoversFromRunningOut/*)
+ferry_rerun(sim_tests conformance_tests */sim-${exhaustion})
+ferry_rerun(exhaustion_tests conformance_tests ${exhaustion})
+set_property(TEST exhaustion_tests PROPERTY RUN_SERIAL ON)
+set_property(TEST conformance_tests APPEND PROPERTY ENVIRONMENT GTEST_FILTER=-*/sim:${exhaustion})
 
-# The command and the examples, as processes.
+# The command, the examples and users' programs, as processes.
 ferry_test(command_tests
-  command/command_test.cpp command/compare_test.cpp command/mishaps_test.cpp
-  command/permute_test.cpp command/terminal_test.cpp)
-target_link_libraries(command_tests PRIVATE command_support PNG::PNG)
+  command/cc_test.cpp
+  command/check_test.cpp
+  command/cnrt_test.cpp
+  command/command_test.cpp
+  command/compare_test.cpp
+  command/descriptions_test.cpp
+  command/faults_test.cpp
+  command/launch_arguments_test.cpp
+  command/launch_test.cpp
+  command/mishaps_test.cpp
+  command/permute_test.cpp
+  command/process.cpp
+  command/project.cpp
+  command/recorded_test.cpp
+  command/run_test.cpp
+  command/sources_test.cpp
+  command/terminal_test.cpp)
+target_link_libraries(command_tests PRIVATE ferry::ferry nlohmann_json::nlohmann_json PNG::PNG)
+target_compile_definitions(command_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
-# One kernel at a time, through ferry launch.
-ferry_test(launch_tests
-  command/launch_arguments_test.cpp command/launch_test.cpp)
-target_link_libraries(launch_tests PRIVATE command_support)
-
-# Whole CUDA and OpenCL programs, through ferry run and ferry cc.
-ferry_test(program_tests
-  command/cc_test.cpp command/cnrt_test.cpp command/descriptions_test.cpp command/recorded_test.cpp command/run_test.cpp command/sources_test.cpp)
-target_link_libraries(program_tests PRIVATE command_support)
-
-# Faulty programs and their twins, through ferry check.
-ferry_test(check_tests
-  command/check_test.cpp command/faults_test.cpp)
-target_link_libraries(check_tests PRIVATE command_support)
+# The longest start first.
+set_tests_properties(sim_tests conformance_tests command_tests PROPERTIES COST 100 TIMEOUT 3000)
 
 foreach(mlu IN LISTS simulated_mlus)
-  ferry_rerun(${mlu}_command_tests command_tests *mlu_1 FERRY_SIMULATE=${mlu} FERRY_SIMULATED_MLUS=2)
+  ferry_rerun(${mlu}_command_tests command_tests *mlu_1-Launch*
+    FERRY_SIMULATE=${mlu} FERRY_SIMULATED_MLUS=2)
 endforeach()
 
 # These run the same host code as the suites above, so sanitizing them again would add only time.
@@ -145,11 +153,10 @@ if(NOT FERRY_SANITIZE)
     set(profile MALI_PROFILE=${gpu} FERRY_OPENCL_LIBRARY=$<TARGET_FILE:mali_profile>
       POCL_WORK_GROUP_SPECIALIZATION=0)
     ferry_rerun(mali_${gpu}_tests conformance_tests *opencl_0 ${profile})
-    ferry_rerun(mali_${gpu}_command_tests command_tests *opencl_0 ${profile})
+    ferry_rerun(mali_${gpu}_command_tests command_tests *opencl_0-Launch* ${profile})
   endforeach()
 
-  ferry_test(docs_tests command/docs_test.cpp)
-  target_link_libraries(docs_tests PRIVATE command_support)
+  target_sources(command_tests PRIVATE command/docs_test.cpp)
   add_subdirectory(fuzz)
 
   ferry_test(oclgrind_tests oclgrind/kernels_test.cpp unit/rigged_device.cpp)

@@ -12,7 +12,7 @@ namespace {
 namespace fs = std::filesystem;
 using nlohmann::json;
 
-const fs::path folder = SOURCE_DIR "/tests/faults";
+const fs::path faults_folder = SOURCE_DIR "/tests/faults";
 
 struct Fault {
   std::string kind;  ///< Empty if the case is correct in both forms.
@@ -46,7 +46,7 @@ void expect_first(const json& findings, const Fault& fault, const std::string& f
 
 std::vector<std::string> programs() {
   std::vector<std::string> names;
-  for (const auto& entry : fs::directory_iterator(folder)) {
+  for (const auto& entry : fs::directory_iterator(faults_folder)) {
     const fs::path extension = entry.path().extension();
     if (extension == ".cu" || extension == ".cpp") names.push_back(entry.path().filename());
   }
@@ -57,10 +57,10 @@ std::vector<std::string> programs() {
 class Faults : public testing::TestWithParam<std::string> {
  protected:
   void check_cases(test::Words arguments, const std::set<std::string>& unseen = {}) const {
-    arguments.insert(arguments.end(), {"--check", folder / GetParam(), "-o", "cases"});
+    arguments.insert(arguments.end(), {"--check", faults_folder / GetParam(), "-o", "cases"});
     const test::Finished built = project_.cc(arguments);
     ASSERT_EQ(built.status, 0) << built.err;
-    const std::map<std::string, Fault> cases = cases_in(folder / GetParam());
+    const std::map<std::string, Fault> cases = cases_in(faults_folder / GetParam());
     ASSERT_FALSE(cases.empty());
     for (const auto& [name, fault] : cases) {
       check_form(name, "fixed", {});
@@ -104,8 +104,9 @@ TEST_P(Faults, AreFoundUnderClangToo) {
 // From C++20 on, a program has its own copy of std::string's functions.
 TEST(Templates, OfAProgramDoNotServeTheChecker) {
   const test::Project project;
-  ASSERT_EQ(project.cc({"--check", "-std=c++20", folder / "alignment.cu", "-o", "cases"}).status,
-            0);
+  ASSERT_EQ(
+      project.cc({"--check", "-std=c++20", faults_folder / "alignment.cu", "-o", "cases"}).status,
+      0);
   const test::Finished finished = project.execute(project.path("cases"), {"float4_at_8", "fixed"});
   EXPECT_EQ(finished.status, 0) << finished.err;
 }
@@ -116,7 +117,7 @@ TEST(OpenclFaults, AreFoundByOclgrind) {
     GTEST_SKIP() << "Oclgrind cannot be loaded before the sanitizer";
   const test::Project project;
   for (const char* const file : {"faults.c", "faults.cl"})
-    fs::copy(folder / "opencl" / file, project.path(file));
+    fs::copy(faults_folder / "opencl" / file, project.path(file));
   for (const std::string file : {"faults.c", "faults.cl"}) {
     for (const auto& [name, fault] : cases_in(project.path(file))) {
       const test::Ran fixed = project.check({"faults.c", "--", name, "fixed"});

@@ -10,11 +10,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-const fs::path folder = SOURCE_DIR "/tests/programs";
+const fs::path recorded_folder = SOURCE_DIR "/tests/programs";
 
 std::vector<std::string> recordings() {
   std::vector<std::string> names;
-  for (const auto& entry : fs::directory_iterator(folder)) {
+  for (const auto& entry : fs::directory_iterator(recorded_folder)) {
     const fs::path& file = entry.path();
     if (file.extension() == ".expected") names.push_back(file.stem());
   }
@@ -25,13 +25,13 @@ std::vector<std::string> recordings() {
 class Recorded : public testing::TestWithParam<std::string> {
  protected:
   static void expect_recording(const test::Finished& finished) {
-    std::ifstream file(folder / (GetParam() + ".expected"));
+    std::ifstream file(recorded_folder / (GetParam() + ".expected"));
     EXPECT_EQ(finished.out, std::string(std::istreambuf_iterator(file), {})) << finished.err;
     EXPECT_EQ(finished.status, 0);
   }
 
   const test::Project project;
-  const std::string source = (folder / GetParam()).replace_extension("cu");
+  const std::string source = (recorded_folder / GetParam()).replace_extension("cu");
   const std::string argument = GetParam().substr(GetParam().find('.') + 1);
 };
 

@@ -19,23 +19,11 @@ class Random {
   explicit Random(std::uint64_t seed) : engine_(seed) {}
 
   /// Both ends included.
-  std::size_t between(std::size_t low, std::size_t high) {
-    return low + engine_() % (high - low + 1);
-  }
+  std::size_t between(std::size_t low, std::size_t high);
 
   /// Integers over their whole range; floats of either sign, with a fraction.
   template <class T>
-  std::vector<T> numbers(std::size_t count) {
-    std::vector<T> values(count);
-    for (T& value : values) {
-      if constexpr (std::floating_point<T>) {
-        value = static_cast<T>(static_cast<std::int32_t>(engine_())) / 1000;
-      } else {
-        value = static_cast<T>(engine_());
-      }
-    }
-    return values;
-  }
+  std::vector<T> numbers(std::size_t count);
 
   Bytes bytes(std::size_t count) { return numbers<std::uint8_t>(count); }
 
