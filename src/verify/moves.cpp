@@ -14,6 +14,22 @@ std::size_t product(const Indices& extents) {
   return std::accumulate(extents.begin(), extents.end(), std::size_t{1}, std::multiplies());
 }
 
+/// Copies a matrix whose columns are runs. A band at a time, since columns that lie a power of two
+/// apart push each other out of the cache.
+template <class T>
+T* pack_turned(T* to, const std::byte* from, std::size_t rows, std::size_t columns,
+               std::size_t stride) {
+  constexpr std::size_t band = 16;
+  for (std::size_t first = 0; first < columns; first += band) {
+    const std::size_t last = std::min(first + band, columns);
+    for (std::size_t row = 0; row < rows; ++row) {
+      for (std::size_t column = first; column < last; ++column)
+        to[row * columns + column] = load<T>(from + (column * stride + row) * sizeof(T));
+    }
+  }
+  return to + rows * columns;
+}
+
 /// Copies a box to consecutive elements, and returns their end.
 template <class T>
 // NOLINTNEXTLINE(misc-no-recursion): once an axis.
@@ -21,6 +37,8 @@ T* pack(T* to, const std::byte* from, std::span<const std::size_t> extents,
         std::span<const std::size_t> strides) {
   const std::size_t count = extents[0];
   const std::size_t step = strides[0] * sizeof(T);
+  if (extents.size() == 2 && strides[0] == 1)
+    return pack_turned(to, from, count, extents[1], strides[1]);
   if (extents.size() > 1) {
     for (std::size_t i = 0; i < count; ++i)
       to = pack(to, from + i * step, extents.subspan(1), strides.subspan(1));
