@@ -2,6 +2,7 @@
 #include <malloc.h>
 #include <unistd.h>
 
+#include <array>
 #include <atomic>
 #include <chrono>
 #include <cstdio>
@@ -16,6 +17,13 @@ namespace {
 
 constexpr int rounds = 10;
 constexpr unsigned threads = 8;
+
+/// Ferry keeps up to 64 MiB of freed host memory. Filling that store makes readings alike.
+void fill_spare_memory() {
+  const auto cpu = ferry::Device::open("cpu");
+  std::array blocks{cpu.allocate<char>(32 << 20), cpu.allocate<char>(32 << 20)};
+  for (ferry::Buffer<char>& block : blocks) block.fill(1);
+}
 
 /// Less what malloc only keeps for later.
 double resident_mebibytes() {
@@ -55,10 +63,13 @@ std::size_t work_for(const ferry::Device& device, double seconds, unsigned seed)
 
 int main(int argc, char** argv) try {
   if (argc != 3) throw std::invalid_argument("usage: soak DEVICE SECONDS");
+  // Left to adapt this, malloc keeps up to 64 MiB a thread that malloc_trim does not reach.
+  mallopt(M_TRIM_THRESHOLD, 128 << 10);
   const auto device = ferry::Device::open(argv[1]);
   std::vector<double> resident;
   for (unsigned round = 0; round < rounds; ++round) {
     const std::size_t done = work_for(device, std::stod(argv[2]) / rounds, round);
+    fill_spare_memory();
     resident.push_back(resident_mebibytes());
     std::printf("%s: %8zu chores, then %7.1f MiB resident and %7.1f allocated\n", argv[1], done,
                 resident.back(), allocated_mebibytes());
