@@ -70,7 +70,7 @@ target_link_libraries(ferry_executor
   PRIVATE nlohmann_json::nlohmann_json)
 
 if(FERRY_SANITIZE)
-  # The checker runs for each access of a kernel, and is most of the sanitized tests' time.
+  # The checker runs for each access of a kernel, which makes sim the longest sanitized test.
   target_compile_options(ferry_executor PRIVATE -O2)
 endif()
 

@@ -54,8 +54,8 @@ set_source_files_properties(conformance/mlu_test.cpp PROPERTIES
   COMPILE_OPTIONS "-isystem;${PROJECT_SOURCE_DIR}/src/sim/include")
 target_compile_definitions(conformance_tests PRIVATE CL_TARGET_OPENCL_VERSION=120)
 
-# ferry_rerun(NAME PROGRAM FILTER VARIABLE=VALUE...) runs a part of a suite as a test of its own.
-function(ferry_rerun name program filter)
+# ferry_test_part(NAME PROGRAM FILTER VARIABLE=VALUE...) runs a part of a suite as a test of its own.
+function(ferry_test_part name program filter)
   add_test(NAME ${name} COMMAND ${program} --gtest_brief=1 --gtest_filter=${filter})
   get_property(environment TEST ${program} PROPERTY ENVIRONMENT)
   set_property(TEST ${name} PROPERTY ENVIRONMENT ${environment} ${ARGN})
@@ -92,7 +92,7 @@ target_link_libraries(soak PRIVATE workload ferry::ferry)
 # On the second of two, so that each call has to choose its device. Four threads stage both ways.
 set(simulated_mlus mlu mlu-old)
 foreach(mlu IN LISTS simulated_mlus)
-  ferry_rerun(${mlu}_tests conformance_tests *mlu_1
+  ferry_test_part(${mlu}_tests conformance_tests *mlu_1
     FERRY_SIMULATE=${mlu} FERRY_SIMULATED_MLUS=2 FERRY_THREADS=4)
 endforeach()
 
@@ -104,8 +104,8 @@ endif()
 # The checked device takes longest, so it has a core to itself. And no other test could allocate
 # while one takes all of a GPU's memory.
 set(exhaustion Memory.RecoversFromRunningOut/*)
-ferry_rerun(sim_tests conformance_tests */sim-${exhaustion})
-ferry_rerun(exhaustion_tests conformance_tests ${exhaustion})
+ferry_test_part(sim_tests conformance_tests */sim-${exhaustion})
+ferry_test_part(exhaustion_tests conformance_tests ${exhaustion})
 set_property(TEST exhaustion_tests PROPERTY RUN_SERIAL ON)
 set_property(TEST conformance_tests APPEND PROPERTY ENVIRONMENT GTEST_FILTER=-*/sim:${exhaustion})
 
@@ -135,7 +135,7 @@ target_compile_definitions(command_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DI
 set_tests_properties(sim_tests conformance_tests command_tests PROPERTIES COST 100 TIMEOUT 3000)
 
 foreach(mlu IN LISTS simulated_mlus)
-  ferry_rerun(${mlu}_command_tests command_tests *mlu_1-Launch*
+  ferry_test_part(${mlu}_command_tests command_tests *mlu_1
     FERRY_SIMULATE=${mlu} FERRY_SIMULATED_MLUS=2)
 endforeach()
 
@@ -152,8 +152,8 @@ if(NOT FERRY_SANITIZE)
     # PoCL would compile each kernel again for each size of block.
     set(profile MALI_PROFILE=${gpu} FERRY_OPENCL_LIBRARY=$<TARGET_FILE:mali_profile>
       POCL_WORK_GROUP_SPECIALIZATION=0)
-    ferry_rerun(mali_${gpu}_tests conformance_tests *opencl_0 ${profile})
-    ferry_rerun(mali_${gpu}_command_tests command_tests *opencl_0-Launch* ${profile})
+    ferry_test_part(mali_${gpu}_tests conformance_tests *opencl_0 ${profile})
+    ferry_test_part(mali_${gpu}_command_tests command_tests *opencl_0 ${profile})
   endforeach()
 
   target_sources(command_tests PRIVATE command/docs_test.cpp)

@@ -101,7 +101,7 @@ TEST_P(Launch, SeesUnwrittenElementsThoughBothDevicesLeaveThem) {
 }
 
 TEST_P(Launch, SeesOverrunsEitherWay) {
-  const Words values{"in=random:1000", "out=out:1000", "n=1000", "--block", "128"};
+  const Words values{"in=random:1000", "out=out:1000", "n=1000", "--block", "64"};
   expect_problem(launch("unguarded", values), "overrun", "out-of-bounds",
                  "24 elements past the end of out");
   expect_problem(launch("early", values), "overrun", "out-of-bounds",
