@@ -21,14 +21,23 @@ std::string title_of(Way way, std::size_t bytes) {
   return (way == Way::up ? "upload " : "download ") + size;
 }
 
+/// The driver's speed varies by a quarter with the host's alignment, so all contenders get its
+/// best.
+std::span<float> from_a_page(Floats& storage, std::size_t count) {
+  constexpr std::size_t page = 4096;
+  storage.resize(count + page / sizeof(float));
+  void* start = storage.data();
+  std::size_t room = std::span(storage).size_bytes();
+  return {static_cast<float*>(std::align(page, count * sizeof(float), start, room)), count};
+}
+
 /// One contender's memory on both sides: the source holds `values`, and the destination NaN.
 struct Ends {
   Ends(const ferry::Device& device, Way direction, std::span<const float> sent, std::size_t sets,
        bool is_pinned)
       : way(direction), values(sent), buffer(device.allocate<float>(sent.size())) {
     if (is_pinned) pinned = device.allocate_pinned<float>(sets * values.size());
-    if (!is_pinned) ordinary.resize(sets * values.size());
-    all = is_pinned ? std::span<float>(pinned) : ordinary;
+    all = is_pinned ? std::span<float>(pinned) : from_a_page(ordinary, sets * values.size());
     std::ranges::fill(all, NAN);
     buffer.fill(NAN);
     device.wait();

@@ -28,7 +28,7 @@ StagingRing::Lease::Lease(StagingRing& ring, std::size_t bytes) : ring_(ring) {
   const std::size_t wanted = divide_up(std::min(bytes, max_lease_bytes), block_bytes);
   blocks_.reserve(wanted);
   const std::lock_guard lock(ring.mutex_);
-  ring.grow(wanted, divide_up(bytes / bytes_copied_per_byte_pinned, block_bytes));
+  ring.grow(wanted, divide_up(bytes, bytes_copied_per_byte_pinned * block_bytes));
   // The longest unused come first, since they are the least likely to be in a cache.
   for (; blocks_.size() < wanted && !ring.free_.empty(); ring.free_.pop_front()) {
     blocks_.push_back(std::move(ring.free_.front()));

@@ -57,6 +57,17 @@ void directly(DeviceState& device, backend::Queue& queue, auto start) {
   device.wait(queue);
 }
 
+/// A driver stages a small download too, but more slowly. From 2 MiB on, it is level or ahead.
+/// False if this would not pay, or there is no block to be had.
+bool fetch_through_one_block(DeviceState& device, backend::Queue& queue, void* to, Span from) {
+  if (from.bytes > mib || !is_ordinary(device, to)) return false;
+  const StagingRing::Lease block(device.ring(), from.bytes);
+  if (block.bytes() == 0) return false;
+  directly(device, queue, [&] { queue.download(block.at(0), from); });
+  std::memcpy(to, block.at(0), from.bytes);
+  return true;
+}
+
 void pack_on_all_threads(std::byte* to, std::size_t offset, std::size_t bytes, const Pack& pack) {
   parallel_pieces(bytes, staged_piece_bytes, [&](std::size_t begin, std::size_t end) {
     const std::byte* const packed = pack(offset + begin, {to + begin, to + end});
@@ -96,6 +107,7 @@ void send(DeviceState& device, backend::Queue& queue, Span to, const void* from,
 }
 
 void fetch(DeviceState& device, backend::Queue& queue, void* to, Span from, const Rows& rows) {
+  if (rows.count == 1 && fetch_through_one_block(device, queue, to, from)) return;
   if (const auto plan = plan_staging(device, Way::down, to, from, rows)) {
     const auto scatter = [&](std::size_t offset, std::span<const std::byte> staged) {
       for_each_part(rows.width, rows.to_pitch, offset, staged.size(),

@@ -25,7 +25,8 @@ static_assert(Fillable<Buffer<int>&> && !Fillable<const Buffer<int>&>);
 static_assert(ferry::DeviceOutput<const View<int>&> && !ferry::DeviceOutput<const Buffer<int>&>);
 
 TEST_P(Memory, RoundTripsEverySize) {
-  for (const std::size_t size : {0U, 1U, 3U, 63U, 4097U, 524'289U, 5'000'011U}) {
+  for (const std::size_t size :
+       {0U, 1U, 3U, 63U, 4097U, 524'289U, 1'048'576U, 1'048'577U, 5'000'011U}) {
     const Bytes sent = random.bytes(size);
     const Buffer<std::uint8_t> buffer = device.upload(sent);
     EXPECT_EQ(buffer.size(), size);

@@ -55,7 +55,7 @@ class OnBus : public testing::Test {
   });
 };
 
-TEST_F(OnBus, OnlyLargeOrdinaryMemoryIsStaged) {
+TEST_F(OnBus, LargeOrdinaryMemoryIsStaged) {
   const Words sent = words(5 * mib, 1);
   ferry::Buffer<std::uint64_t> buffer = device.allocate<std::uint64_t>(sent.size());
   ferry::Pinned<std::uint64_t> pinned = device.allocate_pinned<std::uint64_t>(sent.size());
@@ -75,6 +75,23 @@ TEST_F(OnBus, OnlyLargeOrdinaryMemoryIsStaged) {
   device.limit_staging(0);
   EXPECT_EQ(device.staging_bytes(), 0U);
   EXPECT_EQ(count_calls([&] { buffer.upload(sent); }), 1U);
+}
+
+TEST_F(OnBus, ASmallDownloadTakesOneBlockAndCanDoWithout) {
+  const Words sent = words(mib + 8, 9);
+  const ferry::Buffer<std::uint64_t> buffer = device.upload(sent);
+  const auto staging_after = [&](std::size_t bytes) {
+    Words got(bytes / 8);
+    EXPECT_EQ(count_calls([&] { buffer.view(0, got.size()).download(got); }), 1U);
+    EXPECT_TRUE(got == words(bytes, 9));
+    return device.staging_bytes();
+  };
+  EXPECT_EQ(staging_after(mib + 8), 0U);
+  can_pin = false;
+  EXPECT_EQ(staging_after(8), 0U);
+  can_pin = true;
+  EXPECT_EQ(staging_after(8), 2 * mib);
+  EXPECT_EQ(staging_after(mib), 2 * mib);
 }
 
 TEST_F(OnBus, ThreadsShareTheRingWhileItsLimitChanges) {
