@@ -78,8 +78,12 @@ constexpr std::optional<NumberType> number_type_for(ElementType type) {
 
 template <class T>
 consteval std::optional<NumberType> find_number_type() {
-#ifdef __FLT16_MAX__
+  // On Arm, g++ 12 defines _Float16's limits but not the type.
+#if defined(__FLT16_MAX__) && (defined(__x86_64__) || defined(__clang__) || __GNUC__ >= 13)
   if (std::same_as<T, _Float16>) return NumberType::float16;
+#endif
+#ifdef __ARM_FP16_FORMAT_IEEE
+  if (std::same_as<T, __fp16>) return NumberType::float16;
 #endif
   if (std::same_as<T, Half> || std::same_as<T, __half>) return NumberType::float16;
   if (std::same_as<T, BFloat16> || std::same_as<T, __nv_bfloat16>) return NumberType::bfloat16;
@@ -90,8 +94,8 @@ consteval std::optional<NumberType> find_number_type() {
 
 }  // namespace detail
 
-/// An integer, bool, an enum, float, double, a 16-bit float (Ferry's, CUDA's or _Float16), or a
-/// complex number such as std::complex.
+/// An integer, bool, an enum, float, double, a 16-bit float (Ferry's, CUDA's or the compiler's),
+/// or a complex number such as std::complex.
 template <class T>
 concept Comparable = detail::find_number_type<std::remove_cv_t<T>>().has_value();
 

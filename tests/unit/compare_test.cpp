@@ -189,6 +189,17 @@ TEST(NarrowFloats, RoundToTheNearestAndTiesToEven) {
               "got 0.1, want 3.14");
 }
 
+TEST(NarrowFloats, IncludeTheCompilersOwn) {
+#ifdef __aarch64__
+  using Native = __fp16;
+#else
+  using Native = _Float16;
+#endif
+  EXPECT_SAYS(to_string(compare(std::array{static_cast<Native>(0.1F)},
+                                std::array{static_cast<Native>(3.14F)})),
+              "got 0.1, want 3.14");
+}
+
 template <class T>
 void expect_plain_verdicts(test::Random& random) {
   const std::size_t count = random.between(1, 3000);

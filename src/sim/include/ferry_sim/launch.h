@@ -223,9 +223,15 @@ FERRY_SIM_UNSEEN void run_threads(const void* bytes, Block& block) {
   }
 }
 
+/// Gives all threads one outermost_return. The worker's own call is optimised, and may be copied.
+template <class Body>
+FERRY_SIM_UNSEEN void enter(const void* bytes, Block& block) {
+  run_threads<Body>(bytes, block);
+}
+
 template <class Tag, class Body>
 FERRY_SIM_UNSEEN void launch(const Body& body) {
-  const Closure closure{&kernel_of<Tag>, run_threads<Body>, &body, sizeof body};
+  const Closure closure{&kernel_of<Tag>, enter<Body>, &body, sizeof body};
   const Configuration* const configuration = std::exchange(pending_configuration(), nullptr);
   if (configuration) return configuration->launcher->submit(*configuration, closure);
   default_launcher()->submit({}, closure);
