@@ -130,6 +130,12 @@ Words HostCompiler::command_for(const Translation& translation) const {
   if (translation.product == Product::module)
     command =
         command + Words{"-fPIC", "-fvisibility=hidden", "-ffunction-sections", "-fdata-sections"};
+#ifdef __aarch64__
+  // With glibc's bug 29039, the default dialect crashes in a module that takes a closed one's
+  // place.
+  if (translation.product == Product::module && !is_clang_)
+    command.emplace_back("-mtls-dialect=trad");
+#endif
   return command + last;
 }
 

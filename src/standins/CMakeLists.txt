@@ -59,6 +59,10 @@ add_library(ferry_opencl STATIC opencl/fallback.cpp)
 target_include_directories(ferry_device SYSTEM PRIVATE ../sim/include)
 target_include_directories(ferry_opencl SYSTEM PRIVATE ${FERRY_OPENCL_INCLUDE_DIR})
 target_compile_definitions(ferry_opencl PRIVATE CL_TARGET_OPENCL_VERSION=120)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  # As host_compiler.cpp does for the rest of a module.
+  target_compile_options(ferry_device PRIVATE $<$<CXX_COMPILER_ID:GNU>:-mtls-dialect=trad>)
+endif()
 # A program takes only the members that it needs.
 set_target_properties(ferry_device PROPERTIES UNITY_BUILD OFF)
 foreach(target ferry_device ferry_opencl)
