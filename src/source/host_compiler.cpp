@@ -131,8 +131,7 @@ Words HostCompiler::command_for(const Translation& translation) const {
     command =
         command + Words{"-fPIC", "-fvisibility=hidden", "-ffunction-sections", "-fdata-sections"};
 #ifdef __aarch64__
-  // With glibc's bug 29039, the default dialect crashes in a module that takes a closed one's
-  // place.
+  // With glibc's bug 29039, the default dialect crashes in a module that replaces a closed one.
   if (translation.product == Product::module && !is_clang_)
     command.emplace_back("-mtls-dialect=trad");
 #endif
