@@ -63,6 +63,7 @@ void DeviceState::remove_queue(backend::Queue& queue) noexcept {
     if (!device_->can_finish()) in_flight_.add(queue.record(), nullptr);
   } catch (const std::exception&) {
     in_flight_.keep_failure();
+    finish_regardless(queue);
   }
   const std::lock_guard lock(mutex_);
   std::erase_if(other_queues_, [&](const auto& other) { return other.get() == &queue; });
@@ -93,6 +94,20 @@ void DeviceState::wait_all() {
 void DeviceState::wait_without_throwing() noexcept {
   try {
     wait_all();
+  } catch (const std::exception&) {
+    in_flight_.keep_failure();
+    // That cut the waits short, and the caller is about to free what the work may be using.
+    if (!device_->can_finish()) {
+      const std::lock_guard lock(mutex_);
+      for (const auto& queue : other_queues_) finish_regardless(*queue);
+    }
+    in_flight_.settle();
+  }
+}
+
+void DeviceState::finish_regardless(backend::Queue& queue) noexcept {
+  try {
+    queue.finish();
   } catch (const std::exception&) {
     in_flight_.keep_failure();
   }

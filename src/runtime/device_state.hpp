@@ -68,6 +68,7 @@ class DeviceState {
 
  private:
   Error explain(const Error& error) const;
+  void finish_regardless(backend::Queue& queue) noexcept;
 
   std::unique_ptr<backend::Device> device_;  // First, so that it is destroyed last.
   const DeviceInfo& info_;

@@ -20,8 +20,22 @@ bool InFlight::is_over(const backend::Event& event) {
     return event.done();
   } catch (const Error&) {
     if (!failure_) failure_ = std::current_exception();
-    return true;
   }
+  wait_regardless(event);  // Only the question may have failed, with the work still running.
+  return true;
+}
+
+void InFlight::wait_regardless(const backend::Event& event) noexcept {
+  try {
+    event.wait();
+  } catch (const std::exception&) {
+    if (!failure_) failure_ = std::current_exception();
+  }
+}
+
+void InFlight::settle() noexcept {
+  const std::lock_guard lock(mutex_);
+  for (const Entry& entry : entries_) wait_regardless(*entry.done);
 }
 
 void InFlight::collect() {

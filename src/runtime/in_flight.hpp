@@ -15,12 +15,14 @@ class InFlight {
  public:
   /// Keeps `resource`, which may be null, until `done` is.
   void add(std::shared_ptr<const backend::Event> done, std::shared_ptr<const void> resource);
-  /// Lets go of what has finished, without blocking.
+  /// Lets go of what has finished. It blocks only where the device cannot say.
   void collect();
   /// In a handler that cannot throw: leaves its exception for wait().
   void keep_failure() noexcept;
   /// Throws too for work that failed and was let go of since the last call.
   void wait();
+  /// Waits for each entry, whichever of them fail.
+  void settle() noexcept;
 
  private:
   struct Entry {
@@ -29,6 +31,7 @@ class InFlight {
   };
 
   bool is_over(const backend::Event& event);
+  void wait_regardless(const backend::Event& event) noexcept;
 
   std::mutex mutex_;
   std::exception_ptr failure_;

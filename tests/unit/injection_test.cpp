@@ -88,5 +88,25 @@ TEST_P(Injection, GivesAnErrorAndNoLeakOrWrongData) {
   EXPECT_THAT(failed_calls, testing::IsSupersetOf({"allocate", "upload", "download", "finish"}));
 }
 
+TEST(AfterAFailure, MemoryIsNotFreedBeforeItsCopyIsWaitedFor) {
+  for (const std::string_view failing : {"poll", "finish"}) {
+    const auto rigging = std::make_shared<test::Rigging>();
+    std::vector<std::string> calls;
+    {
+      const Device device = test::rigged_device(rigging, {}, backend::opencl::open);
+      const Buffer<int> buffer = device.upload(std::vector<int>(1000));
+      Pinned<int> host = device.allocate_pinned<int>(buffer.size());
+      const Queue queue = device.create_queue();
+      rigging->before = [&](std::string_view call) {
+        calls.emplace_back(call);
+        if (call == failing) throw Error({.kind = Error::Kind::system, .problem = "injected"});
+        return call != "poll";  // The copy never looks done.
+      };
+      buffer.download_async(queue, host);
+    }
+    EXPECT_THAT(calls, testing::Contains("wait")) << failing;
+  }
+}
+
 }  // namespace
 }  // namespace ferry

@@ -23,10 +23,7 @@ struct RiggedKernel final : Kernel {
 };
 
 struct RiggedEvent final : Event {
-  bool done() const override {
-    rigging->before("poll");
-    return real->done();
-  }
+  bool done() const override { return rigging->before("poll") && real->done(); }
   void wait() const override {
     real->wait();
     rigging->before("wait");
