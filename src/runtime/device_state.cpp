@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/first_failure.hpp"
 #include "core/text.hpp"
 #include "runtime/kernel.hpp"
 #include "runtime/queue.hpp"
@@ -59,14 +60,21 @@ backend::Queue& DeviceState::add_queue(std::unique_ptr<backend::Queue> queue) {
 void DeviceState::remove_queue(backend::Queue& queue) noexcept {
   if (&queue == default_queue_.get()) return;
   try {
-    // So that wait_all() still covers its work.
-    if (!device_->can_finish()) in_flight_.add(queue.record(), nullptr);
+    if (!device_->can_finish()) keep_track_of_work(queue);
   } catch (const std::exception&) {
     in_flight_.keep_failure();
-    finish_regardless(queue);
   }
   const std::lock_guard lock(mutex_);
   std::erase_if(other_queues_, [&](const auto& other) { return other.get() == &queue; });
+}
+
+void DeviceState::keep_track_of_work(backend::Queue& queue) {
+  try {
+    in_flight_.add(queue.record(), nullptr);
+  } catch (const std::exception&) {
+    queue.finish();
+    throw;
+  }
 }
 
 void DeviceState::wait(backend::Queue& queue) {
@@ -78,36 +86,25 @@ void DeviceState::wait(backend::Queue& queue) {
 
 void DeviceState::wait_all() {
   const LaunchLog::Mark mark = launches_.mark();
+  FirstFailure failure;
   if (device_->can_finish()) {
-    device_->finish();
+    failure.run([&] { device_->finish(); });
   } else {
     std::unique_lock lock(mutex_);
     const std::vector<std::shared_ptr<backend::Queue>> others = other_queues_;
     lock.unlock();
-    wait(*default_queue_);
-    for (const auto& queue : others) wait(*queue);
+    failure.run([&] { wait(*default_queue_); });
+    for (const auto& queue : others) failure.run([&] { wait(*queue); });
   }
-  in_flight_.wait();
+  failure.run([&] { in_flight_.wait(); });
+  failure.rethrow();
+  in_flight_.throw_kept_failure();
   launches_.clear(nullptr, mark);
 }
 
 void DeviceState::wait_without_throwing() noexcept {
   try {
     wait_all();
-  } catch (const std::exception&) {
-    in_flight_.keep_failure();
-    // That cut the waits short, and the caller is about to free what the work may be using.
-    if (!device_->can_finish()) {
-      const std::lock_guard lock(mutex_);
-      for (const auto& queue : other_queues_) finish_regardless(*queue);
-    }
-    in_flight_.settle();
-  }
-}
-
-void DeviceState::finish_regardless(backend::Queue& queue) noexcept {
-  try {
-    queue.finish();
   } catch (const std::exception&) {
     in_flight_.keep_failure();
   }

@@ -48,6 +48,7 @@ class DeviceState {
   void remove_queue(backend::Queue& queue) noexcept;
 
   void wait(backend::Queue& queue);
+  /// Goes on past a failure and throws at the end, since the caller may free what other work uses.
   void wait_all();
   /// For destructors. A failure is kept for the next wait_all().
   void wait_without_throwing() noexcept;
@@ -68,7 +69,8 @@ class DeviceState {
 
  private:
   Error explain(const Error& error) const;
-  void finish_regardless(backend::Queue& queue) noexcept;
+  /// So that wait_all() covers the work of a queue that is gone. Failing that, it waits now.
+  void keep_track_of_work(backend::Queue& queue);
 
   std::unique_ptr<backend::Device> device_;  // First, so that it is destroyed last.
   const DeviceInfo& info_;

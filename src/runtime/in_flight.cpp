@@ -19,23 +19,11 @@ bool InFlight::is_over(const backend::Event& event) {
   try {
     return event.done();
   } catch (const Error&) {
-    if (!failure_) failure_ = std::current_exception();
+    failure_.keep_current();
   }
-  wait_regardless(event);  // Only the question may have failed, with the work still running.
+  // Only the question may have failed, with the work still running.
+  failure_.run([&] { event.wait(); });
   return true;
-}
-
-void InFlight::wait_regardless(const backend::Event& event) noexcept {
-  try {
-    event.wait();
-  } catch (const std::exception&) {
-    if (!failure_) failure_ = std::current_exception();
-  }
-}
-
-void InFlight::settle() noexcept {
-  const std::lock_guard lock(mutex_);
-  for (const Entry& entry : entries_) wait_regardless(*entry.done);
 }
 
 void InFlight::collect() {
@@ -47,19 +35,24 @@ void InFlight::collect() {
   }
 }
 
-void InFlight::keep_failure() noexcept {
-  const std::lock_guard lock(mutex_);
-  if (!failure_) failure_ = std::current_exception();
-}
-
 void InFlight::wait() {
   std::unique_lock lock(mutex_);
   const std::deque<Entry> pending = entries_;
   lock.unlock();
-  for (const Entry& entry : pending) entry.done->wait();
+  FirstFailure failure;
+  for (const Entry& entry : pending) failure.run([&] { entry.done->wait(); });
+  failure.rethrow();
   collect();
-  lock.lock();
-  if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+}
+
+void InFlight::keep_failure() noexcept {
+  const std::lock_guard lock(mutex_);
+  failure_.keep_current();
+}
+
+void InFlight::throw_kept_failure() {
+  const std::lock_guard lock(mutex_);
+  failure_.rethrow();
 }
 
 }  // namespace ferry::detail

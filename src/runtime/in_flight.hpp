@@ -1,11 +1,11 @@
 #pragma once
 
 #include <deque>
-#include <exception>
 #include <memory>
 #include <mutex>
 
 #include "backend/backend.hpp"
+#include "core/first_failure.hpp"
 
 namespace ferry::detail {
 
@@ -17,12 +17,13 @@ class InFlight {
   void add(std::shared_ptr<const backend::Event> done, std::shared_ptr<const void> resource);
   /// Lets go of what has finished. It blocks only where the device cannot say.
   void collect();
-  /// In a handler that cannot throw: leaves its exception for wait().
-  void keep_failure() noexcept;
-  /// Throws too for work that failed and was let go of since the last call.
+  /// Waits for every entry, and then throws if one of those waits failed.
   void wait();
-  /// Waits for each entry, whichever of them fail.
-  void settle() noexcept;
+
+  /// In a handler that cannot throw: leaves its exception for throw_kept_failure().
+  void keep_failure() noexcept;
+  /// Throws that, or the failure of work that collect() has let go of, once.
+  void throw_kept_failure();
 
  private:
   struct Entry {
@@ -31,10 +32,9 @@ class InFlight {
   };
 
   bool is_over(const backend::Event& event);
-  void wait_regardless(const backend::Event& event) noexcept;
 
   std::mutex mutex_;
-  std::exception_ptr failure_;
+  FirstFailure failure_;
   std::deque<Entry> entries_;
 };
 

@@ -60,7 +60,7 @@ void directly(DeviceState& device, backend::Queue& queue, auto start) {
 /// A driver stages a small download too, but more slowly. From 2 MiB on, it is level or ahead.
 /// False if this would not pay, or there is no block to be had.
 bool fetch_through_one_block(DeviceState& device, backend::Queue& queue, void* to, Span from) {
-  if (from.bytes > mib || !is_ordinary(device, to)) return false;
+  if (from.bytes > mib || device.info().unified_memory || !is_ordinary(device, to)) return false;
   const StagingRing::Lease block(device.ring(), from.bytes);
   if (block.bytes() == 0) return false;
   directly(device, queue, [&] { queue.download(block.at(0), from); });

@@ -88,23 +88,51 @@ TEST_P(Injection, GivesAnErrorAndNoLeakOrWrongData) {
   EXPECT_THAT(failed_calls, testing::IsSupersetOf({"allocate", "upload", "download", "finish"}));
 }
 
-TEST(AfterAFailure, MemoryIsNotFreedBeforeItsCopyIsWaitedFor) {
-  for (const std::string_view failing : {"poll", "finish"}) {
-    const auto rigging = std::make_shared<test::Rigging>();
-    std::vector<std::string> calls;
-    {
-      const Device device = test::rigged_device(rigging, {}, backend::opencl::open);
-      const Buffer<int> buffer = device.upload(std::vector<int>(1000));
-      Pinned<int> host = device.allocate_pinned<int>(buffer.size());
-      const Queue queue = device.create_queue();
-      rigging->before = [&](std::string_view call) {
-        calls.emplace_back(call);
-        if (call == failing) throw Error({.kind = Error::Kind::system, .problem = "injected"});
-        return call != "poll";  // The copy never looks done.
-      };
-      buffer.download_async(queue, host);
-    }
-    EXPECT_THAT(calls, testing::Contains("wait")) << failing;
+/// A device whose work never looks done, so that only a wait makes it safe to free memory.
+class AfterAFailure : public testing::Test {
+ protected:
+  void fail_each(std::string_view failing) {
+    rigging->before = [this, failing](std::string_view call) {
+      calls.emplace_back(call);
+      if (call == failing) throw Error({.kind = Error::Kind::system, .problem = "injected"});
+      return call != "poll";
+    };
+  }
+
+  void start_a_copy(const Queue& queue) const {
+    Pinned<int> host = device.allocate_pinned<int>(1000);
+    device.upload(std::vector<int>(host.size())).download_async(queue, host);
+  }
+
+  std::vector<std::string> calls;
+  const std::shared_ptr<test::Rigging> rigging = std::make_shared<test::Rigging>();
+  const Device device = test::rigged_device(rigging, {}, backend::cpu::open);
+};
+
+TEST_F(AfterAFailure, ToPollACopyItIsWaitedFor) {
+  fail_each("poll");
+  start_a_copy(device.default_queue());
+  EXPECT_THAT(calls, testing::Contains("wait"));
+  EXPECT_THROW(device.wait(), Error);
+}
+
+TEST_F(AfterAFailure, ToMarkTheEndOfAQueueItIsWaitedFor) {
+  fail_each("record");
+  device.create_queue();
+  EXPECT_THAT(calls, testing::ElementsAre("create queue", "record", "finish"));
+  EXPECT_THROW(device.wait(), Error);
+}
+
+TEST_F(AfterAFailure, OfOneWaitTheOthersStillHappen) {
+  const std::array queues{device.create_queue(), device.create_queue()};
+  fail_each("nothing");
+  for (const Queue& queue : queues) start_a_copy(queue);
+  for (const std::string_view failing : {"finish", "wait"}) {
+    calls.clear();
+    fail_each(failing);
+    EXPECT_THROW(device.wait(), Error);
+    EXPECT_THAT(calls, testing::Contains("finish").Times(3)) << failing;
+    EXPECT_THAT(calls, testing::Contains("wait").Times(2)) << failing;
   }
 }
 
