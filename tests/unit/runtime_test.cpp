@@ -60,7 +60,7 @@ TEST_F(Faults, OfAQueueThatIsGoneAreClearedByWaitingForTheDevice) {
   EXPECT_FAILS(device.wait(), fault, "no kernel since the last wait");
 }
 
-TEST(InFlight, LetsGoOfFailedWorkAndReportsItAtTheNextWait) {
+TEST(InFlight, LetsGoOfFailedWorkAndKeepsItsFailureForOneReport) {
   struct Failed final : backend::Event {
     bool done() const override { throw Error({.kind = Error::Kind::fault, .problem = "it broke"}); }
     void wait() const override { done(); }
@@ -70,8 +70,8 @@ TEST(InFlight, LetsGoOfFailedWorkAndReportsItAtTheNextWait) {
   detail::InFlight in_flight;
   in_flight.add(std::make_shared<Failed>(), resource);
   EXPECT_EQ(resource.use_count(), 1);
-  EXPECT_FAILS(in_flight.wait(), fault, "it broke");
-  EXPECT_NO_THROW(in_flight.wait());
+  EXPECT_FAILS(in_flight.throw_kept_failure(), fault, "it broke");
+  EXPECT_NO_THROW(in_flight.throw_kept_failure());
 }
 
 TEST(LifetimesDeathTest, OperationsStillWorkAtExit) {
