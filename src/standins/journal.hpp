@@ -24,7 +24,14 @@ struct Journal {
     double seconds;
   };
 
-  std::uint64_t device_memory_limit;        ///< From `ferry run`; 0 for none.
+  struct Crash {
+    int signal;
+    /// The instruction, and then the calls that led to it, as addresses in the program's file.
+    std::array<std::uint64_t, 32> stack;
+  };
+
+  std::uint64_t device_memory_limit;  ///< From `ferry run`; 0 for none.
+  Crash crash;
   std::array<char, 48> called_before_init;  ///< The first function of CNRT 4 that was.
   std::atomic<std::uint64_t> launch_count;
   std::array<Launch, 10'000> launches;  ///< The first so many.

@@ -12,6 +12,7 @@
 #include "core/process.hpp"
 #include "core/text.hpp"
 #include "core/thread_pool.hpp"
+#include "sim/checker/image.hpp"
 #include "sim/checker/report_json.hpp"
 #include "standins/journal.hpp"
 #include "tools/opencl_check.hpp"
@@ -99,6 +100,7 @@ class Run {
       result.outcome = ending.cause == Cause::time_limit ? Outcome::timeout : Outcome::crash;
       result.problem = describe(ending, request_.limits, "the program");
     }
+    if (ending.cause == Cause::signal) result.problem += locate_crash(ending.code);
     read_journal(result);
     if (request_.checks) read_report(result, *request_.checks);
     return result;
@@ -166,6 +168,21 @@ class Run {
     if (so_far.launches.size() != so_far.launch_count || so_far.launches.empty()) return doing;
     return fmt::format("{}, at launch {}, of {:?}", doing, format_count(so_far.launch_count),
                        so_far.launches.back().kernel);
+  }
+
+  /// Empty unless the program has left its stack, and a line of the user's is on it.
+  std::string locate_crash(int signal) const {
+    Journal::Crash crash{};
+    std::ifstream(journal_, std::ios::binary)
+        .seekg(offsetof(Journal, crash))
+        .read(reinterpret_cast<char*>(&crash), sizeof crash);
+    if (crash.signal != signal) return {};
+    check::Image image(program_, 0);
+    for (const std::uint64_t address : crash.stack) {
+      if (const std::optional<check::Place> place = image.place_at(address))
+        return ", at " + name_of(*place);
+    }
+    return {};
   }
 
   void read_journal(RunResult& result) const {

@@ -48,6 +48,9 @@ struct Place {
   std::string source{};
 };
 
+/// "file:line", for a terminal.
+std::string name_of(const Place& place);
+
 using Coordinates = std::array<unsigned, 3>;
 
 /// Who did what, and where. The host has no kernel.

@@ -27,11 +27,6 @@ std::string wrapped(const std::string& text, const std::string& start = " ") {
   return wrap(start + " " + join(words, " "), "  ");
 }
 
-std::string name_of(const Place& place) {
-  return place.file.empty() ? "(no source line)"
-                            : fmt::format("{}:{}", printable(place.file), place.line);
-}
-
 std::string quoted(const Place& place) {
   const std::string source = printable(trim(place.source));
   return source.empty() ? "" : fmt::format("{:>8} | {}\n", place.line, source);
@@ -91,6 +86,11 @@ std::string summary_of(const Report& report) {
 }
 
 }  // namespace
+
+std::string name_of(const Place& place) {
+  return place.file.empty() ? "(no source line)"
+                            : fmt::format("{}:{}", printable(place.file), place.line);
+}
 
 std::string to_string(const Finding& finding) {
   const Party& party = finding.party;

@@ -1,16 +1,21 @@
 #include "standins/cudart/faults.hpp"
 
+#include <sys/auxv.h>
 #include <unistd.h>
+#include <unwind.h>
 
 #include <array>
 #include <csignal>
 #include <cstdio>
+#include <span>
 
 #include "core/host.hpp"
+#include "sim/checker/image.hpp"
 #include "sim/disarm.hpp"
 #include "sim/executor.hpp"
 #include "standins/cudart/allocations.hpp"
 #include "standins/cudart/checking.hpp"
+#include "standins/journal.hpp"
 
 namespace ferry::cudart {
 namespace {
@@ -18,6 +23,7 @@ namespace {
 using ferry_sim::Failure;
 
 std::array<struct sigaction, NSIG> earlier_actions;
+std::uintptr_t program_bias = 0;
 
 void fail_kernel_by(int signal, const void* address) {
   if (signal == SIGFPE)
@@ -39,6 +45,21 @@ void fail_kernel_by(int signal, const void* address) {
   sim::fail_kernel(Failure::bad_address, message.data());
 }
 
+/// The heap may be what is broken, so this allocates nothing, and `ferry` looks up the line.
+void note_crash(int signal, standins::Journal::Crash& crash) {
+  crash = {signal, {}};
+  std::span<std::uint64_t> room = crash.stack;
+  const auto note_frame = [](_Unwind_Context* frame, void* data) {
+    auto& rest = *static_cast<decltype(room)*>(data);
+    int is_exact = 0;
+    const std::uintptr_t address = _Unwind_GetIPInfo(frame, &is_exact);
+    rest.front() = address - (is_exact ? 0 : 1) - program_bias;
+    rest = rest.subspan(1);
+    return rest.empty() ? _URC_END_OF_STACK : _URC_NO_REASON;
+  };
+  _Unwind_Backtrace(note_frame, &room);
+}
+
 void on_signal(int signal, siginfo_t* info, void*) {
   const bool is_fault = info->si_code > 0;
   if (is_fault && sim::in_kernel()) fail_kernel_by(signal, info->si_addr);
@@ -50,12 +71,14 @@ void on_signal(int signal, siginfo_t* info, void*) {
   report_before_crash();
   // On return the fault happens again, under the earlier action.
   sigaction(signal, &earlier_actions[static_cast<std::size_t>(signal)], nullptr);
+  if (standins::journal()) note_crash(signal, standins::journal()->crash);
   if (!is_fault) raise(signal);
 }
 
 }  // namespace
 
 void catch_faults() {
+  program_bias = check::segment_at(getauxval(AT_ENTRY)).value_or(check::Segment{}).bias;
   struct sigaction action {};
   action.sa_sigaction = on_signal;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;  // A kernel's handler never returns.
