@@ -93,6 +93,7 @@ add_library(ferry_objects OBJECT
   source/pasted.cpp
   source/rewrite.cpp
   source/sides.cpp
+  source/system_headers.cpp
   source/tokens.cpp
   source/unit.cpp
   backend/backend.cpp

@@ -41,6 +41,8 @@ struct Binary {
   std::string code;
   std::string log;
   std::vector<Signature> kernels;
+  /// What a host compiler has read besides the Source and its include_dirs.
+  std::vector<std::string> system_headers{};
 };
 
 /// "const float* a"

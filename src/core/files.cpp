@@ -144,6 +144,13 @@ void write_file(const fs::path& path, std::string_view bytes, std::string_view m
                   path);
 }
 
+std::string stamp_of(const std::string& file) {
+  Status status{};
+  stat(file.c_str(), &status);
+  return fmt::format("{} {} {}.{}\n", file, status.st_size, status.st_mtim.tv_sec,
+                     status.st_mtim.tv_nsec);
+}
+
 bool is_same_file(const fs::path& a, const fs::path& b) {
   std::error_code absent;
   return fs::equivalent(a, b, absent) ||

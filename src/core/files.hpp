@@ -41,6 +41,9 @@ void require_writable(const std::filesystem::path& path);
 void write_file(const std::filesystem::path& path, std::string_view bytes,
                 std::string_view more = {});
 
+/// Stands for a file's content: its name, its size and when it was written.
+std::string stamp_of(const std::string& file);
+
 /// Neither has to exist.
 bool is_same_file(const std::filesystem::path& a, const std::filesystem::path& b);
 bool is_standard_output(const std::filesystem::path& path);

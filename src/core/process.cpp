@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstring>
@@ -19,12 +20,14 @@ namespace {
 
 constexpr std::size_t max_output_bytes = mib;
 
-std::vector<std::string> plain_environment() {
-  std::vector<std::string> variables{"LC_ALL=C"};
+void add_inherited(std::vector<std::string>& variables) {
+  const auto name_of = [](std::string_view variable) {
+    return variable.substr(0, variable.find('='));
+  };
   for (char** entry = environ; *entry; ++entry) {
-    if (!std::string_view(*entry).starts_with("LC_ALL=")) variables.emplace_back(*entry);
+    if (std::ranges::count(variables, name_of(*entry), name_of) == 0)
+      variables.emplace_back(*entry);
   }
-  return variables;
 }
 
 std::string drain(int descriptor) {
@@ -44,8 +47,9 @@ std::string drain(int descriptor) {
 
 }  // namespace
 
-ToolResult run_tool(const std::vector<std::string>& arguments) {
-  const std::vector<std::string> variables = plain_environment();
+ToolResult run_tool(const std::vector<std::string>& arguments, std::vector<std::string> variables) {
+  variables.emplace_back("LC_ALL=C");
+  add_inherited(variables);
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) fail_to_run(arguments[0], errno);
   posix_spawn_file_actions_t actions;

@@ -11,8 +11,9 @@ struct ToolResult {
 };
 
 /// Runs the program at `arguments[0]` to its end: with no shell, no input, and untranslated
-/// messages.
-ToolResult run_tool(const std::vector<std::string>& arguments);
+/// messages. Each of `variables` is a NAME=VALUE that replaces the environment's.
+ToolResult run_tool(const std::vector<std::string>& arguments,
+                    std::vector<std::string> variables = {});
 
 /// Where a shell would find the program, or empty.
 std::string find_program(const std::string& name);

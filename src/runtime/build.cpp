@@ -50,7 +50,7 @@ Build build(backend::Device& device, const source::Unit& unit,
   } catch (const Error& error) {
     throw unit.explain(error);
   }
-  if (key) cache.store(*key, encode(binary));
+  if (key) cache.store(*key, encode(binary), binary.system_headers);
   return load_binary(device, std::move(binary), false);
 }
 

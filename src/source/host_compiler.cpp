@@ -13,6 +13,7 @@
 #include "source/hooks.hpp"
 #include "source/out_of_scope.hpp"
 #include "source/sides.hpp"
+#include "source/system_headers.hpp"
 
 namespace ferry::source {
 namespace fs = std::filesystem;
@@ -44,16 +45,9 @@ fs::path find_sim_folder() {
        "Install or move Ferry as a whole: kernels on the CPU need the files in it.");
 }
 
-/// Stands for a file's content.
-std::string stamp(const fs::path& file) {
-  std::error_code ignored;
-  return fmt::format("{} {} {}\n", file.string(), fs::file_size(file, ignored),
-                     fs::last_write_time(file, ignored).time_since_epoch().count());
-}
-
 std::string run_step(const Words& command, std::string_view failure,
                      const Words& assembly_places = {}) {
-  const auto [succeeded, output] = run_tool(command);
+  const auto [succeeded, output] = run_tool(command, search_variables());
   if (succeeded) return output;
   if (const auto line = find_out_of_scope(output, assembly_places))
     fail(Error::Kind::unsupported, *line);
@@ -74,6 +68,22 @@ Words search_flags(const Translation& translation) {
   }
   for (const std::string& dir : translation.include_dirs) flags.push_back("-I" + dir);
   return flags;
+}
+
+/// Where the compiler lists the headers that it has read for the "host" or the "device".
+fs::path listing_of(fs::path source, std::string_view side) {
+  return source.replace_extension(fmt::format("{}.d", side));
+}
+
+Words listed_headers(const Translation& translation, const fs::path& source) {
+  const Words own_folders = translation.include_dirs + Words{source.parent_path()};
+  std::set<std::string> headers;
+  for (const char* side : {"host", "device"}) {
+    if (!fs::exists(listing_of(source, side))) continue;
+    const Words listed = read_dependencies(listing_of(source, side), own_folders);
+    headers.insert(listed.begin(), listed.end());
+  }
+  return {headers.begin(), headers.end()};
 }
 
 }  // namespace
@@ -102,9 +112,9 @@ HostCompiler::HostCompiler(std::string name, Build build) : build_(build) {
 
 std::string HostCompiler::identity() const {
   std::error_code ignored;
-  std::set<std::string> stamps{stamp(path_)};
+  std::set<std::string> stamps{stamp_of(path_)};
   for (const auto& entry : fs::recursive_directory_iterator(sim_folder(), ignored)) {
-    if (entry.is_regular_file(ignored)) stamps.insert(stamp(entry.path()));
+    if (entry.is_regular_file(ignored)) stamps.insert(stamp_of(entry.path()));
   }
   if (build_ == Build::checked) stamps.insert("checked");
   return FERRY_VERSION + join({stamps.begin(), stamps.end()}, "");
@@ -153,13 +163,15 @@ std::string HostCompiler::preprocess(const Translation& translation, const fs::p
                               "-D__CUDACC_VER_MAJOR__=13",
                               "-D__CUDACC_VER_MINOR__=0",
                               "-D__CUDACC_EXTENDED_LAMBDA__"};
-  const auto read_side = [&](const Words& defines) {
-    log = run_step(command + defines, failure_of(translation));
+  const auto read_side = [&](const char* side, const Words& defines) {
+    log = run_step(command + defines + Words{"-MD", "-MF", listing_of(source, side)},
+                   failure_of(translation));
     return read_file(output, max_preprocessed_bytes);
   };
-  std::string device = read_side({fmt::format("-D__CUDA_ARCH__={}", translation.architecture)});
+  std::string device =
+      read_side("device", {fmt::format("-D__CUDA_ARCH__={}", translation.architecture)});
   if (translation.product == Product::module) return device;
-  const std::string host = read_side({});
+  const std::string host = read_side("host", {});
   return host == device ? host : merge_sides(host, device);
 }
 
@@ -183,8 +195,9 @@ HostCompiler::Compiled HostCompiler::compile(const Translation& translation,
   Words command = command_for(translation) + Words{"-c", "-o", object};
   if (translation.language != Language::cuda) {
     command = command + search_flags(translation) +
+              Words{"-MD", "-MF", listing_of(source, "host")} +
               Words{"-x", translation.language == Language::c ? "c" : "c++", source};
-    return {run_step(command, failure_of(translation)), {}};
+    return {run_step(command, failure_of(translation)), {}, listed_headers(translation, source)};
   }
 
   std::string log;
@@ -194,7 +207,7 @@ HostCompiler::Compiled HostCompiler::compile(const Translation& translation,
     command = command + lockstep_flags(is_clang_);
   log += run_step(command + Words{"-x", "c++-cpp-output", source}, failure_of(translation),
                   rewritten.assembly_places);
-  return {log, std::move(rewritten.kernel_names)};
+  return {log, std::move(rewritten.kernel_names), listed_headers(translation, source)};
 }
 
 std::string HostCompiler::link(Product product, const Words& inputs, const fs::path& output) const {

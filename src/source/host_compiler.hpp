@@ -40,6 +40,7 @@ class HostCompiler {
   struct Compiled {
     std::string log;
     std::vector<std::string> kernel_names;
+    std::vector<std::string> system_headers;
   };
 
   /// Leaves its other files beside the object.

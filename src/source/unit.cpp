@@ -11,6 +11,7 @@
 #include "source/directives.hpp"
 #include "source/encoding.hpp"
 #include "source/pasted.hpp"
+#include "source/system_headers.hpp"
 
 namespace ferry::embedded {
 extern const EmbeddedFile kernel_h;
@@ -126,6 +127,7 @@ std::optional<CacheKey> Unit::key(const std::vector<std::string>& flags) const {
   key.add(text_);
   for (const auto& [path, text] : headers_) key.add(path.string()).add(text);
   for (const std::string& flag : flags) key.add("flag").add(flag);
+  for (const std::string& variable : search_variables()) key.add("variable").add(variable);
   return key;
 }
 

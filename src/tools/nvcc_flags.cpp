@@ -7,6 +7,7 @@
 
 #include "core/fail.hpp"
 #include "core/text.hpp"
+#include "source/system_headers.hpp"
 
 namespace ferry::tools {
 namespace fs = std::filesystem;
@@ -46,11 +47,10 @@ struct Parser {
     // A folder's own name may have a comma.
     for (Text dir : fs::exists(list, ignored) ? std::vector{list} : split(list, ',')) {
       const fs::path real = fs::weakly_canonical(dir, ignored);
-      const bool is_toolkits = fs::exists(real / "crt/host_defines.h", ignored) ||
-                               fs::exists(real / "cn_api.h", ignored) || real.filename() == "cccl";
       const bool is_searched_anyway = real == "/usr/include" || real == "/usr/local/include" ||
                                       fs::exists(real / "ferry_sim/abi.h", ignored);
-      if (!is_toolkits && !is_searched_anyway) request.include_dirs.push_back(dir);
+      if (!source::is_toolkit_folder(real) && !is_searched_anyway)
+        request.include_dirs.push_back(dir);
     }
   }
 

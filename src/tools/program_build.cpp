@@ -41,13 +41,18 @@ std::string cpp_compiler(const std::string& given) {
   return fs::path(given).replace_filename(name);
 }
 
-std::string cached(const std::optional<CacheKey>& key, const std::function<std::string()>& make) {
+struct Made {
+  std::string bytes;
+  std::vector<std::string> system_headers{};
+};
+
+std::string cached(const std::optional<CacheKey>& key, const std::function<Made()>& make) {
   const DiskCache cache("programs");
   if (std::optional<std::string> kept = key ? cache.find(*key) : std::nullopt)
     return std::move(*kept);
-  std::string made = make();
-  if (key) cache.store(*key, made);
-  return made;
+  Made made = make();
+  if (key) cache.store(*key, made.bytes, made.system_headers);
+  return std::move(made.bytes);
 }
 
 }  // namespace
@@ -91,7 +96,7 @@ std::optional<CacheKey> ProgramBuild::object_key(const Source& source) const {
                                              fs::current_path(ignored).string()));
 }
 
-std::optional<CacheKey> ProgramBuild::program_key() const {
+std::optional<CacheKey> ProgramBuild::program_key(const std::vector<std::string>& objects) const {
   CacheKey key;
   key.add(fmt::format("program {} {}", request_.links_opencl, request_.links_cnrt));
   for (const Source& source : sources_) {
@@ -99,6 +104,7 @@ std::optional<CacheKey> ProgramBuild::program_key() const {
     if (!part) return {};
     key.add(part->hex());
   }
+  for (const std::string& object : objects) key.add(object);
   for (const auto& [text, language] : request_.inputs) {
     // Any other input may be a file that has changed.
     if (!language && text != "-lm" && text != "-lpthread" && text != "-lgomp") return {};
@@ -120,27 +126,30 @@ std::string ProgramBuild::compile(const Source& source) const {
     translation.flags.insert(translation.flags.end(),
                              {"-iquote", fs::path(".") / fs::path(unit.name()).parent_path()});
     try {
-      std::fputs(compiler_.compile(translation, object).log.c_str(), stderr);
+      auto compiled = compiler_.compile(translation, object);
+      std::fputs(compiled.log.c_str(), stderr);
+      return Made{read_file(object, gib), std::move(compiled.system_headers)};
     } catch (const Error& error) {
       throw unit.explain(error);
     }
-    return read_file(object, gib);
   });
 }
 
 std::string ProgramBuild::link() const {
-  return cached(program_key(), [&] { return link_afresh(); });
+  std::vector<std::string> objects;
+  for (const Source& source : sources_) objects.push_back(compile(source));
+  return cached(program_key(objects), [&] { return Made{link_afresh(objects)}; });
 }
 
-std::string ProgramBuild::link_afresh() const {
+std::string ProgramBuild::link_afresh(const std::vector<std::string>& objects) const {
   const TemporaryFolder scratch;
   std::vector<std::string> inputs = request_.host_flags;
-  for (auto source = sources_.begin(); const auto& [text, language] : request_.inputs) {
+  for (auto object = objects.begin(); const auto& [text, language] : request_.inputs) {
     // The linker's messages name the object, so that is named after its source.
     inputs.push_back(language ? fmt::format("{}/{}-{}.o", scratch.path().string(), inputs.size(),
                                             fs::path(text).stem().string())
                               : text);
-    if (language) write_file(inputs.back(), compile(*source++));
+    if (language) write_file(inputs.back(), *object++);
   }
   if (request_.links_opencl) {
     inputs.insert(inputs.end(), {"-Wl,--wrap=clGetDeviceIDs,--wrap=clCreateContextFromType",

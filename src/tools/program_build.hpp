@@ -31,8 +31,8 @@ class ProgramBuild {
  private:
   std::vector<std::string> flags_for(source::Translation::Language language) const;
   std::optional<CacheKey> object_key(const Source& source) const;
-  std::optional<CacheKey> program_key() const;
-  std::string link_afresh() const;
+  std::optional<CacheKey> program_key(const std::vector<std::string>& objects) const;
+  std::string link_afresh(const std::vector<std::string>& objects) const;
 
   BuildRequest request_;
   source::HostCompiler compiler_;

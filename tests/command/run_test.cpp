@@ -171,6 +171,58 @@ TEST_F(Run, BuildsAgainOnlyWhenSomethingHasChanged) {
   EXPECT_EQ(outcome("-DMORE=0"), std::pair(2, true));
 }
 
+TEST_F(Run, BuildsAgainWhenAHeaderThatOnlyTheCompilerFindsHasChanged) {
+  for (const std::string file : {"main.cu", "main.cpp", "main.c"}) {
+    write(file, "#warning built\n#include <outer.h>\nint main(void) { return VALUE; }");
+    const auto outcome = [&](const std::string& folder) {
+      const test::Variable search("CPATH", path(folder));
+      const Ran ran = run({file});
+      return std::pair(ran.status, ran.err.find("built") != std::string::npos);
+    };
+    write("a $ #1/outer.h", "#include <inner.h>");
+    write("a $ #1/inner.h", "#define VALUE 1");
+    write("other/outer.h", "#define VALUE 30");
+    EXPECT_EQ(outcome("a $ #1"), std::pair(1, true)) << file;
+    EXPECT_EQ(outcome("a $ #1"), std::pair(1, false)) << file;
+    write("a $ #1/inner.h", "#define VALUE 2");
+    EXPECT_EQ(outcome("a $ #1"), std::pair(2, true)) << file;
+    EXPECT_EQ(outcome("other"), std::pair(30, true)) << file;
+  }
+}
+
+TEST_F(Run, PassesOverAToolkitThatTheEnvironmentNames) {
+  write("toolkit/crt/host_defines.h", "");
+  write("toolkit/cuda_fp16.h", "#error the toolkit's");
+  write("value.h", "#define VALUE 7");
+  // The empty part is the working directory.
+  const test::Variable search("CPATH", path("toolkit") + ":");
+  const Ran ran =
+      run_source("#include <cuda_fp16.h>\n#include <value.h>\nint main() { return VALUE; }");
+  EXPECT_EQ(ran.status, 7) << ran.err;
+}
+
+TEST_F(Run, NamesTheLineOfACrashInHostCode) {
+  write("main.cu", R"(#include <vector>
+      int main(int count, char** argv) {
+        volatile int* none = nullptr;
+        cudaMalloc(&argv[0], 4);
+        if (*argv[1] == 'n') *none = 1;
+        if (*argv[1] == 'a') assert(count == 0);
+        if (*argv[1] == 't') return std::vector<int>(1).at(count);
+        if (*argv[1] == 'l') fclose(fopen("absent", "r"));
+      })");
+  const std::map<std::string, int> lines{{"null", 5}, {"assert", 6}, {"throw", 7}, {"libc", 8}};
+  for (const char* command : {"run", "check"}) {
+    for (const auto& [how, line] : lines) {
+      const Ran ran = with_report(command, {"main.cu", "--", how});
+      EXPECT_EQ(ran.report["outcome"], "crash");
+      EXPECT_THAT(ran.report.value("error", ""),
+                  testing::EndsWith("), at main.cu:" + std::to_string(line)))
+          << command << " " << how;
+    }
+  }
+}
+
 TEST_F(Run, SaysWhyItCannotStart) {
   write("k.cl", "");
   write("main.cu", "int main() {}");

@@ -49,6 +49,18 @@ TEST_P(Cache, IsKeyedByIncludedFiles) {
   expect("compiled", 3, source);
 }
 
+TEST_P(Cache, SeesAChangeInAHeaderThatOnlyTheHostCompilerFinds) {
+  if (device.info().id != "cpu" && device.info().id != "sim")
+    GTEST_SKIP() << "it has a compiler of its own";
+  const test::Variable search("CPATH", headers.path("third"));
+  const std::string source = "#include <other.h>";
+  headers.write("third/other.h", "#define VALUE 1");
+  expect("compiled", 1, source);
+  expect("cached", 1, source);
+  headers.write("third/other.h", "#define VALUE 2");
+  expect("compiled", 2, source);
+}
+
 TEST_P(Cache, LeavesOutWhatItCannotKey) {
   for (const int value : {1, 2}) {
     headers.write("first/value.h", "#define VALUE " + std::to_string(value));

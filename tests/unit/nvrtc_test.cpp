@@ -101,6 +101,9 @@ TEST_F(WithNvrtc, LeavesAWholeProgramToNvccOrSaysThatItNeedsIt) {
   const Binary binary = compile(program, {"fill<float>"});
   EXPECT_THAT(signatures(binary), ElementsAre("fill<float>(float*, float)", "count(int*)"));
   for (const Signature& kernel : binary.kernels) EXPECT_SAYS(binary.code, ".text." + kernel.symbol);
+  EXPECT_THAT(binary.system_headers, testing::Contains(testing::EndsWith("/vector")));
+  for (const std::string& header : binary.system_headers)
+    EXPECT_TRUE(std::filesystem::exists(header)) << header;
 }
 
 TEST_F(WithNvrtc, DescribesEveryKindOfParameter) {

@@ -145,6 +145,7 @@ Binary compile(const Source& source, source::Build build) {
   Binary binary;
   binary.log = trim(compiled.log + compiler.link(source::Product::module, {object}, library));
   binary.code = read_file(library, gib);
+  binary.system_headers = compiled.system_headers;
   binary.kernels = arrange(SharedObject(binary.code, nullptr).signatures(), source.requests);
   return binary;
 }

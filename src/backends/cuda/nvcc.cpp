@@ -9,6 +9,7 @@
 #include "core/process.hpp"
 #include "core/text.hpp"
 #include "source/directives.hpp"
+#include "source/system_headers.hpp"
 
 namespace ferry::backend::cuda {
 namespace {
@@ -32,7 +33,8 @@ class Nvcc {
           i, names[i], probe_expression(names[i]));
     }
     write_file(file("source.cu"), text);
-    log_ = step({"-ptx", file("source.cu"), "-o", file("source.ptx")});
+    log_ =
+        step({"-ptx", file("source.cu"), "-o", file("source.ptx"), "-MD", "-MF", file("source.d")});
     ptx_ = read_file(file("source.ptx"), gib);
     std::vector<Signature> signatures;
     for (std::size_t i = 0; i < names.size(); ++i) {
@@ -44,6 +46,11 @@ class Nvcc {
 
   const std::string& log() const { return log_; }
   const std::string& ptx() const { return ptx_; }
+  std::vector<std::string> system_headers() const {
+    std::vector<std::string> own_folders = source_.include_dirs;
+    own_folders.push_back(folder_.path());
+    return source::read_dependencies(file("source.d"), own_folders);
+  }
   std::string cubin() const {
     step({"-cubin", file("source.ptx"), "-o", file("source.cubin")});
     return read_file(file("source.cubin"), gib);
@@ -108,6 +115,7 @@ Binary compile_with_nvcc(const std::string& nvcc, const Source& source, const st
     compiler.run(source.requests);
   }
   binary.code = target.starts_with("sm_") ? compiler.cubin() : compiler.ptx();
+  binary.system_headers = compiler.system_headers();
   return binary;
 }
 

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+// The headers that a compiler finds by itself, and that a Unit therefore does not read.
+namespace ferry::source {
+
+/// A CUDA or Cambricon toolkit's include folder, which would hide the stand-ins' headers.
+bool is_toolkit_folder(const std::filesystem::path& folder);
+
+/// CPATH and its like, as NAME=VALUE, less any toolkit's folder.
+std::vector<std::string> search_variables();
+
+/// The files that a compiler has listed under -MD, but for those in `own_folders`.
+std::vector<std::string> read_dependencies(const std::filesystem::path& rule,
+                                           const std::vector<std::string>& own_folders);
+
+}  // namespace ferry::source
