@@ -57,6 +57,15 @@ Status perform(const std::string& name, Arguments& arguments, const Output& outp
   return launch(arguments.launch, arguments.comparison, arguments.limits, output);
 }
 
+/// What --json was given, on a command line that has not been parsed to its end.
+std::string report_path_in(const CLI::App& app) {
+  for (const CLI::App* const command : app.get_subcommands()) {
+    const CLI::Option* const option = command->get_option_no_throw("--json");
+    if (option && !option->empty()) return option->results().back();
+  }
+  return {};
+}
+
 int dispatch(Words words) {
   Arguments arguments;
   CLI::App app("Takes data to an accelerator, runs a kernel, and brings the result back.", "ferry");
@@ -73,7 +82,10 @@ int dispatch(Words words) {
   try {
     app.parse(Words(std::make_reverse_iterator(own_end), words.rend()));
   } catch (const CLI::ParseError& error) {
-    return static_cast<int>(app.exit(error) == 0 ? Status::ok : Status::not_done);
+    if (app.exit(error) == 0) return static_cast<int>(Status::ok);
+    // Or the report of an earlier run would pass for this one's.
+    Output(report_path_in(app), runs_program).report_failure(error.what());
+    return static_cast<int>(Status::not_done);
   }
 
   if (app.get_subcommands().empty()) {
@@ -85,9 +97,9 @@ int dispatch(Words words) {
   const Words build_arguments = command.remaining();
 
   // Until the report's path is known to be safe, no failure is written there.
-  Output output("");
+  Output output;
   try {
-    const Output asked(arguments.json);
+    const Output asked(arguments.json, runs_program);
     asked.check_report(build_arguments);
     asked.check_report(arguments.launch.files());
     asked.check_report({arguments.permute.in, arguments.permute.out, arguments.compare.got,

@@ -21,6 +21,16 @@ void print(const std::string& text) {
   }
 }
 
+/// --json is easily taken for a flag with no value, and then names the user's source or array.
+bool may_be_replaced(const std::filesystem::path& path) {
+  std::error_code ignored;
+  if (path.extension() == ".json" || is_standard_output(path) || !is_regular_file(path, ignored))
+    return true;
+  std::string start(16, ' ');
+  return InputFile(path).read(start.data(), start.size()) == 0 ||
+         start.starts_with("{\n  \"schema\"");
+}
+
 }  // namespace
 
 void Output::check_report(const std::vector<std::string>& files) const {
@@ -30,6 +40,9 @@ void Output::check_report(const std::vector<std::string>& files) const {
     if (is_same_file(file, json_path_))
       refuse("the report would replace " + file, "Give --json another path.");
   }
+  if (!may_be_replaced(json_path_))
+    refuse(fmt::format("the report would replace {}, which is no report", json_path_),
+           "--json takes a path of its own, or - for standard output.");
 }
 
 void Output::line(std::string_view prefix, std::string_view text) const {
@@ -64,8 +77,16 @@ void Output::report(const Json& body) const {
 
 void Output::failure(const std::exception& error) const noexcept {
   std::fprintf(stderr, "ferry: %s\n", error.what());
+  report_failure(error.what());
+}
+
+void Output::report_failure(const char* message) const noexcept {
   try {
-    report({{"error", error.what()}});
+    check_report({});
+    Json body =
+        runs_program_ ? Json{{"outcome", "tool-error"}, {"program_exit", nullptr}} : Json::object();
+    body["error"] = message;
+    report(body);
   } catch (const std::exception&) {
     // Writing the report may be the very thing that failed.
   }

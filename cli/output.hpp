@@ -17,12 +17,15 @@ enum class Status { ok = 0, wrong_result = 1, not_done = 2 };
 class Output {
  public:
   /// `json_path` is empty for no report, or "-" for standard output, which then gets no text.
-  explicit Output(std::string json_path) : json_path_(std::move(json_path)) {}
+  /// The report of a command that runs a program always has an outcome.
+  explicit Output(std::string json_path = "", bool runs_program = false)
+      : json_path_(std::move(json_path)), runs_program_(runs_program) {}
 
   bool has_report() const { return !json_path_.empty(); }
   bool takes_stdout() const { return json_path_ == "-"; }
 
-  /// Before the work: refuses a report that cannot be written, or would replace one of `files`.
+  /// Before the work: refuses a report that cannot be written, or would replace one of `files`
+  /// or any other file that is no report.
   void check_report(const std::vector<std::string>& files) const;
 
   /// Prints a line at once. The lines of a text that has several align with its first.
@@ -32,11 +35,14 @@ class Output {
   void report(const Json& body) const;
   /// Tells standard error, and the report, why the job could not be done.
   void failure(const std::exception& error) const noexcept;
+  /// Tells the report alone, if there can be one.
+  void report_failure(const char* message) const noexcept;
   /// What `job` returns; or if it throws, not_done, after failure().
   Status attempt(const std::function<Status()>& job) const noexcept;
 
  private:
   std::string json_path_;
+  bool runs_program_;
 };
 
 }  // namespace ferry::cli

@@ -122,6 +122,7 @@ std::string read_file(const fs::path& path, std::size_t max_bytes) {
 }
 
 void require_writable(const fs::path& path) {
+  if (path == "-") refuse("- is no name for this output", "Write /dev/stdout, or ./- for a file.");
   if (is_standard_output(path) || access(path.c_str(), W_OK) == 0) return;
   require_written(errno == ENOENT && access(behind_links(path).parent_path().c_str(), W_OK) == 0,
                   path);

@@ -102,6 +102,22 @@ TEST_F(CompareCommand, RefusesWhatItCannotReadAndReplacesNoInput) {
   }
   EXPECT_SAYS(compare(matrix, matrix, {"--picture", "./want.npy"}).err, "would replace want.npy");
   EXPECT_EQ(read("want.npy"), matrix);
+  EXPECT_SAYS(compare(matrix, matrix, {"--picture", "-"}).err, "/dev/stdout");
+}
+
+TEST_F(CompareCommand, LeavesNoOldReportAfterAWrongOption) {
+  write("a.npy", matrix);
+  const test::Words words{"compare", "a.npy", "a.npy", "--json", "report"};
+  for (const char* wrong : {"--rtol=1e-3x", "--unknown", "--ulps"}) {
+    ASSERT_EQ(execute("ferry", words).status, 0);
+    test::Words mistaken = words;
+    mistaken.emplace_back(wrong);
+    EXPECT_EQ(execute("ferry", mistaken).status, 2);
+    const json report = json::parse(read("report"));
+    EXPECT_TRUE(report.contains("error") && !report.contains("match")) << wrong;
+  }
+  EXPECT_EQ(execute("ferry", {"compare", "--json", "a.npy", "a.npy"}).status, 2);
+  EXPECT_EQ(read("a.npy"), matrix);
 }
 
 TEST_F(CompareCommand, DrawsOneWrongElementAmongSixteenMillion) {

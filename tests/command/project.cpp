@@ -28,7 +28,6 @@ Ran Project::with_report(const std::string& name, Words arguments, const std::st
   command.insert(command.begin(), {name, "--json", elsewhere.path("report")});
   command.insert(command.end(), arguments.begin(), arguments.end());
   const Finished finished = test::run("ferry", command, {path(""), input});
-  // A command line that is refused leaves no report.
   return {finished, nlohmann::json::parse(elsewhere.read("report"), nullptr, false)};
 }
 
