@@ -83,11 +83,33 @@ struct Parser {
     for (Text flag : split(list, ',')) request.inputs.push_back({"-Wl," + flag});
   }
 
-  void undefine(Text name) {
-    std::erase_if(request.defines, [&](Text define) {
-      return define.substr(0, define.find_first_of("=(")) == name;
-    });
-    request.host_flags.push_back("-U" + name);
+  /// nvcc splits at each comma that is not escaped or in a string. Brackets protect one here too.
+  void define(Text list) {
+    request.defines.emplace_back();
+    bool is_in_string = false;
+    int depth = 0;
+    for (std::size_t at = 0; at < list.size(); ++at) {
+      const std::string_view next = std::string_view(list).substr(at, 1);
+      if (next == "," && !is_in_string && depth == 0) {
+        request.defines.emplace_back();
+      } else if (next == "\\" && at + 1 < list.size()) {
+        if (list[++at] != ',') request.defines.back() += next;
+        request.defines.back() += list[at];
+      } else {
+        is_in_string ^= next == "\"";
+        if (!is_in_string) depth += contains("([{", next) - contains(")]}", next);
+        request.defines.back() += next;
+      }
+    }
+  }
+
+  void undefine(Text list) {
+    for (Text name : split(list, ',')) {
+      std::erase_if(request.defines, [&](Text defined) {
+        return defined.substr(0, defined.find_first_of("=(")) == name;
+      });
+      request.host_flags.push_back("-U" + name);
+    }
   }
 
   /// "sm_80" or "arch=compute_80,code=sm_80"; "native" and the like leave the default.
@@ -173,8 +195,7 @@ constexpr std::array nvcc_options{
            call<&Parser::set_architecture>},
     Option{"-I --include-path -isystem --system-include", may_be_attached,
            call<&Parser::add_include_dirs>},
-    Option{"-D --define-macro", may_be_attached,
-           [](Parser& p, Text define) { p.request.defines.push_back(define); }},
+    Option{"-D --define-macro", may_be_attached, call<&Parser::define>},
     Option{"-U --undefine-macro", may_be_attached, call<&Parser::undefine>},
     Option{"-include --pre-include", follows,
            [](Parser& p, Text file) {

@@ -65,6 +65,27 @@ TEST_F(Run, KeepsStandardOutputForAReportThatGoesThere) {
   EXPECT_EQ(finished.err, "hello\n");
 }
 
+TEST_F(Run, KeepsASourceThatIsTakenForTheReportsPath) {
+  write("main.cu", "int main() {}");
+  for (const char* command : {"run", "check"}) {
+    EXPECT_SAYS(execute("ferry", {command, "--json", "main.cu"}).err,
+                "main.cu, which is no report");
+    EXPECT_EQ(read("main.cu"), "int main() {}");
+  }
+}
+
+TEST_F(Run, SplitsListsOfMacrosAsNvccDoes) {
+  const Ran ran = run_source(
+      R"(
+      #if defined(C) || defined(D)
+      #error
+      #endif
+      const int pair[]{PAIR};
+      int main() { printf("%d %d %s %d %d", A, B, TEXT, pair[1], SUM(2, 3)); })",
+      {"-DA=1,B=2,C,D", "-UC,D", R"(-DTEXT="x\",y")", R"(-DPAIR=3\,4)", "-DSUM(a,b)=a+b"});
+  EXPECT_EQ(ran.out, "1 2 x\",y 4 5") << ran.err;
+}
+
 const std::string mischief = R"(
     #include <signal.h>
     #include <unistd.h>
@@ -237,6 +258,7 @@ TEST_F(Run, SaysWhyItCannotStart) {
   EXPECT_SAYS(complaint({"k.cl"}), "k.cl", "host program");
   EXPECT_SAYS(complaint({"main.cu", "1024"}), "1024", "go after --");
   EXPECT_SAYS(complaint({"main.cu", "--frobnicate"}), "--frobnicate");
+  EXPECT_SAYS(complaint({"main.cu", "--timeout", "-1"}), "--timeout");
   EXPECT_SAYS(complaint({"main.cu", "-I"}), "-I needs a value");
   EXPECT_SAYS(complaint({"main.cu", "-c"}), "ferry cc");
   EXPECT_SAYS(complaint({"main.cu", "-DX=1\n#error"}), "own line");
