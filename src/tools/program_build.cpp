@@ -41,6 +41,16 @@ std::string cpp_compiler(const std::string& given) {
   return fs::path(given).replace_filename(name);
 }
 
+/// An object that is left from a build without checks would let its kernels' faults pass.
+void require_checked(const fs::path& input) {
+  if (input.extension() != ".o") return;
+  const std::string object = read_file(input, gib);
+  if (contains(object, "_ZN9ferry_sim9kernel_of") && !contains(object, ".ferry_sources")) {
+    refuse(fmt::format("the kernels in {} were compiled without checks", input.string()),
+           "Compile it again with ferry cc --check, as after make clean.");
+  }
+}
+
 struct Made {
   std::string bytes;
   std::vector<std::string> system_headers{};
@@ -136,6 +146,9 @@ std::string ProgramBuild::compile(const Source& source) const {
 }
 
 std::string ProgramBuild::link() const {
+  for (const auto& [text, language] : request_.inputs) {
+    if (request_.build == source::Build::checked && !text.starts_with('-')) require_checked(text);
+  }
   std::vector<std::string> objects;
   for (const Source& source : sources_) objects.push_back(compile(source));
   return cached(program_key(objects), [&] { return Made{link_afresh(objects)}; });

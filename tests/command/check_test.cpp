@@ -167,6 +167,23 @@ TEST_F(Check, CountsSectorsAndBankConflictsAsAGpuDoes) {
   advise("padded", {}, 262'144, 65'536);
 }
 
+TEST_F(Check, RefusesAnObjectThatIsLeftFromAPlainBuild) {
+  write("main.cu", overrun());
+  for (const char* compiler : {"g++", "clang++-16"}) {
+    if (test::on_path(compiler).empty()) continue;
+    ASSERT_EQ(cc({"-ccbin", compiler, "-c", "main.cu"}).status, 0);
+    const test::Finished linked = cc({"--check", "main.o"});
+    EXPECT_EQ(linked.status, 2) << compiler;
+    EXPECT_SAYS(linked.err, "main.o were compiled without checks");
+    EXPECT_SAYS(check({"main.o"}).err, "main.o were compiled without checks");
+  }
+}
+
+TEST_F(Check, SaysThatAKernelWasCalledLikeAFunction) {
+  const Ran ran = check_source("__global__ void k() {}\nint main() { k(); }");
+  EXPECT_SAYS(ran.err, "main.cu:2: error: bad-launch", "no <<<grid, block>>>");
+}
+
 TEST_F(Check, BuildsAProgramThatReportsByItself) {
   write("main.cu", overrun());
   ASSERT_EQ(cc({"--check", "-c", "main.cu"}).status, 0);

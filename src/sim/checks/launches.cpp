@@ -23,6 +23,8 @@ bool exceeds(Index size, Index limit) {
 Reason reason_for(const Operation& launch, const ferry_sim::Kernel& kernel,
                   std::string_view refusal) {
   const std::uint64_t threads = sim::volume(launch.block);
+  if (!exceeds(launch.grid, {0, 0, 0}) && !exceeds(launch.block, {0, 0, 0}))
+    return {"its call has no <<<grid, block>>>", "Add one: nvcc does not compile such a call."};
   if (sim::volume(launch.grid) == 0 || threads == 0) {
     return {fmt::format("a grid of {} with blocks of {} is empty", to_string(launch.grid),
                         to_string(launch.block)),
