@@ -1,6 +1,7 @@
 #include "runtime/device_state.hpp"
 
 #include <algorithm>
+#include <cstdio>
 
 #include "core/first_failure.hpp"
 #include "core/text.hpp"
@@ -22,8 +23,16 @@ DeviceState::DeviceState(std::unique_ptr<backend::Device> device)
       environment_number("FERRY_STAGING_MIB", 0, SIZE_MAX / mib).value_or(SIZE_MAX / mib) * mib);
 }
 
-// No buffer is left, so no one can see a result that a failure spoilt.
-DeviceState::~DeviceState() { wait_without_throwing(); }
+DeviceState::~DeviceState() {
+  try {
+    wait_all();
+  } catch (const std::exception& failure) {
+    // No buffer is left for it to spoil. But to find faults is all that sim is for.
+    if (info_.backend == "sim")
+      std::fprintf(stderr, "ferry: sim is closed, and nothing has waited for this: %s\n",
+                   failure.what());
+  }
+}
 
 Error DeviceState::explain(const Error& error) const {
   Error::Details details = error.details();

@@ -24,7 +24,22 @@ TEST_F(Sim, ThrowsAFindingAtTheNextWaitAndStaysUsable) {
   EXPECT_EQ(out.download(), std::vector(32, 1));
 }
 
+TEST_F(Sim, ThrowsAFindingAtAnEventOrAfterItsQueueIsGone) {
+  const ferry::Kernel kernel = compile("__global__ void k(int* out) { out[1] = 1; }");
+  ferry::Buffer<int> out = device.allocate<int>(1);
+  const ferry::Queue queue = device.create_queue();
+  const ferry::Event before = queue.record();
+  kernel.launch(queue, Grid::of(1, 1), out);
+  EXPECT_NO_THROW(before.wait());
+  EXPECT_FAILS(queue.record().wait(), fault, "out-of-bounds");
+  EXPECT_NO_THROW(device.wait());
+  kernel.launch(device.create_queue(), Grid::of(1, 1), out);
+  EXPECT_FAILS(device.wait(), fault, "out-of-bounds");
+}
+
 TEST_F(Sim, FindsWhatWasNeverWritten) {
+  EXPECT_FAILS(device.allocate<int>(4).download(), fault, "unwritten-output",
+               "No kernel was given");
   const ferry::Kernel kernel =
       compile("__global__ void k(int* out, const int* in) {\nout[threadIdx.x] = *in; }");
   ferry::Buffer<int> in = device.allocate<int>(1);

@@ -74,6 +74,20 @@ TEST(InFlight, LetsGoOfFailedWorkAndKeepsItsFailureForOneReport) {
   EXPECT_NO_THROW(in_flight.throw_kept_failure());
 }
 
+TEST(LifetimesDeathTest, SimPrintsAFindingThatNothingWaitedFor) {
+  const auto run = [] {
+    {
+      const Device sim = detail::make_device(backend::cpu::open_sim(0));
+      Buffer<int> out = sim.allocate<int>(1);
+      sim.compile("__global__ void k(int* out) { out[1] = 1; }")
+          .kernel("k")
+          .launch(Grid::of(1, 1), out);
+    }
+    std::_Exit(0);
+  };
+  EXPECT_EXIT(run(), testing::ExitedWithCode(0), "nothing has waited.*out-of-bounds");
+}
+
 TEST(LifetimesDeathTest, OperationsStillWorkAtExit) {
   static constexpr auto turn = [] {
     const Device cpu = Device::open("cpu");

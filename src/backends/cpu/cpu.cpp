@@ -27,23 +27,55 @@ void fill_words(Space& space, Span to, const std::byte* pattern) {
                   });
 }
 
+/// The first fault of some work. It is kept for the next wait, where a GPU's would surface.
+class PendingFault {
+ public:
+  void keep(std::optional<std::string> fault) {
+    const std::lock_guard lock(mutex_);
+    if (!fault_) fault_ = std::move(fault);
+  }
+  std::optional<std::string> take() {
+    const std::lock_guard lock(mutex_);
+    return std::exchange(fault_, {});
+  }
+  bool is_set() {
+    const std::lock_guard lock(mutex_);
+    return fault_.has_value();
+  }
+  void throw_once() {
+    if (const auto fault = take()) fail(Error::Kind::fault, *fault);
+  }
+
+ private:
+  std::mutex mutex_;
+  std::optional<std::string> fault_;
+};
+
 class CpuEvent final : public Event {
  public:
+  /// `fault` is null if the work before this has none.
+  explicit CpuEvent(std::shared_ptr<PendingFault> fault) : fault_(std::move(fault)) {}
+
   bool done() const override { return true; }
-  void wait() const override {}
+  void wait() const override {
+    if (fault_) fault_->throw_once();
+  }
   double seconds_since(const Event& earlier) const override {
     const auto start = static_cast<const CpuEvent&>(earlier).time_;
     return std::chrono::duration<double>(time_ - start).count();
   }
 
  private:
+  std::shared_ptr<PendingFault> fault_;
   std::chrono::steady_clock::time_point time_ = std::chrono::steady_clock::now();
 };
 
 /// Does its work at once: every core is busy with it anyway, so there is nothing to overlap.
 class CpuQueue final : public Queue {
  public:
-  explicit CpuQueue(Space& space) : space_(space) {}
+  CpuQueue(Space& space, PendingFault& of_gone_queues)
+      : space_(space), of_gone_queues_(of_gone_queues) {}
+  ~CpuQueue() override { of_gone_queues_.keep(fault_->take()); }
 
   void upload(Span to, const void* from) override { copy_bytes(address(to), from, to.bytes); }
   void download(void* to, Span from) override { copy_bytes(to, address(from), from.bytes); }
@@ -84,20 +116,18 @@ class CpuQueue final : public Queue {
 
   std::unique_ptr<Event> record() override {
     const std::lock_guard other_threads_work(mutex_);
-    return std::make_unique<CpuEvent>();
+    return std::make_unique<CpuEvent>(fault_->is_set() ? fault_ : nullptr);
   }
   void wait_for(const Event&) override {}
 
-  /// A fault waits until here, where a GPU's would surface.
   void finish() override {
     const std::lock_guard lock(mutex_);
-    if (const auto fault = std::exchange(fault_, {})) fail(Error::Kind::fault, *fault);
+    fault_->throw_once();
+    of_gone_queues_.throw_once();
   }
 
  private:
-  void keep(std::optional<std::string> fault) {
-    if (!fault_) fault_ = std::move(fault);
-  }
+  void keep(std::optional<std::string> fault) { fault_->keep(std::move(fault)); }
 
   void copy_bytes(void* to, const void* from, std::size_t bytes) {
     const std::lock_guard lock(mutex_);
@@ -122,8 +152,9 @@ class CpuQueue final : public Queue {
   }
 
   Space& space_;
+  PendingFault& of_gone_queues_;
   std::mutex mutex_;
-  std::optional<std::string> fault_;
+  const std::shared_ptr<PendingFault> fault_ = std::make_shared<PendingFault>();
 };
 
 class CpuDevice final : public Device {
@@ -138,7 +169,9 @@ class CpuDevice final : public Device {
   std::unique_ptr<Memory> allocate_pinned(std::size_t bytes) override {
     return Space().allocate_memory(bytes);
   }
-  std::unique_ptr<Queue> create_queue() override { return std::make_unique<CpuQueue>(*space_); }
+  std::unique_ptr<Queue> create_queue() override {
+    return std::make_unique<CpuQueue>(*space_, of_gone_queues_);
+  }
 
   std::optional<Borrowed> wrap(void* host, std::size_t bytes, bool writable) override {
     if (space_->checker()) return {};
@@ -159,6 +192,7 @@ class CpuDevice final : public Device {
 
   DeviceInfo info_;
   std::unique_ptr<Space> space_;
+  PendingFault of_gone_queues_;
 };
 
 }  // namespace
