@@ -29,6 +29,11 @@ std::string as_written(const std::string& name) {
   return name.starts_with(prefix) ? name.substr(prefix.size()) : name;
 }
 
+/// A struct that is declared in a parameter list cannot be asked about.
+bool has_a_name(std::string_view type) {
+  return !contains(type, "(unnamed") && !contains(type, "(anonymous");
+}
+
 /// Fills in `parameter`, or leaves its type in `open`.
 void read_parameter(cl_kernel kernel, cl_uint index, Parameter& parameter, OpenTypes& open) {
   const auto get = api().clGetKernelArgInfo;
@@ -56,7 +61,7 @@ void read_parameter(cl_kernel kernel, cl_uint index, Parameter& parameter, OpenT
     const std::size_t size = known->lane.size * std::bit_ceil(known->lanes);  // float3 is a float4.
     parameter.type = {known->is_number ? known->lane.kind : ElementType::Kind::structure, size};
     parameter.alignment = size;
-  } else if (type != "void") {
+  } else if (type != "void" && has_a_name(type)) {
     const bool names_pointer = parameter.role != value && !has_star;
     open[names_pointer ? fmt::format("__typeof__(*({})0)", type) : type].push_back(&parameter);
   }
