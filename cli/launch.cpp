@@ -51,6 +51,10 @@ void print(const LaunchResult& result, const Output& output) {
 
 Json to_json(const Dim3& dim) { return {dim.x, dim.y, dim.z}; }
 
+Json to_json(const tools::Problem& problem) {
+  return {{"kind", problem.kind}, {"message", problem.message}, {"advice", problem.advice}};
+}
+
 Json to_json(const LaunchResult& result) {
   Json json{{"match", result.is_right()},
             {"cause", nullptr},
@@ -70,8 +74,8 @@ Json to_json(const LaunchResult& result) {
     json["mismatches"] = json["mismatches"].get<std::size_t>() + report.mismatches;
     json["outputs"].push_back(entry);
   }
-  for (const auto& [kind, message, advice] : result.problems)
-    json["problems"].push_back({{"kind", kind}, {"message", message}, {"advice", advice}});
+  for (const tools::Problem& problem : result.problems)
+    json["problems"].push_back(to_json(problem));
   if (result.checked) json.update(check::to_json(*result.checked));
   if (const std::optional<tools::KernelSpeed>& speed = result.speed) {
     json["seconds"] = speed->seconds;
@@ -92,13 +96,13 @@ void finish(const LaunchResult& result, const ComparisonOptions& options, const 
     fmt::print(stderr, "ferry: no picture is drawn, since nothing was compared\n");
 }
 
-/// What the child process is running, where its parent can read it once the child is dead.
+/// A text of the child process's, where its parent can read it once the child is dead.
 class Announcement {
  public:
   Announcement()
       : text_(static_cast<char*>(
             mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0))) {
-    if (text_ == MAP_FAILED) fail(Error::Kind::out_of_memory, "cannot map a page of memory");
+    if (text_ == MAP_FAILED) fail(Error::Kind::out_of_memory, "cannot map shared memory");
   }
   Announcement(const Announcement&) = delete;
   Announcement& operator=(const Announcement&) = delete;
@@ -108,14 +112,19 @@ class Announcement {
   std::string get() const { return {text_, strnlen(text_, size)}; }
 
  private:
-  static constexpr std::size_t size = 1024;
+  static constexpr std::size_t size = 1 << 20;
   char* text_;
 };
 
-Status report_death(const tools::Ending& ending, const std::string& kernel, const Output& output) {
-  if (ending.cause == tools::Ending::Cause::time_limit)
-    fail(Error::Kind::fault,
-         fmt::format("{} was stopped at the time limit", kernel.empty() ? "the launch" : kernel));
+Status report_death(const tools::Ending& ending, const std::string& kernel,
+                    const std::string& report_so_far, const Output& output) {
+  if (ending.cause == tools::Ending::Cause::time_limit) {
+    const std::string error =
+        fmt::format("{} was stopped at the time limit", kernel.empty() ? "the launch" : kernel);
+    fmt::print(stderr, "ferry: {}\n", error);
+    output.report({{"error", error}, {"limit", "time"}});
+    return Status::not_done;
+  }
   const std::array faults{SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP};
   const std::string how =
       fmt::format("was ended by signal {} ({})", ending.code, strsignal(ending.code));
@@ -126,11 +135,10 @@ Status report_death(const tools::Ending& ending, const std::string& kernel, cons
       "An index is far out of range, or a divisor is zero. For CUDA C++, --device sim names the "
       "line.";
   output.line("", wrap("fault: " + message, "  ") + wrap("  " + advice, "  "));
-  output.report({{"match", false},
-                 {"cause", nullptr},
-                 {"mismatches", 0},
-                 {"outputs", Json::array()},
-                 {"problems", {{{"kind", "fault"}, {"message", message}, {"advice", advice}}}}});
+  Json report = Json::parse(report_so_far);
+  report["match"] = false;
+  report["problems"].push_back(to_json(tools::Problem{"fault", message, advice}));
+  output.report(report);
   return Status::wrong_result;
 }
 
@@ -141,12 +149,17 @@ Status launch(tools::LaunchRequest request, const ComparisonOptions& options,
   request.tolerance = options.tolerance();
   options.check_picture(request.files(), output);
   Announcement running;
+  Announcement report;
+  const auto announce = [&](const std::string& kernel, const LaunchResult& so_far) {
+    running.set(kernel);
+    report.set(to_json(so_far).dump(-1, ' ', false, Json::error_handler_t::replace));
+  };
   const auto work = [&] {
     const LaunchResult result = [&] {
       using To = tools::Diversion::To;
       const tools::Diversion diversion(output.takes_stdout() ? To::standard_error
                                                              : To::standard_output);
-      return tools::launch(request, [&](const std::string& kernel) { running.set(kernel); });
+      return tools::launch(request, announce);
     }();
     print(result, output);
     finish(result, options, output);
@@ -159,7 +172,7 @@ Status launch(tools::LaunchRequest request, const ComparisonOptions& options,
   const tools::Ending ending = tools::run_tidily(
       limits, [&] { return static_cast<int>(output.attempt(work)); }, doing);
   if (ending.cause == tools::Ending::Cause::exit) return static_cast<Status>(ending.code);
-  return report_death(ending, running.get(), output);
+  return report_death(ending, running.get(), report.get(), output);
 }
 
 }  // namespace ferry::cli

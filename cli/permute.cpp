@@ -6,6 +6,7 @@
 #include "core/fail.hpp"
 #include "core/files.hpp"
 #include "core/text.hpp"
+#include "tools/array.hpp"
 #include "tools/permute_file.hpp"
 
 namespace ferry::cli {
@@ -15,6 +16,12 @@ namespace {
 std::string device_or_default(const std::string& device) {
   if (!device.empty()) return device;
   return environment("FERRY_DEVICE").empty() ? "cpu" : "auto";
+}
+
+/// As NumPy prints a type.
+std::string name_of_type(const std::string& code) {
+  const std::optional<NumberType> type = tools::type_of_code(code);
+  return type && !code.starts_with('>') ? std::string(to_string(*type)) : code;
 }
 
 Json to_json(const std::string& path, const Shape& shape) {
@@ -40,10 +47,10 @@ Status permute(const std::string& device_id, const PermuteRequest& request, cons
   }
   if (!is_piped) {
     output.line(fmt::format("{}: {} of {}, from {}", request.out, to_string(done.out.shape),
-                            done.out.type, to_string(done.in.shape)));
+                            name_of_type(done.out.type), to_string(done.in.shape)));
   }
   output.report({{"device", device.id()},
-                 {"dtype", done.out.type},
+                 {"dtype", name_of_type(done.out.type)},
                  {"axes", std::vector(done.axes.begin(), done.axes.end())},
                  {"input", to_json(request.in, done.in.shape)},
                  {"output", to_json(request.out, done.out.shape)}});

@@ -27,14 +27,14 @@ std::size_t bytes_of(NumberType type, const Shape& shape) {
 
 Array from_npy(NpyArray file, const std::filesystem::path& path) {
   const NpyHeader& header = file.header;
-  const auto* const code = std::ranges::find(npy_codes, header.type.substr(1));
-  if (code == npy_codes.end()) {
+  const std::optional<NumberType> known = type_of_code(header.type);
+  if (!known) {
     fail(Error::Kind::unsupported,
          fmt::format("{} holds elements of {}, and Ferry computes with none such", path.string(),
                      header.type),
          "Convert it with astype() to integers, floats of up to 64 bits, or complex numbers.");
   }
-  const auto type = static_cast<NumberType>(code - npy_codes.begin());
+  const auto type = *known;
   if (header.is_fortran_order && header.shape.size() > 1) {
     Axes axes;
     while (axes.size() < header.shape.size()) axes.push_back(axes.size());
@@ -137,6 +137,12 @@ NumberType parse_type(std::string_view name) {
   while (names.size() < npy_codes.size())
     names.push_back(to_string(static_cast<NumberType>(names.size())));
   refuse(fmt::format("{:?} is no type of number", name), fmt::format("There are {}.", join(names)));
+}
+
+std::optional<NumberType> type_of_code(std::string_view code) {
+  const auto* const found = std::ranges::find(npy_codes, code.substr(1));
+  if (found == npy_codes.end()) return {};
+  return static_cast<NumberType>(found - npy_codes.begin());
 }
 
 void refuse_other_formats(const std::filesystem::path& path) {

@@ -161,6 +161,7 @@ TEST_F(LaunchArguments, SetATimeLimitAndKeepTheReportClear) {
   const Ran stuck = launch({"n=1", "--grid", "1", "--block", "1", "--timeout", "1"}, "loop.cu");
   EXPECT_EQ(stuck.status, 2);
   EXPECT_SAYS(stuck.err, "stopped at the time limit");
+  EXPECT_EQ(stuck.report.value("limit", ""), "time");
 }
 
 }  // namespace

@@ -159,6 +159,7 @@ TEST_P(LaunchCuda, SurvivesAFaultingKernel) {
                          {"out=null", "--threads", "32"});
   EXPECT_EQ(ran.status, 1) << ran.out << ran.err;
   EXPECT_EQ(ran.report["match"], false);
+  EXPECT_EQ(ran.report.value("signature", ""), "k(int* out)");
 }
 
 TEST_P(LaunchCuda, WalksTheExampleToAMatch) {

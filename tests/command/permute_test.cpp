@@ -82,6 +82,14 @@ TEST_F(PermuteCommand, DoesNothingIfItsReportHasNoPlace) {
   EXPECT_EQ(folder.read("an array.npy"), before);
 }
 
+TEST_F(PermuteCommand, NamesTheTypeAsCompareDoes) {
+  for (const auto& [code, name] : {std::pair("<f4", "float32"), {">f4", ">f4"}, {"|S4", "|S4"}}) {
+    const std::string file = folder.write("typed.npy", test::npy(code, "1,", std::vector{1.0F}));
+    const test::Finished finished = run("ferry", {"permute", file, file, "--json", "-"});
+    EXPECT_EQ(nlohmann::json::parse(finished.out)["dtype"], name);
+  }
+}
+
 TEST_F(PermuteCommand, LeavesTheInputAloneWhenItFailsOrIsKilled) {
   const test::Finished refused = run("ferry", {"permute", in, in, "--axes", "0,1,1"});
   EXPECT_EQ(refused.status, 2);

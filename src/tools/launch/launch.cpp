@@ -36,7 +36,7 @@ KernelChoice reference_choice(const LaunchRequest& request) {
 
 class Launch {
  public:
-  Launch(const LaunchRequest& request, const std::function<void(const std::string&)>& announce)
+  Launch(const LaunchRequest& request, const Announce& announce)
       : request_(request),
         announce_(announce),
         kernel_(load_kernel(request.kernel, request.compile)),
@@ -135,8 +135,8 @@ class Launch {
   /// Turns a kernel's fault into a problem. On sim, a first run leaves the outputs unwritten, so
   /// that the checker sees a read of them.
   void attempt(Rig& rig, const std::string& whose, const std::function<Trial()>& work) {
-    announce_(
-        fmt::format("kernel {} on {}", rig.kernel().signature.name, rig.kernel().device.id()));
+    announce_(fmt::format("kernel {} on {}", rig.kernel().signature.name, rig.kernel().device.id()),
+              result_);
     std::vector<Problem> problems;
     try {
       if (is_checked(rig)) collect_findings(rig);
@@ -152,7 +152,7 @@ class Launch {
             {"fault", error.what(), could_check ? "With --device sim, the line is named." : ""}};
     }
     backend::cpu::divert_findings({});
-    announce_("");
+    announce_("", result_);
     for (Problem& problem : problems) {
       problem.message.insert(0, whose);
       result_.problems.push_back(std::move(problem));
@@ -261,7 +261,7 @@ class Launch {
   }
 
   const LaunchRequest& request_;
-  const std::function<void(const std::string&)>& announce_;
+  const Announce& announce_;
   NamedKernel kernel_;
   std::optional<NamedKernel> reference_;
   LaunchResult result_;
@@ -294,8 +294,7 @@ bool LaunchResult::is_right() const {
              outputs, [](const OutputResult& output) { return static_cast<bool>(output.report); });
 }
 
-LaunchResult launch(const LaunchRequest& request,
-                    const std::function<void(const std::string&)>& announce) {
+LaunchResult launch(const LaunchRequest& request, const Announce& announce) {
   return Launch(request, announce).run();
 }
 

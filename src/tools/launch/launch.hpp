@@ -48,9 +48,10 @@ struct LaunchResult {
   bool is_right() const;
 };
 
-/// A kernel on the CPU can end the process, so `announce` hears which one is about to run, and
-/// then nothing once it has.
-LaunchResult launch(const LaunchRequest& request,
-                    const std::function<void(const std::string&)>& announce);
+/// A kernel on the CPU can end the process. So this hears which one is about to run, and then an
+/// empty name once it has.
+using Announce = std::function<void(const std::string& kernel, const LaunchResult& so_far)>;
+
+LaunchResult launch(const LaunchRequest& request, const Announce& announce);
 
 }  // namespace ferry::tools

@@ -78,9 +78,9 @@ std::optional<std::string> difference(const Rig& rig, const Arrays& before, cons
 
 Problem varies(const std::string& how) {
   return {"varies", "runs from the same inputs differ, in " + how,
-          "That is a race, a read of shared memory that was never set, a __device__ variable that "
-          "outlives a run, or a sum whose order "
-          "atomics decide. On the device sim, the first two are found at their line."};
+          "That is a race, a read of shared memory or of a local variable that was never set, a "
+          "__device__ variable that outlives a run, or a sum whose order atomics decide. On the "
+          "device sim, a race and unset shared memory are found at their line."};
 }
 
 Problem describe(const Rig& rig, const Rig::Overrun& overrun) {
