@@ -24,7 +24,7 @@ TEST_F(Sim, ThrowsAFindingAtTheNextWaitAndStaysUsable) {
   EXPECT_EQ(out.download(), std::vector(32, 1));
 }
 
-TEST_F(Sim, ThrowsAFindingAtAnEventOrAfterItsQueueIsGone) {
+TEST_F(Sim, ThrowsAFindingOnceAtAnyWaitThatFollowsIt) {
   const ferry::Kernel kernel = compile("__global__ void k(int* out) { out[1] = 1; }");
   ferry::Buffer<int> out = device.allocate<int>(1);
   const ferry::Queue queue = device.create_queue();
@@ -35,11 +35,26 @@ TEST_F(Sim, ThrowsAFindingAtAnEventOrAfterItsQueueIsGone) {
   EXPECT_NO_THROW(device.wait());
   kernel.launch(device.create_queue(), Grid::of(1, 1), out);
   EXPECT_FAILS(device.wait(), fault, "out-of-bounds");
+
+  const auto end_of_a_fault = [&] {
+    const ferry::Queue gone = device.create_queue();
+    kernel.launch(gone, Grid::of(1, 1), out);
+    return gone.record();
+  };
+  EXPECT_FAILS(end_of_a_fault().wait(), fault, "out-of-bounds");
+  kernel.launch(queue, Grid::of(1, 1), out);
+  device.default_queue().wait_for(queue.record());
+  EXPECT_FAILS(device.default_queue().wait(), fault, "out-of-bounds");
+  EXPECT_NO_THROW(device.wait());
+}
+
+TEST_F(Sim, LetsAFreshBufferBeMappedAndFilled) {
+  ferry::Buffer<int> buffer = device.allocate<int>(4);
+  std::ranges::fill(buffer.map(), 3);
+  EXPECT_EQ(buffer.download(), std::vector(4, 3));
 }
 
 TEST_F(Sim, FindsWhatWasNeverWritten) {
-  EXPECT_FAILS(device.allocate<int>(4).download(), fault, "unwritten-output",
-               "No kernel was given");
   const ferry::Kernel kernel =
       compile("__global__ void k(int* out, const int* in) {\nout[threadIdx.x] = *in; }");
   ferry::Buffer<int> in = device.allocate<int>(1);

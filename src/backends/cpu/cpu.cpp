@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "backends/cpu/memory.hpp"
+#include "backends/cpu/pending_fault.hpp"
 #include "backends/cpu/program.hpp"
 #include "core/arithmetic.hpp"
 #include "core/element.hpp"
@@ -27,55 +28,37 @@ void fill_words(Space& space, Span to, const std::byte* pattern) {
                   });
 }
 
-/// The first fault of some work. It is kept for the next wait, where a GPU's would surface.
-class PendingFault {
- public:
-  void keep(std::optional<std::string> fault) {
-    const std::lock_guard lock(mutex_);
-    if (!fault_) fault_ = std::move(fault);
-  }
-  std::optional<std::string> take() {
-    const std::lock_guard lock(mutex_);
-    return std::exchange(fault_, {});
-  }
-  bool is_set() {
-    const std::lock_guard lock(mutex_);
-    return fault_.has_value();
-  }
-  void throw_once() {
-    if (const auto fault = take()) fail(Error::Kind::fault, *fault);
-  }
-
- private:
-  std::mutex mutex_;
-  std::optional<std::string> fault_;
-};
-
 class CpuEvent final : public Event {
  public:
-  /// `fault` is null if the work before this has none.
-  explicit CpuEvent(std::shared_ptr<PendingFault> fault) : fault_(std::move(fault)) {}
+  explicit CpuEvent(PendingFault earlier) : fault(std::move(earlier)) {}
 
   bool done() const override { return true; }
-  void wait() const override {
-    if (fault_) fault_->throw_once();
-  }
+  void wait() const override { fault.throw_once(); }
   double seconds_since(const Event& earlier) const override {
     const auto start = static_cast<const CpuEvent&>(earlier).time_;
     return std::chrono::duration<double>(time_ - start).count();
   }
 
+  const PendingFault fault;
+
  private:
-  std::shared_ptr<PendingFault> fault_;
   std::chrono::steady_clock::time_point time_ = std::chrono::steady_clock::now();
+};
+
+/// What a device's queues have left behind.
+struct GoneQueues {
+  std::mutex mutex;
+  PendingFault fault;
 };
 
 /// Does its work at once: every core is busy with it anyway, so there is nothing to overlap.
 class CpuQueue final : public Queue {
  public:
-  CpuQueue(Space& space, PendingFault& of_gone_queues)
-      : space_(space), of_gone_queues_(of_gone_queues) {}
-  ~CpuQueue() override { of_gone_queues_.keep(fault_->take()); }
+  CpuQueue(Space& space, GoneQueues& gone) : space_(space), gone_(gone) {}
+  ~CpuQueue() override {
+    const std::lock_guard lock(gone_.mutex);
+    gone_.fault.follow(fault_);
+  }
 
   void upload(Span to, const void* from) override { copy_bytes(address(to), from, to.bytes); }
   void download(void* to, Span from) override { copy_bytes(to, address(from), from.bytes); }
@@ -116,18 +99,24 @@ class CpuQueue final : public Queue {
 
   std::unique_ptr<Event> record() override {
     const std::lock_guard other_threads_work(mutex_);
-    return std::make_unique<CpuEvent>(fault_->is_set() ? fault_ : nullptr);
+    return std::make_unique<CpuEvent>(fault_);
   }
-  void wait_for(const Event&) override {}
+  void wait_for(const Event& event) override {
+    const std::lock_guard lock(mutex_);
+    fault_.follow(static_cast<const CpuEvent&>(event).fault);
+  }
 
   void finish() override {
     const std::lock_guard lock(mutex_);
-    fault_->throw_once();
-    of_gone_queues_.throw_once();
+    fault_.throw_once();
+    const std::lock_guard others(gone_.mutex);
+    gone_.fault.throw_once();
   }
 
  private:
-  void keep(std::optional<std::string> fault) { fault_->keep(std::move(fault)); }
+  void keep(std::optional<std::string> fault) {
+    if (fault) fault_.follow(PendingFault(std::move(*fault)));
+  }
 
   void copy_bytes(void* to, const void* from, std::size_t bytes) {
     const std::lock_guard lock(mutex_);
@@ -152,9 +141,9 @@ class CpuQueue final : public Queue {
   }
 
   Space& space_;
-  PendingFault& of_gone_queues_;
+  GoneQueues& gone_;
   std::mutex mutex_;
-  const std::shared_ptr<PendingFault> fault_ = std::make_shared<PendingFault>();
+  PendingFault fault_;
 };
 
 class CpuDevice final : public Device {
@@ -170,7 +159,7 @@ class CpuDevice final : public Device {
     return Space().allocate_memory(bytes);
   }
   std::unique_ptr<Queue> create_queue() override {
-    return std::make_unique<CpuQueue>(*space_, of_gone_queues_);
+    return std::make_unique<CpuQueue>(*space_, gone_queues_);
   }
 
   std::optional<Borrowed> wrap(void* host, std::size_t bytes, bool writable) override {
@@ -192,7 +181,7 @@ class CpuDevice final : public Device {
 
   DeviceInfo info_;
   std::unique_ptr<Space> space_;
-  PendingFault of_gone_queues_;
+  GoneQueues gone_queues_;
 };
 
 }  // namespace

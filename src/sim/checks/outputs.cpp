@@ -104,7 +104,7 @@ class Outputs final : public Check {
     Ticket copy;
     Finding finding;
     Bitmap gaps;
-    bool is_a_result;
+    bool is_from_kernel;
     std::size_t bytes_to_read;  ///< Of the good ones, to show that the host knows what is in use.
     std::optional<std::size_t> length;  ///< Of the result, if the data may have decided that.
     bool is_gap_read = false;
@@ -197,13 +197,10 @@ class Outputs final : public Check {
     const std::size_t bytes_to_read = good_bytes == 0 ? SIZE_MAX
                                       : is_compacted  ? 1
                                                       : result_bytes / 2 + 1;
-    // On sim no read by the host can show that it took the wrong buffer.
-    const bool is_blank =
-        context().subject == Context::Subject::kernels && from.written.count() == 0;
     return Delivery{copy,
                     std::move(finding),
                     std::move(on_host),
-                    launch != nullptr || is_blank,
+                    launch != nullptr,
                     bytes_to_read,
                     may_be_compacted ? std::optional(length) : std::nullopt};
   }
@@ -272,7 +269,7 @@ class Outputs final : public Check {
     Delivery& delivery = at->second;
     const bool knows_of_gaps =
         delivery.bytes_to_read == 0 || (delivery.length && has_fetched(*delivery.length));
-    if (delivery.is_gap_read || (delivery.is_a_result && !knows_of_gaps)) {
+    if (delivery.is_gap_read || (delivery.is_from_kernel && !knows_of_gaps)) {
       context().ledger.note({Kind::unwritten_output, context().sites.of(delivery.copy->call)},
                             delivery.copy->number, [&] { return std::move(delivery.finding); });
     }
