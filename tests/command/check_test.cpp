@@ -179,6 +179,14 @@ TEST_F(Check, RefusesAnObjectThatIsLeftFromAPlainBuild) {
   }
 }
 
+TEST_F(Check, WarnsOfAKernelFromAnUncheckedLibrary) {
+  write("k.cu", "__global__ void k() {}\nvoid start() { k<<<1, 1>>>(); }");
+  ASSERT_EQ(cc({"-lib", "k.cu", "-o", "libk.a"}).status, 0);
+  const Ran ran = check_source("void start(); int main() { start(); }", {"-L.", "-lk"});
+  EXPECT_EQ(ran.status, 0);
+  EXPECT_THAT(kinds_in(ran.report), ElementsAre("unchecked-kernel"));
+}
+
 TEST_F(Check, SaysThatAKernelWasCalledLikeAFunction) {
   const Ran ran = check_source("__global__ void k() {}\nint main() { k(); }");
   EXPECT_SAYS(ran.err, "main.cu:2: error: bad-launch", "no <<<grid, block>>>");

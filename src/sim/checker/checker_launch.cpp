@@ -35,10 +35,12 @@ class LaunchWatch final : public sim::Observer {
     const Checker::Entry entry(checker);
     Context& context = checker.context_;
     checker.tell(&Check::operation_ended, *launch);
-    // A kernel that was built without checks may have written anything.
-    if (!has_hooks)
+    if (!has_hooks) {
+      report_unchecked(context, *launch);
+      // It may have written anything.
       context.areas.for_each_allocated(
           [](Area& area) { area.written.set(0, area.written.size()); });
+    }
     if (!stop) return;
     context.has_stopped_a_kernel = true;
     if (stop->message.empty()) return;

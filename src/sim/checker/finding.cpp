@@ -6,7 +6,7 @@ namespace ferry::check {
 namespace {
 
 // In the order of Kind.
-constexpr std::array<std::string_view, 19> kind_names{"out-of-bounds",
+constexpr std::array<std::string_view, 20> kind_names{"out-of-bounds",
                                                       "misaligned",
                                                       "use-after-free",
                                                       "bad-free",
@@ -23,6 +23,7 @@ constexpr std::array<std::string_view, 19> kind_names{"out-of-bounds",
                                                       "leak",
                                                       "implicit-warp-sync",
                                                       "missing-init",
+                                                      "unchecked-kernel",
                                                       "uncoalesced",
                                                       "bank-conflict"};
 static_assert(kind_names.size() == static_cast<std::size_t>(Kind::bank_conflict) + 1);

@@ -30,6 +30,7 @@ enum class Kind {
   leak,
   implicit_warp_sync,
   missing_init,
+  unchecked_kernel,
   uncoalesced,
   bank_conflict,
 };

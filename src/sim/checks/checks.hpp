@@ -25,6 +25,7 @@ void report_leaks(Context& context);
 void explain_use_after_free(Context& context, const Area& area, Finding& finding);
 void report_bad_mask(Context& context, const RunningBlock& block, sim::Arrival arrival,
                      sim::Lanes mask);
+void report_unchecked(Context& context, const Operation& launch);
 void report_failure(Context& context, const Operation& launch, Party thread, Site site,
                     ferry_sim::Failure failure, const std::string& message);
 

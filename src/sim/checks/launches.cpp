@@ -87,6 +87,15 @@ void report_refused_launch(Context& context, const Operation& launch,
       });
 }
 
+void report_unchecked(Context& context, const Operation& launch) {
+  context.ledger.note({Kind::unchecked_kernel, context.sites.of(launch.call)}, launch.number, [&] {
+    return Finding{
+        Kind::unchecked_kernel, party_of(context, launch),
+        fmt::format("kernel {} was built without checks, so its faults go unseen", launch.kernel),
+        "If its library is left from a plain build, compile that again with ferry cc --check."};
+  });
+}
+
 void report_failure(Context& context, const Operation& launch, Party thread, Site site,
                     Failure failure, const std::string& message) {
   const Kind kind = failure == Failure::time_limit ? Kind::time_limit : Kind::kernel_failure;
