@@ -12,7 +12,7 @@ namespace ferry::cli {
 Status compare(const CompareRequest& request, const ComparisonOptions& options,
                const Output& output) {
   const std::optional<Tolerance> tolerance = options.tolerance();
-  options.check_picture({request.got, request.want}, output);
+  options.check_picture({request.got, request.want});
   const auto raw_type =
       request.type.empty() ? std::nullopt : std::optional(tools::parse_type(request.type));
   const auto read = [&](const std::string& path) {

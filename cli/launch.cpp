@@ -147,7 +147,7 @@ Status report_death(const tools::Ending& ending, const std::string& kernel,
 Status launch(tools::LaunchRequest request, const ComparisonOptions& options,
               const tools::Limits& limits, const Output& output) {
   request.tolerance = options.tolerance();
-  options.check_picture(request.files(), output);
+  options.check_picture(request.files());
   Announcement running;
   Announcement report;
   const auto announce = [&](const std::string& kernel, const LaunchResult& so_far) {

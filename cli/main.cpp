@@ -57,13 +57,20 @@ Status perform(const std::string& name, Arguments& arguments, const Output& outp
   return launch(arguments.launch, arguments.comparison, arguments.limits, output);
 }
 
-/// What --json was given, on a command line that has not been parsed to its end.
-std::string report_path_in(const CLI::App& app) {
-  for (const CLI::App* const command : app.get_subcommands()) {
-    const CLI::Option* const option = command->get_option_no_throw("--json");
-    if (option && !option->empty()) return option->results().back();
+/// Or the report of an earlier run would pass for this one's. Any other word may name an input.
+void report_wrong_usage(const Words& words, bool runs_program, const char* message) {
+  Words parts;
+  for (const std::string& word : words) {
+    const std::size_t sign = word.find('=');
+    parts.push_back(word.substr(0, sign));
+    if (sign != std::string::npos) parts.push_back(word.substr(sign + 1));
   }
-  return {};
+  const auto own_end = std::ranges::find(parts, "--");
+  const auto option = std::find(parts.begin(), own_end, "--json");
+  if (own_end - option < 2 || option[1].starts_with("--")) return;
+  const Output output(option[1], runs_program);
+  parts.erase(option + 1);
+  output.report_failure(message, parts);
 }
 
 int dispatch(Words words) {
@@ -83,8 +90,7 @@ int dispatch(Words words) {
     app.parse(Words(std::make_reverse_iterator(own_end), words.rend()));
   } catch (const CLI::ParseError& error) {
     if (app.exit(error) == 0) return static_cast<int>(Status::ok);
-    // Or the report of an earlier run would pass for this one's.
-    Output(report_path_in(app), runs_program).report_failure(error.what());
+    report_wrong_usage(words, runs_program, error.what());
     return static_cast<int>(Status::not_done);
   }
 
@@ -101,10 +107,13 @@ int dispatch(Words words) {
   try {
     const Output asked(arguments.json, runs_program);
     asked.check_report(build_arguments);
+    asked.check_report(rest);
     asked.check_report(arguments.launch.files());
     asked.check_report({arguments.permute.in, arguments.permute.out, arguments.compare.got,
                         arguments.compare.want});
+    if (!arguments.comparison.picture.empty()) asked.check_report({arguments.comparison.picture});
     output = asked;
+    output.void_old_report();
     if (name == "cc") return cc(rest, output);
     if (name == "run") return run({build_arguments, rest, arguments.limits}, output);
     if (name == "check")

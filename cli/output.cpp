@@ -45,6 +45,13 @@ void Output::check_report(const std::vector<std::string>& files) const {
            "--json takes a path of its own, or - for standard output.");
 }
 
+void Output::void_old_report() const {
+  std::error_code ignored;
+  if (!takes_stdout() && !is_standard_output(json_path_) &&
+      std::filesystem::is_regular_file(json_path_, ignored))
+    report_failure("the command has not come to its end");
+}
+
 void Output::line(std::string_view prefix, std::string_view text) const {
   if (takes_stdout()) return;
   std::string line = fmt::format(
@@ -80,9 +87,10 @@ void Output::failure(const std::exception& error) const noexcept {
   report_failure(error.what());
 }
 
-void Output::report_failure(const char* message) const noexcept {
+void Output::report_failure(const char* message,
+                            const std::vector<std::string>& files) const noexcept {
   try {
-    check_report({});
+    check_report(files);
     Json body =
         runs_program_ ? Json{{"outcome", "tool-error"}, {"program_exit", nullptr}} : Json::object();
     body["error"] = message;

@@ -28,6 +28,9 @@ class Output {
   /// or any other file that is no report.
   void check_report(const std::vector<std::string>& files) const;
 
+  /// So that no report of an earlier run can pass for this one's, however this ends.
+  void void_old_report() const;
+
   /// Prints a line at once. The lines of a text that has several align with its first.
   void line(std::string_view prefix = "", std::string_view text = "") const;
   /// Prints rows with their columns aligned.
@@ -35,8 +38,9 @@ class Output {
   void report(const Json& body) const;
   /// Tells standard error, and the report, why the job could not be done.
   void failure(const std::exception& error) const noexcept;
-  /// Tells the report alone, if there can be one.
-  void report_failure(const char* message) const noexcept;
+  /// Tells the report alone, unless check_report() refuses that for `files`.
+  void report_failure(const char* message,
+                      const std::vector<std::string>& files = {}) const noexcept;
   /// What `job` returns; or if it throws, not_done, after failure().
   Status attempt(const std::function<Status()>& job) const noexcept;
 

@@ -38,15 +38,17 @@ std::optional<Tolerance> ComparisonOptions::tolerance() const {
                    static_cast<std::uint64_t>(ulps.value_or(0))};
 }
 
-void ComparisonOptions::check_picture(const std::vector<std::string>& files,
-                                      const Output& output) const {
+void ComparisonOptions::check_picture(const std::vector<std::string>& files) const {
   if (picture.empty()) return;
   require_writable(picture);
-  output.check_report({picture});
+  require_no_source(picture);
   for (const std::string& file : files) {
     if (is_same_file(file, picture))
       refuse("the picture would replace " + file, "Give --picture another path.");
   }
+  std::error_code ignored;
+  if (std::filesystem::is_regular_file(picture, ignored) && tools::is_npy(picture))
+    refuse(fmt::format("the picture would replace {}, which is an array", picture));
 }
 
 void ComparisonOptions::finish(const tools::ArrayPair& pair, const Output& output) const {

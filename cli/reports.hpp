@@ -20,7 +20,7 @@ struct ComparisonOptions {
   /// Nothing for the type's default.
   std::optional<Tolerance> tolerance() const;
   /// Before the work: refuses a picture that cannot be written, or would replace one of `files`.
-  void check_picture(const std::vector<std::string>& files, const Output& output) const;
+  void check_picture(const std::vector<std::string>& files) const;
   /// Draws the picture if one is asked for, and says if a tolerance was of no use.
   void finish(const tools::ArrayPair& pair, const Output& output) const;
 };

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdlib>
@@ -123,9 +124,20 @@ std::string read_file(const fs::path& path, std::size_t max_bytes) {
 
 void require_writable(const fs::path& path) {
   if (path == "-") refuse("- is no name for this output", "Write /dev/stdout, or ./- for a file.");
-  if (is_standard_output(path) || access(path.c_str(), W_OK) == 0) return;
-  require_written(errno == ENOENT && access(behind_links(path).parent_path().c_str(), W_OK) == 0,
-                  path);
+  if (is_standard_output(path)) return;
+  const bool exists = access(path.c_str(), W_OK) == 0;
+  require_written(exists || errno == ENOENT, path);
+  std::error_code ignored;
+  // A regular file is replaced by a new one in its folder.
+  if (!exists || is_regular_file(path, ignored))
+    require_written(access(behind_links(path).parent_path().c_str(), W_OK) == 0, path);
+}
+
+void require_no_source(const fs::path& output) {
+  constexpr std::array extensions{".c", ".cc", ".cl", ".cpp", ".cu", ".cuh", ".cxx", ".h", ".hpp"};
+  std::error_code ignored;
+  if (std::ranges::count(extensions, output.extension()) != 0 && exists(output, ignored))
+    refuse(fmt::format("the output would replace {}, which is a source", output.string()));
 }
 
 void write_file(const fs::path& path, std::string_view bytes, std::string_view more) {

@@ -36,6 +36,9 @@ std::string read_file(const std::filesystem::path& path, std::size_t max_bytes);
 /// Fails now as write_file would later, as far as that can be foreseen.
 void require_writable(const std::filesystem::path& path);
 
+/// Refuses an output that exists and is named like a source: an option's value was forgotten.
+void require_no_source(const std::filesystem::path& output);
+
 /// Readers see the old file or all of the new one, which takes over its owner and permissions. A
 /// pipe, a terminal or standard output is written directly.
 void write_file(const std::filesystem::path& path, std::string_view bytes,

@@ -117,7 +117,14 @@ TEST_F(CompareCommand, LeavesNoOldReportAfterAWrongOption) {
     EXPECT_TRUE(report.contains("error") && !report.contains("match")) << wrong;
   }
   EXPECT_EQ(execute("ferry", {"compare", "--json", "a.npy", "a.npy"}).status, 2);
+  EXPECT_SAYS(compare(matrix, matrix, {"--picture", "a.npy"}).err, "which is an array");
   EXPECT_EQ(read("a.npy"), matrix);
+  write("input.json", "mine");
+  EXPECT_EQ(
+      execute("ferry", {"launch", "k.cu", "a=input.json", "--json", "input.json", "--seed", "x"})
+          .status,
+      2);
+  EXPECT_EQ(read("input.json"), "mine");
 }
 
 TEST_F(CompareCommand, DrawsOneWrongElementAmongSixteenMillion) {

@@ -39,6 +39,7 @@ std::filesystem::path report_path() {
   if (const std::size_t at = path.find("%p"); at != std::string::npos)
     path.replace(at, 2, std::to_string(getpid()));
   require_writable(path);
+  require_no_source(path);
   return std::filesystem::absolute(path);
 }
 
@@ -86,11 +87,10 @@ void at_exit(int status, void*) {
 void start() {
   // So that whatever ends the program, what has been found by then is on record.
   const auto on_news = [](const check::Report& report) { write_report(report, "unfinished"); };
-  checking =
-      new Checking{std::make_shared<check::Checker>(check::Options::from_environment(),
-                                                    check::Context::Subject::program, on_news),
-                   report_path()};
+  checking = new Checking{nullptr, report_path()};
   on_news({});
+  checking->checker = std::make_shared<check::Checker>(check::Options::from_environment(),
+                                                       check::Context::Subject::program, on_news);
   on_exit(at_exit, nullptr);
   allocations();  // Which catches the signals.
 }
