@@ -61,13 +61,22 @@ std::string failure_of(const Translation& translation) {
   return translation.name + " does not compile";
 }
 
-Words search_flags(const Translation& translation) {
+/// For a step that reads `source` and its headers.
+Words reading_flags(const Translation& translation, const fs::path& source) {
   Words flags{"-isystem", sim_folder() / "include"};
   if (translation.language == Language::cuda && translation.product == Product::program) {
     flags = flags + Words{"-include", sim_folder() / "include/cuda_runtime.h"};
   }
   for (const std::string& dir : translation.include_dirs) flags.push_back("-I" + dir);
-  return flags;
+  if (translation.language == Language::cuda) {
+    flags = flags + Words{"-D__CUDACC__", "-D__NVCC__", "-D__CUDACC_VER_MAJOR__=13",
+                          "-D__CUDACC_VER_MINOR__=0", "-D__CUDACC_EXTENDED_LAMBDA__"};
+  }
+  return flags + Words{"-x", translation.language == Language::c ? "c" : "c++", source};
+}
+
+std::string device_define(const Translation& translation) {
+  return fmt::format("-D__CUDA_ARCH__={}", translation.architecture);
 }
 
 /// Where the compiler lists the headers that it has read for the "host" or the "device".
@@ -113,6 +122,12 @@ HostCompiler::HostCompiler(std::string name, Build build) : build_(build) {
 std::string HostCompiler::identity() const {
   std::error_code ignored;
   std::set<std::string> stamps{stamp_of(path_)};
+  // It may be a link to ccache, which runs the next program of its name.
+  for (std::size_t rank = 0; const std::string& folder : split(environment("PATH"), ':')) {
+    const fs::path namesake = folder / fs::path(path_).filename();
+    if (fs::exists(namesake, ignored))
+      stamps.insert(fmt::format("{} {}", rank++, stamp_of(namesake)));
+  }
   for (const auto& entry : fs::recursive_directory_iterator(sim_folder(), ignored)) {
     if (entry.is_regular_file(ignored)) stamps.insert(stamp_of(entry.path()));
   }
@@ -151,25 +166,14 @@ Words HostCompiler::command_for(const Translation& translation) const {
 std::string HostCompiler::preprocess(const Translation& translation, const fs::path& source,
                                      std::string& log) const {
   const fs::path output = fs::path(source).replace_extension("ii");
-  const Words command = command_for(translation) + search_flags(translation) +
-                        Words{"-E",
-                              "-x",
-                              "c++",
-                              source,
-                              "-o",
-                              output,
-                              "-D__CUDACC__",
-                              "-D__NVCC__",
-                              "-D__CUDACC_VER_MAJOR__=13",
-                              "-D__CUDACC_VER_MINOR__=0",
-                              "-D__CUDACC_EXTENDED_LAMBDA__"};
+  const Words command =
+      command_for(translation) + reading_flags(translation, source) + Words{"-E", "-o", output};
   const auto read_side = [&](const char* side, const Words& defines) {
     log = run_step(command + defines + Words{"-MD", "-MF", listing_of(source, side)},
                    failure_of(translation));
     return read_file(output, max_preprocessed_bytes);
   };
-  std::string device =
-      read_side("device", {fmt::format("-D__CUDA_ARCH__={}", translation.architecture)});
+  std::string device = read_side("device", {device_define(translation)});
   if (translation.product == Product::module) return device;
   const std::string host = read_side("host", {});
   return host == device ? host : merge_sides(host, device);
@@ -194,9 +198,8 @@ HostCompiler::Compiled HostCompiler::compile(const Translation& translation,
   write_file(source, translation.text + (translation.language == Language::cuda ? "" : sources));
   Words command = command_for(translation) + Words{"-c", "-o", object};
   if (translation.language != Language::cuda) {
-    command = command + search_flags(translation) +
-              Words{"-MD", "-MF", listing_of(source, "host")} +
-              Words{"-x", translation.language == Language::c ? "c" : "c++", source};
+    command = command + reading_flags(translation, source) +
+              Words{"-MD", "-MF", listing_of(source, "host")};
     return {run_step(command, failure_of(translation)), {}, listed_headers(translation, source)};
   }
 
@@ -208,6 +211,27 @@ HostCompiler::Compiled HostCompiler::compile(const Translation& translation,
   log += run_step(command + Words{"-x", "c++-cpp-output", source}, failure_of(translation),
                   rewritten.assembly_places);
   return {log, std::move(rewritten.kernel_names), listed_headers(translation, source)};
+}
+
+Words HostCompiler::find_users_headers(const Translation& translation,
+                                       const fs::path& source) const {
+  write_file(source, translation.text);
+  const fs::path listing = listing_of(source, "user");
+  const Words command =
+      command_for(translation) + reading_flags(translation, source) + Words{"-MM", "-MF", listing};
+  std::vector<Words> sides(1);
+  if (translation.language == Language::cuda) sides.push_back({device_define(translation)});
+  std::set<std::string> headers;
+  for (const Words& defines : sides) {
+    run_step(command + defines, failure_of(translation));
+    for (const std::string& header : read_dependencies(listing, {sim_folder()})) {
+      // The links to the user's folders lie beside the source too.
+      const fs::path real = fs::canonical(header);
+      if (!real.string().starts_with(fs::canonical(source.parent_path()).string() + "/"))
+        headers.insert(real);
+    }
+  }
+  return {headers.begin(), headers.end()};
 }
 
 std::string HostCompiler::link(Product product, const Words& inputs, const fs::path& output) const {

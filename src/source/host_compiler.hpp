@@ -49,6 +49,10 @@ class HostCompiler {
   /// Of CUDA C++, whose text it writes to `source` first.
   std::string preprocess(const Translation& translation, const std::filesystem::path& source) const;
 
+  /// Those that are neither the system's nor Ferry's, nor beside `source`, which it writes first.
+  std::vector<std::string> find_users_headers(const Translation& translation,
+                                              const std::filesystem::path& source) const;
+
   /// `inputs` are objects, libraries and flags, in the linker's order. Returns the warnings.
   std::string link(Product product, const std::vector<std::string>& inputs,
                    const std::filesystem::path& output) const;

@@ -26,13 +26,13 @@ std::string for_make(std::string_view path) {
   return escaped;
 }
 
-std::string dependency_rule(const BuildRequest& request, const source::Unit& unit,
-                            const std::string& object) {
+std::string dependency_rule(const BuildRequest& request, const ProgramBuild& build,
+                            const ProgramBuild::Source& source, const std::string& object) {
   std::string rule = fmt::format(
       "{}: {}", request.dependency_target.empty() ? for_make(object) : request.dependency_target,
-      for_make(unit.name()));
+      for_make(source.unit.name()));
   std::string phony;
-  for (const std::string& header : unit.header_paths()) {
+  for (const std::string& header : build.headers_of(source)) {
     rule += " \\\n  " + for_make(header);
     if (request.has_phony_headers) phony += for_make(header) + ":\n";
   }
@@ -52,16 +52,16 @@ std::string program_of(const BuildRequest& request) { return first_of(request.ou
 void write_dependencies(const BuildRequest& request, const ProgramBuild& build) {
   std::string rules;
   for (const auto& source : build.sources())
-    rules += dependency_rule(request, source.unit, default_object(source.unit));
+    rules += dependency_rule(request, build, source, default_object(source.unit));
   const std::string path = first_of(request.dependency_file, request.output);
   path.empty() ? fmt::print("{}", rules) : write_file(path, rules);
 }
 
-void note_dependencies(const BuildRequest& request, const source::Unit& unit,
-                       const std::string& target) {
+void note_dependencies(const BuildRequest& request, const ProgramBuild& build,
+                       const ProgramBuild::Source& source, const std::string& target) {
   if (!request.writes_dependencies) return;
   write_file(first_of(request.dependency_file, fs::path(target).replace_extension("d")),
-             dependency_rule(request, unit, target));
+             dependency_rule(request, build, source, target));
 }
 
 void compile_each(const BuildRequest& request, const ProgramBuild& build) {
@@ -72,7 +72,7 @@ void compile_each(const BuildRequest& request, const ProgramBuild& build) {
     const std::string object =
         first_of(request.output, request.object_folder / fs::path(default_object(source.unit)));
     write_file(object, build.compile(source));
-    note_dependencies(request, source.unit, object);
+    note_dependencies(request, build, source, object);
   }
 }
 
@@ -109,6 +109,8 @@ void cc(const BuildRequest& request) {
     if (fs::equivalent(input.text, request.output, absent))
       refuse(fmt::format("the output {} would replace an input", request.output));
   }
+  require_no_source(request.output);
+  require_no_source(request.dependency_file);
   const ProgramBuild build(request);
   switch (request.goal) {
     case Goal::dependencies: return write_dependencies(request, build);
@@ -119,7 +121,7 @@ void cc(const BuildRequest& request) {
   }
   const std::string program = program_of(request);
   write_program(program, build.link());
-  for (const auto& source : build.sources()) note_dependencies(request, source.unit, program);
+  for (const auto& source : build.sources()) note_dependencies(request, build, source, program);
 }
 
 void start_if_asked(const BuildRequest& request) {

@@ -101,6 +101,7 @@ struct Parser {
         request.defines.back() += next;
       }
     }
+    std::erase(request.defines, "");
   }
 
   void undefine(Text list) {

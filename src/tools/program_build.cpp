@@ -10,6 +10,7 @@
 #include "core/arithmetic.hpp"
 #include "core/fail.hpp"
 #include "core/text.hpp"
+#include "source/system_headers.hpp"
 
 namespace ferry::tools {
 namespace fs = std::filesystem;
@@ -96,6 +97,30 @@ std::vector<std::string> ProgramBuild::flags_for(Language language) const {
   return flags;
 }
 
+source::Translation ProgramBuild::translation_of(const Source& source,
+                                                 const TemporaryFolder& scratch) const {
+  const source::Unit& unit = source.unit;
+  source::Translation translation{
+      source.language, source::Product::program,    unit.name(),
+      unit.text(),     unit.write_headers(scratch), flags_for(source.language)};
+  translation.architecture = request_.architecture;
+  // For a header that is named through a macro.
+  translation.flags.insert(translation.flags.end(),
+                           {"-iquote", fs::path(".") / fs::path(unit.name()).parent_path()});
+  return translation;
+}
+
+std::vector<std::string> ProgramBuild::headers_of(const Source& source) const {
+  std::vector<std::string> headers = source.unit.header_paths();
+  if (object_key(source) && source::search_variables().empty()) return headers;
+  const TemporaryFolder scratch;
+  for (std::string& header :
+       compiler_.find_users_headers(translation_of(source, scratch), scratch.path() / "unit.src")) {
+    if (std::ranges::count(headers, header) == 0) headers.push_back(std::move(header));
+  }
+  return headers;
+}
+
 std::optional<CacheKey> ProgramBuild::object_key(const Source& source) const {
   std::optional<CacheKey> key = source.unit.key(flags_for(source.language));
   if (!key) return {};
@@ -125,22 +150,14 @@ std::optional<CacheKey> ProgramBuild::program_key(const std::vector<std::string>
 
 std::string ProgramBuild::compile(const Source& source) const {
   return cached(object_key(source), [&] {
-    const source::Unit& unit = source.unit;
     const TemporaryFolder scratch;
     const fs::path object = scratch.path() / "unit.o";
-    source::Translation translation{
-        source.language, source::Product::program,    unit.name(),
-        unit.text(),     unit.write_headers(scratch), flags_for(source.language)};
-    translation.architecture = request_.architecture;
-    // For a header that is named through a macro.
-    translation.flags.insert(translation.flags.end(),
-                             {"-iquote", fs::path(".") / fs::path(unit.name()).parent_path()});
     try {
-      auto compiled = compiler_.compile(translation, object);
+      auto compiled = compiler_.compile(translation_of(source, scratch), object);
       std::fputs(compiled.log.c_str(), stderr);
       return Made{read_file(object, gib), std::move(compiled.system_headers)};
     } catch (const Error& error) {
-      throw unit.explain(error);
+      throw source.unit.explain(error);
     }
   });
 }

@@ -24,12 +24,16 @@ class ProgramBuild {
   const std::deque<Source>& sources() const { return sources_; }
   bool links_opencl() const { return request_.links_opencl; }
 
+  /// For Make: those that it may include, but for the system's.
+  std::vector<std::string> headers_of(const Source& source) const;
+
   /// Each gives the bytes of a file.
   std::string compile(const Source& source) const;
   std::string link() const;
 
  private:
   std::vector<std::string> flags_for(source::Translation::Language language) const;
+  source::Translation translation_of(const Source& source, const TemporaryFolder& scratch) const;
   std::optional<CacheKey> object_key(const Source& source) const;
   std::optional<CacheKey> program_key(const std::vector<std::string>& objects) const;
   std::string link_afresh(const std::vector<std::string>& objects) const;

@@ -51,6 +51,27 @@ TEST_F(Cc, ServesAMakefile) {
   EXPECT_EQ(status_of("app"), 20);
 }
 
+TEST_F(Cc, TellsMakeOfHeadersThatOnlyTheCompilerFinds) {
+  const test::Words headers{"forced.h", "inc/named.h", "beside.h", "env/found.h", "env/device.h"};
+  for (const std::string& header : headers) write(header, "// " + header);
+  write("many.cu",
+        "#include NAMED\n#include BESIDE\n#include <found.h>\n#include <stdio.h>\n#ifdef "
+        "__CUDA_ARCH__\n#include <device.h>\n#endif");
+  const test::Variable search("CPATH", path("env"));
+  const Finished listed = cc({"-MM", "many.cu", "-include", "forced.h", "-Iinc",
+                              "-DNAMED=<named.h>", "-DBESIDE=\"beside.h\""});
+  expect_success(listed);
+  for (const std::string& header : headers) EXPECT_SAYS(listed.out, "/" + header);
+  EXPECT_EQ(std::ranges::count(listed.out, '\n'), std::ssize(headers) + 1) << listed.out;
+}
+
+TEST_F(Cc, ReplacesNoSource) {
+  const std::string before = read("scale it.h");
+  for (const char* option : {"-o", "-MF"})
+    EXPECT_SAYS(cc({"-c", "-MD", option, "scale it.h", "scale.cu"}).err, "which is a source");
+  EXPECT_EQ(read("scale it.h"), before);
+}
+
 TEST_F(Cc, RunsWhatItHasBuiltIfAsked) {
   write("objects/kept", "");
   expect_success(cc({"-c", "scale.cu", "-odir", "objects", "-Xcompiler", "\"-O1\""}));

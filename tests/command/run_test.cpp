@@ -74,6 +74,32 @@ TEST_F(Run, KeepsASourceThatIsTakenForTheReportsPath) {
   }
 }
 
+TEST_F(Run, LeavesNoOldReportHoweverItEnds) {
+  write("main.c",
+        "#include <signal.h>\n#include <unistd.h>\nint main(void) { kill(getppid(), SIGKILL); }");
+  const test::Variable leftovers("TMPDIR", path(""));
+  for (const char* option : {"-w", "--timeout"}) {
+    write("old.json", R"({"outcome": "ran"})");
+    execute("ferry", {"run", "main.c", option, "--json", "old.json"});
+    EXPECT_EQ(json::parse(read("old.json"))["outcome"], "tool-error") << option;
+  }
+}
+
+TEST_F(Run, BuildsAgainWhenTheCompilerBehindAWrapperChanges) {
+  write("main.cpp", "int main() { return VALUE; }");
+  const auto script = [&](const std::string& folder, const std::string& text) {
+    std::filesystem::permissions(write(folder + "/own++", "#!/bin/sh\n" + text),
+                                 std::filesystem::perms::owner_all);
+  };
+  script("wrapper", R"(PATH=${PATH#*:} exec own++ "$@")");
+  for (const std::string value : {"1", "2"}) {
+    script(value, "exec c++ -DVALUE=" + value + R"( "$@")");
+    const test::Variable search("PATH",
+                                path("wrapper") + ":" + path(value) + ":" + std::getenv("PATH"));
+    EXPECT_EQ(run({"-ccbin", "own++", "main.cpp"}).status, std::stoi(value));
+  }
+}
+
 TEST_F(Run, SplitsListsOfMacrosAsNvccDoes) {
   const Ran ran = run_source(
       R"(
@@ -82,7 +108,7 @@ TEST_F(Run, SplitsListsOfMacrosAsNvccDoes) {
       #endif
       const int pair[]{PAIR};
       int main() { printf("%d %d %s %d %d", A, B, TEXT, pair[1], SUM(2, 3)); })",
-      {"-DA=1,B=2,C,D", "-UC,D", R"(-DTEXT="x\",y")", R"(-DPAIR=3\,4)", "-DSUM(a,b)=a+b"});
+      {"-DA=1,B=2,C,D,", "-UC,D", R"(-DTEXT="x\",y")", R"(-DPAIR=3\,4)", "-DSUM(a,b)=a+b"});
   EXPECT_EQ(ran.out, "1 2 x\",y 4 5") << ran.err;
 }
 
