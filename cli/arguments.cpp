@@ -10,6 +10,14 @@ CLI::Validator above_zero() {
   return {check, ""};
 }
 
+/// With its value forgotten, an option would take the next one for it.
+CLI::Validator no_option() {
+  const auto check = [](const std::string& text) -> std::string {
+    return text.starts_with("--") ? "its value is missing before " + text : "";
+  };
+  return {check, ""};
+}
+
 CLI::App* add_command(CLI::App& app, const std::string& name, const std::string& job,
                       const std::string& example) {
   return app.add_subcommand(name, job)->footer("Example: " + example);
@@ -66,6 +74,7 @@ void add_check_command(CLI::App& app, Arguments& arguments) {
       ->add_option("--suppress", check.suppressed,
                    "Leave out these kinds of finding, such as race,leak")
       ->allow_extra_args(false)
+      ->check(no_option())
       ->type_name("KINDS");
   command->add_flag("--no-comments", check.ignores_comments,
                     "Let no \"ferry: ignore\" comment suppress a finding");

@@ -41,6 +41,7 @@ Status permute(const std::string& device_id, const PermuteRequest& request, cons
 
 /// Also for `ferry check`. Returns the exit status: with no error found, the program's own.
 int run(tools::RunRequest request, const Output& output);
+Json blank_run_report();
 
 /// What `ferry devices` lists: everything, or only `device`.
 Inventory select_devices(const std::string& device);

@@ -152,6 +152,7 @@ Status launch(tools::LaunchRequest request, const ComparisonOptions& options,
   Announcement report;
   const auto announce = [&](const std::string& kernel, const LaunchResult& so_far) {
     running.set(kernel);
+    if (kernel.empty()) return;
     report.set(to_json(so_far).dump(-1, ' ', false, Json::error_handler_t::replace));
   };
   const auto work = [&] {

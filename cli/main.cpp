@@ -58,7 +58,7 @@ Status perform(const std::string& name, Arguments& arguments, const Output& outp
 }
 
 /// Or the report of an earlier run would pass for this one's. Any other word may name an input.
-void report_wrong_usage(const Words& words, bool runs_program, const char* message) {
+void report_wrong_usage(const Words& words, Output::Blank blank, const char* message) {
   Words parts;
   for (const std::string& word : words) {
     const std::size_t sign = word.find('=');
@@ -68,9 +68,17 @@ void report_wrong_usage(const Words& words, bool runs_program, const char* messa
   const auto own_end = std::ranges::find(parts, "--");
   const auto option = std::find(parts.begin(), own_end, "--json");
   if (own_end - option < 2 || option[1].starts_with("--")) return;
-  const Output output(option[1], runs_program);
+  const Output output(option[1], blank);
   parts.erase(option + 1);
   output.report_failure(message, parts);
+}
+
+Words possible_files(const Arguments& arguments, const Words& build_arguments, const Words& rest) {
+  Words files{arguments.permute.in, arguments.permute.out, arguments.compare.got,
+              arguments.compare.want, arguments.comparison.picture};
+  for (const Words& more : {arguments.launch.files(), build_arguments, rest})
+    files.insert(files.end(), more.begin(), more.end());
+  return files;
 }
 
 int dispatch(Words words) {
@@ -82,6 +90,7 @@ int dispatch(Words words) {
   std::string name = words.empty() ? "" : words.front();
   const bool wants_help = words.size() == 2 && (words[1] == "--help" || words[1] == "-h");
   const bool runs_program = name == "run" || name == "check";
+  const Output::Blank blank = runs_program ? blank_run_report : nullptr;
   const auto own_end = name == "cc" && !wants_help ? words.begin() + 1
                        : runs_program              ? std::ranges::find(words, "--")
                                                    : words.end();
@@ -90,7 +99,7 @@ int dispatch(Words words) {
     app.parse(Words(std::make_reverse_iterator(own_end), words.rend()));
   } catch (const CLI::ParseError& error) {
     if (app.exit(error) == 0) return static_cast<int>(Status::ok);
-    report_wrong_usage(words, runs_program, error.what());
+    report_wrong_usage(words, blank, error.what());
     return static_cast<int>(Status::not_done);
   }
 
@@ -105,13 +114,8 @@ int dispatch(Words words) {
   // Until the report's path is known to be safe, no failure is written there.
   Output output;
   try {
-    const Output asked(arguments.json, runs_program);
-    asked.check_report(build_arguments);
-    asked.check_report(rest);
-    asked.check_report(arguments.launch.files());
-    asked.check_report({arguments.permute.in, arguments.permute.out, arguments.compare.got,
-                        arguments.compare.want});
-    if (!arguments.comparison.picture.empty()) asked.check_report({arguments.comparison.picture});
+    const Output asked(arguments.json, blank);
+    asked.check_report(possible_files(arguments, build_arguments, rest));
     output = asked;
     output.void_old_report();
     if (name == "cc") return cc(rest, output);

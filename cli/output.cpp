@@ -35,14 +35,14 @@ bool may_be_replaced(const std::filesystem::path& path) {
 
 void Output::check_report(const std::vector<std::string>& files) const {
   if (!has_report() || takes_stdout()) return;
-  require_writable(json_path_);
   for (const std::string& file : files) {
-    if (is_same_file(file, json_path_))
+    if (!file.empty() && is_same_file(file, json_path_))
       refuse("the report would replace " + file, "Give --json another path.");
   }
   if (!may_be_replaced(json_path_))
     refuse(fmt::format("the report would replace {}, which is no report", json_path_),
            "--json takes a path of its own, or - for standard output.");
+  check_output(json_path_);
 }
 
 void Output::void_old_report() const {
@@ -91,8 +91,7 @@ void Output::report_failure(const char* message,
                             const std::vector<std::string>& files) const noexcept {
   try {
     check_report(files);
-    Json body =
-        runs_program_ ? Json{{"outcome", "tool-error"}, {"program_exit", nullptr}} : Json::object();
+    Json body = blank_ ? blank_() : Json::object();
     body["error"] = message;
     report(body);
   } catch (const std::exception&) {

@@ -16,10 +16,12 @@ enum class Status { ok = 0, wrong_result = 1, not_done = 2 };
 /// Where a command's results go: text for people, and the report that --json asks for.
 class Output {
  public:
+  /// Makes what a command's report holds even if nothing was done.
+  using Blank = Json (*)();
+
   /// `json_path` is empty for no report, or "-" for standard output, which then gets no text.
-  /// The report of a command that runs a program always has an outcome.
-  explicit Output(std::string json_path = "", bool runs_program = false)
-      : json_path_(std::move(json_path)), runs_program_(runs_program) {}
+  explicit Output(std::string json_path = "", Blank blank = nullptr)
+      : json_path_(std::move(json_path)), blank_(blank) {}
 
   bool has_report() const { return !json_path_.empty(); }
   bool takes_stdout() const { return json_path_ == "-"; }
@@ -46,7 +48,7 @@ class Output {
 
  private:
   std::string json_path_;
-  bool runs_program_;
+  Blank blank_;
 };
 
 }  // namespace ferry::cli

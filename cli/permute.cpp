@@ -35,7 +35,6 @@ Status permute(const std::string& device_id, const PermuteRequest& request, cons
       request.axes ? std::optional(tools::parse_axes(*request.axes)) : std::nullopt;
   const std::string in = request.in == "-" ? "/dev/stdin" : request.in;
   const std::string out = request.out == "-" ? "/dev/stdout" : request.out;
-  require_no_source(out);
   const bool is_piped = is_standard_output(out);
   if (is_piped && output.takes_stdout())
     refuse("the array and the report cannot both go to standard output");

@@ -40,8 +40,7 @@ std::optional<Tolerance> ComparisonOptions::tolerance() const {
 
 void ComparisonOptions::check_picture(const std::vector<std::string>& files) const {
   if (picture.empty()) return;
-  require_writable(picture);
-  require_no_source(picture);
+  check_output(picture, StandardOutput::holds_text);
   for (const std::string& file : files) {
     if (is_same_file(file, picture))
       refuse("the picture would replace " + file, "Give --picture another path.");

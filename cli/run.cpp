@@ -50,6 +50,8 @@ Json to_json(const RunResult& result) {
 
 }  // namespace
 
+Json blank_run_report() { return to_json(RunResult{.outcome = RunResult::Outcome::tool_error}); }
+
 int run(tools::RunRequest request, const Output& output) {
   request.keeps_stdout_clear = output.takes_stdout();
   const RunResult result = tools::run_program(request);

@@ -90,6 +90,21 @@ class Draft {
   File file_;
 };
 
+void require_writable(const fs::path& path) {
+  const bool exists = access(path.c_str(), W_OK) == 0;
+  require_written(exists || errno == ENOENT, path);
+  std::error_code ignored;
+  // A regular file is replaced by a new one in its folder.
+  if (!exists || is_regular_file(path, ignored))
+    require_written(access(behind_links(path).parent_path().c_str(), W_OK) == 0, path);
+}
+
+bool is_named_like_a_source(const fs::path& path) {
+  constexpr std::array extensions{".c",   ".C", ".cc", ".cl",  ".cpp", ".cu",  ".CU", ".cuh",
+                                  ".cxx", ".h", ".hh", ".hpp", ".hxx", ".inl", ".mlu"};
+  return std::ranges::count(extensions, path.extension()) != 0;
+}
+
 }  // namespace
 
 InputFile::InputFile(fs::path path)
@@ -122,22 +137,16 @@ std::string read_file(const fs::path& path, std::size_t max_bytes) {
   return bytes;
 }
 
-void require_writable(const fs::path& path) {
+void check_output(const fs::path& path, StandardOutput standard_output) {
+  if (standard_output == StandardOutput::holds_text && (path == "-" || is_standard_output(path)))
+    refuse(fmt::format("{} is standard output, which holds the command's text", path.string()),
+           "Name a file.");
   if (path == "-") refuse("- is no name for this output", "Write /dev/stdout, or ./- for a file.");
   if (is_standard_output(path)) return;
-  const bool exists = access(path.c_str(), W_OK) == 0;
-  require_written(exists || errno == ENOENT, path);
+  require_writable(path);
   std::error_code ignored;
-  // A regular file is replaced by a new one in its folder.
-  if (!exists || is_regular_file(path, ignored))
-    require_written(access(behind_links(path).parent_path().c_str(), W_OK) == 0, path);
-}
-
-void require_no_source(const fs::path& output) {
-  constexpr std::array extensions{".c", ".cc", ".cl", ".cpp", ".cu", ".cuh", ".cxx", ".h", ".hpp"};
-  std::error_code ignored;
-  if (std::ranges::count(extensions, output.extension()) != 0 && exists(output, ignored))
-    refuse(fmt::format("the output would replace {}, which is a source", output.string()));
+  if (is_named_like_a_source(path) && exists(path, ignored))
+    refuse(fmt::format("the output would replace {}, which is a source", path.string()));
 }
 
 void write_file(const fs::path& path, std::string_view bytes, std::string_view more) {

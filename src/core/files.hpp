@@ -33,11 +33,12 @@ class InputFile {
 /// Refuses a file that cannot be read or is larger than `max_bytes`.
 std::string read_file(const std::filesystem::path& path, std::size_t max_bytes);
 
-/// Fails now as write_file would later, as far as that can be foreseen.
-void require_writable(const std::filesystem::path& path);
+enum class StandardOutput { free, holds_text };
 
-/// Refuses an output that exists and is named like a source: an option's value was forgotten.
-void require_no_source(const std::filesystem::path& output);
+/// For a path that the user gave, before the work. Fails now as write_file would later, as far as
+/// that can be foreseen, and refuses to replace a source: an option's value was forgotten.
+void check_output(const std::filesystem::path& path,
+                  StandardOutput standard_output = StandardOutput::free);
 
 /// Readers see the old file or all of the new one, which takes over its owner and permissions. A
 /// pipe, a terminal or standard output is written directly.

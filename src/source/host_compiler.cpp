@@ -75,21 +75,26 @@ Words reading_flags(const Translation& translation, const fs::path& source) {
   return flags + Words{"-x", translation.language == Language::c ? "c" : "c++", source};
 }
 
-std::string device_define(const Translation& translation) {
-  return fmt::format("-D__CUDA_ARCH__={}", translation.architecture);
+enum class Pass { host, device };
+
+/// Where the compiler lists the headers that it has read.
+fs::path listing_of(fs::path source, Pass pass) {
+  return source.replace_extension(pass == Pass::host ? "host.d" : "device.d");
 }
 
-/// Where the compiler lists the headers that it has read for the "host" or the "device".
-fs::path listing_of(fs::path source, std::string_view side) {
-  return source.replace_extension(fmt::format("{}.d", side));
+Words pass_flags(const Translation& translation, const fs::path& source, Pass pass) {
+  Words flags{"-MF", listing_of(source, pass)};
+  if (pass == Pass::device)
+    flags.push_back(fmt::format("-D__CUDA_ARCH__={}", translation.architecture));
+  return flags;
 }
 
-Words listed_headers(const Translation& translation, const fs::path& source) {
-  const Words own_folders = translation.include_dirs + Words{source.parent_path()};
+/// Of whichever passes have run, but for those in `own_folders`.
+Words listed_headers(const fs::path& source, const Words& own_folders) {
   std::set<std::string> headers;
-  for (const char* side : {"host", "device"}) {
-    if (!fs::exists(listing_of(source, side))) continue;
-    const Words listed = read_dependencies(listing_of(source, side), own_folders);
+  for (const Pass pass : {Pass::host, Pass::device}) {
+    if (!fs::exists(listing_of(source, pass))) continue;
+    const Words listed = read_dependencies(listing_of(source, pass), own_folders);
     headers.insert(listed.begin(), listed.end());
   }
   return {headers.begin(), headers.end()};
@@ -166,16 +171,15 @@ Words HostCompiler::command_for(const Translation& translation) const {
 std::string HostCompiler::preprocess(const Translation& translation, const fs::path& source,
                                      std::string& log) const {
   const fs::path output = fs::path(source).replace_extension("ii");
-  const Words command =
-      command_for(translation) + reading_flags(translation, source) + Words{"-E", "-o", output};
-  const auto read_side = [&](const char* side, const Words& defines) {
-    log = run_step(command + defines + Words{"-MD", "-MF", listing_of(source, side)},
-                   failure_of(translation));
+  const Words command = command_for(translation) + reading_flags(translation, source) +
+                        Words{"-E", "-MD", "-o", output};
+  const auto read_pass = [&](Pass pass) {
+    log = run_step(command + pass_flags(translation, source, pass), failure_of(translation));
     return read_file(output, max_preprocessed_bytes);
   };
-  std::string device = read_side("device", {device_define(translation)});
+  std::string device = read_pass(Pass::device);
   if (translation.product == Product::module) return device;
-  const std::string host = read_side("host", {});
+  const std::string host = read_pass(Pass::host);
   return host == device ? host : merge_sides(host, device);
 }
 
@@ -196,11 +200,12 @@ HostCompiler::Compiled HostCompiler::compile(const Translation& translation,
                                                          fs::path(object).replace_extension("all"))
                                          : "";
   write_file(source, translation.text + (translation.language == Language::cuda ? "" : sources));
+  const Words own_folders = translation.include_dirs + Words{source.parent_path()};
   Words command = command_for(translation) + Words{"-c", "-o", object};
   if (translation.language != Language::cuda) {
-    command = command + reading_flags(translation, source) +
-              Words{"-MD", "-MF", listing_of(source, "host")};
-    return {run_step(command, failure_of(translation)), {}, listed_headers(translation, source)};
+    command = command + reading_flags(translation, source) + Words{"-MD"} +
+              pass_flags(translation, source, Pass::host);
+    return {run_step(command, failure_of(translation)), {}, listed_headers(source, own_folders)};
   }
 
   std::string log;
@@ -210,26 +215,24 @@ HostCompiler::Compiled HostCompiler::compile(const Translation& translation,
     command = command + lockstep_flags(is_clang_);
   log += run_step(command + Words{"-x", "c++-cpp-output", source}, failure_of(translation),
                   rewritten.assembly_places);
-  return {log, std::move(rewritten.kernel_names), listed_headers(translation, source)};
+  return {log, std::move(rewritten.kernel_names), listed_headers(source, own_folders)};
 }
 
 Words HostCompiler::find_users_headers(const Translation& translation,
                                        const fs::path& source) const {
   write_file(source, translation.text);
-  const fs::path listing = listing_of(source, "user");
   const Words command =
-      command_for(translation) + reading_flags(translation, source) + Words{"-MM", "-MF", listing};
-  std::vector<Words> sides(1);
-  if (translation.language == Language::cuda) sides.push_back({device_define(translation)});
+      command_for(translation) + reading_flags(translation, source) + Words{"-MM"};
+  for (const Pass pass : {Pass::host, Pass::device}) {
+    if (pass == Pass::host || translation.language == Language::cuda)
+      run_step(command + pass_flags(translation, source, pass), failure_of(translation));
+  }
+  // The links to the user's folders lie beside the source too, so real paths decide.
+  const std::string own_folder = fs::canonical(source.parent_path()) / "";
   std::set<std::string> headers;
-  for (const Words& defines : sides) {
-    run_step(command + defines, failure_of(translation));
-    for (const std::string& header : read_dependencies(listing, {sim_folder()})) {
-      // The links to the user's folders lie beside the source too.
-      const fs::path real = fs::canonical(header);
-      if (!real.string().starts_with(fs::canonical(source.parent_path()).string() + "/"))
-        headers.insert(real);
-    }
+  for (const std::string& header : listed_headers(source, {sim_folder()})) {
+    const std::string real = fs::canonical(header);
+    if (!real.starts_with(own_folder)) headers.insert(real);
   }
   return {headers.begin(), headers.end()};
 }

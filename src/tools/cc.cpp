@@ -109,8 +109,9 @@ void cc(const BuildRequest& request) {
     if (fs::equivalent(input.text, request.output, absent))
       refuse(fmt::format("the output {} would replace an input", request.output));
   }
-  require_no_source(request.output);
-  require_no_source(request.dependency_file);
+  for (const std::string& output : {request.output, request.dependency_file}) {
+    if (!output.empty()) check_output(output);
+  }
   const ProgramBuild build(request);
   switch (request.goal) {
     case Goal::dependencies: return write_dependencies(request, build);

@@ -65,7 +65,7 @@ Axes parse_axes(std::string_view text) {
 
 PermutedFile permute_file(const Device& device, const std::filesystem::path& in,
                           const std::filesystem::path& out, const std::optional<Axes>& axes) {
-  require_writable(out);
+  check_output(out);
   const NpyArray array = read_npy(in);
   if (array.is_followed && is_same_file(in, out)) {
     refuse(fmt::format("{} has more bytes after its array, which replacing it would lose",

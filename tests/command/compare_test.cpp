@@ -102,7 +102,8 @@ TEST_F(CompareCommand, RefusesWhatItCannotReadAndReplacesNoInput) {
   }
   EXPECT_SAYS(compare(matrix, matrix, {"--picture", "./want.npy"}).err, "would replace want.npy");
   EXPECT_EQ(read("want.npy"), matrix);
-  EXPECT_SAYS(compare(matrix, matrix, {"--picture", "-"}).err, "/dev/stdout");
+  for (const char* output : {"-", "/dev/stdout"})
+    EXPECT_SAYS(compare(matrix, matrix, {"--picture", output}).err, "holds the command's text");
 }
 
 TEST_F(CompareCommand, LeavesNoOldReportAfterAWrongOption) {

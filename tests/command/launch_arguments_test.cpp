@@ -120,6 +120,9 @@ TEST_F(LaunchArguments, NeverReplaceAFileThatIsRead) {
     EXPECT_SAYS(refusal(words), "would replace");
   }
   EXPECT_EQ(read("want.npy"), want);
+  EXPECT_SAYS(refusal({"values=iota:1", "result=out:1", "factor=2", "count=1", "--save",
+                       "result=/dev/stdout"}),
+              "holds the command's text");
 }
 
 TEST_F(LaunchArguments, ThatLeaveADoubtAreRefused) {

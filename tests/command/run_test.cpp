@@ -78,9 +78,9 @@ TEST_F(Run, LeavesNoOldReportHoweverItEnds) {
   write("main.c",
         "#include <signal.h>\n#include <unistd.h>\nint main(void) { kill(getppid(), SIGKILL); }");
   const test::Variable leftovers("TMPDIR", path(""));
-  for (const char* option : {"-w", "--timeout"}) {
+  for (const char* option : {"-w", "--timeout", "--suppress"}) {
     write("old.json", R"({"outcome": "ran"})");
-    execute("ferry", {"run", "main.c", option, "--json", "old.json"});
+    execute("ferry", {"check", "main.c", option, "--json", "old.json"});
     EXPECT_EQ(json::parse(read("old.json"))["outcome"], "tool-error") << option;
   }
 }

@@ -86,6 +86,17 @@ TEST_P(Arguments, AreCheckedThroughTypedefsAndStructs) {
   EXPECT_REFUSED(result_of<float>(kernel, pair, pairs, 70'000, pairs), "does not fit in uint16");
 }
 
+TEST_P(Arguments, AreCheckedThroughTheNameOfAnArrayType) {
+  const ferry::Kernel kernel = compile(R"(
+      typedef FERRY_ARRAY(int) Row;
+      FERRY_KERNEL void k(FERRY_GLOBAL int* out, FERRY_GLOBAL const Row* row) { *out = row->size; })");
+  struct Row {
+    std::uint64_t data, size, capacity;
+  };
+  EXPECT_EQ(result_of<int>(kernel, device.upload(std::array{Row{0, 7, 7}})), 7);
+  EXPECT_REFUSED(result_of<int>(kernel, device.allocate<std::array<char, 5>>(8)), "5-byte");
+}
+
 TEST_P(Arguments, VectorPointersTakeLanesAndVoidPointersAnything) {
   const ferry::Kernel kernel = compile(R"(
       FERRY_KERNEL void k(FERRY_GLOBAL float* out, FERRY_GLOBAL const float4* in, FERRY_GLOBAL const void* any) {

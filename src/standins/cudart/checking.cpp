@@ -38,8 +38,7 @@ std::filesystem::path report_path() {
   if (path.empty()) return {};
   if (const std::size_t at = path.find("%p"); at != std::string::npos)
     path.replace(at, 2, std::to_string(getpid()));
-  require_writable(path);
-  require_no_source(path);
+  check_output(path);
   return std::filesystem::absolute(path);
 }
 

@@ -121,8 +121,7 @@ class Launch {
 
   void check_saved(const std::map<std::size_t, std::string>& saved) const {
     for (const auto& [position, path] : saved) {
-      require_writable(path);
-      require_no_source(path);
+      check_output(path, StandardOutput::holds_text);
       refuse_other_formats(path);
       const std::vector<std::string> named = request_.files();
       const auto uses = std::ranges::count_if(
