@@ -22,8 +22,8 @@ Comparison::Comparison(const Numbers& got_numbers, const Numbers& want_numbers,
   parallel_pieces(size(), chunk, [&](std::size_t first, std::size_t last) {
     if (std::memcmp(got.at(first), want.at(first), (last - first) * got.element_bytes) == 0) return;
     std::array<std::uint64_t, chunk / 64> words{};
-    const long double error =
-        mark(rule, got.type, got.at(first), want.at(first), last - first, words.data());
+    long double error = 0;
+    mark(rule, got.type, got.at(first), want.at(first), last - first, words.data(), &error);
     // The bitmap's pages cost nothing until they are written.
     if (words == decltype(words){}) return;
     std::copy_n(words.begin(), divide_up(last - first, 64), wrong.words() + first / 64);

@@ -84,6 +84,9 @@ class Integers {
     return word;
   }
 
+  /// mark() has done so, since a right integer's error is 0.
+  void note_errors(std::uint64_t) {}
+
   long double greatest() const { return std::ranges::max(greatest_); }
 
  private:
@@ -95,20 +98,27 @@ class Integers {
 template <class T>
 class Reals {
  public:
-  explicit Reals(const Rule& rule) : rule_(rule) {}
+  explicit Reals(const Rule& rule)
+      : rule_(rule),
+        absolute_(narrow(rule.tolerance.absolute)),
+        relative_(narrow(rule.tolerance.relative)),
+        cap_(narrow(rule.cap)),
+        factor_(narrow(rule.factor.real())),
+        offset_(narrow(rule.offset.real())),
+        is_moved_(rule.factor != 1.0 || rule.offset != 0.0) {}
 
   HWY_INLINE std::uint64_t mark(const std::byte* got, const std::byte* want) {
-    const auto absolute = splat(rule_.tolerance.absolute);
-    const auto relative = splat(rule_.tolerance.relative);
-    const auto cap = splat(rule_.cap);
-    const auto factor = splat(rule_.factor.real());
-    const auto offset = splat(rule_.offset.real());
-    const bool is_moved = rule_.factor != 1.0 || rule_.offset != 0.0;
+    const auto absolute = Set(tag, absolute_);
+    const auto relative = Set(tag, relative_);
+    const auto cap = Set(tag, cap_);
+    const auto factor = Set(tag, factor_);
+    const auto offset = Set(tag, offset_);
     std::uint64_t right = 0;
+    HWY_UNROLL(8)
     for (std::size_t i = 0; i < run; i += Lanes(tag)) {
       const auto value = widen(got, i);
       const auto plain = widen(want, i);
-      const auto expected = is_moved ? overflow(Add(Mul(plain, factor), offset)) : plain;
+      const auto expected = is_moved_ ? overflow(Add(Mul(plain, factor), offset)) : plain;
       const auto error = Abs(Sub(value, expected));
       const auto allowed = Min(cap, Add(absolute, Mul(relative, Min(Abs(expected), splat(most)))));
       const auto is_same = Or(Eq(value, expected), And(IsNaN(value), IsNaN(expected)));
@@ -119,8 +129,19 @@ class Reals {
     if (~right != 0 && rule_.tolerance.nearby != 0) right |= within_nearby(got);
     if (~right != 0 && rule_.tolerance.ulps != 0)
       right |= within_steps(got, want, rule_.tolerance.ulps, std::bit_cast<Stored>(T(INFINITY)));
-    if (~right != 0) note_errors(~right);
     return ~right;
+  }
+
+  /// Of the run that was marked last. As integers, so that NaN is the greatest.
+  HWY_INLINE void note_errors(std::uint64_t word) {
+    auto greatest = Load(bits, greatest_.data());
+    HWY_UNROLL(8)
+    for (std::size_t i = 0; i < run; i += Lanes(tag)) {
+      const auto bytes = std::bit_cast<std::array<std::uint8_t, 8>>(word >> i);
+      const auto error = BitCast(bits, Load(tag, &errors_[i]));
+      greatest = Max(greatest, IfThenElseZero(LoadMaskBits(bits, bytes.data()), error));
+    }
+    Store(greatest, bits, greatest_.data());
   }
 
   long double greatest() const { return std::bit_cast<Wide>(std::ranges::max(greatest_)); }
@@ -134,9 +155,8 @@ class Reals {
   static constexpr Tag<Bits> bits{};
   static constexpr double most = std::numeric_limits<Wide>::max();
 
-  static HWY_INLINE Vector splat(double value) {
-    return Set(tag, static_cast<Wide>(std::clamp(value, -most, most)));
-  }
+  static Wide narrow(double value) { return static_cast<Wide>(std::clamp(value, -most, most)); }
+  static HWY_INLINE Vector splat(double value) { return Set(tag, narrow(value)); }
 
   static HWY_INLINE Vector widen(const std::byte* from, std::size_t first) {
     if constexpr (sizeof(T) != 2) {
@@ -164,6 +184,7 @@ class Reals {
   HWY_INLINE double size_of_neighbours() const {
     auto sum = Zero(bits);
     std::size_t count = 0;
+    HWY_UNROLL(8)
     for (std::size_t i = 0; i < run; i += Lanes(tag)) {
       const auto size = Load(tag, &sizes_[i]);
       const auto counts = And(Gt(size, Zero(tag)), Le(size, splat(most)));
@@ -182,30 +203,24 @@ class Reals {
     const auto fill = std::is_same_v<T, Half> ? Zero(tag) : Set(tag, Wide{poisoned<T>()});
     std::uint64_t near = 0;
     std::uint64_t fills = 0;
+    HWY_UNROLL(8)
     for (std::size_t i = 0; i < run; i += Lanes(tag))
       near |= bits_of(tag, Le(Load(tag, &errors_[i]), allowed)) << i;
-    for (std::size_t i = 0; i < run && near != 0 && !rule_.excuses_fills; i += Lanes(tag)) {
+    if (near == 0 || rule_.excuses_fills) return near;
+    HWY_UNROLL(8)
+    for (std::size_t i = 0; i < run; i += Lanes(tag)) {
       const auto value = widen(got, i);
       fills |= bits_of(tag, Or(Eq(value, Zero(tag)), Eq(value, fill))) << i;
     }
     return near & ~fills;
   }
 
-  /// As integers, so that NaN is the greatest.
-  HWY_INLINE void note_errors(std::uint64_t word) {
-    auto greatest = Load(bits, greatest_.data());
-    for (std::size_t i = 0; i < run; i += Lanes(tag)) {
-      const auto bytes = std::bit_cast<std::array<std::uint8_t, 8>>(word >> i);
-      const auto error = BitCast(bits, Load(tag, &errors_[i]));
-      greatest = Max(greatest, IfThenElseZero(LoadMaskBits(bits, bytes.data()), error));
-    }
-    Store(greatest, bits, greatest_.data());
-  }
-
   HWY_ALIGN_MAX std::array<Wide, run> errors_{};
   HWY_ALIGN_MAX std::array<Wide, run> sizes_{};
   HWY_ALIGN_MAX std::array<Bits, run> greatest_{};
   Rule rule_;
+  Wide absolute_, relative_, cap_, factor_, offset_;
+  bool is_moved_;
 };
 
 /// By the modulus, so that a small part beside a large one may be as far off as that.
@@ -230,11 +245,14 @@ class Complexes {
     }
     if (~right != 0 && tolerance.nearby != 0) right |= within_nearby(got);
     if (~right != 0 && tolerance.ulps != 0) right |= both_within_steps(got, want);
-    for (std::size_t i = 0; i < run && ~right != 0; ++i) {
-      const auto error = std::bit_cast<std::uint64_t>(std::abs(errors_[i]));
-      greatest_ = std::max(greatest_, (right >> i & 1) == 0 ? error : 0);
-    }
     return ~right;
+  }
+
+  void note_errors(std::uint64_t word) {
+    for (std::size_t i = 0; i < run; ++i) {
+      const auto error = std::bit_cast<std::uint64_t>(std::abs(errors_[i]));
+      greatest_ = std::max(greatest_, (word >> i & 1) != 0 ? error : 0);
+    }
   }
 
   long double greatest() const { return std::bit_cast<double>(greatest_); }
@@ -304,8 +322,8 @@ class Complexes {
 };
 
 template <class T, class Judge>
-long double mark_runs(const Rule& rule, const std::byte* got, const std::byte* want,
-                      std::size_t count, std::uint64_t* words) {
+void mark_runs(const Rule& rule, const std::byte* got, const std::byte* want, std::size_t count,
+               std::uint64_t* words, long double* greatest) {
   constexpr std::size_t run_bytes = run * sizeof(T);
   Judge judge(rule);
   std::array<std::byte, 2 * run_bytes> padded{};
@@ -320,20 +338,22 @@ long double mark_runs(const Rule& rule, const std::byte* got, const std::byte* w
       __builtin_prefetch(got + 15 * run_bytes + line);
       __builtin_prefetch(want + 15 * run_bytes + line);
     }
-    *words++ = judge.mark(got, want) & ~std::uint64_t{0} >> (run - length);
+    const std::uint64_t word = judge.mark(got, want) & ~std::uint64_t{0} >> (run - length);
+    if (greatest && word != 0) judge.note_errors(word);
+    *words++ = word;
   }
-  return judge.greatest();
+  if (greatest) *greatest = judge.greatest();
 }
 
-long double mark_any(const Rule& rule, NumberType type, const std::byte* got, const std::byte* want,
-                     std::size_t count, std::uint64_t* words) {
-  return visit_type(type, [&]<class T>(T) {
+void mark_any(const Rule& rule, NumberType type, const std::byte* got, const std::byte* want,
+              std::size_t count, std::uint64_t* words, long double* greatest) {
+  visit_type(type, [&]<class T>(T) {
     if constexpr (std::is_integral_v<T>) {
-      return mark_runs<T, Integers<T>>(rule, got, want, count, words);
+      mark_runs<T, Integers<T>>(rule, got, want, count, words, greatest);
     } else if constexpr (requires { typename T::value_type; }) {
-      return mark_runs<T, Complexes<typename T::value_type>>(rule, got, want, count, words);
+      mark_runs<T, Complexes<typename T::value_type>>(rule, got, want, count, words, greatest);
     } else {
-      return mark_runs<T, Reals<T>>(rule, got, want, count, words);
+      mark_runs<T, Reals<T>>(rule, got, want, count, words, greatest);
     }
   });
 }
@@ -346,9 +366,9 @@ namespace ferry::verify {
 
 HWY_EXPORT(mark_any);
 
-long double mark(const Rule& rule, NumberType type, const std::byte* got, const std::byte* want,
-                 std::size_t count, std::uint64_t* words) {
-  return HWY_DYNAMIC_DISPATCH(mark_any)(rule, type, got, want, count, words);
+void mark(const Rule& rule, NumberType type, const std::byte* got, const std::byte* want,
+          std::size_t count, std::uint64_t* words, long double* greatest) {
+  HWY_DYNAMIC_DISPATCH(mark_any)(rule, type, got, want, count, words, greatest);
 }
 
 }  // namespace ferry::verify

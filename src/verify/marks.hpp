@@ -20,13 +20,13 @@ struct Rule {
   double size_among_zeros = 0;
 };
 
-/// Sets bit i % 64 of words[i / 64] if got[i] breaks the rule, and otherwise clears it. Returns the
-/// greatest error among those, where NaN is the greatest of all.
+/// Sets bit i % 64 of words[i / 64] if got[i] breaks the rule, and otherwise clears it. `greatest`
+/// gets the greatest error among those, where NaN is the greatest of all.
 ///
 /// An element's neighbours are the elements that share its word. Their size is about the geometric
 /// mean of those that are finite and not zero, which no outlier can inflate.
-long double mark(const Rule& rule, NumberType type, const std::byte* got, const std::byte* want,
-                 std::size_t count, std::uint64_t* words);
+void mark(const Rule& rule, NumberType type, const std::byte* got, const std::byte* want,
+          std::size_t count, std::uint64_t* words, long double* greatest = nullptr);
 
 inline bool is_worse(long double error, long double other) {
   return !std::isnan(other) && (std::isnan(error) || error > other);

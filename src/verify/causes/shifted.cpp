@@ -119,7 +119,7 @@ class ShiftSearch {
     for (const auto search : {&ShiftSearch::look_along_axes, &ShiftSearch::look_everywhere}) {
       std::vector<Shift> shifts = (this->*search)();
       std::ranges::stable_sort(shifts, {}, &Shift::cost);
-      if (Answer answer = test_best(shifts)) return answer;
+      if (Answer answer = test_best(std::move(shifts))) return answer;
     }
     return {};
   }
@@ -194,28 +194,35 @@ class ShiftSearch {
   }
 
   /// A shift that wraps round explains more than the same one that does not.
-  Answer test_best(const std::vector<Shift>& shifts) {
-    Answer best;
-    std::size_t tests = 0;
-    for (const Shift& shift : shifts) {
-      if (!tested_.insert(shift.offsets).second) continue;
+  Answer test_best(std::vector<Shift> shifts) {
+    std::erase_if(shifts,
+                  [&](const Shift& shift) { return !tested_.insert(shift.offsets).second; });
+    if (Answer answer = test_wrapping(shifts)) return answer;
+    return test_vacating(shifts);
+  }
+
+  Answer test_wrapping(const std::vector<Shift>& shifts) const {
+    for (std::size_t tests = 0; const Shift& shift : shifts) {
+      if (!evidence_.suggests([&](std::size_t index) { return wrapped(shift, index); })) continue;
+      if (++tests > most_tests) break;
+      if (wraps(shift)) return Diagnosis{shift.describe() + ", and the ends wrap round", advice};
+    }
+    return {};
+  }
+
+  Answer test_vacating(const std::vector<Shift>& shifts) const {
+    if (comparison_.mismatches() <= 2) return {};
+    for (std::size_t tests = 0; const Shift& shift : shifts) {
       const double weight =
           evidence_.weight([&](std::size_t index) { return shift.source(index).has_value(); });
-      const bool may_wrap =
-          evidence_.suggests([&](std::size_t index) { return wrapped(shift, index); });
-      const bool is_convincing =
-          weight >= shift.cost() + convincing && comparison_.mismatches() > 2;
-      if ((!may_wrap && (best || !is_convincing)) || ++tests > 4) continue;
-
+      if (weight < shift.cost() + convincing) continue;
+      if (++tests > most_tests) break;
       const Fit inside = test_move(evidence_, shift.part(0).value_or(Move()));
-      if (inside == Fit::all && may_wrap && wraps(shift))
-        return Diagnosis{shift.describe() + ", and the ends wrap round", advice};
-      if (best || inside == Fit::none || !is_convincing || has_better_cause(shift, inside))
-        continue;
+      if (inside == Fit::none || has_better_cause(shift, inside)) continue;
       const std::string part = inside == Fit::all ? "" : ", in " + evidence_.subject() + " only";
-      best = Diagnosis{shift.describe() + part, advice};
+      return Diagnosis{shift.describe() + part, advice};
     }
-    return best;
+    return {};
   }
 
   static std::size_t wrapped(const Shift& shift, std::size_t index) {
@@ -230,7 +237,8 @@ class ShiftSearch {
   }
 
   bool wraps(const Shift& shift) const {
-    for (std::size_t wrapping = 1; wrapping < std::size_t{1} << shift.shape.size(); ++wrapping) {
+    // The ends first, since they are small.
+    for (std::size_t wrapping = std::size_t{1} << shift.shape.size(); wrapping-- > 0;) {
       const std::optional<Move> part = shift.part(wrapping);
       if (part && test_move(evidence_, *part) != Fit::all) return false;
     }
@@ -256,6 +264,7 @@ class ShiftSearch {
     return vacated * 4 >= evidence_.samples.size() && is_permutation(comparison_);
   }
 
+  static constexpr std::size_t most_tests = 4;  // Each may read both arrays.
   static constexpr const char* advice =
       "An index or a pointer has an offset too many or too few: a halo, a header, counting from 1, "
       "or an inclusive scan for an exclusive one.";
