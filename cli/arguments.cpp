@@ -11,11 +11,13 @@ CLI::Validator above_zero() {
 }
 
 /// With its value forgotten, an option would take the next one for it.
-CLI::Validator no_option() {
+void require_values(CLI::App& command) {
   const auto check = [](const std::string& text) -> std::string {
     return text.starts_with("--") ? "its value is missing before " + text : "";
   };
-  return {check, ""};
+  for (CLI::Option* const option : command.get_options()) {
+    if (option->nonpositional() && option->get_expected_min() > 0) option->check(check);
+  }
 }
 
 CLI::App* add_command(CLI::App& app, const std::string& name, const std::string& job,
@@ -74,7 +76,6 @@ void add_check_command(CLI::App& app, Arguments& arguments) {
       ->add_option("--suppress", check.suppressed,
                    "Leave out these kinds of finding, such as race,leak")
       ->allow_extra_args(false)
-      ->check(no_option())
       ->type_name("KINDS");
   command->add_flag("--no-comments", check.ignores_comments,
                     "Let no \"ferry: ignore\" comment suppress a finding");
@@ -209,6 +210,8 @@ void declare_commands(CLI::App& app, Arguments& arguments) {
       ->required()
       ->check(CLI::IsMember({"bash", "zsh", "fish"}).description(""))
       ->type_name("NAME");
+
+  for (CLI::App* const command : app.get_subcommands({})) require_values(*command);
 }
 
 }  // namespace ferry::cli

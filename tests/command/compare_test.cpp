@@ -120,6 +120,12 @@ TEST_F(CompareCommand, LeavesNoOldReportAfterAWrongOption) {
   EXPECT_EQ(execute("ferry", {"compare", "--json", "a.npy", "a.npy"}).status, 2);
   EXPECT_SAYS(compare(matrix, matrix, {"--picture", "a.npy"}).err, "which is an array");
   EXPECT_EQ(read("a.npy"), matrix);
+  for (const char* forgotten : {"--kernel", "--save", "--reference", "-I"}) {
+    ASSERT_EQ(execute("ferry", words).status, 0);
+    EXPECT_SAYS(execute("ferry", {"launch", "k.cu", forgotten, "--json", "report"}).err,
+                "its value is missing");
+    EXPECT_TRUE(json::parse(read("report")).contains("error")) << forgotten;
+  }
   write("input.json", "mine");
   EXPECT_EQ(
       execute("ferry", {"launch", "k.cu", "a=input.json", "--json", "input.json", "--seed", "x"})

@@ -78,9 +78,10 @@ TEST_F(Run, LeavesNoOldReportHoweverItEnds) {
   write("main.c",
         "#include <signal.h>\n#include <unistd.h>\nint main(void) { kill(getppid(), SIGKILL); }");
   const test::Variable leftovers("TMPDIR", path(""));
-  for (const char* option : {"-w", "--timeout", "--suppress"}) {
+  for (const auto& [command, option] :
+       {std::pair{"run", "-w"}, {"run", "--timeout"}, {"check", "--suppress"}}) {
     write("old.json", R"({"outcome": "ran"})");
-    execute("ferry", {"check", "main.c", option, "--json", "old.json"});
+    execute("ferry", {command, "main.c", option, "--json", "old.json"});
     EXPECT_EQ(json::parse(read("old.json"))["outcome"], "tool-error") << option;
   }
 }
