@@ -26,3 +26,10 @@ function(ferry_unite_folders directory)
     ferry_unite_folders(${child})
   endforeach()
 endfunction()
+
+# ferry_add_folders(TARGET FOLDER...) gives a target each .cpp file in those folders.
+function(ferry_add_folders target)
+  list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
+  file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${patterns})
+  target_sources(${target} PRIVATE ${sources})
+endfunction()

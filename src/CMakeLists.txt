@@ -21,47 +21,8 @@ add_library(ferry_executor OBJECT
   core/map.cpp
   core/symbols.cpp
   core/text.cpp
-  core/thread_pool.cpp
-  sim/baton.cpp
-  sim/checker/areas.cpp
-  sim/checker/arena.cpp
-  sim/checker/checker.cpp
-  sim/checker/checker_launch.cpp
-  sim/checker/checker_memory.cpp
-  sim/checker/finding.cpp
-  sim/checker/footprint.cpp
-  sim/checker/image.cpp
-  sim/checker/ledger.cpp
-  sim/checker/options.cpp
-  sim/checker/order.cpp
-  sim/checker/report_json.cpp
-  sim/checker/report_text.cpp
-  sim/checker/shadow.cpp
-  sim/checker/sites.cpp
-  sim/checker/wording.cpp
-  sim/checks/barriers.cpp
-  sim/checks/bounds.cpp
-  sim/checks/copies.cpp
-  sim/checks/frees.cpp
-  sim/checks/gaps.cpp
-  sim/checks/initialization.cpp
-  sim/checks/launches.cpp
-  sim/checks/outputs.cpp
-  sim/checks/pointers.cpp
-  sim/checks/races/contest.cpp
-  sim/checks/races/happens_before.cpp
-  sim/checks/races/races.cpp
-  sim/checks/races/timeline.cpp
-  sim/checks/traffic.cpp
-  sim/executor.cpp
-  sim/fiber.cpp
-  sim/grid.cpp
-  sim/heap.cpp
-  sim/limits.cpp
-  sim/warp.cpp
-  sim/worker.cpp
-  sim/worker_observed.cpp
-  sim/worker_waits.cpp)
+  core/thread_pool.cpp)
+ferry_add_folders(ferry_executor sim sim/checker sim/checks sim/checks/races)
 target_include_directories(ferry_executor PUBLIC . ../include)
 # These have CUDA's names and habits, and are checked with the programs that use them.
 target_include_directories(ferry_executor SYSTEM PUBLIC sim/include PRIVATE ${FERRY_DW_INCLUDE_DIR})
@@ -80,115 +41,9 @@ add_library(ferry_objects OBJECT
   core/library.cpp
   core/process.cpp
   core/shape.cpp
-  core/streaming.cpp
-  source/directives.cpp
-  source/encoding.cpp
-  source/frames.cpp
-  source/hooks.cpp
-  source/host_compiler.cpp
-  source/launches.cpp
-  source/out_of_scope.cpp
-  source/outline.cpp
-  source/parameter_names.cpp
-  source/pasted.cpp
-  source/rewrite.cpp
-  source/sides.cpp
-  source/system_headers.cpp
-  source/tokens.cpp
-  source/unit.cpp
-  backend/backend.cpp
-  backend/probe.cpp
-  backend/program.cpp
-  backends/cpu/checked_space.cpp
-  backends/cpu/cpu.cpp
-  backends/cpu/list.cpp
-  backends/cpu/memory.cpp
-  backends/cpu/program.cpp
-  backends/cuda/compiler.cpp
-  backends/cuda/cuda.cpp
-  backends/cuda/driver.cpp
-  backends/cuda/memory.cpp
-  backends/cuda/module.cpp
-  backends/cuda/nvcc.cpp
-  backends/cuda/nvrtc.cpp
-  backends/cuda/queue.cpp
-  backends/cuda/signatures.cpp
-  backends/mlu/api.cpp
-  backends/mlu/cnrt_4.cpp
-  backends/mlu/cnrt_5.cpp
-  backends/mlu/mlu.cpp
-  backends/mlu/queue.cpp
-  backends/opencl/api.cpp
-  backends/opencl/compiler.cpp
-  backends/opencl/context.cpp
-  backends/opencl/log.cpp
-  backends/opencl/memory.cpp
-  backends/opencl/module.cpp
-  backends/opencl/opencl.cpp
-  backends/opencl/queue.cpp
-  backends/opencl/signatures.cpp
-  runtime/arguments.cpp
-  runtime/binary_codec.cpp
-  runtime/build.cpp
-  runtime/copy.cpp
-  runtime/device_state.cpp
-  runtime/discovery.cpp
-  runtime/fill.cpp
-  runtime/geometry.cpp
-  runtime/in_flight.cpp
-  runtime/kernel.cpp
-  runtime/kernel_source.cpp
-  runtime/launch_log.cpp
-  runtime/mapping.cpp
-  runtime/native.cpp
-  runtime/program.cpp
-  runtime/queue.cpp
-  runtime/region.cpp
-  runtime/scalar.cpp
-  runtime/small_uploads.cpp
-  runtime/staged_copy.cpp
-  runtime/staging_ring.cpp
-  runtime/transfer.cpp
-  runtime/wrap.cpp
-  mirror/image.cpp
-  mirror/mirror.cpp
-  mirror/names.cpp
-  mirror/placement.cpp
-  mirror/selection.cpp
-  mirror/shape.cpp
-  mirror/walk.cpp
-  ops/add/add.cpp
-  ops/add/cpu.cpp
-  ops/permute/host.cpp
-  ops/permute/host_planes.cpp
-  ops/permute/host_runs.cpp
-  ops/permute/host_tables.cpp
-  ops/permute/model.cpp
-  ops/permute/permute.cpp
-  ops/permute/problem.cpp
-  ops/permute/registers.cpp
-  ops/permute/tile.cpp
-  ops/permute/tiles.cpp
-  ops/permute/turn.cpp
-  verify/causes/byte_order.cpp
-  verify/causes/edge.cpp
-  verify/causes/not_finite.cpp
-  verify/causes/reordered.cpp
-  verify/causes/rounding.cpp
-  verify/causes/scaled.cpp
-  verify/causes/shifted.cpp
-  verify/causes/transposed.cpp
-  verify/causes/unwritten.cpp
-  verify/compare.cpp
-  verify/comparison.cpp
-  verify/evidence.cpp
-  verify/fingerprint.cpp
-  verify/marks.cpp
-  verify/measure.cpp
-  verify/moves.cpp
-  verify/numbers.cpp
-  verify/region.cpp
-  verify/report.cpp)
+  core/streaming.cpp)
+ferry_add_folders(ferry_objects
+  source backend backends/* runtime mirror ops/* verify verify/causes)
 ferry_embed(ferry_objects
   ../include/ferry/kernel.h
   sim/include/ferry_sim/probe.h
@@ -224,34 +79,8 @@ set_target_properties(ferry PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PR
 # What the command and the tests link: all of the above with its insides, and the tools.
 add_library(ferry_internal STATIC
   $<TARGET_OBJECTS:ferry_objects>
-  $<TARGET_OBJECTS:ferry_executor>
-  tools/array.cpp
-  tools/array_pair.cpp
-  tools/bench.cpp
-  tools/cc.cpp
-  tools/data.cpp
-  tools/launch/binding.cpp
-  tools/launch/launch.cpp
-  tools/launch/named_kernel.cpp
-  tools/launch/rig.cpp
-  tools/launch/speed.cpp
-  tools/launch/threads.cpp
-  tools/launch/trial.cpp
-  tools/launch/values.cpp
-  tools/npy.cpp
-  tools/npy_header.cpp
-  tools/nvcc_flags.cpp
-  tools/oclgrind.cpp
-  tools/oclgrind_entries.cpp
-  tools/oclgrind_log.cpp
-  tools/opencl_check.cpp
-  tools/permute_file.cpp
-  tools/picture.cpp
-  tools/program_build.cpp
-  tools/run.cpp
-  tools/selftest.cpp
-  tools/sheet.cpp
-  tools/supervisor.cpp)
+  $<TARGET_OBJECTS:ferry_executor>)
+ferry_add_folders(ferry_internal tools tools/launch)
 ferry_embed(ferry_internal tools/tools.cu)
 target_link_libraries(ferry_internal PUBLIC ferry_objects PNG::PNG)
 

@@ -62,28 +62,8 @@ function(ferry_test_part name program filter)
 endfunction()
 
 # The insides, and devices that misbehave on purpose.
-ferry_test(unit_tests
-  unit/bitmap_test.cpp
-  unit/causes_test.cpp
-  unit/cnrt_test.cpp
-  unit/compare_test.cpp
-  unit/cpu_test.cpp
-  unit/disk_cache_test.cpp
-  unit/executor_test.cpp
-  unit/faulty_arrays.cpp
-  unit/holders_test.cpp
-  unit/injection_test.cpp
-  unit/measure_test.cpp
-  unit/npy_test.cpp
-  unit/nvrtc_test.cpp
-  unit/oclgrind_test.cpp
-  unit/permute_plan_test.cpp
-  unit/rewrite_test.cpp
-  unit/rigged_device.cpp
-  unit/runtime_test.cpp
-  unit/scalar_test.cpp
-  unit/source_test.cpp
-  unit/tools_test.cpp)
+ferry_test(unit_tests)
+ferry_add_folders(unit_tests unit)
 target_link_libraries(unit_tests PRIVATE workload ferry_internal)
 
 add_executable(soak soak/soak.cpp)
@@ -110,24 +90,8 @@ set_property(TEST exhaustion_tests PROPERTY RUN_SERIAL ON)
 set_property(TEST conformance_tests APPEND PROPERTY ENVIRONMENT GTEST_FILTER=-*/sim:${exhaustion})
 
 # The command, the examples and users' programs, as processes.
-ferry_test(command_tests
-  command/cc_test.cpp
-  command/check_test.cpp
-  command/cnrt_test.cpp
-  command/command_test.cpp
-  command/compare_test.cpp
-  command/descriptions_test.cpp
-  command/faults_test.cpp
-  command/launch_arguments_test.cpp
-  command/launch_test.cpp
-  command/mishaps_test.cpp
-  command/permute_test.cpp
-  command/process.cpp
-  command/project.cpp
-  command/recorded_test.cpp
-  command/run_test.cpp
-  command/sources_test.cpp
-  command/terminal_test.cpp)
+ferry_test(command_tests)
+ferry_add_folders(command_tests command)
 target_link_libraries(command_tests PRIVATE ferry::ferry nlohmann_json::nlohmann_json PNG::PNG)
 target_compile_definitions(command_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
@@ -156,7 +120,7 @@ if(NOT FERRY_SANITIZE)
     ferry_test_part(mali_${gpu}_command_tests command_tests *opencl_0 ${profile})
   endforeach()
 
-  target_sources(command_tests PRIVATE command/docs_test.cpp)
+  target_sources(command_tests PRIVATE command/docs/docs_test.cpp)
   add_subdirectory(fuzz)
 
   ferry_test(oclgrind_tests oclgrind/kernels_test.cpp unit/rigged_device.cpp)
@@ -169,7 +133,7 @@ endif()
 if(TARGET CUDA::cudart_static AND TARGET CUDA::nvrtc)
   target_sources(conformance_tests PRIVATE conformance/cuda_interop_test.cpp)
   target_link_libraries(conformance_tests PRIVATE CUDA::cudart_static)
-  target_sources(unit_tests PRIVATE unit/cuda_declarations_test.cpp)
+  target_sources(unit_tests PRIVATE unit/toolkit/cuda_declarations_test.cpp)
   target_link_libraries(unit_tests PRIVATE CUDA::toolkit)
 else()
   message(STATUS "No CUDA toolkit, so no tests beside its runtime or against its headers")

@@ -3,7 +3,6 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${sim_dir})
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${sim_dir})
 
 add_library(ferry_cudart SHARED
-  ../sim/streams.cpp
   journal.cpp
   cudart/allocations.cpp
   cudart/checking.cpp
