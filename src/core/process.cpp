@@ -1,6 +1,7 @@
 #include "core/process.hpp"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -8,17 +9,20 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
-#include <cstring>
+#include <csignal>
 #include <filesystem>
+#include <tuple>
 
 #include "core/arithmetic.hpp"
+#include "core/descriptor.hpp"
 #include "core/fail.hpp"
 #include "core/text.hpp"
 
 namespace ferry {
 namespace {
 
-constexpr std::size_t max_output_bytes = mib;
+using Words = std::vector<std::string>;
+constexpr std::size_t max_message_bytes = mib;
 
 void add_inherited(std::vector<std::string>& variables) {
   const auto name_of = [](std::string_view variable) {
@@ -30,51 +34,135 @@ void add_inherited(std::vector<std::string>& variables) {
   }
 }
 
-std::string drain(int descriptor) {
-  std::string output;
-  std::array<char, 16 * kib> chunk;
-  while (const ssize_t count = TEMP_FAILURE_RETRY(read(descriptor, chunk.data(), chunk.size()))) {
-    if (count < 0) break;
-    if (output.size() < max_output_bytes) output.append(chunk.data(), static_cast<size_t>(count));
-  }
-  return output;
-}
-
 [[noreturn]] void fail_to_run(const std::string& program, int code) {
   fail(Error::Kind::system,
        fmt::format("cannot run {}: {}", program, std::generic_category().message(code)));
 }
 
+struct Pipe {
+  explicit Pipe(const std::string& program) {
+    std::array<int, 2> ends{};
+    if (pipe2(ends.data(), O_CLOEXEC) != 0) fail_to_run(program, errno);
+    reader = Descriptor(ends[0]);
+    writer = Descriptor(ends[1]);
+  }
+
+  Descriptor reader;
+  Descriptor writer;
+};
+
+/// Appends what the pipe holds, or waits for more. Returns false at its end.
+bool read_some(int descriptor, std::string& bytes) {
+  std::array<char, 64 * kib> chunk;
+  const ssize_t count = TEMP_FAILURE_RETRY(read(descriptor, chunk.data(), chunk.size()));
+  if (count > 0) bytes.append(chunk.data(), static_cast<std::size_t>(count));
+  return count > 0;
+}
+
+/// A tool that runs under a shell, in a process group of its own. The shell does two things that
+/// this process cannot. It writes the tool's exit status to descriptor 3, where waitpid would tell
+/// nothing to an application that ignores SIGCHLD. And unless a line on descriptor 4 says that all
+/// is well, it ends the whole group when that pipe closes, as it does even if we are killed.
+class WatchedTool {
+ public:
+  enum class Streams { merged, apart };
+
+  WatchedTool(const Words& arguments, Words variables, Streams streams)
+      : name_(arguments.front()), out_(name_), err_(name_), status_(name_), lifeline_(name_) {
+    Words command{"/bin/sh", "-c",
+                  R"({ "$@" 3>&- 4<&-; echo $? >&3; } & )"
+                  "exec >&- 2>&- 3>&-; read line <&4 || kill 0; wait",
+                  "sh"};
+    command.insert(command.end(), arguments.begin(), arguments.end());
+    variables.emplace_back("LC_ALL=C");
+    add_inherited(variables);
+    spawn(command, variables, streams == Streams::merged ? err_ : out_);
+    for (Pipe* const pipe : {&out_, &err_, &status_}) pipe->writer = Descriptor();
+  }
+  WatchedTool(const WatchedTool&) = delete;
+  WatchedTool& operator=(const WatchedTool&) = delete;
+  ~WatchedTool() {
+    lifeline_.writer = Descriptor();
+    TEMP_FAILURE_RETRY(waitpid(shell_, nullptr, 0));
+  }
+
+  /// Gives nothing as soon as the product is over `max_product_bytes`.
+  std::optional<FilterResult> finish(std::size_t max_product_bytes) {
+    FilterResult result{};
+    std::array pipes{pollfd{out_.reader.get(), POLLIN, 0}, pollfd{err_.reader.get(), POLLIN, 0}};
+    auto& [out, err] = pipes;
+    while (out.fd >= 0 || err.fd >= 0) {
+      if (TEMP_FAILURE_RETRY(poll(pipes.data(), pipes.size(), -1)) < 0) fail_to_run(name_, errno);
+      if (out.revents != 0 && !read_some(out.fd, result.product)) out.fd = -1;
+      if (err.revents != 0 && !read_some(err.fd, result.messages)) err.fd = -1;
+      if (result.product.size() > max_product_bytes) return {};
+      result.messages.resize(std::min(result.messages.size(), max_message_bytes));
+    }
+    result.succeeded = exit_status(result.messages) == 0;
+    return result;
+  }
+
+ private:
+  void spawn(const Words& command, const Words& variables, const Pipe& standard_output) {
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, standard_output.writer.get(), STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, err_.writer.get(), STDERR_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, status_.writer.get(), 3);
+    posix_spawn_file_actions_adddup2(&actions, lifeline_.reader.get(), 4);
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    sigset_t all;
+    sigset_t none;
+    sigfillset(&all);
+    sigemptyset(&none);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigdefault(&attributes, &all);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setflags(
+        &attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
+    const int error = posix_spawn(&shell_, command.front().c_str(), &actions, &attributes,
+                                  c_strings(command).data(), c_strings(variables).data());
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    if (error != 0) fail_to_run(name_, error);
+  }
+
+  /// Fails unless the tool has started, and has ended by itself.
+  int exit_status(const std::string& messages) const {
+    std::string line;
+    if (!read_some(status_.reader.get(), line))
+      fail(Error::Kind::system, name_ + " was ended from outside");
+    std::ignore = write(lifeline_.writer.get(), "\n", 1);
+    // These are a shell's own numbers.
+    const int status = std::stoi(line);
+    if (status == 126 || status == 127)
+      fail(Error::Kind::system, fmt::format("cannot run {}: {}", name_, trim(messages)));
+    if (status > 128 && status < 128 + NSIG)
+      fail(Error::Kind::system, fmt::format("{} was ended by signal {}", name_, status - 128));
+    return status;
+  }
+
+  std::string name_;
+  Pipe out_;
+  Pipe err_;
+  Pipe status_;
+  Pipe lifeline_;
+  pid_t shell_ = 0;
+};
+
 }  // namespace
 
-ToolResult run_tool(const std::vector<std::string>& arguments, std::vector<std::string> variables) {
-  variables.emplace_back("LC_ALL=C");
-  add_inherited(variables);
-  std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) fail_to_run(arguments[0], errno);
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, ends[1], STDERR_FILENO);
-  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  pid_t child = 0;
-  const int error = posix_spawn(&child, arguments[0].c_str(), &actions, nullptr,
-                                c_strings(arguments).data(), c_strings(variables).data());
-  posix_spawn_file_actions_destroy(&actions);
-  close(ends[1]);
-  std::string output = drain(ends[0]);
-  close(ends[0]);
-  if (error != 0) fail_to_run(arguments[0], error);
+ToolResult run_tool(const Words& arguments, Words variables) {
+  WatchedTool tool(arguments, std::move(variables), WatchedTool::Streams::merged);
+  FilterResult result = tool.finish(0).value_or(FilterResult{});
+  return {result.succeeded, std::move(result.messages)};
+}
 
-  int status = 0;
-  // A process that ignores SIGCHLD learns no status, and has only the messages to go by.
-  if (TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0)
-    status = contains(output, "error") ? 1 << 8 : 0;
-  if (WIFSIGNALED(status)) {
-    fail(Error::Kind::system,
-         fmt::format("{} was ended by signal {}", arguments[0], WTERMSIG(status)));
-  }
-  return {status == 0, std::move(output)};
+std::optional<FilterResult> run_filter(const Words& arguments, Words variables,
+                                       std::size_t max_product_bytes) {
+  return WatchedTool(arguments, std::move(variables), WatchedTool::Streams::apart)
+      .finish(max_product_bytes);
 }
 
 std::string find_program(const std::string& name) {

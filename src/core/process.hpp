@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -10,10 +11,23 @@ struct ToolResult {
   std::string output;  ///< Standard output and standard error together.
 };
 
-/// Runs the program at `arguments[0]` to its end: with no shell, no input, and untranslated
-/// messages. Each of `variables` is a NAME=VALUE that replaces the environment's.
+/// Runs the program at `arguments[0]` to its end, with no input and with untranslated messages. The
+/// arguments reach it as they are. Each of `variables` is a NAME=VALUE that replaces the
+/// environment's. If this process ends first, however it does, so does the tool.
 ToolResult run_tool(const std::vector<std::string>& arguments,
                     std::vector<std::string> variables = {});
+
+struct FilterResult {
+  bool succeeded;
+  std::string product;   ///< Standard output.
+  std::string messages;  ///< Standard error.
+};
+
+/// As run_tool, for one that writes its product to standard output. Once that is over
+/// `max_product_bytes`, it stops the tool and gives nothing.
+std::optional<FilterResult> run_filter(const std::vector<std::string>& arguments,
+                                       std::vector<std::string> variables,
+                                       std::size_t max_product_bytes);
 
 /// Where a shell would find the program, or empty.
 std::string find_program(const std::string& name);
