@@ -2,10 +2,11 @@
 
 #include <cstdio>
 #include <string>
+#include <string_view>
 
 namespace ferry::cli {
 
-/// `text` with its verdicts in colour, if `stream` is a terminal and NO_COLOR is not set.
-std::string colored_for(std::FILE* stream, std::string text);
+/// Gives Ferry's verdicts their colours, if the stream is a terminal that wants them.
+std::string colored_for(std::FILE* stream, std::string_view text);
 
 }  // namespace ferry::cli

@@ -141,4 +141,9 @@ int dispatch(Words words) {
 }  // namespace ferry::cli
 
 // NOLINTNEXTLINE(bugprone-exception-escape): only a mistake in the options could throw.
-int main(int argc, char** argv) { return ferry::cli::dispatch({argv + 1, argv + argc}); }
+int main(int argc, char** argv) {
+  // A closed pipe must not end the command before its report is written. Unlike SIG_IGN, a handler
+  // is not passed on to the programs that it starts.
+  if (std::signal(SIGPIPE, [](int) {}) == SIG_IGN) std::signal(SIGPIPE, SIG_IGN);
+  return ferry::cli::dispatch({argv + 1, argv + argc});
+}

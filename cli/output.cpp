@@ -8,14 +8,19 @@
 #include "core/fail.hpp"
 #include "core/files.hpp"
 #include "core/text.hpp"
+#include "core/unicode.hpp"
 
 namespace ferry::cli {
 namespace {
 
 constexpr int schema = 1;
 
-void print(const std::string& text) {
+enum class Reader { may_leave, must_stay };
+
+void print(const std::string& text, Reader reader) {
   if (std::fputs(text.c_str(), stdout) == EOF || std::fflush(stdout) != 0) {
+    // As behind `head`. The report and the exit status are still wanted.
+    if (errno == EPIPE && reader == Reader::may_leave) return;
     fail(Error::Kind::system,
          "cannot write to standard output: " + std::generic_category().message(errno));
   }
@@ -57,7 +62,7 @@ void Output::line(std::string_view prefix, std::string_view text) const {
   std::string line = fmt::format(
       "{}{}", prefix, join(split(text, '\n'), fmt::format("\n{:{}}", "", prefix.size())));
   line.erase(line.find_last_not_of(' ') + 1);
-  print(colored_for(stdout, line + "\n"));
+  print(colored_for(stdout, printable(line) + "\n"), Reader::may_leave);
 }
 
 void Output::table(const std::vector<std::vector<std::string>>& rows) const {
@@ -79,7 +84,7 @@ void Output::report(const Json& body) const {
   report.update(body);
   // Drivers' names and logs need not be UTF-8.
   const std::string text = report.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
-  takes_stdout() ? print(text) : write_file(json_path_, text);
+  takes_stdout() ? print(text, Reader::must_stay) : write_file(json_path_, text);
 }
 
 void Output::failure(const std::exception& error) const noexcept {

@@ -4,6 +4,7 @@
 
 #include "color.hpp"
 #include "commands.hpp"
+#include "core/unicode.hpp"
 #include "sim/checker/report_json.hpp"
 
 namespace ferry::cli {
@@ -48,6 +49,25 @@ Json to_json(const RunResult& result) {
   return report;
 }
 
+std::string describe(const RunResult& result, bool is_checked) {
+  const std::string problem = printable(fmt::format("ferry: {}\n", result.problem));
+  const bool has_exited = result.ending && result.ending->cause == Ending::Cause::exit;
+  const bool has_findings = !result.report.findings.empty() || !result.report.traffic.empty();
+  if (!is_checked || (!has_findings && !result.problem.empty()))
+    return result.problem.empty() ? "" : problem;
+  const bool status_is_programs = has_exited && result.ending->code != 0 &&
+                                  result.problem.empty() &&
+                                  result.report.count(check::Severity::error) == 0;
+  const std::string remark =
+      status_is_programs
+          ? fmt::format("but the program itself exited with status {}", result.ending->code)
+          : "";
+  // The summary repeats a doubt. And the program may not have ended its last line.
+  const bool is_news = !result.problem.empty() && result.outcome != RunResult::Outcome::tool_error;
+  return (is_news ? problem : "") + (has_findings ? "\n" : "") +
+         colored_for(stderr, to_string(result.report, remark));
+}
+
 }  // namespace
 
 Json blank_run_report() { return to_json(RunResult{.outcome = RunResult::Outcome::tool_error}); }
@@ -55,20 +75,17 @@ Json blank_run_report() { return to_json(RunResult{.outcome = RunResult::Outcome
 int run(tools::RunRequest request, const Output& output) {
   request.keeps_stdout_clear = output.takes_stdout();
   const RunResult result = tools::run_program(request);
-  if (!result.problem.empty()) fmt::print(stderr, "ferry: {}\n", result.problem);
-  // The program may not have ended its last line.
-  const bool has_report = !result.report.findings.empty() || !result.report.traffic.empty();
-  if (request.checks && (has_report || result.outcome == RunResult::Outcome::ran))
-    fmt::print(stderr, "{}{}", has_report ? "\n" : "",
-               colored_for(stderr, to_string(result.report)));
+  std::fputs(describe(result, request.checks.has_value()).c_str(), stderr);
   if (output.has_report()) {
     Json report = to_json(result);
     if (request.checks) report.update(to_json(result.report));
+    if (request.checks && result.outcome != RunResult::Outcome::ran) report["complete"] = false;
     output.report(report);
   }
   if (result.report.count(check::Severity::error) != 0)
     return static_cast<int>(Status::wrong_result);
-  if (result.report.ran_out_of_time) return static_cast<int>(Status::not_done);
+  if (result.report.ran_out_of_time || result.outcome == RunResult::Outcome::tool_error)
+    return static_cast<int>(Status::not_done);
 
   constexpr int first_signal_status = 128;  // As a shell has it.
   if (result.ending && result.ending->cause == Ending::Cause::exit) return result.ending->code;

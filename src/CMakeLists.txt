@@ -21,7 +21,8 @@ add_library(ferry_executor OBJECT
   core/map.cpp
   core/symbols.cpp
   core/text.cpp
-  core/thread_pool.cpp)
+  core/thread_pool.cpp
+  core/unicode.cpp)
 ferry_add_folders(ferry_executor sim sim/checker sim/checks sim/checks/races)
 target_include_directories(ferry_executor PUBLIC . ../include)
 # These have CUDA's names and habits, and are checked with the programs that use them.
@@ -79,7 +80,9 @@ set_target_properties(ferry PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PR
 # What the command and the tests link: all of the above with its insides, and the tools.
 add_library(ferry_internal STATIC
   $<TARGET_OBJECTS:ferry_objects>
-  $<TARGET_OBJECTS:ferry_executor>)
+  $<TARGET_OBJECTS:ferry_executor>
+  standins/findings_log.cpp
+  standins/journal.cpp)
 ferry_add_folders(ferry_internal tools tools/launch)
 ferry_embed(ferry_internal tools/tools.cu)
 target_link_libraries(ferry_internal PUBLIC ferry_objects PNG::PNG)

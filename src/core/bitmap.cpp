@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 #include <new>
 
 namespace ferry {
@@ -21,9 +22,15 @@ void Bitmap::for_each_word(std::size_t first, std::size_t last, auto visit) {
 }
 
 void Bitmap::assign(std::size_t first, std::size_t last, bool value) {
-  for_each_word(first, last, [&](std::size_t word, std::uint64_t mask) {
+  if (first >= last) return;
+  const auto assign_part = [&](std::size_t word, std::uint64_t mask) {
     words_[word] = value ? words_[word] | mask : words_[word] & ~mask;
-  });
+  };
+  const std::size_t whole_first = std::min(last, (first + 63) / 64 * 64);
+  const std::size_t whole_last = std::max(whole_first, last / 64 * 64);
+  for_each_word(first, whole_first, assign_part);
+  std::memset(&words_[whole_first / 64], value ? 0xFF : 0, (whole_last - whole_first) / 8);
+  for_each_word(whole_last, last, assign_part);
 }
 
 std::size_t Bitmap::count(std::size_t first, std::size_t last) const {

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "core/fail.hpp"
+#include "core/unicode.hpp"
 
 namespace ferry {
 namespace {
@@ -12,7 +13,7 @@ std::string message(const Error::Details& details) {
   text += details.problem;
   if (!details.code.empty()) text += " (" + details.code + ")";
   if (!details.advice.empty()) text += "\n" + details.advice;
-  return text;
+  return printable(text);  // It may quote a source, or a name of the user's.
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "core/files.hpp"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -130,11 +131,13 @@ std::string read_file(const fs::path& path, std::size_t max_bytes) {
   std::array<char, 16 * kib> chunk;
   while (const std::size_t count = file.read(chunk.data(), chunk.size())) {
     bytes.append(chunk.data(), count);
-    if (bytes.size() > max_bytes) {
-      refuse(fmt::format("{} is over the limit of {}", path.string(), format_bytes(max_bytes)));
-    }
+    if (bytes.size() > max_bytes) refuse_size(path.string(), max_bytes);
   }
   return bytes;
+}
+
+void refuse_size(std::string_view name, std::size_t max_bytes) {
+  refuse(fmt::format("{} is over the limit of {}", name, format_bytes(max_bytes)));
 }
 
 void check_output(const fs::path& path, StandardOutput standard_output) {
@@ -169,8 +172,8 @@ void write_file(const fs::path& path, std::string_view bytes, std::string_view m
 std::string stamp_of(const std::string& file) {
   Status status{};
   stat(file.c_str(), &status);
-  return fmt::format("{} {} {}.{}\n", file, status.st_size, status.st_mtim.tv_sec,
-                     status.st_mtim.tv_nsec);
+  return fmt::format("{} {} {}.{}\n", file, status.st_size, status.st_ctim.tv_sec,
+                     status.st_ctim.tv_nsec);
 }
 
 bool is_same_file(const fs::path& a, const fs::path& b) {
@@ -184,6 +187,16 @@ bool is_standard_output(const fs::path& path) {
   Status output{};
   return stat(path.c_str(), &named) == 0 && fstat(STDOUT_FILENO, &output) == 0 &&
          named.st_dev == output.st_dev && named.st_ino == output.st_ino;
+}
+
+MemoryFile::MemoryFile(const char* name)
+    : file_(memfd_create(name, MFD_CLOEXEC | MFD_ALLOW_SEALING)),
+      path_(fmt::format("/proc/{}/fd/{}", getpid(), file_.get())) {
+  if (!file_) fail(Error::Kind::system, failure("create", "a file in memory"));
+}
+
+void MemoryFile::resize(std::size_t bytes) const {
+  require_written(ftruncate(file_.get(), static_cast<off_t>(bytes)) == 0, "a file in memory");
 }
 
 TemporaryFolder::TemporaryFolder() {

@@ -8,6 +8,8 @@
 #include <string>
 #include <string_view>
 
+#include "core/descriptor.hpp"
+
 namespace ferry {
 
 struct CloseFile {
@@ -32,6 +34,7 @@ class InputFile {
 
 /// Refuses a file that cannot be read or is larger than `max_bytes`.
 std::string read_file(const std::filesystem::path& path, std::size_t max_bytes);
+[[noreturn]] void refuse_size(std::string_view name, std::size_t max_bytes);
 
 enum class StandardOutput { free, holds_text };
 
@@ -45,12 +48,28 @@ void check_output(const std::filesystem::path& path,
 void write_file(const std::filesystem::path& path, std::string_view bytes,
                 std::string_view more = {});
 
-/// Stands for a file's content: its name, its size and when it was written.
+/// Stands for a file's content: its name, its size and when it last changed. Unlike the time of
+/// writing, that time cannot be set back, as by `cp -p` or `touch`.
 std::string stamp_of(const std::string& file);
 
 /// Neither has to exist.
 bool is_same_file(const std::filesystem::path& a, const std::filesystem::path& b);
 bool is_standard_output(const std::filesystem::path& path);
+
+/// A file in memory, which a full disk cannot fail and which no ending leaves behind.
+class MemoryFile {
+ public:
+  explicit MemoryFile(const char* name);
+
+  int descriptor() const { return file_.get(); }
+  /// By which this process and its children can open it.
+  const std::filesystem::path& path() const { return path_; }
+  void resize(std::size_t bytes) const;
+
+ private:
+  Descriptor file_;
+  std::filesystem::path path_;
+};
 
 /// A new folder that only this user can enter, removed with all that it holds.
 class TemporaryFolder {

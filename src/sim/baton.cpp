@@ -33,6 +33,11 @@ void Baton::without(const std::function<void()>& work) {
   take();
 }
 
+void Baton::forget_other_threads() {
+  std::construct_at(&mutex_);
+  std::construct_at(&line_);
+}
+
 std::thread Baton::start_next(std::function<void()> work) {
   const std::lock_guard lock(mutex_);
   const auto waiter = std::make_shared<Waiter>();

@@ -41,6 +41,9 @@ class Baton {
   /// A thread that is next in line, and does `work` with the baton.
   std::thread start_next(std::function<void()> work);
 
+  /// In the child of a fork, where no other thread is left.
+  void forget_other_threads();
+
   /// The holder can do nothing until another thread does something.
   void note_idling() { ++idlings_; }
   std::uint64_t idlings() const { return idlings_; }

@@ -1,5 +1,8 @@
 #include "sim/streams.hpp"
 
+#include <pthread.h>
+#include <unistd.h>
+
 #include <chrono>
 #include <condition_variable>
 #include <mutex>
@@ -13,14 +16,21 @@ constexpr std::chrono::milliseconds patience{20};
 
 /// Never destroyed, since a stream's thread may outlast main().
 struct Shared {
+  Shared();
+
   std::mutex mutex;
   std::condition_variable command_done;
-  std::condition_variable hurried;
 };
 
 Shared& shared() {
   static auto* const kept = new Shared;
   return *kept;
+}
+
+Shared::Shared() {
+  // Or a child could be left with the mutex locked, by a thread that it does not have.
+  const auto unlock = [] { shared().mutex.unlock(); };
+  pthread_atfork([] { shared().mutex.lock(); }, unlock, unlock);
 }
 
 thread_local int commands_under_way = 0;
@@ -35,14 +45,14 @@ void Mark::reach() const {
 bool Mark::is_reached() const {
   const std::lock_guard lock(shared().mutex);
   if (!stream || stream->done_ >= commands) return true;
-  if (!std::exchange(stream->is_hurried_, true)) shared().hurried.notify_all();
+  if (!std::exchange(stream->is_hurried_, true)) stream->hurried_.notify_one();
   return false;
 }
 
 void Mark::await(const std::function<bool()>& gives_up) const {
   while (!is_reached() && !gives_up()) {
     std::unique_lock lock(shared().mutex);
-    if (!stream->has_thread_) {
+    if (stream->thread_process_ == 0) {
       lock.unlock();
       return reach();
     }
@@ -57,8 +67,11 @@ Mark Stream::submit(std::function<void()> work, std::vector<Mark> after) {
   Mark mark{shared_from_this(), ++submitted_};
   if (start_ == Start::on_wait) return mark;
   try {
-    if (!has_thread_) std::thread(&Stream::run_unattended, shared_from_this()).detach();
-    has_thread_ = true;
+    if (thread_process_ == getpid()) return mark;
+    // After a fork, the parent's thread is gone but still counts as waiting.
+    if (std::exchange(thread_process_, 0) != 0) std::construct_at(&hurried_);
+    std::thread(&Stream::run_unattended, shared_from_this()).detach();
+    thread_process_ = getpid();
   } catch (const std::system_error&) {
     // The work still runs when it is waited for.
   }
@@ -100,13 +113,13 @@ void Stream::run_unattended() {
   for (bool was_idle = false; !was_idle || done_ < submitted_;) {
     std::uint64_t overdue = submitted_;
     was_idle = done_ == submitted_;
-    shared().hurried.wait_for(lock, patience, [&] { return is_hurried_; });
+    hurried_.wait_for(lock, patience, [&] { return is_hurried_; });
     if (std::exchange(is_hurried_, false)) overdue = submitted_;
     lock.unlock();
     run_until(overdue);
     lock.lock();
   }
-  has_thread_ = false;
+  thread_process_ = 0;
 }
 
 }  // namespace ferry::sim

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <sys/types.h>
+
+#include <condition_variable>
 #include <cstdint>
 #include <deque>
 #include <functional>
@@ -58,8 +61,9 @@ class Stream : public std::enable_shared_from_this<Stream> {
   std::uint64_t submitted_ = 0;
   std::uint64_t done_ = 0;
   bool is_busy_ = false;
-  bool has_thread_ = false;
+  pid_t thread_process_ = 0;  // The process in which it has a thread, if any.
   bool is_hurried_ = false;
+  std::condition_variable hurried_;
 };
 
 }  // namespace ferry::sim

@@ -61,6 +61,19 @@ void read_directive(std::string_view text, std::size_t at, Includes& includes) {
   }
 }
 
+std::string escape_for_literal(std::string_view text) {
+  std::string escaped;
+  for (const char c : text) {
+    if (static_cast<unsigned char>(c) < ' ') {
+      escaped += fmt::format("\\{:03o}", c);
+      continue;
+    }
+    if (c == '"' || c == '\\' || c == '?') escaped += '\\';
+    escaped += c;
+  }
+  return escaped;
+}
+
 }  // namespace
 
 Includes find_includes(std::string_view text) {
@@ -84,16 +97,11 @@ Includes find_includes(std::string_view text) {
 }
 
 std::string line_directive(std::string_view name) {
-  std::string directive(line_opening);
-  for (const char c : name) {
-    if (static_cast<unsigned char>(c) < ' ') {
-      directive += fmt::format("\\{:03o}", c);
-      continue;
-    }
-    if (c == '"' || c == '\\' || c == '?') directive += '\\';
-    directive += c;
-  }
-  return directive + "\"\n";
+  return fmt::format("{}{}\"\n", line_opening, escape_for_literal(name));
+}
+
+std::string error_directive(std::string_view message) {
+  return fmt::format("#error \"{}\"\n", escape_for_literal(message));
 }
 
 std::optional<std::string> presumed_place(std::string_view text, std::size_t line) {

@@ -25,6 +25,9 @@ Includes find_includes(std::string_view text);
 /// Makes a compiler call the next line line 1 of `name`.
 std::string line_directive(std::string_view name);
 
+/// Makes a compiler fail with `message`.
+std::string error_directive(std::string_view message);
+
 /// "name:line" for a line of `text` that follows a line_directive(), else nothing.
 std::optional<std::string> presumed_place(std::string_view text, std::size_t line);
 

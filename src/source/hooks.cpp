@@ -61,10 +61,12 @@ Words wrap_flags(Build build) {
     names +=
         "calloc realloc memcpy memmove memset memcmp fread fwrite write strlen puts fputs "
         "_ZNSo5writeEPKcl _ZStlsISt11char_traitsIcEERSt13basic_ostreamIcT_ES5_PKc "
-        "sincos sincosf frexp frexpf modf modff remquo remquof";
+        "sincos sincosf frexp frexpf modf modff remquo remquof "
+        "_exit _Exit quick_exit execv execvp execve execvpe fexecve execl execlp execle";
   }
   Words flags{"-Wl,--wrap=" + join(split(names, ' '), ",--wrap=")};
-  if (build == Build::checked) flags.emplace_back("-Wl,--undefined=ferry_note_printed");
+  if (build == Build::checked)
+    flags.emplace_back("-Wl,--undefined=ferry_note_printed,--undefined=__wrap__exit");
   return flags;
 }
 

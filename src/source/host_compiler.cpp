@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include <algorithm>
+#include <future>
 #include <set>
 
 #include "core/arithmetic.hpp"
@@ -10,10 +11,13 @@
 #include "core/files.hpp"
 #include "core/process.hpp"
 #include "core/text.hpp"
+#include "core/unicode.hpp"
+#include "source/build_inputs.hpp"
 #include "source/hooks.hpp"
 #include "source/out_of_scope.hpp"
 #include "source/sides.hpp"
 #include "source/system_headers.hpp"
+#include "source/unit.hpp"
 
 namespace ferry::source {
 namespace fs = std::filesystem;
@@ -45,16 +49,25 @@ fs::path find_sim_folder() {
        "Install or move Ferry as a whole: kernels on the CPU need the files in it.");
 }
 
+[[noreturn]] void fail_step(const std::string& log, std::string_view failure,
+                            const Words& assembly_places = {}) {
+  if (const auto line = find_out_of_scope(log, assembly_places))
+    fail(Error::Kind::unsupported, *line);
+  if (contains(log, "undefined reference to `main'"))
+    fail(Error::Kind::compile, "the program has no main()");
+  for (const std::string& line : split(log, '\n')) {
+    // A line that quotes the source is indented.
+    if (!line.starts_with(' ') && contains(line, "No space left on device"))
+      fail(Error::Kind::system, line, "Make room there, or set TMPDIR to another folder.");
+  }
+  fail(Error::Kind::compile, fmt::format("{}:\n{}", failure, trim(log)));
+}
+
 std::string run_step(const Words& command, std::string_view failure,
                      const Words& assembly_places = {}) {
   const auto [succeeded, output] = run_tool(command, search_variables());
-  if (succeeded) return output;
-  if (const auto line = find_out_of_scope(output, assembly_places))
-    fail(Error::Kind::unsupported, *line);
-  if (contains(output, "undefined reference to `main'")) {
-    fail(Error::Kind::compile, "the program has no main()");
-  }
-  fail(Error::Kind::compile, fmt::format("{}:\n{}", failure, trim(output)));
+  if (!succeeded) fail_step(output, failure, assembly_places);
+  return printable(output);
 }
 
 std::string failure_of(const Translation& translation) {
@@ -100,6 +113,15 @@ Words listed_headers(const fs::path& source, const Words& own_folders) {
   return {headers.begin(), headers.end()};
 }
 
+/// Runs a command that has -E.
+FilterResult read_output(const Words& command, const Translation& translation) {
+  std::optional<FilterResult> result =
+      run_filter(command, search_variables(), max_preprocessed_bytes);
+  if (!result) refuse_size(translation.name + ", once preprocessed,", max_preprocessed_bytes);
+  if (!result->succeeded) fail_step(result->messages, failure_of(translation));
+  return std::move(*result);
+}
+
 }  // namespace
 
 const fs::path& sim_folder() {
@@ -127,12 +149,6 @@ HostCompiler::HostCompiler(std::string name, Build build) : build_(build) {
 std::string HostCompiler::identity() const {
   std::error_code ignored;
   std::set<std::string> stamps{stamp_of(path_)};
-  // It may be a link to ccache, which runs the next program of its name.
-  for (std::size_t rank = 0; const std::string& folder : split(environment("PATH"), ':')) {
-    const fs::path namesake = folder / fs::path(path_).filename();
-    if (fs::exists(namesake, ignored))
-      stamps.insert(fmt::format("{} {}", rank++, stamp_of(namesake)));
-  }
   for (const auto& entry : fs::recursive_directory_iterator(sim_folder(), ignored)) {
     if (entry.is_regular_file(ignored)) stamps.insert(stamp_of(entry.path()));
   }
@@ -168,54 +184,71 @@ Words HostCompiler::command_for(const Translation& translation) const {
   return command + last;
 }
 
-std::string HostCompiler::preprocess(const Translation& translation, const fs::path& source,
-                                     std::string& log) const {
-  const fs::path output = fs::path(source).replace_extension("ii");
-  const Words command = command_for(translation) + reading_flags(translation, source) +
-                        Words{"-E", "-MD", "-o", output};
-  const auto read_pass = [&](Pass pass) {
-    log = run_step(command + pass_flags(translation, source, pass), failure_of(translation));
-    return read_file(output, max_preprocessed_bytes);
-  };
-  std::string device = read_pass(Pass::device);
-  if (translation.product == Product::module) return device;
-  const std::string host = read_pass(Pass::host);
-  return host == device ? host : merge_sides(host, device);
-}
-
-std::string HostCompiler::preprocess(const Translation& translation, const fs::path& source) const {
+Preprocessed HostCompiler::preprocess(const Translation& translation,
+                                      const fs::path& source) const {
   write_file(source, translation.text);
-  std::string log;
-  return preprocess(translation, source, log);
+  const Words command = command_for(translation);
+  const auto run_pass = [&](Pass pass) {
+    return read_output(command + reading_flags(translation, source) + Words{"-E", "-MD"} +
+                           pass_flags(translation, source, pass),
+                       translation);
+  };
+  // A cache hit takes as long as this does, so the three run side by side.
+  const bool has_host = translation.product == Product::program;
+  const bool has_device = translation.language == Language::cuda;
+  auto device_pass = std::async(
+      std::launch::async, [&] { return has_device ? run_pass(Pass::device) : FilterResult{}; });
+  auto toolchain = std::async(std::launch::async, [&] {
+    return identity() + describe_toolchain(command, translation.language == Language::c);
+  });
+  FilterResult host = has_host ? run_pass(Pass::host) : FilterResult{};
+  FilterResult device = device_pass.get();
+
+  // The first of the include folders has the copies of the user's headers.
+  Words scratch_folders{source.parent_path()};
+  if (!translation.include_dirs.empty()) scratch_folders.push_back(translation.include_dirs[0]);
+  CacheKey key;
+  key.add(toolchain.get());
+  for (const FilterResult* const pass : {&host, &device})
+    key.add(without_folders(pass->product, scratch_folders));
+  return {source, std::move(host.product), std::move(device.product),
+          printable(has_host ? host.messages : device.messages), key};
 }
 
 HostCompiler::Compiled HostCompiler::compile(const Translation& translation,
+                                             const Preprocessed& preprocessed,
                                              const fs::path& object) const {
-  const fs::path source = fs::path(object).replace_extension("src");
+  const auto& [source, host, device, first_log, key] = preprocessed;
+  for (const std::string& header : listed_headers(source, {source.parent_path()})) {
+    if (fs::file_size(header) > max_source_bytes) refuse_size(header, max_source_bytes);
+  }
   const bool is_checked = build_ == Build::checked;
   const bool has_own_sanitizer = contains(join(translation.flags), "-fsanitize=");
   if (is_checked && has_own_sanitizer)
     refuse("a checked build cannot have a sanitizer too", "Leave out -fsanitize.");
   const std::string sources = is_checked ? embed_sources(translation.text, translation.include_dirs,
-                                                         fs::path(object).replace_extension("all"))
+                                                         fs::path(source).replace_extension("all"))
                                          : "";
-  write_file(source, translation.text + (translation.language == Language::cuda ? "" : sources));
-  const Words own_folders = translation.include_dirs + Words{source.parent_path()};
+  const bool reads_more = has_assembler_includes(host) || has_assembler_includes(device);
   Words command = command_for(translation) + Words{"-c", "-o", object};
   if (translation.language != Language::cuda) {
-    command = command + reading_flags(translation, source) + Words{"-MD"} +
-              pass_flags(translation, source, Pass::host);
-    return {run_step(command, failure_of(translation)), {}, listed_headers(source, own_folders)};
+    // From the source itself, since a compiler warns of less within a macro. So the headers are
+    // read again, and one may have changed meanwhile.
+    write_file(source, translation.text, sources);
+    const std::string log =
+        run_step(command + reading_flags(translation, source), failure_of(translation));
+    return {log, {}, !reads_more && preprocess(translation, source).key.hex() == key.hex()};
   }
 
-  std::string log;
-  Rewritten rewritten = rewrite(preprocess(translation, source, log), translation.product, build_);
+  const bool has_one_side = translation.product == Product::module || host == device;
+  Rewritten rewritten =
+      rewrite(has_one_side ? device : merge_sides(host, device), translation.product, build_);
   write_file(source, rewritten.text, sources);
   if (rewritten.uses_volatile && !is_checked && !has_own_sanitizer)
     command = command + lockstep_flags(is_clang_);
-  log += run_step(command + Words{"-x", "c++-cpp-output", source}, failure_of(translation),
-                  rewritten.assembly_places);
-  return {log, std::move(rewritten.kernel_names), listed_headers(source, own_folders)};
+  const std::string log = run_step(command + Words{"-x", "c++-cpp-output", source},
+                                   failure_of(translation), rewritten.assembly_places);
+  return {first_log + log, std::move(rewritten.kernel_names), !reads_more};
 }
 
 Words HostCompiler::find_users_headers(const Translation& translation,

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/disk_cache.hpp"
 #include "source/rewrite.hpp"
 
 namespace ferry::source {
@@ -27,6 +28,16 @@ struct Translation {
   int architecture = default_architecture;
 };
 
+struct Preprocessed {
+  std::filesystem::path source;
+  std::string host;    ///< Empty for a module, which has no host side.
+  std::string device;  ///< Empty unless the language is CUDA C++.
+  std::string log;
+  /// Covers these texts, the flags and the compiler. The texts show every header that was found,
+  /// by whatever route, so the key changes whenever the compiler's input does.
+  CacheKey key;
+};
+
 /// The machine's C++ compiler, g++ or clang++, as a compiler of CUDA C++ for the CPU. A failure
 /// throws Error::Kind::compile with the log, or Error::Kind::unsupported with one line.
 class HostCompiler {
@@ -34,20 +45,23 @@ class HostCompiler {
   /// `name`, else FERRY_CXX, else the first of c++, g++ and clang++ on the PATH.
   explicit HostCompiler(std::string name = {}, Build build = Build::plain);
 
-  /// All that decides a result, apart from the input.
+  /// Tells this compiler, this kind of build and this copy of Ferry from any other.
   std::string identity() const;
+
+  /// Runs the preprocessor on the translation's text, which it first writes to `source`.
+  Preprocessed preprocess(const Translation& translation,
+                          const std::filesystem::path& source) const;
 
   struct Compiled {
     std::string log;
     std::vector<std::string> kernel_names;
-    std::vector<std::string> system_headers;
+    /// False if the object depends on more than the preprocessed text's key covers.
+    bool matches_key;
   };
 
-  /// Leaves its other files beside the object.
-  Compiled compile(const Translation& translation, const std::filesystem::path& object) const;
-
-  /// Of CUDA C++, whose text it writes to `source` first.
-  std::string preprocess(const Translation& translation, const std::filesystem::path& source) const;
+  /// Leaves its other files beside the source.
+  Compiled compile(const Translation& translation, const Preprocessed& preprocessed,
+                   const std::filesystem::path& object) const;
 
   /// Those that are neither the system's nor Ferry's, nor beside `source`, which it writes first.
   std::vector<std::string> find_users_headers(const Translation& translation,
@@ -59,8 +73,6 @@ class HostCompiler {
 
  private:
   std::vector<std::string> command_for(const Translation& translation) const;
-  std::string preprocess(const Translation& translation, const std::filesystem::path& source,
-                         std::string& log) const;
 
   std::string path_;
   bool is_clang_;

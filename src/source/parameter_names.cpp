@@ -78,10 +78,12 @@ std::optional<Names> parameter_names(const Unit& unit, std::string_view kernel, 
   // Macros or an #if hide the answer. The host's preprocessor is slower, and may not be there.
   try {
     const TemporaryFolder scratch;
-    const std::string text = HostCompiler().preprocess(
-        {Translation::Language::cuda, Product::module, unit.name(),
-         "#include <cuda_runtime.h>\n" + unit.text(), unit.write_headers(scratch)},
-        scratch.path() / "source");
+    const std::string text =
+        HostCompiler()
+            .preprocess({Translation::Language::cuda, Product::module, unit.name(),
+                         "#include <cuda_runtime.h>\n" + unit.text(), unit.write_headers(scratch)},
+                        scratch.path() / "source")
+            .device;
     found.clear();
     find_definitions(Tokens(text, Tokens::Stage::preprocessed), name, count, found);
   } catch (const Error&) {

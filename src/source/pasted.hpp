@@ -6,9 +6,13 @@
 // What a web page, a word processor or an input method leaves in code.
 namespace ferry::source {
 
-/// Makes no-break and other unusual spaces plain, and drops those of no width. Literals keep
-/// theirs, unless the code has some too: then all came from one paste.
+/// Makes no-break and other unusual spaces plain, and drops those of no width. Literals keep all
+/// their bytes.
 std::string with_plain_spaces(std::string text);
+
+/// In GBK and Shift JIS, a character's second byte may be a backslash. At the end of a // comment
+/// it would make the next line a comment too, so there it becomes a space.
+std::string with_comments_ended(std::string text);
 
 /// A line, such as `k.cu:3: '；' is not ';'`, for each of the first few places where code has a
 /// full-width or typographic mark. Empty if there is none.

@@ -11,17 +11,6 @@ namespace ferry::source {
 namespace fs = std::filesystem;
 namespace {
 
-/// An empty part of such a list means the working directory.
-std::vector<std::string> folders_in(std::string_view list) {
-  std::vector<std::string> folders;
-  for (std::size_t start = 0; start <= list.size();) {
-    const std::size_t end = std::min(list.find(':', start), list.size());
-    folders.emplace_back(end == start ? "." : list.substr(start, end - start));
-    start = end + 1;
-  }
-  return folders;
-}
-
 std::vector<std::string> words_of_make(std::string_view rule) {
   std::vector<std::string> words(1);
   for (std::size_t at = 0; at < rule.size(); ++at) {
@@ -38,6 +27,16 @@ std::vector<std::string> words_of_make(std::string_view rule) {
 }
 
 }  // namespace
+
+std::vector<std::string> folders_in(std::string_view list) {
+  std::vector<std::string> folders;
+  for (std::size_t start = 0; !list.empty() && start <= list.size();) {
+    const std::size_t end = std::min(list.find(':', start), list.size());
+    folders.emplace_back(end == start ? "." : list.substr(start, end - start));
+    start = end + 1;
+  }
+  return folders;
+}
 
 bool is_toolkit_folder(const fs::path& folder) {
   std::error_code ignored;

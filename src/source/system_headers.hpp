@@ -7,6 +7,9 @@
 // The headers that a compiler finds by itself, and that a Unit therefore does not read.
 namespace ferry::source {
 
+/// Splits a list such as CPATH's, in which an empty part means the working directory.
+std::vector<std::string> folders_in(std::string_view list);
+
 /// A CUDA or Cambricon toolkit's include folder, which would hide the stand-ins' headers.
 bool is_toolkit_folder(const std::filesystem::path& folder);
 

@@ -4,7 +4,6 @@
 #include <array>
 #include <utility>
 
-#include "core/arithmetic.hpp"
 #include "core/embedded.hpp"
 #include "core/fail.hpp"
 #include "core/text.hpp"
@@ -21,7 +20,6 @@ namespace ferry::source {
 namespace fs = std::filesystem;
 namespace {
 
-constexpr std::size_t max_source_bytes = 64 * mib;
 constexpr std::string_view kernel_header = "ferry/kernel.h";
 
 /// Such a flag leads the compiler to files that the Unit has not read.
@@ -33,6 +31,11 @@ bool names_files(const std::string& flag) {
   });
 }
 
+bool reads_the_clock(std::string_view text) {
+  return contains(text, "__DATE__") || contains(text, "__TIME__") ||
+         contains(text, "__TIMESTAMP__");
+}
+
 std::string copy_name(std::size_t index) { return fmt::format("ferry-header-{}.h", index); }
 
 }  // namespace
@@ -41,9 +44,7 @@ Unit::Unit(std::string_view bytes, std::string name, const fs::path& folder,
            const std::vector<std::string>& include_dirs, const std::vector<std::string>& defines,
            Search search)
     : name_(std::move(name)) {
-  if (bytes.size() > max_source_bytes) {
-    refuse(fmt::format("{} is over the limit of {}", name_, format_bytes(max_source_bytes)));
-  }
+  if (bytes.size() > max_source_bytes) refuse_size(name_, max_source_bytes);
   for (const std::string& define : defines) text_ += define_directive(define);
 
   std::vector<fs::path> dirs(include_dirs.begin(), include_dirs.end());
@@ -76,8 +77,8 @@ Unit Unit::from_file(const std::string& path, const std::vector<std::string>& in
 }
 
 std::string Unit::clean(std::string_view bytes, const std::string& name) {
-  std::string text = with_plain_spaces(decode(bytes, name));
-  if (!is_ascii(text)) lookalikes_ += find_lookalikes(text, name);
+  std::string text = with_plain_spaces(with_comments_ended(decode(bytes, name)));
+  lookalikes_ += find_lookalikes(text, name);
   return text;
 }
 
@@ -112,17 +113,23 @@ std::optional<std::size_t> Unit::resolve(const std::string& name, const fs::path
       return known->second;
     try {
       headers_.push_back({path, clean(read_file(path, max_source_bytes), path)});
-      return index_by_path_[path] = headers_.size() - 1;
-    } catch (const Error&) {
-      is_complete_ = false;  // The compiler will say so, if it needs the file.
-      break;
+    } catch (const Error& error) {
+      // It may be under a false #if, so the refusal waits until the compiler needs the file.
+      headers_.push_back({path, error_directive(error.details().problem)});
     }
+    return index_by_path_[path] = headers_.size() - 1;
   }
   return {};
 }
 
+bool Unit::has_all_headers(const std::vector<std::string>& flags) const {
+  return is_complete_ && std::ranges::none_of(flags, names_files);
+}
+
 std::optional<CacheKey> Unit::key(const std::vector<std::string>& flags) const {
-  if (!is_complete_ || std::ranges::any_of(flags, names_files)) return {};
+  if (!has_all_headers(flags) || std::ranges::any_of(texts(), reads_the_clock) ||
+      std::ranges::any_of(flags, reads_the_clock))
+    return {};
   CacheKey key;
   key.add(text_);
   for (const auto& [path, text] : headers_) key.add(path.string()).add(text);

@@ -9,10 +9,14 @@
 #include <string_view>
 #include <vector>
 
+#include "core/arithmetic.hpp"
 #include "core/disk_cache.hpp"
 #include "core/files.hpp"
 
 namespace ferry::source {
+
+/// Of a source, and of each header.
+constexpr std::size_t max_source_bytes = 64 * mib;
 
 /// A source and all that it may include, read once. Ferry resolves each #include itself and points
 /// it at a copy. So every compiler finds the same headers, in any encoding, and a binary always
@@ -36,7 +40,10 @@ class Unit {
   /// The source after its defines, with its lines numbered as the user sees them.
   const std::string& text() const { return text_; }
 
-  /// Nothing if the source, compiled with these flags, may depend on a file that was not read.
+  /// False if the source, compiled with these flags, may include a file of the user's that was not
+  /// read.
+  bool has_all_headers(const std::vector<std::string>& flags) const;
+  /// Nothing unless it has all its headers, nor if the result may depend on the time.
   std::optional<CacheKey> key(const std::vector<std::string>& flags = {}) const;
 
   /// The files that were read besides the source, some perhaps under a false #if.

@@ -3,6 +3,7 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${sim_dir})
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${sim_dir})
 
 add_library(ferry_cudart SHARED
+  findings_log.cpp
   journal.cpp
   cudart/allocations.cpp
   cudart/checking.cpp
@@ -53,17 +54,19 @@ ferry_add_cnrt(strict_6 cnrt-6 cnrt/only_6.cpp)
 
 # These become part of what Ferry compiles, which is never sanitized.
 add_library(ferry_device STATIC
-  ../sim/device/checked.cpp ../sim/device/checked_libc.cpp ../sim/device/hooks.cpp ../sim/device/libc.cpp)
-add_library(ferry_opencl STATIC opencl/fallback.cpp)
+  ../sim/device/checked.cpp ../sim/device/checked_exits.cpp ../sim/device/checked_libc.cpp
+  ../sim/device/hooks.cpp ../sim/device/libc.cpp)
+add_library(ferry_opencl STATIC opencl/checked_calls.cpp opencl/fallback.cpp opencl/oclgrind_shadow.cpp)
 target_include_directories(ferry_device SYSTEM PRIVATE ../sim/include)
-target_include_directories(ferry_opencl SYSTEM PRIVATE ${FERRY_OPENCL_INCLUDE_DIR})
-target_compile_definitions(ferry_opencl PRIVATE CL_TARGET_OPENCL_VERSION=120)
+target_include_directories(ferry_opencl PRIVATE ..)
+target_include_directories(ferry_opencl SYSTEM PRIVATE ../sim/include ${FERRY_OPENCL_INCLUDE_DIR})
+target_compile_definitions(ferry_opencl PRIVATE CL_TARGET_OPENCL_VERSION=120 CL_USE_DEPRECATED_OPENCL_1_2_APIS)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
   # As host_compiler.cpp does for the rest of a module.
   target_compile_options(ferry_device PRIVATE $<$<CXX_COMPILER_ID:GNU>:-mtls-dialect=trad>)
 endif()
 # A program takes only the members that it needs.
-set_target_properties(ferry_device PROPERTIES UNITY_BUILD OFF)
+set_target_properties(ferry_device ferry_opencl PROPERTIES UNITY_BUILD OFF)
 foreach(target ferry_device ferry_opencl)
   target_compile_options(${target} PRIVATE -fno-sanitize=all -O2)
 endforeach()

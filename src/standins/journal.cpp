@@ -1,30 +1,48 @@
 #include "standins/journal.hpp"
 
 #include <fcntl.h>
+#include <fmt/core.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
-#include <cstdlib>
+#include <filesystem>
+#include <fstream>
 
 namespace ferry::standins {
+namespace fs = std::filesystem;
 namespace {
 
-Journal* open_journal() {
-  const char* const path = std::getenv(Journal::variable);
-  const int file = path ? open(path, O_RDWR | O_CLOEXEC) : -1;
-  if (file < 0) return nullptr;
-  const bool is_whole = lseek(file, 0, SEEK_END) == sizeof(Journal);
-  void* const mapping =
-      is_whole ? mmap(nullptr, sizeof(Journal), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0)
-               : MAP_FAILED;
-  close(file);
-  return mapping == MAP_FAILED ? nullptr : static_cast<Journal*>(mapping);
+/// 0 if it has none, or if that cannot be read.
+pid_t parent_of(pid_t process) {
+  std::ifstream status(fmt::format("/proc/{}/status", process));
+  for (std::string line; std::getline(status, line);) {
+    if (line.starts_with("PPid:")) return std::stoi(line.substr(5));
+  }
+  return 0;
 }
 
 }  // namespace
 
+Descriptor open_journal() {
+  const fs::path wanted = fmt::format("/memfd:{} (deleted)", Journal::file_name);
+  for (pid_t process = getpid(); process != 0; process = parent_of(process)) {
+    std::error_code failed;
+    for (fs::directory_iterator link(fmt::format("/proc/{}/fd", process), failed);
+         link != end(link); link.increment(failed)) {
+      if (fs::read_symlink(*link, failed) == wanted)
+        return Descriptor(open(link->path().c_str(), O_RDWR | O_APPEND | O_CLOEXEC));
+    }
+  }
+  return Descriptor();
+}
+
+Journal* map_journal(int file) {
+  if (lseek(file, 0, SEEK_END) < off_t{sizeof(Journal)}) return nullptr;
+  void* const mapping = mmap(nullptr, sizeof(Journal), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+  return mapping == MAP_FAILED ? nullptr : static_cast<Journal*>(mapping);
+}
+
 Journal* journal() {
-  static Journal* const opened = open_journal();
+  static Journal* const opened = map_journal(open_journal().get());
   return opened;
 }
 

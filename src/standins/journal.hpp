@@ -5,15 +5,18 @@
 #include <cstdint>
 #include <string_view>
 
+#include "core/descriptor.hpp"
+
 namespace ferry::standins {
 
-/// What a program tells `ferry run` as it goes. Both map one file, so it survives any end of the
-/// program. The program can write anything here, and the reader trusts none of it.
+/// What a program and all its descendants tell `ferry run` or `ferry check` as they go. It is a
+/// file in memory that each maps, so it survives any end of theirs, and a full disk. Their findings
+/// are appended to that file. A program can write anything here, and the reader trusts none of it.
 struct Journal {
-  /// Holds the file's path.
-  static constexpr const char* variable = "FERRY_JOURNAL";
-  /// Set if the command is `ferry check`.
-  static constexpr const char* checking_variable = "FERRY_CHECKING";
+  static constexpr const char* file_name = "ferry-journal";
+
+  /// Who holds the file, and reads it in the end.
+  enum class Reader { ferry_run, ferry_check, checked_program };
 
   struct Launch {
     std::array<char, 256> kernel;
@@ -30,14 +33,27 @@ struct Journal {
     std::array<std::uint64_t, 32> stack;
   };
 
-  std::uint64_t device_memory_limit;  ///< From `ferry run`; 0 for none.
+  Reader reader;
+  std::uint64_t device_memory_limit;  ///< 0 for none.
+  /// Gives each checked process a number, since the system's are used again.
+  std::atomic<std::uint32_t> checked_processes;
+  /// Those that have work under way, or a verdict still open. One that is killed stays counted.
+  std::atomic<std::uint32_t> unsettled_processes;
+  std::atomic<int> append_error;  ///< The errno of findings that could not be appended.
+  std::atomic<bool> has_unchecked_launch;
   Crash crash;
   std::array<char, 48> called_before_init;  ///< The first function of CNRT 4 that was.
   std::atomic<std::uint64_t> launch_count;
   std::array<Launch, 10'000> launches;  ///< The first so many.
 };
 
-/// Null unless `ferry run` or `ferry check` started the program.
+/// Opens, for appending, the journal that this process holds, or else its nearest ancestor. A child
+/// thus finds it even if its parent has cleared the environment and closed every descriptor.
+Descriptor open_journal();
+/// Null if the file is no journal. The mapping lasts until the process ends.
+Journal* map_journal(int file);
+
+/// Null unless the program descends from one that reads a journal.
 Journal* journal();
 
 void set_text(auto& field, std::string_view text) { text.copy(field.data(), field.size()); }

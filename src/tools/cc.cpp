@@ -71,7 +71,7 @@ void compile_each(const BuildRequest& request, const ProgramBuild& build) {
   for (const auto& source : build.sources()) {
     const std::string object =
         first_of(request.output, request.object_folder / fs::path(default_object(source.unit)));
-    write_file(object, build.compile(source));
+    write_file(object, build.compile(source).bytes);
     note_dependencies(request, build, source, object);
   }
 }
@@ -83,7 +83,7 @@ void archive(const BuildRequest& request, const ProgramBuild& build) {
   for (const auto& source : build.sources()) {
     command.push_back(scratch.path() /
                       fmt::format("{}-{}", command.size(), default_object(source.unit)));
-    write_file(command.back(), build.compile(source));
+    write_file(command.back(), build.compile(source).bytes);
   }
   for (const auto& [text, language] : request.inputs) {
     if (!language && !text.starts_with('-')) command.push_back(text);
@@ -96,8 +96,10 @@ void archive(const BuildRequest& request, const ProgramBuild& build) {
 void device_link(const BuildRequest& request) {
   const TemporaryFolder scratch;
   const fs::path object = scratch.path() / "empty.o";
-  source::HostCompiler().compile(
-      {source::Translation::Language::c, source::Product::program, "-dlink", "\n"}, object);
+  const source::Translation empty{source::Translation::Language::c, source::Product::program,
+                                  "-dlink", "\n"};
+  const source::HostCompiler compiler;
+  compiler.compile(empty, compiler.preprocess(empty, scratch.path() / "empty.src"), object);
   write_file(first_of(request.output, "a_dlink.o"), read_file(object, gib));
 }
 

@@ -1,7 +1,6 @@
 #include "tools/oclgrind.hpp"
 
 #include <algorithm>
-#include <array>
 #include <map>
 #include <set>
 
@@ -113,7 +112,7 @@ check::Place place_in(const SourceFile& file, unsigned line) {
   return place;
 }
 
-/// Oclgrind quotes the bytes that were saved, and the sources are decoded: only ASCII compares.
+/// The program may have changed the encoding on the way to Oclgrind, so only ASCII is compared.
 std::string ascii_start(std::string_view line) {
   const auto is_ascii = [](char character) { return static_cast<unsigned char>(character) < 128; };
   return trim({line.begin(), std::ranges::find_if_not(line, is_ascii)});
@@ -173,36 +172,6 @@ std::vector<fs::path> kernel_paths_near(const std::vector<SourceFile>& host_sour
   return paths;
 }
 
-struct Obstacle {
-  std::string_view spelling;  ///< With no white space.
-  std::string_view name;
-};
-
-constexpr std::array obstacles{
-    // It does not see these fill the memory.
-    Obstacle{"FillBuffer", "clEnqueueFillBuffer"},
-    Obstacle{"CL_MEM_USE_HOST_PTR", "CL_MEM_USE_HOST_PTR"},
-    Obstacle{"CL_MAP_READ|CL_MAP_WRITE", "a mapping for both reading and writing"},
-    Obstacle{"CL_MAP_WRITE|CL_MAP_READ", "a mapping for both reading and writing"},
-    Obstacle{"read_image", "an image"},
-    // It gives up on the kernel at a result that comes through a pointer.
-    Obstacle{"fract(", "fract"},
-    Obstacle{"frexp(", "frexp"},
-    Obstacle{"lgamma_r(", "lgamma_r"},
-    Obstacle{"modf(", "modf"},
-    Obstacle{"remquo(", "remquo"},
-    Obstacle{"sincos(", "sincos"},
-};
-
-/// It crashes on one that is made of shorter vectors, which the text alone cannot rule out.
-bool has_vector_literal(std::string_view dense_text) {
-  for (const char* scalar : {"char", "short", "int", "long", "half", "float", "double"}) {
-    for (const int width : {3, 4, 8, 16})
-      if (contains(dense_text, fmt::format("{}{})(", scalar, width))) return true;
-  }
-  return false;
-}
-
 }  // namespace
 
 std::vector<SourceFile> kernel_files_near(const std::vector<SourceFile>& host_sources) {
@@ -223,39 +192,20 @@ std::vector<SourceFile> kernel_files_near(const std::vector<SourceFile>& host_so
   return files;
 }
 
-std::string obstacle_to_uninitialized_check(const std::vector<SourceFile>& sources) {
-  for (const SourceFile& file : sources) {
-    std::string dense;  // With no comments either.
-    for (const Token& token : Tokens(file.text, Tokens::Stage::raw)) dense += token.text;
-    std::erase_if(dense, [](char character) { return contains(" \t\n", {&character, 1}); });
-    for (const Obstacle& obstacle : obstacles)
-      if (contains(dense, obstacle.spelling)) return std::string(obstacle.name);
-    if (has_vector_literal(dense)) return "a vector literal";
-  }
-  return {};
-}
-
-std::vector<std::string> under_oclgrind(const fs::path& program, const fs::path& log,
-                                        const std::vector<SourceFile>& sources) {
+std::vector<std::string> oclgrind_command() {
   const std::string oclgrind = find_program("oclgrind");
   if (oclgrind.empty()) {
     fail(Error::Kind::unavailable, "OpenCL programs are checked by oclgrind, which is not on PATH",
          "Install it: on Debian and Ubuntu, the package is oclgrind.");
   }
-  // With exec the program keeps the shell's process, and so its exit status or signal is seen.
-  const std::string script =
-      "unset OCLGRIND_LOG OCLGRIND_QUICK OCLGRIND_INTERACTIVE OCLGRIND_UNINITIALIZED; "
-      R"(exec "$@" 2>"$0")";
-  std::vector<std::string> command{"/bin/sh", "-c", script, log, oclgrind};
-  command.insert(command.end(), {"--check-api", "--data-races", "--uniform-writes"});
-  if (obstacle_to_uninitialized_check(sources).empty()) command.emplace_back("--uninitialized");
+  std::vector<std::string> command{oclgrind, "--check-api", "--data-races", "--uniform-writes",
+                                   "--uninitialized"};
   // The optimiser removes faulty accesses, and threads would change the order of the reports.
   command.insert(command.end(), {"--build-options", "-cl-opt-disable", "--num-threads", "1"});
   // Each repeat counts, so under the usual 1000 one fault hides all later ones.
   command.insert(command.end(), {"--max-errors", "100000"});
   // GPUs have up to twice its usual 32 KiB.
   command.insert(command.end(), {"--local-mem-size", std::to_string(64 * kib)});
-  command.push_back(fs::absolute(program));
   return command;
 }
 

@@ -18,15 +18,8 @@ struct SourceFile {
 /// or in the working directory. Those that cannot be read, or are too many, are left out.
 std::vector<SourceFile> kernel_files_near(const std::vector<SourceFile>& host_sources);
 
-/// What in the sources would make Oclgrind's check of uninitialised values crash or give false
-/// alarms, such as "clEnqueueFillBuffer"; or empty. With one, under_oclgrind leaves that check off.
-std::string obstacle_to_uninitialized_check(const std::vector<SourceFile>& sources);
-
-/// The command to exec, to which the program's arguments can be added. All of standard error goes
-/// to `log`: Oclgrind's own log file lacks failed calls, and each new context empties it.
-std::vector<std::string> under_oclgrind(const std::filesystem::path& program,
-                                        const std::filesystem::path& log,
-                                        const std::vector<SourceFile>& sources);
+/// To be followed by a program and its arguments. Fails if there is no Oclgrind.
+std::vector<std::string> oclgrind_command();
 
 /// In the order in which they were first reported. Any text will do.
 std::vector<check::Finding> read_oclgrind_log(std::string_view log,

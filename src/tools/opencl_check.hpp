@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/checker/options.hpp"
+#include "core/files.hpp"
 #include "tools/oclgrind.hpp"
 #include "tools/program_build.hpp"
 
@@ -10,17 +10,20 @@ namespace ferry::tools {
 class OpenclCheck {
  public:
   /// Fails if there is no Oclgrind.
-  OpenclCheck(const ProgramBuild& build, const std::filesystem::path& program,
-              std::filesystem::path log);
+  explicit OpenclCheck(const ProgramBuild& build);
 
-  const std::vector<std::string>& command() const { return command_; }
+  /// For the process that is to become the program. Sends its standard error to the log, and
+  /// returns the command to exec, to which the program's arguments can be added.
+  std::vector<std::string> enter(const std::filesystem::path& program) const;
   /// After the run. Also passes on what the program wrote to standard error.
-  void add_findings(check::Report& report, const check::Options& options) const;
+  void add_findings(check::Report& report) const;
 
  private:
-  std::filesystem::path log_;
   std::vector<SourceFile> sources_;
   std::vector<std::string> command_;
+  // Oclgrind's own log file lacks failed calls, and each new context empties it.
+  MemoryFile log_;
+  Descriptor writer_;
 };
 
 }  // namespace ferry::tools

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 #include <cstdio>
-#include <functional>
 
 #include "core/arithmetic.hpp"
 #include "core/fail.hpp"
@@ -52,26 +51,47 @@ void require_checked(const fs::path& input) {
   }
 }
 
-struct Made {
-  std::string bytes;
-  std::vector<std::string> system_headers{};
-};
+/// The system's OpenCL, behind the functions of standins/opencl/.
+std::vector<std::string> opencl_inputs(source::Build build) {
+  std::string wrapped = "clGetDeviceIDs clCreateContextFromType";
+  std::vector<std::string> inputs{source::sim_folder() / "libferry_opencl.a", "-l:libOpenCL.so.1"};
+  if (build == source::Build::checked) {
+    wrapped +=
+        " clEnqueueNDRangeKernel clEnqueueTask clFlush clReleaseCommandQueue "
+        "clFinish clWaitForEvents clGetEventInfo "
+        "clSetEventCallback clEnqueueReadBuffer clEnqueueWriteBuffer clEnqueueMapBuffer "
+        "clEnqueueReadBufferRect clEnqueueWriteBufferRect clEnqueueReadImage clEnqueueWriteImage "
+        "clEnqueueMapImage";
+    inputs.insert(inputs.begin(),
+                  "-Wl,--undefined=_ZN8oclgrind13Uninitialized9memoryMapEPKNS_6MemoryEmmmm,"
+                  "--export-dynamic-symbol=_ZN*8oclgrind*");
+  }
+  inputs.push_back("-Wl,--wrap=" + join(split(wrapped, ' '), ",--wrap="));
+  return inputs;
+}
 
-std::string cached(const std::optional<CacheKey>& key, const std::function<Made()>& make) {
-  const DiskCache cache("programs");
-  if (std::optional<std::string> kept = key ? cache.find(*key) : std::nullopt)
-    return std::move(*kept);
-  Made made = make();
-  if (key) cache.store(*key, made.bytes, made.system_headers);
-  return std::move(made.bytes);
+/// Whether a flag for the host compiler is sure to give the linker no file to read.
+bool adds_nothing_to_link(const std::string& flag) {
+  constexpr std::array starts{"-O", "-g", "-W", "-w", "-D", "-U", "-I", "-m", "-f", "-p", "-std="};
+  return !flag.starts_with("-Wl,") &&
+         std::ranges::any_of(starts, [&](const char* start) { return flag.starts_with(start); });
+}
+
+/// A library in one of these folders would hide the system's.
+std::string stamp_library_path() {
+  std::string stamps;
+  for (const std::string& folder : source::folders_in(environment("LIBRARY_PATH"))) {
+    std::error_code absent;
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder, absent))
+      stamps += stamp_of(entry.path());
+  }
+  return stamps;
 }
 
 }  // namespace
 
 ProgramBuild::ProgramBuild(BuildRequest request)
-    : request_(std::move(request)),
-      compiler_(cpp_compiler(request_.compiler), request_.build),
-      identity_(compiler_.identity()) {
+    : request_(std::move(request)), compiler_(cpp_compiler(request_.compiler), request_.build) {
   std::vector<std::string> defines = request_.defines;
   std::erase_if(defines, configures_system);
   for (const auto& [path, language] : request_.inputs) {
@@ -112,7 +132,8 @@ source::Translation ProgramBuild::translation_of(const Source& source,
 
 std::vector<std::string> ProgramBuild::headers_of(const Source& source) const {
   std::vector<std::string> headers = source.unit.header_paths();
-  if (object_key(source) && source::search_variables().empty()) return headers;
+  if (source.unit.has_all_headers(flags_for(source.language)) && source::search_variables().empty())
+    return headers;
   const TemporaryFolder scratch;
   for (std::string& header :
        compiler_.find_users_headers(translation_of(source, scratch), scratch.path() / "unit.src")) {
@@ -121,57 +142,58 @@ std::vector<std::string> ProgramBuild::headers_of(const Source& source) const {
   return headers;
 }
 
-std::optional<CacheKey> ProgramBuild::object_key(const Source& source) const {
-  std::optional<CacheKey> key = source.unit.key(flags_for(source.language));
-  if (!key) return {};
-  // Debuggers find the source by the working directory, which the object records.
+ProgramBuild::Object ProgramBuild::compile(const Source& source) const try {
+  const TemporaryFolder scratch;
+  const source::Translation translation = translation_of(source, scratch);
+  const source::Preprocessed preprocessed =
+      compiler_.preprocess(translation, scratch.path() / "unit.src");
+  // An object has the working directory, for debuggers, and may have the source with its comments.
   std::error_code ignored;
-  return key->add(identity_).add(fmt::format("{} {} {}", static_cast<int>(source.language),
-                                             request_.architecture,
-                                             fs::current_path(ignored).string()));
+  CacheKey key = CacheKey(preprocessed.key).add(fs::current_path(ignored).string());
+  for (const std::string_view text : source.unit.texts()) key.add(text);
+  if (std::optional<std::string> kept = cache_.find(key)) return {std::move(*kept), key};
+
+  const fs::path file = scratch.path() / "unit.o";
+  const auto compiled = compiler_.compile(translation, preprocessed, file);
+  std::fputs(compiled.log.c_str(), stderr);
+  Object object{read_file(file, gib), key};
+  if (compiled.matches_key) cache_.store(key, object.bytes);
+  return object;
+} catch (const Error& error) {
+  throw source.unit.explain(error);
 }
 
-std::optional<CacheKey> ProgramBuild::program_key(const std::vector<std::string>& objects) const {
+/// Only the linker knows which files a library, a script or a flag of the user's leads it to. So
+/// there is a key only for a link of nothing but the objects and the compiler's own libraries.
+std::optional<CacheKey> ProgramBuild::program_key(const std::vector<Object>& objects) const {
+  if (!std::ranges::all_of(request_.host_flags, adds_nothing_to_link)) return {};
   CacheKey key;
   key.add(fmt::format("program {} {}", request_.links_opencl, request_.links_cnrt));
-  for (const Source& source : sources_) {
-    const std::optional<CacheKey> part = object_key(source);
-    if (!part) return {};
-    key.add(part->hex());
-  }
-  for (const std::string& object : objects) key.add(object);
+  key.add(stamp_library_path()).add(environment("LD_RUN_PATH"));
+  for (const std::string& flag : request_.host_flags) key.add(flag);
+  for (const Object& object : objects) key.add(object.key.hex()).add(object.bytes);
   for (const auto& [text, language] : request_.inputs) {
-    // Any other input may be a file that has changed.
     if (!language && text != "-lm" && text != "-lpthread" && text != "-lgomp") return {};
     key.add(text);
   }
   return key;
 }
 
-std::string ProgramBuild::compile(const Source& source) const {
-  return cached(object_key(source), [&] {
-    const TemporaryFolder scratch;
-    const fs::path object = scratch.path() / "unit.o";
-    try {
-      auto compiled = compiler_.compile(translation_of(source, scratch), object);
-      std::fputs(compiled.log.c_str(), stderr);
-      return Made{read_file(object, gib), std::move(compiled.system_headers)};
-    } catch (const Error& error) {
-      throw source.unit.explain(error);
-    }
-  });
-}
-
 std::string ProgramBuild::link() const {
   for (const auto& [text, language] : request_.inputs) {
     if (request_.build == source::Build::checked && !text.starts_with('-')) require_checked(text);
   }
-  std::vector<std::string> objects;
+  std::vector<Object> objects;
   for (const Source& source : sources_) objects.push_back(compile(source));
-  return cached(program_key(objects), [&] { return Made{link_afresh(objects)}; });
+  const std::optional<CacheKey> key = program_key(objects);
+  if (std::optional<std::string> kept = key ? cache_.find(*key) : std::nullopt)
+    return std::move(*kept);
+  std::string program = link_afresh(objects);
+  if (key) cache_.store(*key, program);
+  return program;
 }
 
-std::string ProgramBuild::link_afresh(const std::vector<std::string>& objects) const {
+std::string ProgramBuild::link_afresh(const std::vector<Object>& objects) const {
   const TemporaryFolder scratch;
   std::vector<std::string> inputs = request_.host_flags;
   for (auto object = objects.begin(); const auto& [text, language] : request_.inputs) {
@@ -179,12 +201,10 @@ std::string ProgramBuild::link_afresh(const std::vector<std::string>& objects) c
     inputs.push_back(language ? fmt::format("{}/{}-{}.o", scratch.path().string(), inputs.size(),
                                             fs::path(text).stem().string())
                               : text);
-    if (language) write_file(inputs.back(), *object++);
+    if (language) write_file(inputs.back(), object++->bytes);
   }
-  if (request_.links_opencl) {
-    inputs.insert(inputs.end(), {"-Wl,--wrap=clGetDeviceIDs,--wrap=clCreateContextFromType",
-                                 source::sim_folder() / "libferry_opencl.a", "-l:libOpenCL.so.1"});
-  }
+  if (request_.links_opencl)
+    std::ranges::copy(opencl_inputs(request_.build), std::back_inserter(inputs));
   if (request_.links_cnrt) inputs.push_back(source::sim_folder() / "libcnrt.so");
   const fs::path program = scratch.path() / "program";
   std::fputs(compiler_.link(source::Product::program, inputs, program).c_str(), stderr);

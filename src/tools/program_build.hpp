@@ -27,20 +27,24 @@ class ProgramBuild {
   /// For Make: those that it may include, but for the system's.
   std::vector<std::string> headers_of(const Source& source) const;
 
-  /// Each gives the bytes of a file.
-  std::string compile(const Source& source) const;
+  struct Object {
+    std::string bytes;
+    CacheKey key;
+  };
+
+  Object compile(const Source& source) const;
+  /// Gives the bytes of the program.
   std::string link() const;
 
  private:
   std::vector<std::string> flags_for(source::Translation::Language language) const;
   source::Translation translation_of(const Source& source, const TemporaryFolder& scratch) const;
-  std::optional<CacheKey> object_key(const Source& source) const;
-  std::optional<CacheKey> program_key(const std::vector<std::string>& objects) const;
-  std::string link_afresh(const std::vector<std::string>& objects) const;
+  std::optional<CacheKey> program_key(const std::vector<Object>& objects) const;
+  std::string link_afresh(const std::vector<Object>& objects) const;
 
   BuildRequest request_;
   source::HostCompiler compiler_;
-  std::string identity_;
+  DiskCache cache_{"programs"};
   std::deque<Source> sources_;
 };
 

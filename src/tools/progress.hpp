@@ -5,11 +5,13 @@
 
 #include <string_view>
 
+#include "core/unicode.hpp"
+
 namespace ferry::tools {
 
 /// Tells someone who is waiting at a terminal what is going on. A log or a pipe gets nothing.
 inline void show_progress(std::string_view text) {
-  if (isatty(STDERR_FILENO) != 0) fmt::print(stderr, "ferry: {}\n", text);
+  if (isatty(STDERR_FILENO) != 0) fmt::print(stderr, "ferry: {}\n", printable(text));
 }
 
 }  // namespace ferry::tools

@@ -13,8 +13,7 @@
 #include "core/text.hpp"
 #include "core/thread_pool.hpp"
 #include "sim/checker/image.hpp"
-#include "sim/checker/report_json.hpp"
-#include "standins/journal.hpp"
+#include "standins/findings_log.hpp"
 #include "tools/opencl_check.hpp"
 #include "tools/program_build.hpp"
 
@@ -25,6 +24,9 @@ namespace {
 using Cause = Ending::Cause;
 using Outcome = RunResult::Outcome;
 using standins::Journal;
+
+/// How long a check waits for the processes that outlive the program.
+constexpr double grace_seconds = 3;
 
 Outcome outcome_of(const Error& error) {
   if (error.kind() == Error::Kind::compile) return Outcome::compile_error;
@@ -87,14 +89,12 @@ class Run {
   }
 
   RunResult execute() const {
-    const std::uint64_t memory_limit = request_.limits.memory_bytes;
-    static_assert(offsetof(Journal, device_memory_limit) == 0);
-    write_file(journal_, {reinterpret_cast<const char*>(&memory_limit), sizeof memory_limit});
-    fs::resize_file(journal_, sizeof(Journal));
-
+    journal_->device_memory_limit = request_.limits.memory_bytes;
+    Limits limits = request_.limits;
+    if (request_.checks) limits.grace_seconds = grace_seconds;
     const Ending ending = supervisor_.run(
-        request_.limits, [&] { return become_program(); }, [&] { return describe_progress(); });
-    if (fs::exists(problem_)) return left_problem(Outcome::tool_error);
+        limits, [&] { return become_program(); }, [&] { return describe_progress(); });
+    if (fs::file_size(problem_.path()) != 0) return left_problem(Outcome::tool_error);
     RunResult result{.ending = ending};
     if (ending.cause != Cause::exit) {
       result.outcome = ending.cause == Cause::time_limit ? Outcome::timeout : Outcome::crash;
@@ -110,19 +110,31 @@ class Run {
   void prepare_checks() {
     build_request_.build = source::Build::checked;
     const ProgramBuild build(build_request_);
-    if (build.links_opencl()) opencl_.emplace(build, program_, scratch_.path() / "oclgrind");
+    if (build.links_opencl()) opencl_.emplace(build);
   }
 
   void read_report(RunResult& result, const check::Options& options) const {
-    if (!fs::exists(report_)) {
-      result = {Outcome::tool_error, "the checker did not start"};
-      return;
+    check::Report& report = result.report;
+    journal_.collect_into(report);
+    if (opencl_) opencl_->add_findings(report);
+    options.apply_to(report);
+    if (report.ran_out_of_time) {
+      result.outcome = Outcome::timeout;
+      result.problem = "a kernel was stopped at its time limit";
     }
-    result.report = check::parse_report(read_file(report_, gib));
-    if (opencl_) opencl_->add_findings(result.report, options);
-    if (!result.report.ran_out_of_time) return;
-    result.outcome = Outcome::timeout;
-    result.problem = "a kernel was stopped at its time limit";
+    if (result.outcome != Outcome::ran) {
+      report.doubt = "the program did not come to its end";
+    } else if (journal_->checked_processes == 0) {
+      report.doubt = "the checker did not start";
+    } else if (result.ending && result.ending->has_stopped_others) {
+      report.doubt = fmt::format(
+          "a process that the program started was still running {} s after its end, and was "
+          "stopped",
+          grace_seconds);
+    }
+    if (result.outcome != Outcome::ran || report.doubt.empty()) return;
+    result.outcome = Outcome::tool_error;
+    result.problem = "findings may be missing, since " + report.doubt;
   }
 
   void export_checks(check::Options options) const {
@@ -131,28 +143,27 @@ class Run {
     if (const double limit = request_.limits.seconds; limit > 0)
       options.deadline_seconds = limit - std::min(limit / 4, 0.5);
     options.export_to_environment();
-    setenv(Journal::checking_variable, "1", 1);
-    setenv(check::report_variable, report_.c_str(), 1);
   }
 
   /// How a child process tells why it failed.
   int leave_problem(Outcome outcome, std::string_view problem) const {
-    std::ofstream(problem_) << problem;
+    std::ofstream(problem_.path()) << problem;
     return static_cast<int>(outcome);
   }
-  RunResult left_problem(Outcome outcome) const { return {outcome, read_file(problem_, gib)}; }
+  RunResult left_problem(Outcome outcome) const {
+    return {outcome, read_file(problem_.path(), gib)};
+  }
 
   int become_program() const {
     const auto file = std::ranges::find_if(
         build_request_.inputs, [](const auto& input) { return !input.text.starts_with('-'); });
     std::vector<std::string> arguments{fs::path(file->text).replace_extension()};
-    if (opencl_) arguments = opencl_->command();
+    if (request_.keeps_stdout_clear) dup2(STDERR_FILENO, STDOUT_FILENO);
+    if (opencl_) arguments = opencl_->enter(program_);
     const fs::path executable = opencl_ ? fs::path(arguments.front()) : program_;
     arguments.insert(arguments.end(), request_.program_arguments.begin(),
                      request_.program_arguments.end());
-    setenv(Journal::variable, journal_.c_str(), 1);
     if (request_.checks) export_checks(*request_.checks);
-    if (request_.keeps_stdout_clear) dup2(STDERR_FILENO, STDOUT_FILENO);
     execv(executable.c_str(), c_strings(arguments).data());
     return leave_problem(
         Outcome::tool_error,
@@ -172,10 +183,7 @@ class Run {
 
   /// Empty unless the program has left its stack, and a line of the user's is on it.
   std::string locate_crash(int signal) const {
-    Journal::Crash crash{};
-    std::ifstream(journal_, std::ios::binary)
-        .seekg(offsetof(Journal, crash))
-        .read(reinterpret_cast<char*>(&crash), sizeof crash);
+    const Journal::Crash crash = journal_->crash;
     if (crash.signal != signal) return {};
     check::Image image(program_, 0);
     for (const std::uint64_t address : crash.stack) {
@@ -186,18 +194,10 @@ class Run {
   }
 
   void read_journal(RunResult& result) const {
-    std::ifstream file(journal_, std::ios::binary);
-    const auto read = [&](auto& value) {
-      return file.read(reinterpret_cast<char*>(&value), sizeof value).good();
-    };
-    file.seekg(offsetof(Journal, called_before_init));
-    decltype(Journal::called_before_init) function{};
-    read(function);
-    result.called_before_init = text_of(function);
-    read(result.launch_count);
-    for (Journal::Launch launch{}; result.launches.size() < result.launch_count &&
-                                   file.tellg() < std::streamoff{sizeof(Journal)} &&
-                                   read(launch);) {
+    result.called_before_init = text_of(journal_->called_before_init);
+    result.launch_count = journal_->launch_count;
+    for (const Journal::Launch& launch : journal_->launches) {
+      if (result.launches.size() == result.launch_count) break;
       result.launches.push_back({text_of(launch.kernel), launch.grid, launch.block,
                                  launch.shared_bytes, text_of(launch.status), launch.seconds});
     }
@@ -208,9 +208,9 @@ class Run {
   const Supervisor supervisor_;  // Before the folder, so that no signal comes until that is gone.
   const TemporaryFolder scratch_;
   const fs::path program_ = scratch_.path() / "program";
-  const fs::path journal_ = scratch_.path() / "journal";
-  const fs::path problem_ = scratch_.path() / "problem";
-  const fs::path report_ = scratch_.path() / "report";
+  const standins::OwnJournal journal_{request_.checks ? Journal::Reader::ferry_check
+                                                      : Journal::Reader::ferry_run};
+  const MemoryFile problem_{"ferry-problem"};
   std::optional<OpenclCheck> opencl_;
 };
 

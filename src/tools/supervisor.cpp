@@ -23,6 +23,7 @@ namespace {
 using Cause = Ending::Cause;
 using Processes = std::vector<pid_t>;
 constexpr std::array interrupts{SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+constexpr timespec short_interval{0, 5'000'000};
 
 Processes descendants(const Processes& spared) {
   Processes found{getpid()};
@@ -53,13 +54,17 @@ std::size_t resident_bytes_of_tree(pid_t child, const Processes& spared) {
   return bytes;
 }
 
+void reap() {
+  while (waitpid(-1, nullptr, WNOHANG) > 0) {
+  }
+}
+
 void end_descendants(const Processes& spared) {
   for (Processes left = descendants(spared); !left.empty(); left = descendants(spared)) {
     bool any_can_end = false;
     for (const pid_t process : left) any_can_end |= kill(process, SIGKILL) == 0;
     if (!any_can_end) return;
-    while (waitpid(-1, nullptr, WNOHANG) > 0) {
-    }
+    reap();
   }
 }
 
@@ -106,7 +111,7 @@ Ending Supervisor::run(const Limits& limits, const std::function<int()>& work,
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   };
   const timespec interval =
-      limits.seconds > 0 || limits.memory_bytes != 0 ? timespec{0, 5'000'000} : timespec{1, 0};
+      limits.seconds > 0 || limits.memory_bytes != 0 ? short_interval : timespec{1, 0};
   double next_progress = 3;
   while (wait4(child, &status, WNOHANG, &usage) == 0) {
     siginfo_t info{};
@@ -124,6 +129,7 @@ Ending Supervisor::run(const Limits& limits, const std::function<int()>& work,
     if (ending.cause != Cause::exit) kill(child, SIGKILL);
   }
   ending.seconds = elapsed();
+  if (ending.cause == Cause::exit) ending.has_stopped_others = !wait_for_others(limits);
   end_descendants(inherited_);
 
   // A peak between two looks counts too, so that the outcome does not depend on luck.
@@ -132,6 +138,19 @@ Ending Supervisor::run(const Limits& limits, const std::function<int()>& work,
   if (ending.cause == Cause::exit && WIFSIGNALED(status)) ending.cause = Cause::signal;
   ending.code = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status);
   return ending;
+}
+
+bool Supervisor::wait_for_others(const Limits& limits) const {
+  const auto deadline =
+      std::chrono::steady_clock::now() + std::chrono::duration<double>(limits.grace_seconds);
+  for (reap(); !descendants(inherited_).empty(); reap()) {
+    if (std::chrono::steady_clock::now() >= deadline) return false;
+    if (limits.memory_bytes != 0 && resident_bytes_of_tree(0, inherited_) > limits.memory_bytes)
+      return false;
+    const int signal = sigtimedwait(&watched_, nullptr, &short_interval);
+    if (signal > 0 && signal != SIGCHLD) return false;
+  }
+  return true;
 }
 
 Ending run_tidily(const Limits& limits, const std::function<int()>& work,

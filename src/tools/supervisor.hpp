@@ -12,6 +12,8 @@ namespace ferry::tools {
 struct Limits {
   double seconds = 0;
   std::size_t memory_bytes = 0;  ///< Resident, of all the processes together.
+  /// How long the processes that outlive the child are waited for, before they are stopped.
+  double grace_seconds = 0;
 };
 
 struct Ending {
@@ -21,6 +23,7 @@ struct Ending {
   int code = 0;  ///< The exit status, or the signal.
   double seconds = 0;
   std::size_t peak_memory_bytes = 0;
+  bool has_stopped_others = false;  ///< Some outlived the child, and the grace.
 
   /// By a signal that asks a process to end, such as Ctrl-C's.
   bool is_interrupt() const;
@@ -41,6 +44,9 @@ class Supervisor {
              const std::function<std::string()>& doing = {}) const;
 
  private:
+  /// Returns false if some are still running when the grace is over.
+  bool wait_for_others(const Limits& limits) const;
+
   sigset_t watched_{};
   sigset_t mask_before_{};
   /// A shell leaves such children, as for `> >(tee log)`. They are not ours to end.

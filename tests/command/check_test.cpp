@@ -100,6 +100,8 @@ TEST_F(Check, StopsAKernelThatNeverEndsAndSaysWhere) {
     ASSERT_THAT(kinds_in(ran.report), ElementsAre("time-limit"));
     EXPECT_EQ(ran.report["findings"][0]["line"], 2);
     EXPECT_EQ(ran.report["findings"][0]["thread"], json({5, 0, 0}));
+    EXPECT_SAYS(ran.report["findings"][0].value("cause", ""),
+                limit[0] == "--timeout" ? "--timeout set was used up" : "may never end");
   }
 }
 
@@ -128,6 +130,22 @@ TEST_F(Check, ExplainsStoresThatPileUpTheSameWayOnEveryRun) {
     const test::Variable chosen("FERRY_THREADS", threads);
     EXPECT_EQ(check({"main.cu"}).err, ran.err);
   }
+}
+
+TEST_F(Check, ClearsExactlyTheBytesOfALargeFill) {
+  const Ran ran = check_source(R"(
+      int main() {
+        constexpr size_t size = 9 << 20, first = 1001, count = 7 << 20;
+        char *device, *host = new char[size];
+        cudaMalloc(&device, size);
+        cudaMemset(device, 1, size);
+        cudaMemset(device + first, 0, count);
+        cudaMemcpy(host, device, size, cudaMemcpyDeviceToHost);
+        printf("%td %td", (char*)memchr(host, 0, size) - host, (char*)memchr(host + first, 1, size - first) - host);
+        return memchr(host + first + count, 0, size - first - count) != nullptr;
+      })");
+  EXPECT_EQ(ran.out, "1001 7341033");
+  EXPECT_EQ(ran.status, 0);
 }
 
 TEST_F(Check, CallsStoresOfOneValueSo) {

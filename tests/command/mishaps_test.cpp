@@ -52,6 +52,34 @@ TEST_F(Mishaps, AnInterruptLeavesNoProcessAndNoFile) {
   }
 }
 
+TEST_F(Mishaps, AKillLeavesNoCompilerRunning) {
+  std::filesystem::permissions(write("slow++", "#!/bin/sh\nsleep 60 & echo $! >>pids; wait\n"),
+                               std::filesystem::perms::all);
+  const test::Finished finished = shell(
+      "$ferry run main.cu -ccbin ./slow++ & until [ -s pids ]; do sleep 0.05; done; kill -KILL $!; "
+      "for i in {1..50}; do ps -o stat= -p $(paste -sd, pids) | grep -qv Z || exit 0; sleep 0.1; "
+      "done; exit 1");
+  EXPECT_EQ(finished.status, 0);
+}
+
+TEST_F(Mishaps, AClosedPipeLosesNeitherTheReportNorTheStatus) {
+  write("got", "aaaa");
+  write("want", "abcd");
+  const test::Finished finished = shell(
+      "exec 3> >(:); wait $!; $ferry compare got want --type uint8 --json report.json >&3 2>&3");
+  EXPECT_EQ(finished.status, 1);
+  EXPECT_EQ(nlohmann::json::parse(read("report.json"))["mismatches"], 3);
+}
+
+TEST_F(Mishaps, ABuildThatCannotWriteSaysWhy) {
+  std::filesystem::permissions(
+      write("full++", "#!/bin/sh\necho 'as: unit.o: No space left on device' >&2; exit 1\n"),
+      std::filesystem::perms::all);
+  const test::Ran ran = run({"main.cu", "-ccbin", "./full++"});
+  EXPECT_EQ(ran.report["outcome"], "tool-error");
+  EXPECT_SAYS(ran.err, "No space left on device", "TMPDIR");
+}
+
 TEST_F(Mishaps, AProcessThatTheShellAttachedIsLeftToFinish) {
   const test::Finished finished = shell(
       "(exec $ferry launch k.cu out=out:1 n=0 --block 1 --device cpu > >(cat >log; sleep 0.1; echo "

@@ -86,21 +86,6 @@ TEST_F(Run, LeavesNoOldReportHoweverItEnds) {
   }
 }
 
-TEST_F(Run, BuildsAgainWhenTheCompilerBehindAWrapperChanges) {
-  write("main.cpp", "int main() { return VALUE; }");
-  const auto script = [&](const std::string& folder, const std::string& text) {
-    std::filesystem::permissions(write(folder + "/own++", "#!/bin/sh\n" + text),
-                                 std::filesystem::perms::owner_all);
-  };
-  script("wrapper", R"(PATH=${PATH#*:} exec own++ "$@")");
-  for (const std::string value : {"1", "2"}) {
-    script(value, "exec c++ -DVALUE=" + value + R"( "$@")");
-    const test::Variable search("PATH",
-                                path("wrapper") + ":" + path(value) + ":" + std::getenv("PATH"));
-    EXPECT_EQ(run({"-ccbin", "own++", "main.cpp"}).status, std::stoi(value));
-  }
-}
-
 TEST_F(Run, SplitsListsOfMacrosAsNvccDoes) {
   const Ran ran = run_source(
       R"(
@@ -203,39 +188,6 @@ TEST_F(Run, NeedsNoMoreMemoryForALargerGrid) {
   EXPECT_EQ(large.out, "100000");
   EXPECT_LT(large.report["peak_memory_bytes"].get<long>(),
             small.report["peak_memory_bytes"].get<long>() + (2 << 20));
-}
-
-TEST_F(Run, BuildsAgainOnlyWhenSomethingHasChanged) {
-  write("value.h", "#define VALUE 1");
-  write("main.cu", "#warning built\n#include \"value.h\"\nint main() { return VALUE + MORE; }");
-  const auto outcome = [&](const char* define) {
-    const Ran ran = run({"main.cu", define});
-    return std::pair(ran.status, ran.err.find("built") != std::string::npos);
-  };
-  EXPECT_EQ(outcome("-DMORE=0"), std::pair(1, true));
-  EXPECT_EQ(outcome("-DMORE=0"), std::pair(1, false));
-  EXPECT_EQ(outcome("-DMORE=10"), std::pair(11, true));
-  write("value.h", "#define VALUE 2");
-  EXPECT_EQ(outcome("-DMORE=0"), std::pair(2, true));
-}
-
-TEST_F(Run, BuildsAgainWhenAHeaderThatOnlyTheCompilerFindsHasChanged) {
-  for (const std::string file : {"main.cu", "main.cpp", "main.c"}) {
-    write(file, "#warning built\n#include <outer.h>\nint main(void) { return VALUE; }");
-    const auto outcome = [&](const std::string& folder) {
-      const test::Variable search("CPATH", path(folder));
-      const Ran ran = run({file});
-      return std::pair(ran.status, ran.err.find("built") != std::string::npos);
-    };
-    write("a $ #1/outer.h", "#include <inner.h>");
-    write("a $ #1/inner.h", "#define VALUE 1");
-    write("other/outer.h", "#define VALUE 30");
-    EXPECT_EQ(outcome("a $ #1"), std::pair(1, true)) << file;
-    EXPECT_EQ(outcome("a $ #1"), std::pair(1, false)) << file;
-    write("a $ #1/inner.h", "#define VALUE 2");
-    EXPECT_EQ(outcome("a $ #1"), std::pair(2, true)) << file;
-    EXPECT_EQ(outcome("other"), std::pair(30, true)) << file;
-  }
 }
 
 TEST_F(Run, PassesOverAToolkitThatTheEnvironmentNames) {

@@ -120,7 +120,7 @@ TEST_F(Sources, GiveTheSameHoweverTheyWereSaved) {
   // The second byte of 昞 is a backslash in GBK.
   const std::string clean =
       "#include \"k.h\" // 中文\nint main() { // 昞\n  k<<<1, 1>>>(__LINE__);\n}\n";
-  const std::string header = "__global__ void k(int line) { printf(\"中文 at %d\", line); }\n";
+  const std::string header = "__global__ void k(int line) { printf(\"中文@%d\", line); }\n";
   const auto gbk = [](const std::string& text) {
     return replaced(replaced(text, "中文", "\xD6\xD0\xCE\xC4"), "昞", "\x95\x5C");
   };
@@ -130,15 +130,53 @@ TEST_F(Sources, GiveTheSameHoweverTheyWereSaved) {
       bytes += c == 1 ? std::string("-N") : c == 2 ? std::string("\x87\x65") : std::string{c, '\0'};
     return bytes;
   };
-  const std::vector<std::function<std::string(const std::string&)>> savers{
-      [](const std::string& text) { return "\xEF\xBB\xBF" + replaced(text, "\n", "\r\n"); },
-      [](const std::string& text) { return replaced(text, " ", "\u00A0"); }, gbk, utf16};
-  for (const auto& save : savers) {
+  const auto output_of = [&](const std::function<std::string(const std::string&)>& save) {
     write("我的 作业/k.h", save(header));
     write("我的 作业/main 1.cu", save(clean));
     const Ran ran = run({"我的 作业/main 1.cu"});
-    EXPECT_EQ(ran.out, "中文 at 3") << ran.err;
+    return ran.out + ran.err;
+  };
+  EXPECT_EQ(output_of([](auto text) { return "\xEF\xBB\xBF" + replaced(text, "\n", "\r\n"); }),
+            "中文@3");
+  EXPECT_EQ(output_of([](auto text) { return replaced(text, " ", "\u00A0"); }), "中文@3");
+  EXPECT_EQ(output_of(utf16), "中文@3");
+  EXPECT_EQ(output_of(gbk), gbk("中文@3"));
+}
+
+TEST_F(Sources, KeepTheBytesOfTheirLiterals) {
+  // Korean, Japanese and Russian words, in EUC-KR, Shift JIS and Windows-1251.
+  for (const std::string word : {"\xC7\xD1\xB1\xDB", "\x93\xFA\x96\x7B", "\xEC\xE8\xF0\xA0"}) {
+    const Ran ran = check_source(
+        replaced("__global__ void k(int* a) { a[sizeof \"W\"] = 1; } // W\n"
+                 "int main() { int* a; cudaMalloc(&a, 4); k<<<1, 1>>>(a); printf(\"W\"); }",
+                 "W", word));
+    EXPECT_EQ(ran.out, word);
+    EXPECT_SAYS(ran.err, "element 5 of", "\uFFFD");
+    EXPECT_SAYS(ran.report["findings"][0].value("source", ""), "sizeof \"\uFFFD");
+    EXPECT_NO_THROW(nlohmann::json(ran.err).dump()) << "the text is valid UTF-8";
   }
+}
+
+TEST_F(Sources, CannotSteerTheTerminal) {
+  const std::string comment = "/* \x1B[2J \u009B */";
+  for (const std::string& code :
+       {"int main() { absent; " + comment + " }", "#warning " + comment + "\nint main() {}",
+        "__global__ void k(int* a) { a[1] = 1; " + comment +
+            "}\nint main() { int* a; cudaMalloc(&a, 4); k<<<1, 1>>>(a); }"})
+    EXPECT_SAYS(check_source(code).err, "/*  [2J   */");
+}
+
+TEST_F(Sources, AreRefusedPastTheirLimits) {
+  std::string doubling = "#define A0 \"" + std::string(4000, 'x') + "\",\n";
+  for (int i = 1; i <= 30; ++i)
+    doubling +=
+        replaced("#define A" + std::to_string(i) + " B B\n", "B", "A" + std::to_string(i - 1));
+  EXPECT_SAYS(run_source(doubling + "A30").err, "main.cu, once preprocessed, is over the limit");
+
+  write("large.h", std::string(68'000'000, ' '));
+  for (const char* const include : {"#include \"large.h\"", "#define H \"large.h\"\n#include H"})
+    EXPECT_SAYS(run_source(include).err, "large.h is over the limit of 64 MiB");
+  EXPECT_EQ(run_source("#if 0\n#include \"large.h\"\n#endif\nint main() {}").status, 0);
 }
 
 TEST_F(Sources, HaveTheirErrorsShownAtTheirOwnLines) {

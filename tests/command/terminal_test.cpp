@@ -49,6 +49,16 @@ TEST_F(Terminal, HasColourUnlessToldNotTo) {
   EXPECT_THAT(typed(job), testing::AllOf(HasSubstr("cause:"), Not(HasSubstr("\033"))));
 }
 
+TEST_F(Terminal, LeavesAQuotedSourceUncoloured) {
+  if (!test::sanitizer_libraries().empty()) GTEST_SKIP() << "the command links no sanitizer";
+  write("main.cu",
+        "__global__ void k(int* a) { a[1] = 1; } // an error: a cause: FAILED\n"
+        "int main() { int* a; cudaMalloc(&a, 4); k<<<1, 1>>>(a); }");
+  const test::Variable allowed("NO_COLOR", "");
+  EXPECT_SAYS(typed("check main.cu"), "main.cu:1: \033[1;31merror:\033[0m",
+              "// an error: a cause: FAILED");
+}
+
 TEST_F(Terminal, ShowsProgressOnLongWork) {
   write("k.cu", "__global__ void k(int n) { while (*(volatile int*)&n) {} }");
   EXPECT_SAYS(typed("launch k.cu n=1 --grid 1 --block 1 --device cpu --timeout 4"), "s, still ");

@@ -49,7 +49,8 @@ void fuzz_npy(std::string_view text) {
 
 void fuzz_rewrite(std::string_view text) {
   attempt([&] {
-    const std::string decoded = source::with_plain_spaces(source::decode(text, "input"));
+    const std::string decoded =
+        source::with_plain_spaces(source::with_comments_ended(source::decode(text, "input")));
     source::find_lookalikes(decoded, "input");
     source::find_includes(decoded);
   });

@@ -298,26 +298,11 @@ TEST(Oclgrind, FindsKernelFilesAndSkipsTheUnreadable) {
   EXPECT_EQ(files[1].name, beside);
 }
 
-TEST(Oclgrind, ChecksForUninitialisedValuesOnlyWhereItCan) {
-  const test::Scratch scratch;
-  ASSERT_EQ(chmod(scratch.write("oclgrind", "").c_str(), 0700), 0);
-  const test::Variable path("PATH", scratch.path(""));
-  const auto is_checked = [](const std::string& text) {
-    return std::ranges::count(under_oclgrind("program", "log", {{"a.c", text}}),
-                              "--uninitialized") == 1;
-  };
-  EXPECT_TRUE(is_checked("float4 v = vload4(0, p);  // Not clEnqueueFillBuffer."));
-  for (const char* text : {"clEnqueueFillBuffer(", "CL_MAP_READ | CL_MAP_WRITE",
-                           "\"sincos (x, &c)\"", "(float8) (a, b)"}) {
-    EXPECT_FALSE(is_checked(text)) << text;
-  }
-}
-
 TEST(Oclgrind, IsUnavailableIfNotInstalled) {
   const test::Scratch scratch;
   const test::Variable path("PATH", scratch.path(""));
   try {
-    under_oclgrind("program", "log", {});
+    oclgrind_command();
     ADD_FAILURE();
   } catch (const Error& error) {
     EXPECT_EQ(error.kind(), Error::Kind::unavailable);

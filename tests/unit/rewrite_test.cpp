@@ -122,14 +122,24 @@ TEST(Rewrite, RefusesBracketsPastTheLimitOfNesting) {
   EXPECT_FAILS(rewrite(nested(1025), Product::program), compile, "deep.cu:7", "limit of 1024");
 }
 
-TEST(Pasted, SpacesStayOnlyInLiteralsOfCleanCode) {
-  EXPECT_EQ(with_plain_spaces("puts(\"a\u00A0b\"); // \u00A0"), "puts(\"a\u00A0b\"); // \u00A0");
-  EXPECT_EQ(with_plain_spaces("\u00A0puts(\"a\u00A0b\")\uFEFF;"), " puts(\"a b\");");
+TEST(Pasted, ACommentEndsAtItsLineThoughItsLastByteIsABackslash) {
+  EXPECT_EQ(with_comments_ended("a; // \x95\\\nb; // \x94\\\n"), "a; // \x95 \nb; // \x94 \n");
+  for (const char* const kept : {"// \u4E2D\\\nb;", "// \x95 \\\nb;", "\"// \x95\\\nb\";",
+                                 "#define A /* \xE9 */ caf\xE9\\\n1"})
+    EXPECT_EQ(with_comments_ended(kept), kept);
+}
+
+TEST(Pasted, SpacesStayInLiteralsAlone) {
+  EXPECT_EQ(with_plain_spaces("\u00A0puts(\"a\u00A0b\")\uFEFF;"), " puts(\"a\u00A0b\");");
+  EXPECT_EQ(with_plain_spaces("f(\u00A0R\"(\u3000\"\u00A0)\",\u00A0U'\u00A0');"),
+            "f( R\"(\u3000\"\u00A0)\", U'\u00A0');");
+  EXPECT_EQ(with_plain_spaces("int \u4E20;\u00A0"), "int \u4E20; ");
   EXPECT_EQ(with_plain_spaces(decode("\xA0\xA0int\xA0x; // caf\xE9\n", "latin")),
             "  int x; // caf\xE9\n");
 }
 
 TEST(Pasted, LookalikesCountOnlyInCode) {
+  EXPECT_SAYS(find_lookalikes("// \xA3\xBB\nf()\xA3\xBB", "a.cu"), "a.cu:2: ", "not UTF-8");
   EXPECT_EQ(find_lookalikes("/* ， */ puts(\"，\"); int 变量;", "a.cu"), "");
   EXPECT_SAYS(find_lookalikes("\nputs(“x”);\nf（）;", "a.cu"), "a.cu:2: “",
               "type \" instead\na.cu:3: （");

@@ -1,4 +1,7 @@
+#include <random>
+
 #include "backends/opencl/log.hpp"
+#include "core/unicode.hpp"
 #include "source/directives.hpp"
 #include "source/encoding.hpp"
 #include "source/unit.hpp"
@@ -19,10 +22,26 @@ TEST(Decode, GivesTheSameTextHoweverItWasSaved) {
         "a\n中\n\x1A"sv, "a\n中\0"sv,
         "\xFF\xFE"
         "a\0\r\0\n\0\x2D\x4E"sv,
-        "\xFE\xFF\0a\0\n\x4E\x2D"sv, "a\0\n\0\x2D\x4E"sv,
-        "\xFF\xFE\0\0a\0\0\0\n\0\0\0\x2D\x4E\0\0"sv}) {
+        "\xFE\xFF\0a\0\n\x4E\x2D"sv, "\xFF\xFE\0\0a\0\0\0\n\0\0\0\x2D\x4E\0\0"sv}) {
     EXPECT_EQ(decode(saved, "k.cu"), "a\n中\n") << testing::PrintToString(saved);
   }
+}
+
+TEST(Unit, KeepsEveryByteOfALiteral) {
+  std::mt19937 random(5);
+  for (int round = 0; round < 500; ++round) {
+    std::string literal = "\"";
+    for (auto left = random() % 9; left > 0; --left)
+      literal += random() % 4 == 0 ? "\u00A0" : std::string(1, static_cast<char>(random() | 0x80));
+    const Unit unit("f(\u00A0" + literal + "\"); // " + literal, "k.cu", {}, {}, {});
+    ASSERT_THAT(unit.text(), testing::HasSubstr("f( " + literal + "\");"));
+  }
+}
+
+TEST(Printable, LeavesTextAloneAndNothingElse) {
+  EXPECT_EQ(printable("a\t\"\\ 中\u00A0\n"), "a\t\"\\ 中\u00A0\n");
+  EXPECT_EQ(printable("\x1B[2J\r\x7F\u009B\0."sv), " [2J    .");
+  EXPECT_EQ(printable("caf\xE9 \x9B"), "caf\uFFFD \uFFFD");
 }
 
 TEST(Decode, RefusesWhatIsNotText) {
@@ -30,7 +49,8 @@ TEST(Decode, RefusesWhatIsNotText) {
   EXPECT_REFUSED(decode("\xFF\xFE"
                         "a\0b"sv,
                         "k.cu"),
-                 "UTF-16LE", "damaged at byte 4");
+                 "UTF-16", "damaged");
+  EXPECT_REFUSED(decode("a\0b\0"sv, "k.cu"), "byte 1 is NUL", "byte-order mark");
 }
 
 TEST(FindIncludes, SeesEverySpellingAndNoLookalike) {
@@ -100,6 +120,11 @@ TEST(Unit, NoticesAHeaderThatAppears) {
   const std::string before = key_of(path);
   folder.write("extra.h", "");
   EXPECT_NE(key_of(path), before);
+}
+
+TEST(Unit, HasNoKeyIfItReadsTheClock) {
+  EXPECT_FALSE(Unit("const char* day = __DATE__;", "k.cl", {}, {}, {}).key());
+  EXPECT_FALSE(Unit("", "k.cl", {}, {}, {}).key({"-DNOW=__TIME__"}));
 }
 
 TEST(Unit, GivesTheCompilerTheHeadersAsTheyWereWhenKeyed) {

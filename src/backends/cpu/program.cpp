@@ -137,15 +137,18 @@ Binary compile(const Source& source, source::Build build) {
   const TemporaryFolder folder;
   const std::string object = folder.path() / "kernels.o";
   const std::string library = folder.path() / "kernels.so";
-  const auto compiled =
-      compiler.compile({source::Translation::Language::cuda, source::Product::module, source.name,
-                        text, source.include_dirs, source.flags},
-                       object);
+  const source::Translation translation{source::Translation::Language::cuda,
+                                        source::Product::module,
+                                        source.name,
+                                        text,
+                                        source.include_dirs,
+                                        source.flags};
+  const auto compiled = compiler.compile(
+      translation, compiler.preprocess(translation, folder.path() / "kernels.src"), object);
   for (const std::string& request : source.requests) require_kernel(request, compiled.kernel_names);
   Binary binary;
   binary.log = trim(compiled.log + compiler.link(source::Product::module, {object}, library));
   binary.code = read_file(library, gib);
-  binary.system_headers = compiled.system_headers;
   binary.kernels = arrange(SharedObject(binary.code, nullptr).signatures(), source.requests);
   return binary;
 }

@@ -56,6 +56,9 @@ struct Context {
   Order order;
   Ledger ledger;
   HostBlocks host_blocks;
+  std::vector<std::pair<Loan, Operation>> loans;
+  /// How many verdicts wait to see what the host does, and would be given by Check::finish.
+  std::size_t open_verdicts = 0;
   /// Once a kernel has been stopped, what goes wrong afterwards is no news.
   bool has_stopped_a_kernel = false;
 };
@@ -82,6 +85,8 @@ class Check {
   virtual void fenced(const RunningBlock&, unsigned /*thread*/, ferry_sim::Scope) {}
   virtual void grid_barrier_passed(const Operation&) {}
   virtual void operation_ended(const Operation&) {}
+  /// This is now a child process, and the parent gives the verdicts that were open.
+  virtual void forked() {}
   /// Nothing more is to come before the report.
   virtual void finish() {}
 

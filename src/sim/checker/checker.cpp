@@ -19,8 +19,7 @@ void describe(Operation& operation, const sim::Launch& launch) {
 
 }  // namespace
 
-Checker::Checker(Options options, Context::Subject subject,
-                 std::function<void(const Report&)> on_news)
+Checker::Checker(Options options, Context::Subject subject, Recorder* recorder)
     : context_(std::move(options), subject, *this),
       checks_{check_pointers(context_),
               check_bounds(context_),
@@ -29,7 +28,7 @@ Checker::Checker(Options options, Context::Subject subject,
               check_initialization(context_),
               check_barriers(context_),
               context_.options.gives_advice ? check_traffic(context_) : nullptr},
-      on_news_(std::move(on_news)) {}
+      recorder_(recorder) {}
 
 Ticket Checker::submit(StreamId stream, bool is_blocking, std::string_view function,
                        const Operation* after) {
@@ -48,7 +47,12 @@ void Checker::end(const Operation& operation) {
 
 void Checker::host_waits_for(const Operation* operation) {
   const Entry entry(*this);
-  operation ? context_.order.host_waits_for(*operation) : context_.order.host_waits_for_all();
+  operation ? context_.order.host_waits_for(operation->clock) : context_.order.host_waits_for_all();
+}
+
+void Checker::host_waits_for_stream(StreamId stream, bool is_blocking) {
+  const Entry entry(*this);
+  context_.order.host_waits_for(context_.order.predecessors(stream, is_blocking));
 }
 
 Verdict Checker::vet(const Transfer& transfer, std::string_view function) {
@@ -120,6 +124,7 @@ void Checker::host_accessed(const Access& access) {
               context_.areas.find(address),
               &access,
               context_.sites.of(access.call)};
+  if (!context_.loans.empty()) check_loans(context_, touch);
   show(touch);
 }
 
@@ -128,23 +133,51 @@ void Checker::report(Finding finding, std::string_view function) {
   report_call(context_, function, std::move(finding));
 }
 
+void Checker::add_caveats(Report caveats) {
+  const Entry entry(*this);
+  context_.ledger.add_caveats(std::move(caveats));
+}
+
+void Checker::lend(const Loan& loan, std::string_view function) {
+  const Entry entry(*this);
+  context_.areas.watch(loan.start, loan.bytes, 1);
+  context_.loans.emplace_back(
+      loan, Operation{.function = std::string(function), .call = Stack::capture()});
+}
+
+void Checker::end_loans() {
+  const Entry entry(*this);
+  for (const auto& [loan, transfer] : std::exchange(context_.loans, {}))
+    context_.areas.watch(loan.start, loan.bytes, -1);
+}
+
 void Checker::pass_on_news() {
-  if (!on_news_ ||
-      std::exchange(findings_passed_on_, context_.ledger.size()) == context_.ledger.size())
-    return;
-  Report report = context_.ledger.report();
-  context_.options.apply_to(report);
-  on_news_(report);
+  if (!recorder_) return;
+  if (std::exchange(findings_passed_on_, context_.ledger.size()) != context_.ledger.size()) {
+    Report report = context_.ledger.report();
+    context_.options.apply_to(report);
+    recorder_->record(report);
+  }
+  recorder_->set_settled(context_.order.unfinished() == 0 && context_.open_verdicts == 0);
+}
+
+void Checker::leave_parent() {
+  baton_.forget_other_threads();
+  tell(&Check::forked);
+  context_.ledger.clear();
+  findings_passed_on_ = 0;
+  context_.areas.for_each_allocated(
+      [&](const Area& area) { has_parents_memory_ |= !area.freed && !area.is_shared(); });
 }
 
 Report Checker::conclude(bool looks_for_leaks) {
   const sim::Baton::Turn turn(baton_);
   tell(&Check::finish);
-  if (looks_for_leaks) report_leaks(context_);
+  if (looks_for_leaks && !has_parents_memory_) report_leaks(context_);
   Report report = context_.ledger.report();
   context_.options.apply_to(report);
   context_.ledger.clear();
-  on_news_ = {};
+  findings_passed_on_ = 0;
   return report;
 }
 

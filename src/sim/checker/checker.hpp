@@ -1,12 +1,23 @@
 #pragma once
 
-#include <functional>
-
 #include "sim/checker/check.hpp"
 #include "sim/checker/memory_checker.hpp"
 #include "sim/executor.hpp"
 
 namespace ferry::check {
+
+/// Keeps a program's findings on record as they come, since it may end at any moment. It is called
+/// with the baton.
+class Recorder {
+ public:
+  /// Soon after each new finding.
+  virtual void record(const Report& so_far) = 0;
+  /// Whether all is on record: no operation is under way, and no verdict waits for the host.
+  virtual void set_settled(bool is_settled) = 0;
+
+ protected:
+  ~Recorder() = default;
+};
 
 /// Hears from a runtime, the executor and a checked build's hooks of all that a program does, and
 /// shows that to each check. Any thread may call: all of it happens under one baton.
@@ -14,9 +25,7 @@ class Checker final : public ferry_sim::Monitor,
                       public MemoryChecker,
                       public std::enable_shared_from_this<Checker> {
  public:
-  /// `on_news` is called, with the baton, soon after each new finding.
-  Checker(Options options, Context::Subject subject,
-          std::function<void(const Report&)> on_news = {});
+  Checker(Options options, Context::Subject subject, Recorder* recorder = nullptr);
 
   sim::Baton& baton() { return baton_; }
 
@@ -49,6 +58,7 @@ class Checker final : public ferry_sim::Monitor,
   void end(const Operation& operation);
   /// With null, for all of them.
   void host_waits_for(const Operation* operation);
+  void host_waits_for_stream(StreamId stream, bool is_blocking);
 
   Verdict vet(const Transfer& transfer, std::string_view function) override;
   void refuse_copy(std::string_view function, std::string_view refusal);
@@ -64,6 +74,12 @@ class Checker final : public ferry_sim::Monitor,
   void host_accessed(const Access& access) override;
 
   void report(Finding finding, std::string_view function) override;
+  void add_caveats(Report caveats) override;
+  void lend(const Loan& loan, std::string_view function) override;
+  void end_loans() override;
+  /// In the child of a fork, which was made with the baton. What was found or allocated before is
+  /// the parent's to report.
+  void leave_parent();
   /// All that has been found since the last call, less what is suppressed.
   Report conclude(bool looks_for_leaks);
 
@@ -109,7 +125,8 @@ class Checker final : public ferry_sim::Monitor,
   sim::Baton baton_;
   Context context_;
   std::array<std::unique_ptr<Check>, 7> checks_;  // The last may be null.
-  std::function<void(const Report&)> on_news_;
+  Recorder* recorder_;
+  bool has_parents_memory_ = false;
   std::size_t findings_passed_on_ = 0;
   const std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
   std::vector<bool> seats_;

@@ -47,7 +47,7 @@ class LaunchWatch final : public sim::Observer {
     const Site site = context.sites.of(stop->stack);
     report_failure(context, *launch,
                    thread_of(*launch, stop->block, stop->thread, context.sites.place(site), "stop"),
-                   site, stop->failure, stop->message);
+                   site, stop->failure, stop->message, is_past_deadline);
   }
 
   Checker& checker;
@@ -55,6 +55,7 @@ class LaunchWatch final : public sim::Observer {
   const ferry_sim::Range arguments;
   std::optional<Stop> stop;
   bool has_hooks = true;
+  bool is_past_deadline = false;
 };
 
 class BlockWatch final : public sim::BlockObserver {
@@ -79,6 +80,7 @@ class BlockWatch final : public sim::BlockObserver {
   void block_ended() override {
     watch_.has_hooks = block_.worker.outermost_return != nullptr;
     checker_.tell(&Check::block_ended, block_);
+    checker_.pass_on_news();
   }
 
   bool accessed(unsigned thread, const Access& access) override {
@@ -115,6 +117,7 @@ class BlockWatch final : public sim::BlockObserver {
     if (!is_past_deadline && now - *began_ < Seconds(options.block_seconds)) return true;
     // Ferry's own code may be in the midst of a switch between threads.
     if (context_.sites.of(call).site == nowhere) return true;
+    watch_.is_past_deadline = is_past_deadline;
     lateness_ = is_past_deadline
                     ? "it was still running at the program's time limit"
                     : fmt::format("one block was still running after {} s", options.block_seconds);

@@ -1,6 +1,9 @@
 #include "sim/checker/finding.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <map>
 
 namespace ferry::check {
 namespace {
@@ -53,6 +56,42 @@ std::vector<std::string> all_kind_names() { return {kind_names.begin(), kind_nam
 std::size_t Report::count(Severity severity) const {
   return static_cast<std::size_t>(std::ranges::count_if(
       findings, [&](const Finding& finding) { return severity_of(finding.kind) == severity; }));
+}
+
+bool Report::is_blank() const {
+  return findings.empty() && traffic.empty() && suppressed == 0 && !ran_out_of_time &&
+         skipped.empty() && doubt.empty();
+}
+
+void Report::skip(std::string check, std::string reason) {
+  Skipped entry{std::move(check), std::move(reason)};
+  if (std::ranges::count(skipped, entry) == 0) skipped.push_back(std::move(entry));
+}
+
+void Report::merge(Report other) {
+  std::map<std::string, std::size_t> known;
+  for (std::size_t i = 0; i < findings.size(); ++i) known.emplace(identity_of(findings[i]), i);
+  for (Finding& finding : other.findings) {
+    if (const auto same = known.find(identity_of(finding)); same != known.end()) {
+      findings[same->second].count += finding.count;
+    } else {
+      findings.push_back(std::move(finding));
+    }
+  }
+  std::ranges::stable_sort(findings, {},
+                           [](const Finding& finding) { return severity_of(finding.kind); });
+  traffic.insert(traffic.end(), other.traffic.begin(), other.traffic.end());
+  suppressed += other.suppressed;
+  ran_out_of_time |= other.ran_out_of_time;
+  for (auto& [check, reason] : other.skipped) skip(std::move(check), std::move(reason));
+  if (doubt.empty()) doubt = std::move(other.doubt);
+}
+
+std::string identity_of(const Finding& finding) {
+  const Place& here = finding.party.place;
+  const Place there = finding.other.value_or(Party{}).place;
+  return fmt::format("{} {}:{} {}:{}", name_of(finding.kind), here.file, here.line, there.file,
+                     there.line);
 }
 
 }  // namespace ferry::check

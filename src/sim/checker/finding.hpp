@@ -93,17 +93,36 @@ struct Traffic {
   std::uint64_t ideal = 0;
 };
 
+/// Equal for findings that are repeats of one another.
+std::string identity_of(const Finding& finding);
+
+/// A check that was not made, or not throughout.
+struct Skipped {
+  std::string check;   ///< A kind of finding, or "all".
+  std::string reason;  ///< Follows "not looked for", as in "after a call of sincos".
+
+  bool operator==(const Skipped&) const = default;
+};
+
 struct Report {
   std::vector<Finding> findings{};
   std::vector<Traffic> traffic{};
   std::uint64_t suppressed = 0;
   bool ran_out_of_time = false;
+  std::vector<Skipped> skipped{};
+  std::string doubt{};  ///< Why findings may be missing. Empty if none can be.
 
   std::size_t count(Severity severity) const;
+  /// Whether it has nothing at all to tell.
+  bool is_blank() const;
+  void skip(std::string check, std::string reason);
+  /// Adds what another process has found. The errors stay first.
+  void merge(Report other);
 };
 
 /// For a terminal. Each ends with a new line.
 std::string to_string(const Finding& finding);
-std::string to_string(const Report& report);
+/// `remark` goes at the end of the summary.
+std::string to_string(const Report& report, std::string_view remark = {});
 
 }  // namespace ferry::check

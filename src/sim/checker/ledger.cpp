@@ -33,7 +33,7 @@ Report Ledger::report() const {
     return std::tuple(severity_of(kind), entry->when, kind != Kind::barrier_divergence,
                       entry->ordinal);
   });
-  Report report{.traffic = traffic_, .ran_out_of_time = ran_out_of_time_};
+  Report report = rest_;
   for (const Entry* const entry : shown) report.findings.push_back(entry->finding);
   return report;
 }

@@ -31,13 +31,16 @@ class Ledger {
   void withdraw(const Key& key, std::uint64_t when);
   /// Takes back one count, of what has turned out to be no fault.
   void retract(const Key& key);
-  void add_traffic(Traffic traffic) { traffic_.push_back(std::move(traffic)); }
-  void note_time_limit() { ran_out_of_time_ = true; }
+  void add_traffic(Traffic traffic) { rest_.traffic.push_back(std::move(traffic)); }
+  void note_time_limit() { rest_.ran_out_of_time = true; }
+  void add_caveats(Report caveats) { rest_.merge(std::move(caveats)); }
 
   /// The errors first, and causes before what they lead to.
   Report report() const;
-  /// Changes with each new finding.
-  std::size_t size() const { return entries_.size(); }
+  /// Changes with each new finding or caveat.
+  std::size_t size() const {
+    return entries_.size() + rest_.skipped.size() + (rest_.doubt.empty() ? 0 : 1);
+  }
   void clear() { *this = {}; }
 
  private:
@@ -52,8 +55,7 @@ class Ledger {
   Finding& add(const Key& key, std::uint64_t when, Finding finding);
 
   std::map<Key, Entry> entries_;
-  std::vector<Traffic> traffic_;
-  bool ran_out_of_time_ = false;
+  Report rest_;  // All but the findings.
 };
 
 }  // namespace ferry::check

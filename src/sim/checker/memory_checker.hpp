@@ -25,6 +25,12 @@ class MemoryChecker {
   virtual void refuse_free(const void* pointer, std::string_view function) = 0;
   /// Fills in the place of the call that this thread is in.
   virtual void report(Finding finding, std::string_view function) = 0;
+  /// Adds a report's skipped checks and its doubt.
+  virtual void add_caveats(Report caveats) = 0;
+
+  virtual void lend(const Loan& loan, std::string_view function) = 0;
+  /// The host has waited.
+  virtual void end_loans() = 0;
 
  protected:
   ~MemoryChecker() = default;

@@ -66,10 +66,6 @@ Options Options::from_environment() {
 }
 
 void Options::export_to_environment() const {
-  std::vector<std::string> names;
-  for (const Kind kind : suppressed) names.emplace_back(name_of(kind));
-  setenv(suppress_variable, join(names, ",").c_str(), 1);
-  setenv(comments_variable, obeys_comments ? "0" : "1", 1);
   setenv(advice_variable, gives_advice ? "1" : "0", 1);
   setenv(block_variable, fmt::format("{}", block_seconds).c_str(), 1);
   if (deadline_seconds > 0)

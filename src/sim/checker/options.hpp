@@ -23,7 +23,8 @@ struct Options {
 
   /// Refuses a variable that it cannot read.
   static Options from_environment();
-  /// For a process that this one starts.
+  /// For a process that this one starts. What to suppress is left out: whoever collects the
+  /// findings applies that.
   void export_to_environment() const;
 
   bool suppresses(const Finding& finding) const;

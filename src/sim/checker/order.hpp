@@ -4,6 +4,7 @@
 
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,8 @@ class Clock {
   void add(const Clock& other);
   void add_all_up_to(std::uint64_t number);
   std::uint64_t floor() const { return floor_; }
+  /// For each stream, its last operation above the floor.
+  const std::map<StreamId, std::uint64_t>& latest() const { return latest_; }
 
  private:
   std::uint64_t floor_ = 0;
@@ -59,10 +62,12 @@ using Ticket = std::shared_ptr<Operation>;
 /// count as one.
 class Order {
  public:
-  /// A blocking stream and the legacy stream wait for each other.
+  /// What new work in the stream comes after. A blocking stream and the legacy stream wait for each
+  /// other.
+  Clock predecessors(StreamId stream, bool is_blocking) const;
   Ticket submit(StreamId stream, bool is_blocking, const Operation* after = nullptr);
   void note_done() { --unfinished_; }
-  void host_waits_for(const Operation& operation);
+  void host_waits_for(const Clock& work);
   void host_waits_for_all();
 
   /// The host's present stretch of work.
@@ -78,6 +83,7 @@ class Order {
 
  private:
   struct End {
+    std::uint64_t first;  ///< The host has waited for all that the stream did before this one.
     Ticket last;
     bool is_blocking;
   };
@@ -85,6 +91,7 @@ class Order {
   std::uint64_t count_ = 0;
   std::size_t unfinished_ = 0;
   std::map<StreamId, End> ends_;  // Of the streams that the host has not caught up with.
+  std::set<std::uint64_t> firsts_;
   Clock host_clock_;
   Ticket host_;
 };

@@ -59,7 +59,7 @@ Party read_party(const Json& json) {
 
 Finding read_finding(const Json& json) {
   const std::optional<Kind> kind = kind_named(json.at("kind").get<std::string>());
-  if (!kind) refuse("the program's report is damaged: it has an unknown kind of finding");
+  if (!kind) refuse("a report has an unknown kind of finding");
   Finding finding{*kind, read_party(json), json.at("message"), json.at("cause")};
   finding.count = json.at("count");
   if (json.contains("other")) finding.other = read_party(json["other"]);
@@ -80,28 +80,30 @@ Json to_json(const Report& report) {
   Json json{{"errors", report.count(Severity::error)},
             {"warnings", report.count(Severity::warning)},
             {"suppressed", report.suppressed},
+            {"complete", report.doubt.empty()},
+            {"skipped", Json::array()},
             {"findings", Json::array()}};
+  for (const auto& [check, reason] : report.skipped)
+    json["skipped"].push_back({{"check", check}, {"reason", reason}});
+  if (!report.doubt.empty()) json["doubt"] = report.doubt;
   for (const Finding& finding : report.findings) json["findings"].push_back(to_json(finding));
   for (const Traffic& traffic : report.traffic) json["traffic"].push_back(to_json(traffic));
   if (report.ran_out_of_time) json["limit"] = "time";
   return json;
 }
 
-Report parse_report(std::string_view text) {
-  try {
-    const Json json = Json::parse(text);
-    Report report{.suppressed = json.at("suppressed"), .ran_out_of_time = json.contains("limit")};
-    for (const Json& finding : json.at("findings"))
-      report.findings.push_back(read_finding(finding));
-    for (const Json& line : json.value("traffic", Json::array())) {
-      report.traffic.push_back({read_place(line), line.at("kernel"), line.at("space"),
-                                line.at("action"), line.at("requests"), line.at("used"),
-                                line.at("ideal")});
-    }
-    return report;
-  } catch (const Json::exception& error) {
-    refuse(fmt::format("the program's report is damaged: {}", error.what()));
+Report parse_report(const Json& json) {
+  Report report{.suppressed = json.at("suppressed"),
+                .ran_out_of_time = json.contains("limit"),
+                .doubt = json.value("doubt", "")};
+  for (const Json& finding : json.at("findings")) report.findings.push_back(read_finding(finding));
+  for (const Json& entry : json.at("skipped")) report.skip(entry.at("check"), entry.at("reason"));
+  for (const Json& line : json.value("traffic", Json::array())) {
+    report.traffic.push_back({read_place(line), line.at("kernel"), line.at("space"),
+                              line.at("action"), line.at("requests"), line.at("used"),
+                              line.at("ideal")});
   }
+  return report;
 }
 
 }  // namespace ferry::check

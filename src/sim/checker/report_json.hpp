@@ -7,7 +7,7 @@
 namespace ferry::check {
 
 nlohmann::ordered_json to_json(const Report& report);
-/// Refuses any other text.
-Report parse_report(std::string_view text);
+/// Throws for any other JSON.
+Report parse_report(const nlohmann::ordered_json& json);
 
 }  // namespace ferry::check

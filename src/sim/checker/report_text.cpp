@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/text.hpp"
+#include "core/unicode.hpp"
 #include "sim/checker/finding.hpp"
 
 namespace ferry::check {
@@ -11,10 +12,11 @@ namespace {
 constexpr std::size_t most_shown = 20;
 
 /// The user's text must not steer the terminal, nor fill it.
-std::string printable(std::string text) {
+std::string one_line(std::string_view bytes) {
   constexpr std::size_t longest = 400;
+  std::string text = printable(bytes);
   std::ranges::replace_if(
-      text, [](unsigned char c) { return c < ' ' || c == 0x7f; }, ' ');
+      text, [](char c) { return c == '\t' || c == '\n'; }, ' ');
   if (text.size() <= longest) return text;
   std::size_t end = longest;
   while (end > 0 && (text[end] & 0xC0) == 0x80) --end;
@@ -23,12 +25,12 @@ std::string printable(std::string text) {
 
 std::string wrapped(const std::string& text, const std::string& start = " ") {
   std::vector<std::string> words = split(text, ' ');
-  std::ranges::transform(words, words.begin(), printable);
+  std::ranges::transform(words, words.begin(), one_line);
   return wrap(start + " " + join(words, " "), "  ");
 }
 
 std::string quoted(const Place& place) {
-  const std::string source = printable(trim(place.source));
+  const std::string source = one_line(trim(place.source));
   return source.empty() ? "" : fmt::format("{:>8} | {}\n", place.line, source);
 }
 
@@ -66,15 +68,16 @@ std::string describe(const std::vector<Traffic>& traffic) {
         "{:>13}{:>13}{:>13}  {:<22}{}, {}\n", format_count(line.requests), format_count(line.used),
         format_count(line.ideal),
         fmt::format("{} to {}", line.space == "shared" ? "bank passes" : "sectors", line.action),
-        name_of(line.place), printable(line.kernel));
+        name_of(line.place), one_line(line.kernel));
   }
   return text + "\n";
 }
 
-std::string summary_of(const Report& report) {
-  std::vector<std::string> parts;
+std::string summary_of(const Report& report, std::string_view remark) {
   const std::size_t errors = report.count(Severity::error);
-  parts.push_back(errors == 0 ? "no errors" : counted(errors, "error"));
+  std::vector<std::string> parts{errors != 0            ? counted(errors, "error")
+                                 : report.doubt.empty() ? "no errors"
+                                                        : "no verdict"};
   if (const std::size_t count = report.count(Severity::warning))
     parts.push_back(counted(count, "warning"));
   if (const std::size_t count = report.count(Severity::advice))
@@ -82,14 +85,19 @@ std::string summary_of(const Report& report) {
   if (report.suppressed != 0) parts.push_back(fmt::format("{} suppressed", report.suppressed));
   if (report.findings.size() > most_shown)
     parts.push_back(fmt::format("of which the first {} are shown; the JSON has all", most_shown));
-  return fmt::format("ferry: {}\n", join(parts));
+  if (!remark.empty()) parts.emplace_back(remark);
+  std::string text = "ferry: " + join(parts);
+  for (const auto& [check, reason] : report.skipped)
+    text += fmt::format("; {} not looked for {}", check == "all" ? "faults" : check, reason);
+  if (!report.doubt.empty()) text += "; findings may be missing, since " + report.doubt;
+  return printable(text) + "\n";
 }
 
 }  // namespace
 
 std::string name_of(const Place& place) {
   return place.file.empty() ? "(no source line)"
-                            : fmt::format("{}:{}", printable(place.file), place.line);
+                            : fmt::format("{}:{}", one_line(place.file), place.line);
 }
 
 std::string to_string(const Finding& finding) {
@@ -107,16 +115,16 @@ std::string to_string(const Finding& finding) {
   }
   if (finding.other) text += describe_other(*finding.other, party.place);
   if (finding.allocation && finding.kind != Kind::leak) text += describe(*finding.allocation);
-  for (const std::string& line : finding.map) text += "    " + printable(line) + "\n";
+  for (const std::string& line : finding.map) text += "    " + one_line(line) + "\n";
   return finding.cause.empty() ? text : text + wrapped("cause: " + finding.cause);
 }
 
-std::string to_string(const Report& report) {
+std::string to_string(const Report& report, std::string_view remark) {
   std::string text;
   for (std::size_t i = 0; i < std::min(report.findings.size(), most_shown); ++i)
     text += to_string(report.findings[i]) + "\n";
   if (!report.traffic.empty()) text += describe(report.traffic);
-  return text + summary_of(report);
+  return text + summary_of(report, remark);
 }
 
 }  // namespace ferry::check

@@ -43,6 +43,13 @@ struct Transfer {
   }
 };
 
+/// Host memory that a non-blocking transfer of OpenCL uses until the host waits.
+struct Loan {
+  Address start;
+  std::size_t bytes;
+  bool is_written;
+};
+
 /// What a check makes of an access or a call.
 enum class Verdict {
   fine,

@@ -19,6 +19,7 @@ Verdict check_copy(Context& context, const Transfer& transfer, std::string_view 
 void report_refused_copy(Context& context, std::string_view function, std::string_view refusal);
 void report_refused_launch(Context& context, const Operation& launch,
                            const ferry_sim::Kernel& kernel, std::string_view refusal);
+void check_loans(Context& context, const Touch& touch);
 void check_result_pointer(Context& context, Address result);
 void report_bad_free(Context& context, Address pointer, std::string_view function);
 void report_leaks(Context& context);
@@ -27,6 +28,6 @@ void report_bad_mask(Context& context, const RunningBlock& block, sim::Arrival a
                      sim::Lanes mask);
 void report_unchecked(Context& context, const Operation& launch);
 void report_failure(Context& context, const Operation& launch, Party thread, Site site,
-                    ferry_sim::Failure failure, const std::string& message);
+                    ferry_sim::Failure failure, const std::string& message, bool is_past_deadline);
 
 }  // namespace ferry::check

@@ -61,7 +61,11 @@ Reason reason_for(const Operation& launch, const ferry_sim::Kernel& kernel,
               : "Its stream may have been destroyed, or never created."};
 }
 
-std::string_view cause_of(Failure failure) {
+std::string_view cause_of(Failure failure, bool is_past_deadline) {
+  if (is_past_deadline) {
+    return "The limit that --timeout set was used up, and this is only where the program then was. "
+           "Checked code runs many times slower: raise the limit, or give a smaller input.";
+  }
   switch (failure) {
     case Failure::time_limit:
       return "A loop may never end: its counter does not move or wraps, or it waits for a thread "
@@ -97,13 +101,13 @@ void report_unchecked(Context& context, const Operation& launch) {
 }
 
 void report_failure(Context& context, const Operation& launch, Party thread, Site site,
-                    Failure failure, const std::string& message) {
+                    Failure failure, const std::string& message, bool is_past_deadline) {
   const Kind kind = failure == Failure::time_limit ? Kind::time_limit : Kind::kernel_failure;
   if (kind == Kind::time_limit) context.ledger.note_time_limit();
   context.ledger.note({kind, site}, launch.number, [&] {
     return Finding{kind, std::move(thread),
                    fmt::format("kernel {} ends here: {}", launch.kernel, message),
-                   std::string(cause_of(failure)), party_of(context, launch)};
+                   std::string(cause_of(failure, is_past_deadline)), party_of(context, launch)};
   });
 }
 

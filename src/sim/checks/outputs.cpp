@@ -53,6 +53,16 @@ std::string cause_of_part_written(const Area::Writer& writer, const Footprint& w
          "meant to, clear the buffer first or take only what is used.";
 }
 
+bool has_unwritten(const Area& from, const Transfer& transfer) {
+  const Transfer::End source = transfer.from.value_or(transfer.to);
+  bool found = false;
+  transfer.for_each_row([&](std::size_t, std::size_t offset) {
+    const std::size_t first = source.address() - from.start + offset;
+    found = found || !from.written.all(first, first + transfer.width);
+  });
+  return found;
+}
+
 class Outputs final : public Check {
  public:
   using Check::Check;
@@ -73,8 +83,7 @@ class Outputs final : public Check {
                                      : nullptr;
     const bool is_download = from && !from->is_host_memory();
     std::optional<Delivery> delivery;
-    if (is_download && !from->written.all(0, from->bytes))
-      delivery = deliver(copy, transfer, *from);
+    if (is_download && has_unwritten(*from, transfer)) delivery = deliver(copy, transfer, *from);
     if (is_download && transfer.width <= sizeof(std::uint64_t)) note_count(transfer);
 
     // Of a loop that fetches the same again and again, only the last round may be read.
@@ -86,12 +95,18 @@ class Outputs final : public Check {
     host_freed(start, transfer.reach(transfer.to));
     if (!delivery) return;
     context().areas.watch(start, delivery->gaps.size(), 1);
+    context().open_verdicts += delivery->is_from_kernel ? 1U : 0U;
     deliveries_.emplace(start, std::move(*delivery));
   }
 
   void host_freed(Address start, std::size_t bytes) override {
     for (auto at = first_overlapping(start); at != deliveries_.end() && at->first < start + bytes;)
       at = judge(at);
+  }
+
+  void forked() override {
+    for (auto& [start, delivery] : deliveries_) delivery.is_from_kernel = false;
+    context().open_verdicts = 0;
   }
 
   void finish() override {
@@ -274,6 +289,7 @@ class Outputs final : public Check {
                             delivery.copy->number, [&] { return std::move(delivery.finding); });
     }
     context().areas.watch(at->first, delivery.gaps.size(), -1);
+    context().open_verdicts -= delivery.is_from_kernel ? 1U : 0U;
     return deliveries_.erase(at);
   }
 

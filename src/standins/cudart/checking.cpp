@@ -1,9 +1,13 @@
-// Starts the checker in a checked build, and hands in its report.
+// Starts the checker in a checked build, and hands in its report however the process ends.
 #include "standins/cudart/checking.hpp"
 
+#include <fcntl.h>
+#include <poll.h>
+#include <pthread.h>
 #include <unistd.h>
 
 #include <atomic>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <nlohmann/json.hpp>
@@ -13,85 +17,169 @@
 #include "core/text.hpp"
 #include "sim/checker/report_json.hpp"
 #include "standins/cudart/allocations.hpp"
-#include "standins/journal.hpp"
+#include "standins/findings_log.hpp"
 
 namespace ferry::cudart {
 namespace {
 
+using standins::Journal;
+
 constexpr int status_of_finding = 1;
 constexpr int status_of_tool_error = 2;
 
-/// Never destroyed: a program's own destructors are checked too.
-struct Checking {
+enum class End { exit, abrupt_exit, exec, crash };
+
+/// The checking of one process. Under `ferry check`, it only logs its findings, and the command
+/// prints them and chooses the exit status. Otherwise it does so itself, and the first such process
+/// also collects its descendants' findings.
+class Checking final : public check::Recorder {
+ public:
+  Checking() : journal_(standins::map_journal(standins::open_journal().get())) {
+    if (journal_ && journal_->reader != Journal::Reader::ferry_run) {
+      log_.emplace(*journal_);
+    } else {
+      own_journal_ = new standins::OwnJournal(Journal::Reader::checked_program);
+      journal_ = &**own_journal_;
+    }
+    check::Options options = check::Options::from_environment();
+    if (is_under_ferry()) {
+      options.suppressed.clear();
+      options.obeys_comments = false;
+    } else if (const std::string path = environment(check::report_variable); !path.empty()) {
+      report_pattern_ = std::filesystem::absolute(path);
+      if (!report_path().empty()) check_output(report_path());
+    }
+    write_report({}, "unfinished");
+    checker = std::make_shared<check::Checker>(options, check::Context::Subject::program, this);
+  }
+
+  bool is_first() const { return own_journal_ || journal_->checked_processes == 1; }
+
+  void record(const check::Report& so_far) override {
+    if (log_) log_->add_news(so_far);
+    if (!has_ended_) write_report(so_far, "unfinished");
+  }
+  void set_settled(bool is_settled) override {
+    if (log_) log_->set_settled(is_settled);
+  }
+
+  void before_fork() { forking_.emplace(checker->baton()); }
+  void in_parent() { forking_.reset(); }
+  void in_child() {
+    process_ = getpid();
+    own_journal_ = nullptr;
+    log_.emplace(*journal_);
+    checker->leave_parent();
+    forking_.reset();
+  }
+
+  /// Returns the status that the process should end with instead of its own, if any.
+  std::optional<int> hand_in(End end, std::optional<int> status = {}) {
+    // The child of a vfork shares this memory with its parent.
+    if (getpid() != process_ || has_ended_.exchange(true)) return {};
+    check::Report report = conclude(end == End::exit);
+    const std::optional<int> instead = is_under_ferry() ? std::nullopt : show(report, end, status);
+    has_ended_ = end != End::exec;  // That may fail.
+    return instead;
+  }
+
   std::shared_ptr<check::Checker> checker;
-  std::filesystem::path report_path;
-  pid_t process = getpid();
-  /// That command then prints the findings, and chooses the exit status.
-  bool is_under_ferry = !environment(standins::Journal::checking_variable).empty();
-  std::atomic<bool> has_reported = false;
+
+ private:
+  bool is_under_ferry() const { return journal_->reader == Journal::Reader::ferry_check; }
+
+  check::Report conclude(bool looks_for_leaks) {
+    const sim::Baton::Turn turn(checker->baton());
+    check::Report report = checker->conclude(looks_for_leaks);
+    if (log_) log_->conclude(report);
+    set_settled(true);
+    if (own_journal_) own_journal_->collect_into(report);
+    return report;
+  }
+
+  std::optional<int> show(const check::Report& report, End end, std::optional<int> status) const {
+    const bool is_written = write_report(report,
+                                         end == End::crash        ? "crash"
+                                         : report.ran_out_of_time ? "timeout"
+                                                                  : "ran",
+                                         status);
+    if (end == End::exit) std::fflush(stdout);
+    if (!report.findings.empty() || !report.traffic.empty() || !report.skipped.empty() ||
+        !report.doubt.empty())
+      dprintf(STDERR_FILENO, "%s", to_string(report).c_str());
+    if (report.count(check::Severity::error) != 0) return status_of_finding;
+    return is_written && report.doubt.empty() ? std::nullopt : std::optional(status_of_tool_error);
+  }
+
+  /// Empty for a descendant, unless the path has %p and so is its own.
+  std::string report_path() const {
+    std::string path = report_pattern_;
+    const std::size_t at = path.find("%p");
+    if (at != npos) return path.replace(at, 2, std::to_string(process_));
+    return own_journal_ ? path : "";
+  }
+
+  bool write_report(const check::Report& report, const char* outcome,
+                    std::optional<int> status = {}) const {
+    if (report_path().empty()) return true;
+    nlohmann::ordered_json json{{"schema", 1}, {"outcome", outcome}, {"program_exit", nullptr}};
+    if (status) json["program_exit"] = *status;
+    json.update(to_json(report));
+    try {
+      write_file(report_path(), json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace),
+                 "\n");
+      return true;
+    } catch (const Error& error) {
+      std::fprintf(stderr, "ferry: %s\n", error.what());
+      return false;
+    }
+  }
+
+  Journal* journal_;
+  const standins::OwnJournal* own_journal_ = nullptr;  // Either this or the log.
+  std::optional<standins::FindingsLog> log_;
+  std::string report_pattern_;
+  pid_t process_ = getpid();
+  std::atomic<bool> has_ended_ = false;
+  std::optional<sim::Baton::Turn> forking_;
 };
 
+/// Never destroyed: a program's own destructors are checked too.
 Checking* checking = nullptr;
 
-std::filesystem::path report_path() {
-  std::string path = environment(check::report_variable);
-  if (path.empty()) return {};
-  if (const std::size_t at = path.find("%p"); at != std::string::npos)
-    path.replace(at, 2, std::to_string(getpid()));
-  check_output(path);
-  return std::filesystem::absolute(path);
-}
-
-bool write_report(const check::Report& report, const char* outcome,
-                  std::optional<int> status = {}) {
-  if (checking->report_path.empty() || getpid() != checking->process) return true;
-  nlohmann::ordered_json json{{"schema", 1}, {"outcome", outcome}, {"program_exit", nullptr}};
-  if (status) json["program_exit"] = *status;
-  json.update(to_json(report));
-  try {
-    write_file(checking->report_path,
-               json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace), "\n");
-    return true;
-  } catch (const Error& error) {
-    std::fprintf(stderr, "ferry: %s\n", error.what());
-    return false;
-  }
-}
-
-/// With no `status`, the program has crashed. Returns the status that it should have instead.
-std::optional<int> hand_in(std::optional<int> status) {
-  if (!checking || getpid() != checking->process || checking->has_reported.exchange(true))
-    return {};
-  const check::Report report = checking->checker->conclude(status.has_value());
-  const bool is_written = write_report(report,
-                                       !status                  ? "crash"
-                                       : report.ran_out_of_time ? "timeout"
-                                                                : "ran",
-                                       status);
-  if (checking->is_under_ferry) return {};
-  if (status) std::fflush(stdout);
-  if (!report.findings.empty() || !report.traffic.empty())
-    dprintf(STDERR_FILENO, "%s", to_string(report).c_str());
-  if (report.count(check::Severity::error) != 0) return status_of_finding;
-  return is_written ? std::nullopt : std::optional(status_of_tool_error);
-}
-
 void at_exit(int status, void*) {
-  const std::optional<int> instead = hand_in(status & 0xFF);
+  const std::optional<int> instead = checking->hand_in(End::exit, status & 0xFF);
   if (!instead) return;
   std::fflush(nullptr);
   _exit(*instead);
 }
 
+/// Whoever closes the program's output, as `head` does, still wants it checked to its end.
+void on_broken_pipe(int signal) {
+  const int saved = errno;
+  bool was_output = false;
+  for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) {
+    pollfd state{stream, 0, 0};
+    if (poll(&state, 1, 0) != 1) continue;
+    was_output = true;
+    dup2(Descriptor(open("/dev/null", O_WRONLY | O_CLOEXEC)).get(), stream);
+  }
+  errno = saved;
+  if (was_output) return;
+  report_before_crash();
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
 void start() {
-  // So that whatever ends the program, what has been found by then is on record.
-  const auto on_news = [](const check::Report& report) { write_report(report, "unfinished"); };
-  checking = new Checking{nullptr, report_path()};
-  on_news({});
-  checking->checker = std::make_shared<check::Checker>(check::Options::from_environment(),
-                                                       check::Context::Subject::program, on_news);
+  checking = new Checking;
   on_exit(at_exit, nullptr);
-  allocations();  // Which catches the signals.
+  pthread_atfork([] { checking->before_fork(); }, [] { checking->in_parent(); },
+                 [] { checking->in_child(); });
+  // A descendant's output may be a pipe that its parent closes in order to stop it.
+  if (checking->is_first() && std::signal(SIGPIPE, on_broken_pipe) == SIG_IGN)
+    std::signal(SIGPIPE, SIG_IGN);
+  allocations();  // Which catches the other signals.
 }
 
 }  // namespace
@@ -101,14 +189,15 @@ check::Checker* checker() { return checking ? checking->checker.get() : nullptr;
 void report_before_crash() {
   if (!checking) return;
   alarm(5);  // The crash may have left a lock taken.
-  hand_in({});
+  checking->hand_in(End::crash);
 }
 
 }  // namespace ferry::cudart
 
 extern "C" {
+#pragma GCC visibility push(default)
 
-[[gnu::visibility("default")]] ferry_sim::Monitor* ferry_start_checking() {
+ferry_sim::Monitor* ferry_start_checking() {
   try {
     if (!ferry::cudart::checking) ferry::cudart::start();
   } catch (const ferry::Error& error) {
@@ -118,7 +207,20 @@ extern "C" {
   return ferry::cudart::checker();
 }
 
-[[gnu::visibility("default")]] ferry::check::MemoryChecker* ferry_memory_checker() {
-  return ferry::cudart::checker();
+/// Before _exit or its like, which run no exit handlers. Returns the status to end with.
+int ferry_before_exit(int status) {
+  using namespace ferry::cudart;
+  return checking->hand_in(End::abrupt_exit, status & 0xFF).value_or(status);
 }
+
+/// The next program knows nothing of this one's errors, so a process that has any to tell by its
+/// exit status ends here.
+void ferry_before_exec() {
+  using namespace ferry::cudart;
+  if (const std::optional<int> status = checking->hand_in(End::exec)) _exit(*status);
+}
+
+ferry::check::MemoryChecker* ferry_memory_checker() { return ferry::cudart::checker(); }
+
+#pragma GCC visibility pop
 }

@@ -1,3 +1,5 @@
+#include <sys/mman.h>
+
 #include <cstring>
 #include <vector>
 
@@ -198,6 +200,20 @@ cudaError_t copy_from_symbol(void* to, const void* symbol, size_t bytes, size_t 
   });
 }
 
+/// The checker's memory is the process's own, so a page that is given back reads as zeros. A large
+/// pool that is cleared and then hardly used thus costs neither time nor memory.
+void fill_row(void* row, int value, std::size_t bytes) {
+  auto* const start = static_cast<std::byte*>(row);
+  constexpr std::size_t huge_page = 2 * ferry::mib;
+  const std::size_t head = -reinterpret_cast<std::uintptr_t>(row) % huge_page;
+  const std::size_t pages = bytes > head ? (bytes - head) / huge_page * huge_page : 0;
+  const bool is_given_back = value == 0 && pages != 0 && checker() &&
+                             checker()->has_allocated(row) &&
+                             madvise(start + head, pages, MADV_DONTNEED) == 0;
+  std::memset(start, value, is_given_back ? head : bytes);
+  if (is_given_back) std::memset(start + head + pages, 0, bytes - head - pages);
+}
+
 cudaError_t fill(const Box& to, int value, cudaExtent extent, When when) {
   return call_copy(when, [&] {
     if (is_empty(extent)) return;
@@ -208,7 +224,7 @@ cudaError_t fill(const Box& to, int value, cudaExtent extent, When when) {
     check(to, extent, false);
     submit(when, !when.is_async, !is_on_device(to), transfer, [=] {
       for_each_row(to, extent,
-                   [&](size_t y, size_t z) { std::memset(to.row(y, z), value, extent.width); });
+                   [&](size_t y, size_t z) { fill_row(to.row(y, z), value, extent.width); });
     });
   });
 }

@@ -1,11 +1,14 @@
 #include "standins/cudart/journal.hpp"
 
+#include "standins/cudart/checking.hpp"
+
 namespace ferry::cudart {
 
 using standins::set_text;
 
 JournalEntry::JournalEntry(const sim::Launch& launch) {
   if (!journal()) return;
+  if (!checker()) journal()->has_unchecked_launch = true;
   const std::uint64_t number = journal()->launch_count++;
   if (number >= journal()->launches.size()) return;
   const ferry_sim::Index grid = launch.configuration.grid;

@@ -5,6 +5,7 @@
 
 #include "core/arithmetic.hpp"
 #include "core/fail.hpp"
+#include "core/unicode.hpp"
 #include "sim/limits.hpp"
 #include "standins/cudart/allocations.hpp"
 #include "standins/cudart/checking.hpp"
@@ -96,7 +97,7 @@ void run(const sim::Launch& launch, const JournalEntry& entry, const check::Tick
   Gpu gpu(ticket);
   try {
     if (const std::optional<sim::Fault> fault = sim::execute(launch, gpu)) {
-      if (!ticket) std::fprintf(stderr, "ferry: %s\n", to_string(*fault).c_str());
+      if (!ticket) std::fprintf(stderr, "ferry: %s\n", printable(to_string(*fault)).c_str());
       set_sticky_error(code_of(fault->failure));
     }
   } catch (const Error& error) {

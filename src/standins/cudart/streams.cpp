@@ -90,9 +90,7 @@ void see_through(const sim::Mark& mark, std::uint64_t idlings_before) {
 void note_wait_for(cudaStream_t handle) {
   if (!checker() || sim::in_kernel()) return;
   const CUstream_st stream = resolve(handle);
-  const check::Ticket end = checker()->submit(stream.id, stream.flags != cudaStreamNonBlocking, {});
-  checker()->end(*end);
-  checker()->host_waits_for(end.get());
+  checker()->host_waits_for_stream(stream.id, stream.flags != cudaStreamNonBlocking);
 }
 
 void enqueue_callback(cudaStream_t stream, const std::function<void()>& callback) {

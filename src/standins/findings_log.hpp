@@ -1,0 +1,50 @@
+#pragma once
+
+#include <set>
+
+#include "core/files.hpp"
+#include "sim/checker/finding.hpp"
+#include "standins/journal.hpp"
+
+// How the findings of all a program's processes come together: each appends lines of JSON to the
+// journal's file, and the journal's reader merges them.
+namespace ferry::standins {
+
+/// A new journal, for the process that will read it.
+class OwnJournal {
+ public:
+  explicit OwnJournal(Journal::Reader reader);
+
+  Journal& operator*() const { return *journal_; }
+  Journal* operator->() const { return journal_; }
+
+  /// Adds what the other processes have found. If some of that may be missing, the report says why.
+  void collect_into(check::Report& report) const;
+
+ private:
+  MemoryFile file_{Journal::file_name};
+  Journal* journal_;
+};
+
+/// One process's side of the log.
+class FindingsLog {
+ public:
+  explicit FindingsLog(Journal& journal) : journal_(journal) {}
+
+  /// Appends those findings that it has not appended before.
+  void add_news(check::Report so_far);
+  /// Appends a report that replaces the news.
+  void conclude(const check::Report& report);
+  /// Says whether the process could now be killed with no finding lost.
+  void set_settled(bool is_settled);
+
+ private:
+  void append(const check::Report& report, bool is_final) const;
+
+  Journal& journal_;
+  std::uint32_t number_ = journal_.checked_processes++;
+  std::set<std::string> appended_;
+  bool is_settled_ = true;
+};
+
+}  // namespace ferry::standins
