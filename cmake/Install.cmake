@@ -11,7 +11,7 @@ install(TARGETS ferry_cnrt_strict_6 DESTINATION ${CMAKE_INSTALL_LIBDIR}/ferry/si
 install(DIRECTORY ${sim_dir}/include DESTINATION ${CMAKE_INSTALL_LIBDIR}/ferry/sim)
 install(FILES ${sim_dir}/libcudart.so ${sim_dir}/program.map DESTINATION ${CMAKE_INSTALL_LIBDIR}/ferry/sim)
 install(FILES cli/ferry.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME ferry)
-install(FILES README.md README.zh-CN.md TYPE DOC)
+install(FILES CHANGELOG.md README.md README.zh-CN.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC USE_SOURCE_PERMISSIONS)
 
 install(EXPORT ferry NAMESPACE ferry:: FILE ferry-config.cmake DESTINATION ${package_dir})

@@ -39,6 +39,7 @@ endif()
 add_library(ferry_objects OBJECT
   core/disk_cache.cpp
   core/element.cpp
+  core/first_failure.cpp
   core/library.cpp
   core/process.cpp
   core/shape.cpp

@@ -6,6 +6,7 @@
 namespace ferry::detail {
 
 /// For steps that must all be taken: it keeps the first exception of theirs, to be thrown later.
+/// Faults of kernels each tell of a mistake of their own, so those are joined.
 class FirstFailure {
  public:
   void run(const auto& step) noexcept {
@@ -17,9 +18,7 @@ class FirstFailure {
   }
 
   /// To be called in a handler.
-  void keep_current() noexcept {
-    if (!first_) first_ = std::current_exception();
-  }
+  void keep_current() noexcept;
 
   /// Does nothing if no step has failed since the last call.
   void rethrow() {

@@ -115,7 +115,7 @@ TEST_P(UnderCheck, AChildWithoutChecksIsNamed) {
   ASSERT_EQ(cc({"endings.cu", "-o", "plain"}).status, 0);
   const Ran ran = check_source(R"(int main() { return system("./plain overrun"); })");
   EXPECT_SAYS(ran.err, "no errors; faults not looked for", "built without checks");
-  EXPECT_EQ(ran.report["skipped"][0]["check"], "all");
+  EXPECT_EQ(ran.report["skipped"].at(0)["check"], "all");
 }
 
 }  // namespace

@@ -45,11 +45,13 @@ TEST_F(OpenclHost, SetsJustTheBytesThatItStores) {
 }
 
 TEST_F(OpenclHost, LosesACheckOnlyOnceAKernelDoesWhatOclgrindCannotFollow) {
-  for (const auto& [kernel, reason] : {std::pair{"joined", "made a vector"}, {"sine", "sincos"}}) {
-    const Ran ran = take(kernel + std::string(" upload launch finish"));
+  for (const auto& [kernel, reason] : {std::pair{"joined upload", "made a vector"},
+                                       {"sine upload", "sincos"},
+                                       {"pixel image", "read an image"}}) {
+    const Ran ran = take(kernel + std::string(" launch finish"));
     EXPECT_EQ(ran.status, 0);
     EXPECT_SAYS(ran.err, "no errors; uninitialized-read not looked for", reason);
-    EXPECT_EQ(ran.report["skipped"][0]["check"], "uninitialized-read");
+    EXPECT_EQ(ran.report["skipped"].at(0)["check"], "uninitialized-read");
   }
 }
 

@@ -48,6 +48,33 @@ TEST_F(Sim, ThrowsAFindingOnceAtAnyWaitThatFollowsIt) {
   EXPECT_NO_THROW(device.wait());
 }
 
+constexpr const char* three_overruns = R"(__global__ void k(int* out, int line) {
+    if (line == 2) out[1] = 1;
+    if (line == 3) out[2] = 1;
+    if (line == 4) out[3] = 1; })";
+
+TEST_F(Sim, ThrowsAllTheFindingsThatCameBeforeAWait) {
+  const ferry::Kernel kernel = compile(three_overruns);
+  ferry::Buffer<int> out = device.allocate<int>(1);
+  const ferry::Queue queue = device.create_queue();
+  kernel.launch(Grid::of(1, 1), out, 2);
+  kernel.launch(Grid::of(1, 1), out, 3);
+  kernel.launch(queue, Grid::of(1, 1), out, 4);
+  EXPECT_FAILS(device.wait(), fault, "source:2: error", "source:3: error", "source:4: error");
+  EXPECT_NO_THROW(device.wait());
+}
+
+using SimDeathTest = Sim;
+
+TEST_F(SimDeathTest, PrintsAFindingThatNothingHasWaitedForAtExit) {
+  ferry::Buffer<int> out = device.allocate<int>(1);
+  const auto exit_at_once = [&] {
+    compile(three_overruns).launch(Grid::of(1, 1), out, 3);
+    std::exit(0);
+  };
+  EXPECT_EXIT(exit_at_once(), testing::ExitedWithCode(0), "nothing has waited.*source:3: error");
+}
+
 TEST_F(Sim, LetsAFreshBufferBeMappedAndFilled) {
   ferry::Buffer<int> buffer = device.allocate<int>(4);
   std::ranges::fill(buffer.map(), 3);

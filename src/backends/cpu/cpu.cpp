@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "backends/cpu/memory.hpp"
-#include "backends/cpu/pending_fault.hpp"
+#include "backends/cpu/pending_faults.hpp"
 #include "backends/cpu/program.hpp"
 #include "core/arithmetic.hpp"
 #include "core/element.hpp"
@@ -30,16 +30,16 @@ void fill_words(Space& space, Span to, const std::byte* pattern) {
 
 class CpuEvent final : public Event {
  public:
-  explicit CpuEvent(PendingFault earlier) : fault(std::move(earlier)) {}
+  explicit CpuEvent(PendingFaults earlier) : faults(std::move(earlier)) {}
 
   bool done() const override { return true; }
-  void wait() const override { fault.throw_once(); }
+  void wait() const override { faults.throw_once(); }
   double seconds_since(const Event& earlier) const override {
     const auto start = static_cast<const CpuEvent&>(earlier).time_;
     return std::chrono::duration<double>(time_ - start).count();
   }
 
-  const PendingFault fault;
+  const PendingFaults faults;
 
  private:
   std::chrono::steady_clock::time_point time_ = std::chrono::steady_clock::now();
@@ -48,7 +48,7 @@ class CpuEvent final : public Event {
 /// What a device's queues have left behind.
 struct GoneQueues {
   std::mutex mutex;
-  PendingFault fault;
+  PendingFaults faults;
 };
 
 /// Does its work at once: every core is busy with it anyway, so there is nothing to overlap.
@@ -57,7 +57,7 @@ class CpuQueue final : public Queue {
   CpuQueue(Space& space, GoneQueues& gone) : space_(space), gone_(gone) {}
   ~CpuQueue() override {
     const std::lock_guard lock(gone_.mutex);
-    gone_.fault.follow(fault_);
+    gone_.faults.follow(faults_);
   }
 
   void upload(Span to, const void* from) override { copy_bytes(address(to), from, to.bytes); }
@@ -99,23 +99,23 @@ class CpuQueue final : public Queue {
 
   std::unique_ptr<Event> record() override {
     const std::lock_guard other_threads_work(mutex_);
-    return std::make_unique<CpuEvent>(fault_);
+    return std::make_unique<CpuEvent>(faults_);
   }
   void wait_for(const Event& event) override {
     const std::lock_guard lock(mutex_);
-    fault_.follow(static_cast<const CpuEvent&>(event).fault);
+    faults_.follow(static_cast<const CpuEvent&>(event).faults);
   }
 
   void finish() override {
     const std::lock_guard lock(mutex_);
-    fault_.throw_once();
     const std::lock_guard others(gone_.mutex);
-    gone_.fault.throw_once();
+    faults_.follow(gone_.faults);
+    faults_.throw_once();
   }
 
  private:
   void keep(std::optional<std::string> fault) {
-    if (fault) fault_.follow(PendingFault(std::move(*fault)));
+    if (fault) faults_.add(std::move(*fault));
   }
 
   void copy_bytes(void* to, const void* from, std::size_t bytes) {
@@ -143,7 +143,7 @@ class CpuQueue final : public Queue {
   Space& space_;
   GoneQueues& gone_;
   std::mutex mutex_;
-  PendingFault fault_;
+  PendingFaults faults_;
 };
 
 class CpuDevice final : public Device {

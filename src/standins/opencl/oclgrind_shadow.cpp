@@ -11,6 +11,7 @@
 #include <atomic>
 #include <map>
 #include <mutex>
+#include <stdexcept>
 #include <vector>
 
 #include "standins/opencl/checking.hpp"
@@ -97,6 +98,8 @@ std::string obstacle_in(Llvm::Value instruction) {
   }
   if (!llvm.as_call(instruction)) return {};
   const std::string_view symbol = llvm.name(llvm.callee(instruction));
+  const auto has = [&](const char* part) { return symbol.find(part) != std::string_view::npos; };
+  if (has("read_image") || has("get_image_")) return "read an image";
   // Each gives a result through a pointer.
   for (const std::string_view start :
        {"_Z5fract", "_Z5frexp", "_Z8lgamma_r", "_Z4modf", "_Z6remquo", "_Z6sincos"}) {
@@ -154,8 +157,12 @@ void on_instruction(void* check, const void* work_item, const void* instruction,
                     const void* result) {
   static const auto original = loaded<decltype(on_instruction)>(FERRY_EXECUTED);
   if (is_switched_off) return;
-  const std::string obstacle = obstacle_in(instruction);
-  if (obstacle.empty()) return original(check, work_item, instruction, result);
+  std::string obstacle = obstacle_in(instruction);
+  try {
+    if (obstacle.empty()) return original(check, work_item, instruction, result);
+  } catch (const std::runtime_error&) {
+    obstacle = "run a rare instruction";  // Oclgrind would give up on the whole kernel.
+  }
   is_switched_off = true;
   ferry::opencl::note_skipped("uninitialized-read",
                               "once a kernel had " + obstacle + ", which Oclgrind cannot follow");

@@ -14,6 +14,9 @@ static const char* source =
     "kernel void twice(BUFFERS) { out[I] = 2 * in[I]; }\n"
     "kernel void literal(BUFFERS) { out[I] = ((float4)(1, in[I], 3, 4)).y; }\n"
     "kernel void joined(BUFFERS) { float2 v = in[I]; out[I] = ((float4)(v, v)).y; }\n"
+    "kernel void pixel(read_only image2d_t in, global float* out) {\n"
+    "  out[I] = read_imagef(in, (int2)(I, 0)).x;\n"
+    "}\n"
     "kernel void sine(BUFFERS) { float c; out[I] = sincos(in[I], &c) + c; }\n";
 
 static float values[count];
@@ -36,6 +39,12 @@ static void map(void) {
   clEnqueueUnmapMemObject(queue, in, host, 0, NULL, NULL);
 }
 
+static void make_image(void) {
+  const cl_image_format format = {CL_R, CL_FLOAT};
+  const cl_image_desc shape = {CL_MEM_OBJECT_IMAGE2D, count, 1};
+  in = clCreateImage(context, CL_MEM_COPY_HOST_PTR, &format, &shape, values, NULL);
+}
+
 static void launch(void) {
   const size_t threads = count;
   clSetKernelArg(kernel, 0, sizeof(cl_mem), &in);
@@ -55,6 +64,7 @@ static void take(const char* step) {
   STEP("fill-out", clEnqueueFillBuffer(queue, out, values, 4, 0, sizeof values, 0, NULL, NULL));
   STEP("wrap", in = clCreateBuffer(context, CL_MEM_USE_HOST_PTR, sizeof values, values, NULL));
   STEP("map", map());
+  STEP("image", make_image());
   STEP("launch", launch());
   STEP("start-read",
        clEnqueueReadBuffer(queue, out, CL_FALSE, 0, sizeof results, results, 0, NULL, &fetched));
