@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 
+#include "core/fail.hpp"
 #include "core/text.hpp"
 #include "tools/data.hpp"
 #include "tools/sheet.hpp"
@@ -29,6 +31,43 @@ Report check_copy(const Device& device, Random& random) {
   second.download_async(queue, pinned);
   third.upload_async(queue, pinned);
   return verify(third, bytes);
+}
+
+/// A wait that returns early leaves a race, which the other checks nearly always win. This one
+/// queues a download behind much work, and looks at its last bytes the moment that a wait returns.
+Report check_wait(const Device& device, Random& random) {
+  constexpr int rounds = 4;
+  constexpr int copies_ahead = 8;
+  constexpr std::size_t tail = 64;
+  const Queue queue = device.create_queue();
+  const std::array<std::pair<const char*, std::function<void()>>, 3> waits{{
+      {"queue", [&] { queue.wait(); }},
+      {"event", [&] { queue.record().wait(); }},
+      {"device", [&] { device.wait(); }},
+  }};
+  const std::vector<std::uint8_t> bytes = random_bytes(length, random);
+  const Buffer<std::uint8_t> first = device.upload(bytes);
+  Buffer<std::uint8_t> second = poisoned<std::uint8_t>(device, length);
+  Pinned<std::uint8_t> pinned = device.allocate_pinned<std::uint8_t>(length);
+  device.wait();
+
+  Report report;
+  for (std::size_t turn = 0; turn < rounds * waits.size(); ++turn) {
+    const auto& [name, wait] = waits[turn % waits.size()];
+    std::ranges::fill(pinned, std::to_integer<std::uint8_t>(poison));
+    for (int i = 0; i < copies_ahead; ++i) copy(queue, second, first);
+    second.download_async(queue, pinned);
+    wait();
+    const bool had_arrived = std::equal(bytes.end() - tail, bytes.end(), pinned.end() - tail);
+    queue.record().wait();
+    report = compare(pinned, bytes, Shape{length}, Tolerance::exact());
+    if (!report) break;
+    if (!had_arrived) {
+      fail(Error::Kind::system,
+           fmt::format("waiting for the {} returned before its download was done", name));
+    }
+  }
+  return report;
 }
 
 Report check_scalar_add(const Device& device, Random& random) {
@@ -87,6 +126,7 @@ struct Check {
 
 constexpr std::array checks{
     Check{"copy", check_copy},
+    Check{"wait", check_wait},
     Check{"scalar-add", check_scalar_add},
     Check{"vector-add", check_vector_add},
     Check{"transpose", check_transpose},

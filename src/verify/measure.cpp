@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <chrono>
 #include <cmath>
 #include <ferry/measure.hpp>
 
@@ -22,13 +23,23 @@ Timing summarise(std::vector<double> seconds) {
   return {median, median > 0 ? (quantile(seconds, 0.75) - quantile(seconds, 0.25)) / median : 0};
 }
 
+/// This counts the cost of starting the work and of waiting for it too.
+double time_by_host(const Queue& queue, const Work& work, std::size_t runs) {
+  const auto start = std::chrono::steady_clock::now();
+  for (std::size_t run = 0; run < runs; ++run) work(run);
+  queue.wait();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
 double sample(const Queue& queue, const Work& work, std::size_t runs) {
   // An untimed run keeps the device busy while the timed ones are being queued, and takes the cost
   // of whatever the previous contender left in the cache.
   work(runs - 1);
   const Event start = queue.record();
   for (std::size_t run = 0; run < runs; ++run) work(run);
-  return queue.record().seconds_since(start) / static_cast<double>(runs);
+  const double seconds = queue.record().seconds_since(start);
+  // No work takes no time. The device's clock is too coarse for it, or counts only kernels.
+  return (seconds > 0 ? seconds : time_by_host(queue, work, runs)) / static_cast<double>(runs);
 }
 
 }  // namespace

@@ -102,9 +102,9 @@ TEST(Command, SelftestsEveryDeviceWithFreshData) {
   for (const json& result : report["results"]) EXPECT_EQ(result["passed"], true) << result;
 
   const json again = report_of({"selftest", "--device", "cpu"});
-  EXPECT_THAT(
-      column(again["results"], "check"),
-      testing::ElementsAre("copy", "scalar-add", "vector-add", "transpose", "nested-struct"));
+  EXPECT_THAT(column(again["results"], "check"),
+              testing::ElementsAre("copy", "wait", "scalar-add", "vector-add", "transpose",
+                                   "nested-struct"));
   EXPECT_NE(again["seed"], report["seed"]);
   EXPECT_EQ(report_of({"selftest", "--device", "cpu", "--seed", "7"})["seed"], 7);
 }
@@ -112,7 +112,7 @@ TEST(Command, SelftestsEveryDeviceWithFreshData) {
 TEST(Command, UsesOffsetsWhenToldTo) {
   const test::Variable no_svm("FERRY_OPENCL_SVM", "0");
   EXPECT_EQ(report_of({"devices", "--device", "opencl"})["devices"][0]["has_pointers"], false);
-  EXPECT_EQ(report_of({"selftest", "--device", "opencl"})["results"].size(), 5U);
+  EXPECT_EQ(report_of({"selftest", "--device", "opencl"})["results"].size(), 6U);
 }
 
 TEST(Command, CopiesOnCudaWithoutNvrtc) {
@@ -120,7 +120,7 @@ TEST(Command, CopiesOnCudaWithoutNvrtc) {
   if (std::ranges::count(ids, "cuda:0") == 0) GTEST_SKIP() << "there is no CUDA device";
   const test::Variable no_nvrtc("FERRY_NVRTC_LIBRARY", "/absent/libnvrtc.so");
   const json report = report_of({"selftest", "--device", "cuda:0"});
-  EXPECT_THAT(column(report["results"], "check"), testing::ElementsAre("copy"));
+  EXPECT_THAT(column(report["results"], "check"), testing::ElementsAre("copy", "wait"));
   EXPECT_THAT(column(report["skipped"], "reason"),
               testing::Each(testing::HasSubstr("pip install")));
 }
@@ -157,7 +157,7 @@ TEST(Command, AddsAndTransposesOnTheCpuWithNoCompiler) {
   const test::Variable no_compiler("PATH", "/absent");
   const json report = report_of({"selftest", "--device", "cpu"});
   EXPECT_THAT(column(report["results"], "check"),
-              testing::ElementsAre("copy", "vector-add", "transpose"));
+              testing::ElementsAre("copy", "wait", "vector-add", "transpose"));
   EXPECT_SAYS(report["skipped"][0]["reason"].get<std::string>(), "no C++ compiler", "FERRY_CXX");
 }
 
@@ -190,8 +190,9 @@ ON_EVERY_DEVICE(Selftest, test::OnDevice);
 TEST_P(Selftest, PassesEachCheckThatTheDeviceHasKernelsFor) {
   const json report = report_of({"selftest", "--device", GetParam()});
   for (const json& result : report["results"]) EXPECT_EQ(result["simulated"], info.simulated);
-  EXPECT_THAT(column(report["results"], "check"), testing::IsSupersetOf({"copy", "nested-struct"}));
-  EXPECT_EQ(report["results"].size(), info.language == ferry::Language::none ? 2U : 5U);
+  EXPECT_THAT(column(report["results"], "check"),
+              testing::IsSupersetOf({"copy", "wait", "nested-struct"}));
+  EXPECT_EQ(report["results"].size(), info.language == ferry::Language::none ? 3U : 6U);
   EXPECT_THAT(column(report["skipped"], "reason"), testing::Each(testing::HasSubstr("kernels")));
 }
 

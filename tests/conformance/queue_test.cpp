@@ -1,4 +1,5 @@
 #include <array>
+#include <chrono>
 #include <thread>
 
 #include "support/devices.hpp"
@@ -50,6 +51,19 @@ TEST_P(Order, WaitingForTheDeviceCoversEveryQueue) {
   EXPECT_TRUE(same(total.download(), want));
 }
 
+TEST_P(Order, WaitingForAQueueCoversWorkThatAnEventHasFlushed) {
+  const Queue queue = device.create_queue();
+  auto got = device.allocate_pinned<int>(large);
+  for (int round = 1; round <= 5; ++round) {
+    total.fill(queue, round);
+    total.download_async(queue, got);
+    const ferry::Event end = queue.record();
+    queue.wait();
+    EXPECT_TRUE(end.done());
+    EXPECT_EQ(std::span(got).back(), round);
+  }
+}
+
 TEST_P(Order, WorkOutlivesItsQueueAndItsInputs) {
   count_up(device.create_queue(), total, device.upload(std::vector<int>(large, 1)), 30);
   device.wait();
@@ -77,10 +91,14 @@ TEST_P(Order, AnAsynchronousCopyKeepsItsHostMemoryAlive) {
 
 TEST_P(Order, EventsMeasureTheWorkBetweenThem) {
   const Queue queue = device.default_queue();
+  const auto before = std::chrono::steady_clock::now();
   const ferry::Event start = queue.record();
   count_up(queue, total, ones, 30);
   const ferry::Event end = queue.record();
-  EXPECT_GT(end.seconds_since(start), 0);
+  const double seconds = end.seconds_since(start);
+  const std::chrono::duration<double> on_host = std::chrono::steady_clock::now() - before;
+  EXPECT_GT(seconds, 20e-6) << "no device moves a gigabyte so fast";
+  EXPECT_LT(seconds, 1.1 * on_host.count());
   EXPECT_TRUE(start.done() && end.done());
   EXPECT_EQ(queue.device(), device);
 }

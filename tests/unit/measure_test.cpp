@@ -1,6 +1,9 @@
 #include <ferry/ferry.hpp>
+#include <thread>
 
+#include "backends/cpu/cpu.hpp"
 #include "support/expect.hpp"
+#include "unit/rigged_device.hpp"
 
 namespace ferry {
 namespace {
@@ -17,6 +20,14 @@ TEST(Measure, RunsTheContendersInTurns) {
   const std::string round = "a1a0a1b1b0b1";
   EXPECT_EQ(order, round + round + round);
   EXPECT_REFUSED(measure(queue, {}, {.samples = 0}), "at least one sample");
+}
+
+TEST(Measure, UsesTheHostsClockWhereTheDevicesShowsNoTime) {
+  const auto rigging = std::make_shared<test::Rigging>();
+  rigging->has_stopped_clock = true;
+  const Queue queue = test::rigged_device(rigging, {}, backend::cpu::open).default_queue();
+  const Work nap = [](std::size_t) { std::this_thread::sleep_for(std::chrono::milliseconds(1)); };
+  EXPECT_GE(measure(queue, {nap}, {.samples = 3, .runs_per_sample = 2}).front().seconds, 1e-3);
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "unit/rigged_device.hpp"
 
+#include <utility>
+
 #include "runtime/device_state.hpp"
 
 namespace test {
@@ -30,6 +32,7 @@ struct RiggedEvent final : Event {
   }
   double seconds_since(const Event& earlier) const override {
     rigging->before("time");
+    if (rigging->has_stopped_clock) return 0;
     return real->seconds_since(*static_cast<const RiggedEvent&>(earlier).real);
   }
 
@@ -61,54 +64,71 @@ class RiggedQueue final : public Queue {
       : real_(std::move(real)), rigging_(std::move(rigging)) {}
 
   void upload(Span to, const void* from) override {
-    if (rigging_->before("upload")) real_->upload(to, from);
+    if (rigging_->before("upload")) real().upload(to, from);
   }
   void download(void* to, Span from) override {
-    if (rigging_->before("download")) real_->download(to, from);
+    if (rigging_->finishes_early) {
+      held_ = [&queue = real(), to, from] { queue.download(to, from); };
+      return;
+    }
+    if (rigging_->before("download")) real().download(to, from);
     if (!rigging_->corrupt_at) return;
-    real_->finish();
+    real().finish();
     const double place = *rigging_->corrupt_at * static_cast<double>(from.bytes - 1);
     static_cast<std::byte*>(to)[static_cast<std::size_t>(place)] ^= std::byte{1};
   }
   void copy(Span to, Span from) override {
-    if (rigging_->before("copy")) real_->copy(to, from);
+    if (rigging_->before("copy")) real().copy(to, from);
   }
   void fill(Span to, std::span<const std::byte> pattern) override {
-    if (rigging_->before("fill")) real_->fill(to, pattern);
+    if (rigging_->before("fill")) real().fill(to, pattern);
   }
   void launch(const Kernel& kernel, const Geometry& geometry,
               std::span<const Binding> arguments) override {
     if (rigging_->before("launch"))
-      real_->launch(*static_cast<const RiggedKernel&>(kernel).real, geometry, arguments);
+      real().launch(*static_cast<const RiggedKernel&>(kernel).real, geometry, arguments);
   }
   void run_on_host(const std::function<void()>& task) override {
-    if (rigging_->before("host task")) real_->run_on_host(task);
+    if (rigging_->before("host task")) real().run_on_host(task);
   }
   void* map(Span span, ferry::detail::MapFor use) override {
-    return rigging_->maps && rigging_->before("map") ? real_->map(span, use) : nullptr;
+    return rigging_->maps && rigging_->before("map") ? real().map(span, use) : nullptr;
   }
   void unmap(Span span, void* mapped) override {
-    real_->unmap(span, mapped);
+    real().unmap(span, mapped);
     rigging_->before("unmap");
   }
   std::unique_ptr<Event> record() override {
     rigging_->before("record");
     auto event = std::make_unique<RiggedEvent>();
-    event->real = real_->record();
+    const bool flushes = held_ && !is_flushed_;
+    if (flushes) is_flushed_ = true;
+    event->real = (flushes ? *real_ : real()).record();
     event->rigging = rigging_;
     return event;
   }
   void wait_for(const Event& event) override {
-    if (rigging_->before("wait for")) real_->wait_for(*static_cast<const RiggedEvent&>(event).real);
+    if (rigging_->before("wait for")) real().wait_for(*static_cast<const RiggedEvent&>(event).real);
   }
   void finish() override {
-    real_->finish();
+    if (!is_flushed_) real().finish();
     rigging_->before("finish");
   }
 
  private:
+  /// The real queue, once it has the download that was held back.
+  Queue& real() {
+    if (held_) {
+      std::exchange(held_, nullptr)();
+      is_flushed_ = false;
+    }
+    return *real_;
+  }
+
   std::unique_ptr<Queue> real_;
   Shared rigging_;
+  std::function<void()> held_;  // Only if the rigging finishes early, which takes one thread.
+  bool is_flushed_ = false;
 };
 
 class RiggedDevice final : public Device {

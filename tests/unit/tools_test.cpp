@@ -34,8 +34,8 @@ class OnRiggedDevice : public testing::Test {
 using Selftest = OnRiggedDevice;
 
 TEST_F(Selftest, PassesOnASoundDevice) {
-  EXPECT_THAT(checks_that(passed),
-              ElementsAre("copy", "scalar-add", "vector-add", "transpose", "nested-struct"));
+  EXPECT_THAT(checks_that(passed), ElementsAre("copy", "wait", "scalar-add", "vector-add",
+                                               "transpose", "nested-struct"));
 }
 
 TEST_F(Selftest, FailsEveryCheckIfOneByteIsWrong) {
@@ -45,7 +45,7 @@ TEST_F(Selftest, FailsEveryCheckIfOneByteIsWrong) {
   for (const double place : {0.37, 1.0}) {
     rigging->corrupt_at = place;
     EXPECT_THAT(checks_that(failed),
-                testing::IsSupersetOf({"copy", "scalar-add", "vector-add", "transpose"}));
+                testing::IsSupersetOf({"copy", "wait", "scalar-add", "vector-add", "transpose"}));
   }
   EXPECT_SAYS(selftest(device, 1).front().detail, "1 of 1,000,003 elements differs",
               "first at 1000002");
@@ -57,9 +57,15 @@ TEST_F(Selftest, IsNotFooledByTheLastRunsResults) {
   EXPECT_THAT(checks_that(failed),
               ElementsAre("scalar-add", "vector-add", "transpose", "nested-struct"));
   drop("copy");
-  EXPECT_THAT(checks_that(failed), ElementsAre("copy"));
+  EXPECT_THAT(checks_that(failed), ElementsAre("copy", "wait"));
   drop("download");
   EXPECT_THAT(checks_that(passed), IsEmpty());
+}
+
+TEST_F(Selftest, FailsIfAWaitReturnsEarly) {
+  rigging->finishes_early = true;
+  EXPECT_THAT(checks_that(failed), ElementsAre("wait"));
+  EXPECT_SAYS(selftest(device, 1)[1].detail, "waiting for the queue returned before");
 }
 
 TEST_F(Selftest, SkipsOnlyWhatADeviceCannotDo) {

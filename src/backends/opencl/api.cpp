@@ -129,6 +129,16 @@ std::string status_name(cl_int status) {
 #undef FERRY_NAME
 }
 
+// The clFinish of Rusticl 22.3 waits only for what has not been flushed yet, and any thread may
+// flush. So this waits for a marker too, which on a sound driver is done by then.
+cl_int finish(cl_command_queue queue) {
+  cl_event marker = nullptr;
+  const cl_int marked = api().clEnqueueMarkerWithWaitList(queue, 0, nullptr, &marker);
+  const Owned<cl_event> owner(marker);
+  if (const cl_int status = api().clFinish(queue); status != CL_SUCCESS) return status;
+  return marked == CL_SUCCESS ? api().clWaitForEvents(1, &marker) : marked;
+}
+
 void fail(cl_int status, std::string_view doing) {
   Error::Details details{.kind = Error::Kind::system,
                          .problem = fmt::format("{} failed", doing),

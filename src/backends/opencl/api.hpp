@@ -60,6 +60,7 @@ namespace ferry::backend::opencl {
   X(clWaitForEvents)                          \
   X(clGetEventInfo)                           \
   X(clGetEventProfilingInfo)                  \
+  X(clSetEventCallback)                       \
   X(clReleaseEvent)                           \
   X(clFlush)                                  \
   X(clFinish)
@@ -137,6 +138,9 @@ std::string query_text(cl_int (*function)(Parameters...), auto... what) {
   const std::vector<char> text = query_list<char>(function, what...);
   return trim({text.data(), text.size()});
 }
+
+/// Like clFinish, but it is sure to wait for all that was queued.
+cl_int finish(cl_command_queue queue);
 
 inline std::string platform_text(cl_device_id device, cl_platform_info fact) {
   auto* const platform = query<cl_platform_id>(api().clGetDeviceInfo, device, CL_DEVICE_PLATFORM);

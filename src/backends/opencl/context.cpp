@@ -32,6 +32,7 @@ Context::Context(Owned<cl_context> handle, cl_device_id device)
                   CL_TRUE),
       has_svm_(opencl::has_svm(device)),
       service_queue_(create_queue()),
+      has_clock_(clock_runs()),
       chains_launches_(needs_chained_launches(device)) {}
 
 Owned<cl_command_queue> Context::create_queue() const {
@@ -90,6 +91,26 @@ bool Context::still_works() const {
   } catch (const Error&) {
     return false;
   }
+}
+
+// A driver may answer every question about time with a placeholder: Rusticl 22.3 says that each
+// command ended at 3 ns. No clock that runs reads so little once a device has opened.
+bool Context::clock_runs() const {
+  constexpr cl_ulong least_nanoseconds = 1000;
+  // A marker may take its time from the command before it, so there has to be one.
+  const Owned<cl_mem> buffer = create_buffer(CL_MEM_READ_WRITE, sizeof(int));
+  static constexpr int zero = 0;
+  cl_event marker = nullptr;
+  constexpr std::string_view doing = "trying the device's clock";
+  check(api().clEnqueueWriteBuffer(service_queue(), buffer.get(), CL_FALSE, 0, sizeof zero, &zero,
+                                   0, nullptr, nullptr),
+        doing);
+  check(api().clEnqueueMarkerWithWaitList(service_queue(), 0, nullptr, &marker), doing);
+  const Owned<cl_event> owner(marker);
+  check(finish(service_queue()), doing);
+  cl_ulong end = 0;  // It stays so if the driver refuses.
+  api().clGetEventProfilingInfo(marker, CL_PROFILING_COMMAND_END, sizeof end, &end, nullptr);
+  return end >= least_nanoseconds;
 }
 
 }  // namespace ferry::backend::opencl

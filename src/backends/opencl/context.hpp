@@ -20,6 +20,8 @@ class Context : public Object {
   cl_device_id device() const { return device_; }
   bool is_unified() const { return is_unified_; }
   bool has_svm() const { return has_svm_; }
+  /// Whether the driver gives markers their true times.
+  bool has_clock() const { return has_clock_; }
 
   Owned<cl_command_queue> create_queue() const;
   Owned<cl_mem> create_buffer(cl_mem_flags flags, std::size_t bytes, void* host = nullptr) const;
@@ -35,12 +37,14 @@ class Context : public Object {
 
  private:
   bool still_works() const;
+  bool clock_runs() const;
 
   Owned<cl_context> handle_;
   cl_device_id device_;
   bool is_unified_;
   bool has_svm_;
   Owned<cl_command_queue> service_queue_;
+  bool has_clock_;
 
   bool chains_launches_;
   mutable std::mutex chain_mutex_;

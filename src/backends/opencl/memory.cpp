@@ -25,7 +25,7 @@ class PinnedMemory final : public Memory {
 
   ~PinnedMemory() override {
     api().clEnqueueUnmapMemObject(queue_, buffer_.get(), data_, 0, nullptr, nullptr);
-    api().clFinish(queue_);
+    finish(queue_);
   }
 
   void* native() const override { return data_; }
@@ -115,7 +115,7 @@ std::unique_ptr<Memory> allocate(const Context& context, std::size_t bytes) {
   cl_int status = api().clEnqueueMigrateMemObjects(context.service_queue(), 1, &handle,
                                                    CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0,
                                                    nullptr, nullptr);
-  if (status == CL_SUCCESS) status = api().clFinish(context.service_queue());
+  if (status == CL_SUCCESS) status = finish(context.service_queue());
   if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE) fail(status, "allocating " + format_bytes(bytes));
   context.check_call(status, "an allocation");
   return std::make_unique<BufferMemory>(std::move(buffer));

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdint>
 #include <cstring>
 
+#include "backends/opencl/marker.hpp"
 #include "backends/opencl/memory.hpp"
 #include "backends/opencl/module.hpp"
 #include "core/arithmetic.hpp"
@@ -12,40 +12,6 @@
 
 namespace ferry::backend::opencl {
 namespace {
-
-class OpenClEvent final : public Event {
- public:
-  OpenClEvent(const Context& context, cl_event event) : context_(context), event_(event) {}
-
-  bool done() const override {
-    const auto status =
-        query<cl_int>(api().clGetEventInfo, event_.get(), CL_EVENT_COMMAND_EXECUTION_STATUS);
-    if (status < 0) context_.check_wait(status);
-    return status == CL_COMPLETE;
-  }
-
-  void wait() const override {
-    cl_event event = event_.get();
-    context_.check_wait(api().clWaitForEvents(1, &event));
-  }
-
-  double seconds_since(const Event& earlier) const override {
-    const auto nanoseconds = [](const Event& event) {
-      return query<cl_ulong>(api().clGetEventProfilingInfo, handle(event),
-                             CL_PROFILING_COMMAND_END);
-    };
-    const auto elapsed = static_cast<std::int64_t>(nanoseconds(*this) - nanoseconds(earlier));
-    return static_cast<double>(elapsed) / 1e9;
-  }
-
-  static cl_event handle(const Event& event) {
-    return static_cast<const OpenClEvent&>(event).event_.get();
-  }
-
- private:
-  const Context& context_;
-  Owned<cl_event> event_;
-};
 
 constexpr std::size_t one_slice = 0;
 std::array<std::size_t, 3> origin(std::size_t offset) { return {offset, 0, 0}; }
@@ -124,23 +90,16 @@ class OpenClQueue : public Queue {
   }
 
   std::unique_ptr<Event> record() override {
-    constexpr std::string_view doing = "recording an event";
-    cl_event marker = nullptr;
-    context_.check_call(api().clEnqueueMarkerWithWaitList(queue_.get(), 0, nullptr, &marker),
-                        doing);
-    auto event = std::make_unique<OpenClEvent>(context_, marker);
-    // A driver may hold work back until a flush, and then polling the event would never end.
-    context_.check_call(api().clFlush(queue_.get()), doing);
-    return event;
+    return std::make_unique<Marker>(context_, queue_.get());
   }
 
   void wait_for(const Event& event) override {
-    cl_event handle = OpenClEvent::handle(event);
+    cl_event handle = static_cast<const Marker&>(event).handle();
     context_.check_call(api().clEnqueueBarrierWithWaitList(queue_.get(), 1, &handle, nullptr),
                         "ordering two queues");
   }
 
-  void finish() override { context_.check_wait(api().clFinish(queue_.get())); }
+  void finish() override { context_.check_wait(opencl::finish(queue_.get())); }
   void* native() const override { return queue_.get(); }
 
  private:
