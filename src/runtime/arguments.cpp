@@ -77,6 +77,41 @@ BoundArguments::BoundArguments(const DeviceState& device, const KernelState& ker
                                   to_string(signature.parameters[count_]), details.problem);
     throw Error(details);
   }
+  if (device.info().language == Language::opencl) require_views_apart();
+}
+
+// OpenCL takes a view as a sub-buffer, and a driver may keep a copy of each: a write through one is
+// undefined if another overlaps it. Views that start together are passed as one, as long as the
+// longest. Shared virtual memory goes as plain pointers, which may overlap.
+void BoundArguments::require_views_apart() const {
+  const std::vector<Parameter>& parameters = kernel_.signature.parameters;
+  const auto same_buffer = [](const backend::Span& a, const backend::Span& b) {
+    return a.memory && b.memory && a.memory->native() == b.memory->native();
+  };
+  const auto is_written = [&](const backend::Span& view) {
+    for (std::size_t i = 0; i < count_; ++i) {
+      const backend::Span& other = bindings_[i].span;
+      if (same_buffer(view, other) && view.offset == other.offset && !parameters[i].is_const)
+        return true;
+    }
+    return false;
+  };
+  for (std::size_t inner = 0; inner < count_; ++inner) {
+    const backend::Span& later = bindings_[inner].span;
+    if (!later.memory || later.offset == 0 || later.memory->address() != 0) continue;
+    for (std::size_t outer = 0; outer < count_; ++outer) {
+      const backend::Span& earlier = bindings_[outer].span;
+      const bool starts_inside = same_buffer(earlier, later) && earlier.offset < later.offset &&
+                                 later.offset - earlier.offset < earlier.bytes;
+      if (!starts_inside || (!is_written(earlier) && !is_written(later))) continue;
+      refuse(fmt::format("{}: argument {} ({}) starts inside argument {} ({}), and OpenCL leaves "
+                         "a write to either undefined",
+                         to_string(kernel_.signature), inner + 1, to_string(parameters[inner]),
+                         outer + 1, to_string(parameters[outer])),
+             "Pass views that lie apart, or the buffer and an offset. If the kernel only reads "
+             "them, make the parameters pointers to const.");
+    }
+  }
 }
 
 Binding BoundArguments::bind(const Parameter& parameter, const Argument& argument) {
@@ -135,7 +170,13 @@ Binding BoundArguments::bind_mirror(const Parameter& parameter, const GraphArgum
   const Argument as_buffer{.kind = Kind::buffer, .type = root.type, .region = &root};
   require_elements(parameter, as_buffer);
   kernel_.source->require_agreement(device_.backend(), graph);
-  if (parameter.role == Parameter::Role::buffer) return bind_buffer(parameter, as_buffer);
+  if (parameter.role == Parameter::Role::buffer) {
+    Binding binding = bind_buffer(parameter, as_buffer);
+    // Offsets lead from the root to all the rest, which a sub-buffer must therefore hold too.
+    if (graph.has_offsets && binding.span.memory)
+      binding.span.bytes = root.allocation->bytes - root.byte_offset;
+    return binding;
+  }
   if (graph.root_value.empty()) refuse("it takes one struct, and got a Mirror of a range");
   if (device_.info().language != Language::cuda) {
     refuse("OpenCL passes no pointers in a struct by value", "Make the parameter a pointer.");

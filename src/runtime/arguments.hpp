@@ -31,6 +31,8 @@ class BoundArguments {
                                const GraphArgument& graph) const;
   backend::Binding bind(const backend::Parameter& parameter, const Argument& argument);
 
+  void require_views_apart() const;
+
   const DeviceState& device_;
   const KernelState& kernel_;
   std::size_t shared_bytes_;

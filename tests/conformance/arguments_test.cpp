@@ -125,4 +125,66 @@ TEST_P(Arguments, ViewsReachTheKernelIfTheDeviceCanAlignThem) {
   EXPECT_EQ(buffer.download(), want);
 }
 
+/// A buffer of three parts, which hold ones, twos and threes.
+class WithParts : public test::WithKernels {
+ protected:
+  void SetUp() override {
+    need_kernels();
+    for (std::size_t i = 0; i < 3; ++i) parts(i, 1).fill(static_cast<int>(i) + 1);
+  }
+
+  ferry::View<int> parts(std::size_t first, std::size_t count) {
+    return buffer.view(first * step, count * step);
+  }
+  void add_firsts(const ferry::View<int>& sum, const ferry::View<int>& a,
+                  const ferry::View<int>& b) {
+    compile(
+        "FERRY_KERNEL void k(FERRY_GLOBAL int* sum, FERRY_GLOBAL const int* a, "
+        "FERRY_GLOBAL const int* b) { *sum = *a + *b; }")
+        .launch(Grid::of(1, 1), sum, a, b);
+  }
+  std::array<int, 3> firsts() const {
+    const std::vector<int> all = buffer.download();
+    return {all[0], all[step], all[2 * step]};
+  }
+
+  const std::size_t step = std::max<std::size_t>(2, info.view_alignment / sizeof(int));
+  Buffer<int> buffer = device.allocate<int>(3 * step);
+};
+
+ON_EVERY_DEVICE(TwoViews, WithParts);
+
+TEST_P(TwoViews, MayBeWrittenIfTheyLieApart) {
+  add_firsts(parts(0, 1), parts(1, 1), parts(2, 1));
+  add_firsts(parts(2, 1), parts(0, 1), parts(1, 1));
+  EXPECT_THAT(firsts(), testing::ElementsAre(5, 2, 7));
+}
+
+TEST_P(TwoViews, MayBeWrittenIfTheyStartTogether) {
+  add_firsts(parts(0, 1), parts(0, 3), parts(0, 2));
+  add_firsts(parts(1, 1), parts(1, 2), parts(0, 1));
+  EXPECT_THAT(firsts(), testing::ElementsAre(2, 4, 3));
+}
+
+TEST_P(TwoViews, MayOverlapIfTheyAreOnlyRead) {
+  add_firsts(parts(2, 1), parts(0, 2), parts(1, 1));
+  add_firsts(parts(0, 1), parts(1, 2), parts(2, 1));
+  EXPECT_THAT(firsts(), testing::ElementsAre(5, 2, 3));
+}
+
+TEST_P(TwoViews, AreRefusedByOpenClIfOneIsWrittenAndTheyOverlapInPart) {
+  if (info.language != ferry::Language::opencl) {
+    add_firsts(parts(1, 1), parts(0, 3), parts(2, 1));
+    EXPECT_THAT(firsts(), testing::ElementsAre(1, 4, 3));
+    return;
+  }
+  EXPECT_REFUSED(add_firsts(parts(1, 1), parts(0, 3), parts(2, 1)), "argument 1 (int* sum)",
+                 "starts inside argument 2", "the buffer and an offset");
+  EXPECT_REFUSED(add_firsts(parts(0, 2), parts(2, 1), parts(1, 1)),
+                 "argument 3 (const int* b) starts inside argument 1");
+  // The first two go as one sub-buffer, which is written and holds the third.
+  EXPECT_REFUSED(add_firsts(parts(0, 1), parts(0, 3), parts(2, 1)), "starts inside argument 2");
+  EXPECT_THAT(firsts(), testing::ElementsAre(1, 2, 3));
+}
+
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include "backends/opencl/memory.hpp"
 
@@ -33,6 +34,32 @@ class OpenClModule final : public Module {
   Owned<cl_program> program_;
 };
 
+/// The buffer objects of one launch. OpenCL leaves it undefined to write through one that overlaps
+/// another, as a buffer does its sub-buffers. So views that start together share an object, and a
+/// buffer goes as itself only if all its views start at its first byte.
+class BufferObjects {
+ public:
+  explicit BufferObjects(std::span<const Binding> arguments) : arguments_(arguments) {}
+
+  cl_mem object_for(Span view) {
+    cl_mem whole = buffer_of(view);
+    bool is_divided = false;
+    for (const Binding& other : arguments_) {
+      if (!whole || buffer_of(other.span) != whole) continue;
+      is_divided |= other.span.offset != 0;
+      if (other.span.offset == view.offset) view.bytes = std::max(view.bytes, other.span.bytes);
+    }
+    if (!is_divided) return whole;
+    Owned<cl_mem>& part = sub_buffers_[{whole, view.offset}];
+    if (!part) part = sub_buffer(view);
+    return part.get();
+  }
+
+ private:
+  std::span<const Binding> arguments_;
+  std::map<std::pair<cl_mem, std::size_t>, Owned<cl_mem>> sub_buffers_;  // By buffer and offset.
+};
+
 }  // namespace
 
 OpenClKernel::OpenClKernel(const Context& context, Owned<cl_kernel> kernel)
@@ -50,7 +77,7 @@ OpenClKernel::OpenClKernel(const Context& context, Owned<cl_kernel> kernel)
 void OpenClKernel::enqueue(cl_command_queue queue, const Geometry& geometry,
                            std::span<const Binding> arguments) const {
   const std::lock_guard lock(mutex_);
-  std::vector<Owned<cl_mem>> sub_buffers;
+  BufferObjects buffers(arguments);
   for (cl_uint i = 0; i < arguments.size(); ++i) {
     const auto& [role, value, span] = arguments[i];
     const auto set = [&](std::size_t bytes, const void* from) {
@@ -66,8 +93,7 @@ void OpenClKernel::enqueue(cl_command_queue queue, const Geometry& geometry,
       check(api().clSetKernelArgSVMPointer(kernel_.get(), i, pointer),
             "setting a kernel's argument");
     } else {
-      cl_mem buffer =
-          span.offset == 0 ? buffer_of(span) : sub_buffers.emplace_back(sub_buffer(span)).get();
+      cl_mem buffer = buffers.object_for(span);
       set(sizeof(cl_mem), &buffer);
     }
   }
