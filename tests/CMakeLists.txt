@@ -70,7 +70,7 @@ add_executable(soak soak/soak.cpp)
 target_link_libraries(soak PRIVATE workload ferry::ferry)
 
 # On the second of two, so that each call has to choose its device. Four threads stage both ways.
-set(simulated_mlus mlu mlu-old)
+set(simulated_mlus mlu mlu-old mlu220)
 foreach(mlu IN LISTS simulated_mlus)
   ferry_test_part(${mlu}_tests conformance_tests *mlu_1
     FERRY_SIMULATE=${mlu} FERRY_SIMULATED_MLUS=2 FERRY_THREADS=4)

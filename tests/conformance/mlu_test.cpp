@@ -28,6 +28,12 @@ class WithCnrt : public test::OnDevice {
     CNRT(cnrtSetCurrentDevice)(handle);
   }
 
+  bool is_mlu220() const {
+    cnrtDeviceInfo_t record{};
+    return is_4 && CNRT(cnrtGetDeviceInfo)(&record, ordinal) == cnrtSuccess &&
+           record.core_version == CNRT_MLU220;
+  }
+
   void* const library = dlopen("libcnrt.so", RTLD_NOW | RTLD_NOLOAD);
   const bool is_4 = library && !CNRT(cnrtSetDevice);
   const int ordinal = GetParam().back() - '0';
@@ -44,6 +50,19 @@ TEST_P(Mlu, HasTheSameMemoryInEitherUnit) {
                is_4 ? "CNRT_RET_ERR_NOMEM" : "cnrtErrorNoMem");
 }
 
+TEST_P(Mlu, TakesTheDriversRefusalToAllocateForALackOfMemory) {
+  std::vector<ferry::Buffer<char>> all;
+  for (std::size_t bytes = info.memory_bytes; bytes >= 1U << 20;) {
+    try {
+      all.push_back(device.allocate<char>(bytes));
+    } catch (const ferry::Error&) {
+      bytes /= 2;
+    }
+  }
+  EXPECT_FAILS(device.allocate<char>(1U << 20), out_of_memory, "allocating 1 MiB, with",
+               is_4 ? "CNRT_RET_ERR_CNDRV_FUNC_CALL" : "cnrtErrorCndrvFuncCall");
+}
+
 TEST_P(Mlu, SaysThatItHasNoKernels) {
   auto buffer = device.allocate<float>(4);
   EXPECT_FAILS(device.compile("void k() {}"), unsupported, "does not compile", "native.hpp");
@@ -56,6 +75,12 @@ TEST_P(Mlu, HandsOutItsPointersAndQueues) {
   auto buffer = device.upload(std::array<char, 4>{1, 2, 3, 4});
   const ferry::Queue queue = device.create_queue();
   std::array<char, 2> seen{};
+  if (is_mlu220()) {
+    EXPECT_NE(CNRT(cnrtMemcpyAsync)(seen.data(), ferry::mlu::pointer(buffer), 2,
+                                    ferry::mlu::queue<cnrtQueue_t>(queue), cnrtMemcpyDevToHost),
+              cnrtSuccess);
+    GTEST_SKIP() << "an MLU220 queues no copy";
+  }
   ASSERT_EQ(CNRT(cnrtMemcpyAsync)(seen.data(), ferry::mlu::pointer(buffer.view(2, 2)), 2,
                                   ferry::mlu::queue<cnrtQueue_t>(queue), cnrtMemcpyDevToHost),
             cnrtSuccess);

@@ -22,9 +22,9 @@ std::optional<Library> linked_library() {
 }
 
 Library find_simulator(const std::string& asked) {
-  if (asked != "mlu" && asked != "mlu-old") {
+  if (asked != "mlu" && asked != "mlu-old" && asked != "mlu220") {
     fail(Error::Kind::unavailable, fmt::format("FERRY_SIMULATE is \"{}\"", asked),
-         "It may be mlu, or mlu-old for CNRT 4.");
+         "It may be mlu; mlu-old, for CNRT 4 on an MLU270; or mlu220.");
   }
   environment_number("FERRY_SIMULATED_MLUS", 1, 8);  // The simulator cannot refuse it.
   if (const auto linked = linked_library(); linked && linked->has(simulator_mark)) return *linked;
@@ -72,10 +72,22 @@ Api::Api(const Library& library, bool is_4) : is_simulated(library.has(simulator
 
 void Api::check(Result result, std::string_view doing) const {
   if (result == Result::success) return;
+  fail_as(is_out_of_memory(result) ? Error::Kind::out_of_memory : Error::Kind::system, result,
+          doing);
+}
+
+// When it is the driver that finds no room, CNRT says only that the driver failed. Cambricon's own
+// PyTorch backend takes that for a lack of memory too.
+void Api::check_allocation(Result result, std::string_view doing) const {
+  if (is_from_driver(result)) fail_as(Error::Kind::out_of_memory, result, doing);
+  check(result, doing);
+}
+
+void Api::fail_as(Error::Kind kind, Result result, std::string_view doing) const {
   const char* const text = error_text_(result);
   const char* const name = error_name_ ? error_name_(result) : nullptr;
   throw Error(
-      {.kind = is_out_of_memory(result) ? Error::Kind::out_of_memory : Error::Kind::system,
+      {.kind = kind,
        .problem = fmt::format("{} failed{}: {}", doing, is_simulated ? " on the simulated MLU" : "",
                               text ? text : "unknown error"),
        .code = name ? name : fmt::format("cnrtRet_t {}", static_cast<unsigned>(result))});

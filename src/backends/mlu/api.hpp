@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <ferry/error.hpp>
 #include <memory>
 #include <optional>
 #include <string>
@@ -34,6 +35,8 @@ using NotifierHandle = struct OpaqueNotifier*;
   X(free_pinned,     cnrtFreeHost,          cnrtFreeHost,          void*)                          \
   X(copy,            cnrtMemcpyAsync,       cnrtMemcpyAsync,       void*, const void*,             \
     std::size_t, QueueHandle, Direction)                                                           \
+  X(copy_now,        cnrtMemcpy,            cnrtMemcpy,            void*, const void*,             \
+    std::size_t, Direction)                                                                        \
   X(create_queue,    cnrtCreateQueue,       cnrtQueueCreate,       QueueHandle*)                   \
   X(destroy_queue,   cnrtDestroyQueue,      cnrtQueueDestroy,      QueueHandle)                    \
   X(finish_queue,    cnrtSyncQueue,         cnrtQueueSync,         QueueHandle)                    \
@@ -87,6 +90,8 @@ class Api {
   virtual Result choose(Choice choice) const = 0;
 
   virtual Description describe(int ordinal) const = 0;
+  /// If not, the device has only copy_now.
+  virtual bool queues_copies(int /*ordinal*/) const { return true; }
   virtual Usage usage() const = 0;
   /// Nothing if the address is not in device memory.
   virtual std::optional<Allocation> find_allocation(void* address) const = 0;
@@ -98,9 +103,13 @@ class Api {
 
   virtual bool is_pending(Result result) const = 0;
   virtual bool is_out_of_memory(Result result) const = 0;
+  /// Whether it says only that a call of the driver failed.
+  virtual bool is_from_driver(Result result) const = 0;
 
   /// `doing` completes "... failed".
   void check(Result result, std::string_view doing) const;
+  /// The same, for a call that allocates.
+  void check_allocation(Result result, std::string_view doing) const;
   /// For a call that may fail. The program would take that for the failure of a launch of its own.
   bool succeeds(Result result) const {
     if (result != Result::success) take_last_error();
@@ -113,6 +122,8 @@ class Api {
   Api(const Library& library, bool is_4);
 
  private:
+  [[noreturn]] void fail_as(Error::Kind kind, Result result, std::string_view doing) const;
+
   const char* (*error_text_)(Result);
   const char* (*error_name_)(Result) = nullptr;
 };

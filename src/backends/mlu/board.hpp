@@ -9,9 +9,11 @@ namespace ferry::backend::mlu {
 /// An open device, as all that is made from it sees it.
 class Board {
  public:
-  explicit Board(int ordinal) : choice_(api().choice_of(ordinal)) {}
+  explicit Board(int ordinal)
+      : choice_(api().choice_of(ordinal)), queues_copies_(api().queues_copies(ordinal)) {}
 
   Current current() const { return Current(choice_); }
+  bool queues_copies() const { return queues_copies_; }
 
   /// For destructors. CNRT may report a failure only once, so it is kept for the next wait.
   void finish_quietly() {
@@ -25,6 +27,7 @@ class Board {
 
  private:
   Api::Choice choice_;
+  bool queues_copies_;
   std::atomic<Result> unreported_ = Result::success;
 };
 

@@ -14,10 +14,11 @@ constexpr Result fake_device{1};
 constexpr Result old_not_ready{632006};
 constexpr Result old_no_memory{632008};
 constexpr Result old_busy{632014};
+constexpr Result old_driver_failed{632046};
 
 struct DeviceRecord {
   std::array<char, 64> name;
-  int core_version;
+  enum class Model : unsigned { mlu270 = 5 } model;
   int cores;
 };
 
@@ -70,12 +71,15 @@ class Cnrt4 final : public Api {
   Result choose(Choice choice) const override { return choose_(choice); }
 
   Description describe(int ordinal) const override {
-    DeviceRecord record{};
-    check(describe_(&record, ordinal), "describing a device");
+    const DeviceRecord record = record_of(ordinal);
     return {{record.name.data(), strnlen(record.name.data(), record.name.size())},
             static_cast<std::size_t>(record.cores),
             Current(choice_of(ordinal))->usage().total_bytes,
             0};
+  }
+  /// CNRT 4.7 promises cnrtMemcpyAsync on the MLU270 alone, and 4.10 does not say.
+  bool queues_copies(int ordinal) const override {
+    return record_of(ordinal).model == DeviceRecord::Model::mlu270;
   }
   Usage usage() const override {
     constexpr int all_channels = -1;
@@ -108,8 +112,15 @@ class Cnrt4 final : public Api {
     return result == old_not_ready || result == old_busy;
   }
   bool is_out_of_memory(Result result) const override { return result == old_no_memory; }
+  bool is_from_driver(Result result) const override { return result == old_driver_failed; }
 
  private:
+  DeviceRecord record_of(int ordinal) const {
+    DeviceRecord record{};
+    check(describe_(&record, ordinal), "describing a device");
+    return record;
+  }
+
 #define FERRY_DECLARE(member, symbol, ...) Result (*member)(__VA_ARGS__);
   FERRY_CNRT_4_FUNCTIONS(FERRY_DECLARE)
 #undef FERRY_DECLARE

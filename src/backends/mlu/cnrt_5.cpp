@@ -13,6 +13,7 @@ constexpr Result no_host_memory{100010};
 constexpr Result no_memory{100100};
 constexpr Result no_memory_in_4{632008};  // From a simulator that the program uses as CNRT 4.
 constexpr Result busy{632014};
+constexpr Result driver_failed{632015};
 
 enum class Attribute : unsigned {
   clusters = 0x205,
@@ -123,6 +124,7 @@ class Cnrt5 final : public Api {
   bool is_out_of_memory(Result result) const override {
     return result == no_memory || result == no_host_memory || result == no_memory_in_4;
   }
+  bool is_from_driver(Result result) const override { return result == driver_failed; }
 
  private:
 #define FERRY_DECLARE(member, symbol, ...) Result (*member)(__VA_ARGS__);

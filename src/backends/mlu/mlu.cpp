@@ -30,7 +30,7 @@ class OwnedMemory final : public Memory {
   OwnedMemory(Board& board, std::size_t bytes) : board_(board) {
     const Result result = board.current()->allocate(&start_, bytes);
     if (result != Result::success)
-      api().check(result, "allocating " + format_bytes(bytes) + room());
+      api().check_allocation(result, "allocating " + format_bytes(bytes) + room());
   }
 
   // NOLINTNEXTLINE(bugprone-exception-escape): api() throws only before it has first loaded.
@@ -60,7 +60,8 @@ class OwnedMemory final : public Memory {
 class PinnedMemory final : public Memory {
  public:
   PinnedMemory(Board& board, std::size_t bytes) : board_(board) {
-    api().check(board.current()->allocate_pinned(&start_, bytes), "pinning " + format_bytes(bytes));
+    api().check_allocation(board.current()->allocate_pinned(&start_, bytes),
+                           "pinning " + format_bytes(bytes));
   }
   // NOLINTNEXTLINE(bugprone-exception-escape): api() throws only before it has first loaded.
   ~PinnedMemory() override {

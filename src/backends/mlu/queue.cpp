@@ -53,15 +53,13 @@ class BorrowedQueue : public Queue {
   BorrowedQueue(Board& board, QueueHandle handle) : board_(board), handle_(handle) {}
 
   void upload(Span to, const void* from) override {
-    check(current()->copy(address(to), from, to.bytes, handle_, Direction::upload), "an upload");
+    transfer(address(to), from, to.bytes, Direction::upload, "an upload");
   }
   void download(void* to, Span from) override {
-    check(current()->copy(to, address(from), from.bytes, handle_, Direction::download),
-          "a download");
+    transfer(to, address(from), from.bytes, Direction::download, "a download");
   }
   void copy(Span to, Span from) override {
-    check(current()->copy(address(to), address(from), to.bytes, handle_, Direction::within_device),
-          "a copy");
+    transfer(address(to), address(from), to.bytes, Direction::within_device, "a copy");
   }
 
   void upload_rows(Span to, const void* from, const Rows& rows) override {
@@ -101,6 +99,14 @@ class BorrowedQueue : public Queue {
 
  protected:
   Current current() const { return board_.current(); }
+
+  void transfer(void* to, const void* from, std::size_t bytes, Direction direction,
+                std::string_view doing) {
+    if (board_.queues_copies())
+      return check(current()->copy(to, from, bytes, handle_, direction), doing);
+    finish();  // A blocking copy is in no queue, so only this keeps it in order.
+    check(current()->copy_now(to, from, bytes, direction), doing);
+  }
 
   /// False if the runtime or the board has no such copy. Any other failure comes again, row by row.
   bool copy_strided(void* to, const void* from, const Rows& rows, Direction direction) {

@@ -140,6 +140,7 @@ Work plan_fill(void* to, int byte, std::size_t bytes) {
 
 void queue_copy(cnrtQueue_t queue, const Copy& copy) {
   require(copy.direction != cnrtMemcpyHostToHost, "a copy within the host cannot be queued");
+  require(!is_mlu220(), "an MLU220 cannot queue a copy: use cnrtMemcpy", Failure::driver);
   submit(queue, plan(copy));
 }
 

@@ -58,6 +58,12 @@ void require_ordinal(int ordinal) {
           Failure::bad_ordinal);
 }
 
+bool is_mlu220() {
+  static const char* const asked = std::getenv("FERRY_SIMULATE");
+  static const bool is_asked_for = asked && std::string_view(asked) == "mlu220";
+  return is_asked_for && speaks_as_4();
+}
+
 int current_device() { return chosen; }
 
 void choose_device(int ordinal) {

@@ -14,6 +14,8 @@ constexpr int cores_per_cluster = 4;
 /// FERRY_SIMULATED_MLUS, or 1.
 int device_count();
 void require_ordinal(int ordinal);
+/// Whether FERRY_SIMULATE asks for that model. Otherwise CNRT 4 has an MLU270.
+bool is_mlu220();
 
 /// Each thread has its own choice, which starts at 0.
 int current_device();

@@ -5,6 +5,7 @@
 #include <map>
 #include <mutex>
 
+#include "core/arithmetic.hpp"
 #include "standins/cnrt/checking.hpp"
 #include "standins/cnrt/devices.hpp"
 #include "standins/cnrt/queues.hpp"
@@ -24,6 +25,13 @@ Blocks& blocks() {
   return *kept;
 }
 
+/// The vendor's runtime may report a lack of memory as a failure of the driver. A strict library
+/// shows both ways: it does so once the memory is all but full.
+Failure shortage_in(const sim::Heap& heap, bool is_pinned) {
+  if (is_strict() && heap.bytes_left() < mib) return Failure::driver;
+  return is_pinned ? Failure::no_host_memory : Failure::no_device_memory;
+}
+
 }  // namespace
 
 Block::Block(int device_or_pinned, std::size_t size)
@@ -38,7 +46,7 @@ Block::Block(int device_or_pinned, std::size_t size)
   }
   if (start) return;
   if (reserved) heap.release(reserved, size);
-  throw Refusal{device == pinned ? Failure::no_host_memory : Failure::no_device_memory,
+  throw Refusal{shortage_in(heap, device == pinned),
                 fmt::format("it asks for {} bytes, and {} are free", size, heap.bytes_left())};
 }
 

@@ -49,7 +49,7 @@ cnrtRet_t cnrtGetDeviceInfo(cnrtDeviceInfo_t* info, int ordinal) {
   return answer_as_4([&] {
     require(ordinal >= 0 && ordinal < device_count(), "there is no such device",
             Failure::no_such_device);
-    result_at(info) = {{}, CNRT_MLU270, clusters * cores_per_cluster};
+    result_at(info) = {{}, is_mlu220() ? CNRT_MLU220 : CNRT_MLU270, clusters * cores_per_cluster};
     device_name.copy(info->device_name, sizeof info->device_name);
   });
 }
