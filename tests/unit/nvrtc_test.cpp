@@ -1,10 +1,12 @@
 // The CUDA compiler needs no GPU, so these run wherever NVRTC is installed.
 #include "backends/cuda/nvrtc.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "backends/cuda/compiler.hpp"
-#include "backends/cuda/nvcc.hpp"
+#include "backends/cuda/installations.hpp"
 #include "core/embedded.hpp"
 #include "core/text.hpp"
 #include "ops/permute/tiles.hpp"
@@ -22,7 +24,7 @@ namespace {
 using testing::ElementsAre;
 using testing::UnorderedElementsAre;
 
-constexpr int newest_driver = 20;
+constexpr int newest_driver = 20000;
 
 TEST(NvrtcSearch, PrefersWhatTheUserActivatedAndSkipsWhatTheDriverCannotLoad) {
   const test::Scratch root;
@@ -51,26 +53,26 @@ TEST(NvrtcSearch, PrefersWhatTheUserActivatedAndSkipsWhatTheDriverCannotLoad) {
 
 TEST(NvrtcSearch, SaysWhatToInstall) {
   const test::Variable chosen("FERRY_NVRTC_LIBRARY", "/absent/libnvrtc.so");
-  EXPECT_FAILS(find_nvrtc(12), unavailable, "/absent/libnvrtc.so",
+  EXPECT_FAILS(find_nvrtc({90, 12000}), unavailable, "/absent/libnvrtc.so",
                "pip install nvidia-cuda-nvrtc-cu12", "conda install");
   const test::Variable wrong("FERRY_NVRTC_LIBRARY", "libm.so.6");
-  EXPECT_FAILS(find_nvrtc(13), unavailable, "has no function nvrtcVersion");
+  EXPECT_FAILS(find_nvrtc({90, 13000}), unavailable, "has no function nvrtcVersion");
 }
 
 class WithNvrtc : public testing::Test {
  protected:
   void SetUp() override {
     try {
-      nvrtc = find_nvrtc(newest_driver);
+      nvrtc = find_nvrtc({80, newest_driver});
     } catch (const Error& error) {
       GTEST_SKIP() << error.what();
     }
   }
 
-  Binary compile(const source::Unit& unit, const std::vector<std::string>& requests = {},
-                 int capability = 80) const {
+  static Binary compile(const source::Unit& unit, const std::vector<std::string>& requests = {},
+                        int capability = 80) {
     const TemporaryFolder scratch;
-    return Compiler(nvrtc, capability)
+    return Compiler({capability, newest_driver})
         .compile({unit.name(), unit.text(), unit.write_headers(scratch), {}, requests});
   }
 
@@ -97,7 +99,7 @@ TEST_F(WithNvrtc, LeavesAWholeProgramToNvccOrSaysThatItNeedsIt) {
     const test::Variable absent("FERRY_NVCC", "/absent/nvcc");
     EXPECT_FAILS(compile(program), compile, "a whole program needs nvcc");
   }
-  if (find_nvcc(nvrtc).empty()) GTEST_SKIP() << "there is no nvcc";
+  if (nvcc_candidates(nvrtc.path).empty()) GTEST_SKIP() << "there is no nvcc";
   const Binary binary = compile(program, {"fill<float>"});
   EXPECT_THAT(signatures(binary), ElementsAre("fill<float>(float*, float)", "count(int*)"));
   for (const Signature& kernel : binary.kernels) EXPECT_SAYS(binary.code, ".text." + kernel.symbol);
@@ -159,7 +161,7 @@ TEST_F(WithNvrtc, GivesADeviceNewerThanItselfPtx) {
   const source::Unit source = unit("__global__ void k() {}");
   EXPECT_THAT(compile(source, {}, 80).code, testing::StartsWith("\177ELF"));
   EXPECT_SAYS(compile(source, {}, 990).code, ".entry");
-  EXPECT_FAILS(Compiler(nvrtc, 20), unavailable, "sm_20");
+  EXPECT_FAILS(Compiler({20, newest_driver}), unavailable, "sm_20");
 }
 
 std::vector<std::string> tile_defines(const Shape& matrix, std::size_t element_bytes) {
@@ -184,6 +186,19 @@ TEST_F(WithNvrtc, CompilesFerrysOwnKernelsWithoutAWarning) {
     EXPECT_FALSE(binary.kernels.empty());
     EXPECT_EQ(binary.log, "");
   }
+}
+
+TEST_F(WithNvrtc, AsksForAPrefetchOnlyOfAReleaseThatHasIt) {
+  const auto ptx_as_of = [](int major, int minor) {
+    const std::string text = fmt::format(
+        "#undef __CUDACC_VER_MAJOR__\n#define __CUDACC_VER_MAJOR__ {}\n"
+        "#undef __CUDACC_VER_MINOR__\n#define __CUDACC_VER_MINOR__ {}\n{}",
+        major, minor, embedded::tiles_cu.text);
+    return compile(unit(text, tile_defines({4096, 4096}, 4)), {}, 990).code;
+  };
+  EXPECT_SAYS(ptx_as_of(11, 3), "cp.async.cg.shared.global [");
+  EXPECT_SAYS(ptx_as_of(11, 4), "cp.async.cg.shared.global.L2::256B [");
+  EXPECT_SAYS(ptx_as_of(12, 0), "cp.async.cg.shared.global.L2::256B [");
 }
 
 }  // namespace

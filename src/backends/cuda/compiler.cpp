@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "backends/cuda/installations.hpp"
 #include "backends/cuda/nvcc.hpp"
 #include "backends/cuda/signatures.hpp"
 #include "core/fail.hpp"
@@ -85,57 +86,83 @@ class Compilation {
   NvrtcProgram program_ = nullptr;
 };
 
+/// The header that NVRTC says it cannot open, or empty.
+std::string_view missing_header(std::string_view log) {
+  constexpr std::string_view opening = "open source file \"";
+  const std::size_t at = log.find(opening);
+  if (at == npos) return {};
+  log.remove_prefix(at + opening.size());
+  return log.substr(0, log.find('"'));
+}
+
+bool has_host_code(std::string_view log) { return contains(log, "JIT mode"); }
+
+/// The C++ library's headers have no extension.
+bool is_system_header(std::string_view name) {
+  std::error_code ignored;
+  return !contains(name, ".") || exists(std::filesystem::path("/usr/include") / name, ignored);
+}
+
+/// A version number leaves out the patch level, which the file's size and time stand for.
+std::string identity_of(const std::filesystem::path& file) {
+  std::error_code ignored;
+  return fmt::format("{} {} {}", file.string(), file_size(file, ignored),
+                     last_write_time(file, ignored).time_since_epoch().count());
+}
+
 }  // namespace
 
-Compiler::Compiler(const Nvrtc& nvrtc, int capability) : nvrtc_(nvrtc) {
-  int count = 0;
-  nvrtc.architecture_count(&count);
-  std::vector<int> supported(static_cast<std::size_t>(count));
-  nvrtc.architectures(supported.data());
-  for (const int architecture : supported) {
-    if (architecture <= capability) architecture_ = std::max(architecture_, architecture);
-  }
-  if (architecture_ == 0) {
-    fail(Error::Kind::unavailable,
-         fmt::format("{} no longer compiles for sm_{}", nvrtc.path.string(), capability),
-         "Set FERRY_NVRTC_LIBRARY to the libnvrtc.so of an older CUDA.");
-  }
-  is_exact_ = architecture_ == capability;
-}
-
-// For a device that is newer than NVRTC, the driver makes the machine code from PTX.
-std::string Compiler::target(bool machine_code) const {
-  return fmt::format("{}_{}", machine_code && is_exact_ ? "sm" : "compute", architecture_);
-}
+Compiler::Compiler(const Gpu& gpu)
+    : gpu_(gpu), nvrtc_(find_nvrtc(gpu)), target_(target_for(gpu, nvrtc_.release, nvrtc_.path)) {}
 
 std::string Compiler::identity() const {
-  // NVRTC's version number leaves out the patch level, which the file's size and time stand for.
-  std::error_code ignored;
-  return fmt::format(
-      "{}\n{} {} {}\n{}\n{}\n{}", target(true), nvrtc_.path.string(),
-      std::filesystem::file_size(nvrtc_.path, ignored),
-      std::filesystem::last_write_time(nvrtc_.path, ignored).time_since_epoch().count(),
-      join(nvrtc_.include_dirs), find_nvcc(nvrtc_), probe_source());
+  std::vector<std::string> facts{fmt::format("{} {}", gpu_.architecture, gpu_.driver_version),
+                                 identity_of(nvrtc_.path), join(nvrtc_.include_dirs),
+                                 probe_source()};
+  // These decide which nvcc would be taken. To ask them would start a process for each.
+  for (const std::string& nvcc : nvcc_candidates(nvrtc_.path)) facts.push_back(identity_of(nvcc));
+  return join(facts, "\n");
 }
 
 Binary Compiler::compile(const Source& source) const {
+  std::string log;
   try {
     return compile_with_nvrtc(source);
   } catch (const Error& error) {
-    if (error.kind() != Error::Kind::compile || !may_be_whole_program(error.what())) throw;
-    if (const std::string nvcc = find_nvcc(nvrtc_); !nvcc.empty())
-      return compile_with_nvcc(nvcc, source, target(true));
-    fail(
-        Error::Kind::compile, error.details().problem,
-        "NVRTC takes no host code and none of the system's headers, so a whole program needs nvcc, "
-        "which was not found. Put it on the PATH, or give the kernels a file of their own.");
+    log = error.details().problem;
+    const bool may_suit_nvcc = has_host_code(log) || !missing_header(log).empty();
+    if (error.kind() != Error::Kind::compile || !may_suit_nvcc) throw;
   }
+  Nvcc nvcc;
+  try {
+    nvcc = find_nvcc(nvcc_candidates(nvrtc_.path), gpu_);
+  } catch (const Error& error) {
+    fail(Error::Kind::compile, log, advice_without_nvcc(log, error.details().problem));
+  }
+  return compile_with_nvcc(nvcc, source);
+}
+
+std::string Compiler::advice_without_nvcc(std::string_view log,
+                                          std::string_view why_no_nvcc) const {
+  const std::string_view header = missing_header(log);
+  if (is_cuda_header(header)) {
+    return fmt::format("{} is one of CUDA's headers, and {} came without it. {}", header,
+                       nvrtc_.path.string(), advice_on_headers(major_of(nvrtc_.release.version)));
+  }
+  if (!header.empty() && !is_system_header(header)) {
+    return fmt::format("Check that name, and add the folder of {} to the include directories.",
+                       header);
+  }
+  return fmt::format(
+      "NVRTC takes no host code and none of the system's headers, so a whole program needs nvcc, "
+      "but {}. Put the nvcc of CUDA {} on the PATH, or give the kernels a file of their own.",
+      why_no_nvcc, newest_major_for(gpu_));
 }
 
 Binary Compiler::compile_with_nvrtc(const Source& source) const {
   Compilation compilation(nvrtc_, source);
   Binary binary;
-  binary.kernels = compilation.run(target(true), source.requests);
+  binary.kernels = compilation.run(target_.code(), source.requests);
   binary.log = compilation.log();
   const std::string ptx = compilation.ptx();
   binary.code = compilation.cubin();
@@ -145,7 +172,7 @@ Binary Compiler::compile_with_nvrtc(const Source& source) const {
   const std::vector<std::string> names = names_to_probe(find_entries(ptx), binary.kernels);
   if (names.empty()) return binary;
   try {
-    for (Signature& signature : Compilation(nvrtc_, source).run(target(false), names)) {
+    for (Signature& signature : Compilation(nvrtc_, source).run(target_.ptx(), names)) {
       binary.kernels.push_back(std::move(signature));
     }
   } catch (const Error& error) {

@@ -5,22 +5,23 @@
 
 namespace ferry::backend::cuda {
 
-/// CUDA C++ to a Binary for one architecture. It needs no GPU and no driver.
+/// CUDA C++ to a Binary for one kind of GPU. It needs no GPU and no driver.
 class Compiler {
  public:
-  /// `capability` is 90 for sm_90.
-  Compiler(const Nvrtc& nvrtc, int capability);
+  /// Finds an NVRTC for the GPU, or throws as find_nvrtc does.
+  explicit Compiler(const Gpu& gpu);
 
   std::string identity() const;
   Binary compile(const Source& source) const;
 
  private:
   Binary compile_with_nvrtc(const Source& source) const;
-  std::string target(bool machine_code) const;
+  /// What to do about a source that NVRTC has refused with `log`, when no nvcc can take it over.
+  std::string advice_without_nvcc(std::string_view log, std::string_view why_no_nvcc) const;
 
-  const Nvrtc& nvrtc_;
-  int architecture_ = 0;  // The newest that both NVRTC and the device have.
-  bool is_exact_ = false;
+  Gpu gpu_;
+  Nvrtc nvrtc_;
+  Target target_;
 };
 
 }  // namespace ferry::backend::cuda

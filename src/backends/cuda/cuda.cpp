@@ -1,6 +1,8 @@
 #include "backends/cuda/cuda.hpp"
 
 #include <array>
+#include <mutex>
+#include <optional>
 
 #include "backends/cuda/compiler.hpp"
 #include "backends/cuda/memory.hpp"
@@ -17,6 +19,11 @@ int device_at(std::size_t index) {
   return device;
 }
 
+int architecture_of(int device) {
+  return attribute(device, DeviceAttribute::capability_major) * 10 +
+         attribute(device, DeviceAttribute::capability_minor);
+}
+
 DeviceInfo describe(std::size_t index) {
   using enum DeviceAttribute;
   const int device = device_at(index);
@@ -31,8 +38,7 @@ DeviceInfo describe(std::size_t index) {
   info.backend = "cuda";
   info.name = name.data();
   info.driver =
-      fmt::format("CUDA {}.{}, sm_{}{}", driver_version() / 1000, driver_version() % 1000 / 10,
-                  read(capability_major), read(capability_minor));
+      fmt::format("CUDA {}, sm_{}", format_version(driver_version()), architecture_of(device));
   info.kind = DeviceInfo::Kind::gpu;
   info.language = Language::cuda;
   info.compute_units = read(multiprocessors);
@@ -77,15 +83,17 @@ class CudaDevice final : public Device {
   }
 
  private:
-  /// NVRTC is looked for only now, so that copies work without it.
-  Compiler compiler() const {
-    static const Nvrtc* const nvrtc = new Nvrtc(find_nvrtc(driver_version() / 1000));
-    return {*nvrtc, attribute(context_.device(), DeviceAttribute::capability_major) * 10 +
-                        attribute(context_.device(), DeviceAttribute::capability_minor)};
+  /// NVRTC is looked for only now, so that copies work without it. Each GPU makes its own choice.
+  const Compiler& compiler() {
+    const std::lock_guard lock(compiler_mutex_);
+    if (!compiler_) compiler_.emplace(Gpu{architecture_of(context_.device()), driver_version()});
+    return *compiler_;
   }
 
   DeviceInfo info_;
   Context context_;
+  std::mutex compiler_mutex_;
+  std::optional<Compiler> compiler_;
 };
 
 }  // namespace

@@ -6,28 +6,12 @@
 namespace ferry::backend::cuda {
 namespace {
 
-/// What to look for after an error that ends the context; null for any other.
-const char* fault_advice(Result result) {
-  switch (result) {
-    case Result::illegal_address:
-    case Result::invalid_address_space:
-      return "Check the kernel's indices against its buffers' sizes, and for host pointers in "
-             "structs.";
-    case Result::misaligned_address:
-      return "Check casts to wider types, such as float4, against the address's alignment.";
-    case Result::assertion: return "The assertion's message is on standard error.";
-    case Result::launch_timeout:
-      return "A GPU that drives a display stops long kernels: split the work.";
-    case Result::hardware_stack: return "Check for deep recursion and overruns of local arrays.";
-    case Result::illegal_instruction:
-    case Result::invalid_program_counter:
-    case Result::launch_failed:
-    case Result::tensor_memory_leak:
-      return "Check for __trap(), bad function pointers and overruns of shared memory.";
-    case Result::uncorrectable_ecc:
-    case Result::contained: return "This may be the hardware: see `nvidia-smi -q`.";
-    default: return nullptr;
-  }
+/// Once a context has ended, every call in it gives the same error. That finds out the errors which
+/// fault_advice does not know, such as a newer driver's, or that of a GPU which has left the bus.
+bool is_sticky(Result result) {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  return result != Result::invalid_context && driver().memory_info(&free, &total) == result;
 }
 
 Error::Details describe(const Driver& api, Result result, std::string_view doing) {
@@ -83,6 +67,34 @@ int attribute(int device, DeviceAttribute which) {
   return value;
 }
 
+const char* fault_advice(Result result) {
+  switch (result) {
+    case Result::illegal_address:
+    case Result::invalid_address_space:
+      return "Check the kernel's indices against its buffers' sizes, and for host pointers in "
+             "structs.";
+    case Result::misaligned_address:
+      return "Check casts to wider types, such as float4, against the address's alignment.";
+    case Result::assertion: return "The assertion's message is on standard error.";
+    case Result::launch_timeout:
+      return "A GPU that drives a display stops long kernels: split the work.";
+    case Result::hardware_stack: return "Check for deep recursion and overruns of local arrays.";
+    case Result::illegal_instruction:
+    case Result::invalid_program_counter:
+    case Result::launch_failed:
+    case Result::tensor_memory_leak:
+      return "Check for __trap(), bad function pointers and overruns of shared memory.";
+    case Result::uncorrectable_ecc:
+    case Result::uncorrectable_nvlink:
+    case Result::contained: return "This may be the hardware: see `nvidia-smi -q`.";
+    case Result::context_destroyed: return "Let go of all Ferry's objects before cudaDeviceReset.";
+    case Result::mps_client_terminated: return "The MPS server ended this client: see its log.";
+    case Result::external_device:
+      return "Another device, whose data the GPU was waiting for, reported an error.";
+    default: return nullptr;
+  }
+}
+
 void fail(Result result, std::string_view doing) {
   Error::Details details = describe(driver(), result, doing);
   if (const char* advice = fault_advice(result)) {
@@ -95,6 +107,13 @@ void fail(Result result, std::string_view doing) {
     details.kind = Error::Kind::out_of_memory;
   } else if (result == Result::unsupported_ptx_version || result == Result::invalid_image) {
     details.advice = "NVRTC may be newer than the driver: update it, or set FERRY_NVRTC_LIBRARY.";
+  } else if (result == Result::device_unavailable) {
+    details.kind = Error::Kind::unavailable;
+    details.advice = "Another process may have it to itself: see its compute mode in `nvidia-smi`.";
+  } else if (is_sticky(result)) {
+    details.advice =
+        "The driver now fails every call on this device: see `nvidia-smi` and `dmesg`.";
+    details.device_lost = true;
   }
   throw Error(details);
 }

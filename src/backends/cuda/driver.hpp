@@ -22,15 +22,19 @@ enum class Result : unsigned {
   success = 0,
   invalid_value = 1,
   out_of_memory = 2,
+  device_unavailable = 46,
   no_device = 100,
   invalid_image = 200,
+  invalid_context = 201,
   uncorrectable_ecc = 214,
+  uncorrectable_nvlink = 220,
   unsupported_ptx_version = 222,
   contained = 226,
   not_found = 500,
   not_ready = 600,
   illegal_address = 700,
   launch_timeout = 702,
+  context_destroyed = 709,
   assertion = 710,
   hardware_stack = 714,
   illegal_instruction = 715,
@@ -39,6 +43,8 @@ enum class Result : unsigned {
   invalid_program_counter = 718,
   launch_failed = 719,
   tensor_memory_leak = 721,
+  mps_client_terminated = 810,
+  external_device = 911,
 };
 
 enum class DeviceAttribute : unsigned {
@@ -155,7 +161,10 @@ const Driver& driver();
 int driver_version();
 int attribute(int device, DeviceAttribute which);
 
-/// `doing` completes "... failed".
+/// What to look for after an error that is known to end the context; null for any other.
+const char* fault_advice(Result result);
+
+/// `doing` completes "... failed". The context in which it failed should still be current.
 [[noreturn]] void fail(Result result, std::string_view doing);
 
 inline void check(Result result, std::string_view doing) {

@@ -1,6 +1,7 @@
 #include "backends/cuda/nvcc.hpp"
 
 #include <algorithm>
+#include <charconv>
 
 #include "backends/cuda/signatures.hpp"
 #include "core/arithmetic.hpp"
@@ -14,11 +15,12 @@
 namespace ferry::backend::cuda {
 namespace {
 
-class Nvcc {
+/// Runs of nvcc over one source, in a folder of their own.
+class NvccBuild {
  public:
-  Nvcc(std::string path, const Source& source, const std::string& target)
-      : source_(source), command_{std::move(path)} {
-    for (const std::string& option : options_for(source, target)) command_.push_back(option);
+  NvccBuild(const Nvcc& nvcc, const Source& source) : source_(source), command_{nvcc.path} {
+    for (const std::string& option : options_for(source, nvcc.target.code()))
+      command_.push_back(option);
   }
 
   /// Compiles to PTX, and returns the signatures of the kernels in `names`. nvcc does not tell a
@@ -84,23 +86,47 @@ class Nvcc {
   std::string ptx_;
 };
 
+/// The number that follows the first `prefix` in `text`, or 0.
+int number_after(std::string_view prefix, std::string_view text) {
+  int number = 0;
+  if (const std::size_t at = text.find(prefix); at != npos)
+    std::from_chars(text.begin() + at + prefix.size(), text.end(), number);
+  return number;
+}
+
+Release release_of(const std::string& nvcc) {
+  const std::string banner = run_tool({nvcc, "--version"}).output;  // "... release 12.4, V12.4.131"
+  const int major = number_after("release ", banner);
+  if (major == 0) fail(Error::Kind::unavailable, nvcc + " does not tell its version");
+  Release release{version_of(major, number_after(fmt::format("release {}.", major), banner))};
+  for (const std::string& line : split(run_tool({nvcc, "--list-gpu-arch"}).output, '\n')) {
+    if (line.starts_with("compute_"))
+      release.architectures.push_back(number_after("compute_", line));
+  }
+  return release;
+}
+
 }  // namespace
 
-bool may_be_whole_program(std::string_view nvrtc_log) {
-  return contains(nvrtc_log, "open source file") || contains(nvrtc_log, "JIT mode");
-}
-
-std::string find_nvcc(const Nvrtc& nvrtc) {
-  if (const std::string chosen = environment("FERRY_NVCC"); !chosen.empty())
-    return find_program(chosen);
-  for (const std::string& dir : nvrtc.include_dirs) {
-    if (std::string beside = find_program(dir + "/../bin/nvcc"); !beside.empty()) return beside;
+Nvcc find_nvcc(const std::vector<std::string>& candidates, const Gpu& gpu) {
+  std::vector<std::string> reasons;
+  for (const std::string& path : candidates) {
+    try {
+      return {path, target_for(gpu, release_of(path), path)};
+    } catch (const Error& error) {
+      reasons.push_back(error.details().problem);
+    }
   }
-  return find_program("nvcc");
+  const std::string chosen = environment("FERRY_NVCC");
+  if (reasons.empty()) {
+    reasons = {chosen.empty() ? "there is none beside NVRTC or on the PATH"
+                              : fmt::format("FERRY_NVCC is {}, which is no program", chosen)};
+  }
+  fail(Error::Kind::unavailable, join(reasons, "; "));
 }
 
-Binary compile_with_nvcc(const std::string& nvcc, const Source& source, const std::string& target) {
-  Nvcc compiler(nvcc, source, target);
+Binary compile_with_nvcc(const Nvcc& nvcc, const Source& source) {
+  NvccBuild compiler(nvcc, source);
   Binary binary;
   binary.kernels = compiler.run(source.requests);
   binary.log = compiler.log();
@@ -114,7 +140,7 @@ Binary compile_with_nvcc(const std::string& nvcc, const Source& source, const st
     if (error.kind() != Error::Kind::compile) throw;
     compiler.run(source.requests);
   }
-  binary.code = target.starts_with("sm_") ? compiler.cubin() : compiler.ptx();
+  binary.code = nvcc.target.is_exact ? compiler.cubin() : compiler.ptx();
   binary.system_headers = compiler.system_headers();
   return binary;
 }

@@ -1,18 +1,20 @@
 #pragma once
 
 #include "backend/program.hpp"
-#include "backends/cuda/nvrtc.hpp"
+#include "backends/cuda/target.hpp"
 
 // A whole program has host code and the system's headers, which NVRTC refuses and nvcc takes.
 namespace ferry::backend::cuda {
 
-/// Whether NVRTC's complaint may be only that.
-bool may_be_whole_program(std::string_view nvrtc_log);
+struct Nvcc {
+  std::string path;
+  Target target;
+};
 
-/// FERRY_NVCC, else the one of NVRTC's toolkit, else the one on the PATH. Empty if there is none.
-std::string find_nvcc(const Nvrtc& nvrtc);
+/// The first of `candidates` that can compile for the GPU. Otherwise it throws
+/// Error::Kind::unavailable, saying what is wrong with each.
+Nvcc find_nvcc(const std::vector<std::string>& candidates, const Gpu& gpu);
 
-/// `target` is "sm_90" for machine code, or "compute_90" for PTX.
-Binary compile_with_nvcc(const std::string& nvcc, const Source& source, const std::string& target);
+Binary compile_with_nvcc(const Nvcc& nvcc, const Source& source);
 
 }  // namespace ferry::backend::cuda

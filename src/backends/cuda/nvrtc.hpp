@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "backends/cuda/target.hpp"
+
 // NOLINTNEXTLINE(readability-identifier-naming)
 struct _nvrtcProgram;
 
@@ -41,14 +43,13 @@ struct Nvrtc {
 #undef FERRY_DECLARE
 
   std::filesystem::path path;
+  Release release;
   /// The headers of the same installation, such as cuda_fp16.h.
   std::vector<std::string> include_dirs;
 };
 
-/// The files and sonames to try, best first. A driver cannot load a newer major version's code.
-std::vector<std::string> nvrtc_candidates(int driver_major);
-
-/// Throws Error::Kind::unavailable, saying what to install.
-Nvrtc find_nvrtc(int driver_major);
+/// The first that can compile for the GPU. Throws Error::Kind::unavailable, saying what is wrong
+/// with each that it found, and what to install.
+Nvrtc find_nvrtc(const Gpu& gpu);
 
 }  // namespace ferry::backend::cuda

@@ -17,7 +17,8 @@ class CudaEvent final : public Event {
   ~CudaEvent() override { Current(context_)->destroy_event(event_); }
 
   bool done() const override {
-    const Result result = Current(context_)->query_event(event_);
+    const Current api(context_);
+    const Result result = api->query_event(event_);
     if (result == Result::not_ready) return false;
     check(result, "querying an event");
     return true;
@@ -125,7 +126,8 @@ class StreamQueue : public Queue {
   /// pick.
   bool copy_strided(const StridedCopy::Side& to, const StridedCopy::Side& from, const Rows& rows) {
     const StridedCopy copy{from, to, rows.width, rows.count};
-    const Result result = api()->copy_strided(&copy, stream_);
+    const Current current(context_);
+    const Result result = current->copy_strided(&copy, stream_);
     if (result == Result::invalid_value) return false;
     check(result, "a strided copy");
     return true;

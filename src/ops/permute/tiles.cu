@@ -103,14 +103,21 @@ FERRY_FUNCTION void fetch_part(Stage stage, Input in, ferry_u64 in_offset, Fetch
 
 #if defined(__CUDACC_RTC__) && __CUDA_ARCH__ >= 800
 
-// Each miss brings 256 bytes to L2, where the neighbouring tile finds them.
+// Each miss brings 256 bytes to L2, where the neighbouring tile finds them. That hint came with
+// CUDA 11.4.
+#if __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1104
+#define PREFETCH ".L2::256B"
+#else
+#define PREFETCH ""
+#endif
+
 FERRY_FUNCTION void fetch_tile(Stage stage, Input in, ferry_u64 in_offset, Tile tile) {
 #pragma unroll 1
   for (ferry_u32 item = ferry_thread_index(0); item < tile.in_runs * IN_CHUNKS; item += THREADS) {
     const Fetch fetch = find_fetch(tile, in_offset, item);
     if (fetch.is_whole) {
       const ferry_u32 to = (ferry_u32)__cvta_generic_to_shared(stage) + fetch.to;
-      asm volatile("cp.async.cg.shared.global.L2::256B [%0], [%1], 16;" ::"r"(to),
+      asm volatile("cp.async.cg.shared.global" PREFETCH " [%0], [%1], 16;" ::"r"(to),
                    "l"(in + fetch.from));
     } else if (fetch.is_needed) {
       fetch_part(stage, in, in_offset, fetch);
