@@ -68,4 +68,17 @@ Borrowed Device::borrow_memory(void*) { no_handles(); }
 std::unique_ptr<Queue> Device::borrow_queue(void*) { no_handles(); }
 void* Device::native() const { no_handles(); }
 
+Inventory describe_each(std::string_view backend, std::size_t count,
+                        const std::function<DeviceInfo(std::size_t index)>& describe) {
+  Inventory inventory;
+  for (std::size_t index = 0; index < count; ++index) {
+    try {
+      inventory.devices.push_back(describe(index));
+    } catch (const Error& error) {
+      inventory.unavailable.push_back({fmt::format("{}:{}", backend, index), error.what()});
+    }
+  }
+  return inventory;
+}
+
 }  // namespace ferry::backend

@@ -178,9 +178,15 @@ class Device : public Object {
 
 struct Backend {
   std::string_view name;
-  /// Never empty: it throws the reason instead.
-  std::vector<DeviceInfo> (*list)();
+  /// If there is no driver, or the driver has no device, it throws the reason.
+  Inventory (*list)();
+  /// `index` is the number in the device's id.
   std::unique_ptr<Device> (*open)(std::size_t index);
 };
+
+/// Lists `count` devices. One that `describe` fails on is listed as
+/// unavailable under its id, so that it neither hides the others nor changes their numbers.
+Inventory describe_each(std::string_view backend, std::size_t count,
+                        const std::function<DeviceInfo(std::size_t index)>& describe);
 
 }  // namespace ferry::backend

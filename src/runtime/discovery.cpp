@@ -14,32 +14,42 @@ namespace {
 
 using backend::Backend;
 
+/// For a backend with no driver, whose devices cannot fail one by one.
+template <std::vector<DeviceInfo> (*List)()>
+Inventory all_available() {
+  return {List(), {}};
+}
+
 /// In the order in which "gpu" tries them.
 constexpr std::array backends{
-    Backend{"cpu", backend::cpu::list, backend::cpu::open},
-    Backend{"sim", backend::cpu::list_sim, backend::cpu::open_sim},
+    Backend{"cpu", all_available<backend::cpu::list>, backend::cpu::open},
+    Backend{"sim", all_available<backend::cpu::list_sim>, backend::cpu::open_sim},
     Backend{"cuda", backend::cuda::list, backend::cuda::open},
     Backend{"opencl", backend::opencl::list, backend::opencl::open},
     Backend{"mlu", backend::mlu::list, backend::mlu::open},
 };
 
-bool may_have_gpu(const Backend& backend) {
-  return backend.name == "cuda" || backend.name == "opencl";
-}
+std::string on_one_line(std::string_view text) { return join(split(text, '\n'), ". "); }
 
-/// Adds what `backend` has to `inventory`, and returns its devices.
-std::span<const DeviceInfo> survey(const Backend& backend, Inventory& inventory) {
-  const std::size_t before = inventory.devices.size();
+/// A backend that has no device comes back with one reason, under its own name.
+Inventory survey(const Backend& backend) {
+  std::vector<std::string> reasons;
   try {
-    for (DeviceInfo& device : backend.list()) inventory.devices.push_back(std::move(device));
+    Inventory inventory = backend.list();
+    for (auto& [id, reason] : inventory.unavailable) {
+      reason = on_one_line(reason);
+      reasons.push_back(fmt::format("{}: {}", id, reason));
+    }
+    if (!inventory.devices.empty()) return inventory;
   } catch (const Error& error) {
-    inventory.unavailable.push_back(
-        {std::string(backend.name), join(split(error.what(), '\n'), ". ")});
+    reasons = {on_one_line(error.what())};
   }
-  return std::span(inventory.devices).subspan(before);
+  return {{}, {{std::string(backend.name), join(reasons, "; ")}}};
 }
 
-Device open_shared(const Backend& backend, std::size_t index, const std::string& id) {
+/// `id` is a listed device's, such as "cuda:1" or "cpu".
+Device open_shared(const Backend& backend, const std::string& id) {
+  const std::size_t index = id == backend.name ? 0 : std::stoul(id.substr(id.find(':') + 1));
   try {
     return detail::shared_device(id, [&] { return backend.open(index); });
   } catch (const Error& error) {
@@ -49,61 +59,88 @@ Device open_shared(const Backend& backend, std::size_t index, const std::string&
   }
 }
 
-/// Asks no more backends than it must, since starting a driver can take a second.
-std::optional<Device> open_first(const std::function<bool(const Backend&)>& may_have_it,
-                                 const std::function<bool(const DeviceInfo&)>& is_it) {
-  Inventory inventory;
-  for (const Backend& backend : backends) {
-    if (!may_have_it(backend)) continue;
-    const std::span<const DeviceInfo> devices = survey(backend, inventory);
-    if (const auto found = std::ranges::find_if(devices, is_it); found != devices.end()) {
-      return open_shared(backend, static_cast<std::size_t>(found - devices.begin()), found->id);
+/// Looks for a device by what the user calls it: "gpu", a backend's name, or an id.
+class Search {
+ public:
+  explicit Search(std::string_view wanted) : wanted_(wanted) {}
+
+  /// The first that opens. It asks no more backends than it must, since starting a driver can take
+  /// a second.
+  std::optional<Device> run() {
+    for (const Backend& backend : backends) {
+      if (!may_have_it(backend)) continue;
+      if (std::optional<Device> device = look_in(backend)) return device;
     }
+    return {};
   }
-  return {};
-}
 
-std::optional<Device> open_gpu() {
-  return open_first(may_have_gpu,
-                    [](const DeviceInfo& device) { return device.kind == DeviceInfo::Kind::gpu; });
-}
+  /// Says why run() found nothing. `named_by` completes the sentence that names the device.
+  [[noreturn]] void explain(std::string_view named_by) const {
+    if (failures_.size() == 1 && wanted_ != "gpu") throw Error(failures_.front());
+    std::vector<std::string> ids;
+    for (const DeviceInfo& device : list_devices().devices) ids.push_back(device.id);
+    std::vector<std::string> advice{fmt::format("The devices here are: {}.", join(ids))};
+    advice.insert(advice.end(), reasons_.begin(), reasons_.end());
+    fail(Error::Kind::unavailable,
+         failures_.empty() ? fmt::format("there is no device \"{}\"{}", wanted_, named_by)
+                           : fmt::format("no device opens as \"{}\"{}", wanted_, named_by),
+         join(advice, "\n"));
+  }
 
-std::optional<Device> open_named(std::string_view id) {
-  const std::string_view family = id.substr(0, id.find(':'));
-  return open_first([&](const Backend& backend) { return backend.name == family; },
-                    [&](const DeviceInfo& device) { return device.id == id || id == family; });
-}
+ private:
+  bool may_have_it(const Backend& backend) const {
+    if (wanted_ == "gpu") return backend.name == "cuda" || backend.name == "opencl";
+    return backend.name == wanted_.substr(0, wanted_.find(':'));
+  }
 
-[[noreturn]] void fail_to_find(std::string_view id, std::string_view named_by) {
-  const Inventory inventory = list_devices();
-  std::vector<std::string> ids;
-  for (const DeviceInfo& device : inventory.devices) ids.push_back(device.id);
-  std::string advice = fmt::format("The devices here are: {}.", join(ids));
-  for (const Backend& backend : backends) {
-    if (id == "gpu" ? !may_have_gpu(backend) : backend.name != id.substr(0, id.find(':'))) continue;
-    const auto missing =
-        std::ranges::find(inventory.unavailable, backend.name, &Inventory::Unavailable::backend);
-    if (missing != inventory.unavailable.end()) {
-      advice += fmt::format("\n{}: {}", backend.name, missing->reason);
-    } else if (id == "gpu") {
-      advice += fmt::format("\n{}: none of its devices is a GPU", backend.name);
+  bool is_it(const DeviceInfo& device) const {
+    if (wanted_ == "gpu") return device.kind == DeviceInfo::Kind::gpu;
+    return wanted_ == device.id || wanted_ == device.backend;
+  }
+
+  std::optional<Device> look_in(const Backend& backend) {
+    const auto [devices, unavailable] = survey(backend);
+    for (const auto& [name, reason] : unavailable)
+      reasons_.push_back(fmt::format("{}: {}", name, reason));
+    const std::size_t earlier_failures = failures_.size();
+    for (const DeviceInfo& device : devices) {
+      if (!is_it(device)) continue;
+      try {
+        return open_shared(backend, device.id);
+      } catch (const Error& error) {
+        // A bad setting would fail on the next device too. One that is busy or full is passed over.
+        if (error.kind() == Error::Kind::bad_argument) throw;
+        failures_.push_back(error);
+        reasons_.push_back(on_one_line(error.what()));
+      }
     }
+    if (wanted_ == "gpu" && !devices.empty() && failures_.size() == earlier_failures)
+      reasons_.push_back(fmt::format("{}: none of its devices is a GPU", backend.name));
+    return {};
   }
-  fail(Error::Kind::unavailable, fmt::format("there is no device \"{}\"{}", id, named_by), advice);
-}
+
+  std::string_view wanted_;
+  std::vector<Error> failures_;       // Of the devices that fit and did not open.
+  std::vector<std::string> reasons_;  // A line for each backend or device that was of no use.
+};
 
 Device open_or_fail(std::string_view id, std::string_view named_by = "") {
-  std::optional<Device> device = id == "gpu" ? open_gpu() : open_named(id);
-  if (!device) fail_to_find(id, named_by);
+  Search search(id);
+  std::optional<Device> device = search.run();
+  if (!device) search.explain(named_by);
   return std::move(*device);
 }
 
 }  // namespace
 
 Inventory list_devices() {
-  Inventory inventory;
-  for (const Backend& backend : backends) survey(backend, inventory);
-  return inventory;
+  Inventory all;
+  for (const Backend& backend : backends) {
+    Inventory part = survey(backend);
+    std::ranges::move(part.devices, std::back_inserter(all.devices));
+    std::ranges::move(part.unavailable, std::back_inserter(all.unavailable));
+  }
+  return all;
 }
 
 Device Device::open(std::string_view id) {
@@ -111,7 +148,7 @@ Device Device::open(std::string_view id) {
   const std::string chosen = environment("FERRY_DEVICE");
   if (!chosen.empty() && chosen != "auto")
     return open_or_fail(chosen, ", which FERRY_DEVICE names");
-  std::optional<Device> gpu = open_gpu();
+  std::optional<Device> gpu = Search("gpu").run();
   return gpu ? std::move(*gpu) : open_or_fail("cpu");
 }
 

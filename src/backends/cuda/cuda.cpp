@@ -98,13 +98,11 @@ class CudaDevice final : public Device {
 
 }  // namespace
 
-std::vector<DeviceInfo> list() {
+Inventory list() {
   int count = 0;
   check(driver().device_count(&count), "counting devices");
   if (count == 0) ferry::fail(Error::Kind::unavailable, "the NVIDIA driver has no device");
-  std::vector<DeviceInfo> devices(static_cast<std::size_t>(count));
-  for (std::size_t index = 0; index < devices.size(); ++index) devices[index] = describe(index);
-  return devices;
+  return describe_each("cuda", static_cast<std::size_t>(count), describe);
 }
 
 std::unique_ptr<Device> open(std::size_t index) { return std::make_unique<CudaDevice>(index); }

@@ -4,7 +4,7 @@
 
 namespace ferry::backend::cuda {
 
-std::vector<DeviceInfo> list();
+Inventory list();
 std::unique_ptr<Device> open(std::size_t index);
 
 }  // namespace ferry::backend::cuda

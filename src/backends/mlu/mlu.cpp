@@ -119,13 +119,11 @@ class MluDevice final : public Device {
 
 }  // namespace
 
-std::vector<DeviceInfo> list() {
+Inventory list() {
   unsigned count = 0;
   api().check(api().device_count(&count), "counting devices");
   if (count == 0) fail(Error::Kind::unavailable, "CNRT has no device", "Check that `cnmon` works.");
-  std::vector<DeviceInfo> devices(api().forced_ordinal() ? 1 : count);
-  for (std::size_t index = 0; index < devices.size(); ++index) devices[index] = describe(index);
-  return devices;
+  return describe_each("mlu", api().forced_ordinal() ? 1 : count, describe);
 }
 
 std::unique_ptr<Device> open(std::size_t index) { return std::make_unique<MluDevice>(index); }

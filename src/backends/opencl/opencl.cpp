@@ -15,13 +15,28 @@
 namespace ferry::backend::opencl {
 namespace {
 
-bool is_usable(cl_device_id device) {
-  const std::string version = query_text(api().clGetDeviceInfo, device, CL_DEVICE_VERSION);
-  return !version.starts_with("OpenCL 1.0") && !version.starts_with("OpenCL 1.1") &&
-         query<cl_bool>(api().clGetDeviceInfo, device, CL_DEVICE_AVAILABLE) == CL_TRUE;
+/// A device that cannot answer is not ruled out: describing it then fails, which tells the user.
+bool is_ruled_out(cl_device_id device) {
+  try {
+    const std::string version = query_text(api().clGetDeviceInfo, device, CL_DEVICE_VERSION);
+    return version.starts_with("OpenCL 1.0") || version.starts_with("OpenCL 1.1") ||
+           query<cl_bool>(api().clGetDeviceInfo, device, CL_DEVICE_AVAILABLE) == CL_FALSE;
+  } catch (const Error&) {
+    return false;
+  }
 }
 
-/// Every usable device, platform by platform. A broken platform does not hide the others.
+/// Empty if the platform is broken.
+std::vector<cl_device_id> devices_of(cl_platform_id platform) {
+  const auto get = api().clGetDeviceIDs;
+  cl_uint count = 0;
+  if (get(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count) != CL_SUCCESS) return {};
+  std::vector<cl_device_id> devices(count);
+  if (get(platform, CL_DEVICE_TYPE_ALL, count, devices.data(), nullptr) != CL_SUCCESS) return {};
+  return devices;
+}
+
+/// The devices that get a number, platform by platform.
 std::vector<cl_device_id> find_devices() {
   static std::mutex mutex;  // Some drivers start up in the first of these calls, and not safely.
   const std::lock_guard lock(mutex);
@@ -34,19 +49,13 @@ std::vector<cl_device_id> find_devices() {
   std::vector<cl_platform_id> platforms(count);
   check(api().clGetPlatformIDs(count, platforms.data(), nullptr), "listing platforms");
 
-  std::vector<cl_device_id> usable;
-  for (cl_platform_id platform : platforms) {
-    if (api().clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count) != CL_SUCCESS)
-      continue;
-    std::vector<cl_device_id> devices(count);
-    check(api().clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, devices.data(), nullptr),
-          "listing devices");
-    std::ranges::copy_if(devices, std::back_inserter(usable), is_usable);
-  }
-  if (usable.empty()) {
+  std::vector<cl_device_id> devices;
+  for (cl_platform_id platform : platforms)
+    std::ranges::remove_copy_if(devices_of(platform), std::back_inserter(devices), is_ruled_out);
+  if (devices.empty()) {
     ferry::fail(Error::Kind::unavailable, "no OpenCL driver has a device of version 1.2 or later");
   }
-  return usable;
+  return devices;
 }
 
 DeviceInfo describe(cl_device_id device, std::string id) {
@@ -129,10 +138,10 @@ class OpenClDevice final : public Device {
 
 }  // namespace
 
-std::vector<DeviceInfo> list() {
-  std::vector<DeviceInfo> infos;
-  for (cl_device_id device : find_devices()) infos.push_back(describe(device, id_at(infos.size())));
-  return infos;
+Inventory list() {
+  const std::vector<cl_device_id> devices = find_devices();
+  return describe_each("opencl", devices.size(),
+                       [&](std::size_t index) { return describe(devices[index], id_at(index)); });
 }
 
 std::unique_ptr<Device> open(std::size_t index) {

@@ -6,7 +6,7 @@
 
 namespace ferry::backend::opencl {
 
-std::vector<DeviceInfo> list();
+Inventory list();
 std::unique_ptr<Device> open(std::size_t index);
 std::unique_ptr<Device> borrow_context(_cl_context* context, _cl_device_id* device);
 
