@@ -103,6 +103,32 @@ foreach(mlu IN LISTS simulated_mlus)
     FERRY_SIMULATE=${mlu} FERRY_SIMULATED_MLUS=2)
 endforeach()
 
+add_subdirectory(fakes)
+
+# The CUDA backend with no GPU. The loader takes the linked fake for libcuda.so.1, on any machine.
+ferry_test(fake_cuda_tests)
+ferry_add_folders(fake_cuda_tests cuda)
+target_link_libraries(fake_cuda_tests PRIVATE fake_cuda ferry_internal)
+target_compile_definitions(fake_cuda_tests PRIVATE FAKE_NVRTC="$<TARGET_FILE:fake_nvrtc>")
+add_dependencies(fake_cuda_tests fake_nvrtc)
+# Unlike a RUNPATH, an RPATH comes before LD_LIBRARY_PATH, which may lead to a real driver.
+target_link_options(fake_cuda_tests PRIVATE LINKER:--disable-new-dtags)
+
+# The fake runs no kernel of a test's, so it gets the conformance tests that only move data.
+ferry_test_part(fake_cuda_conformance_tests conformance_tests
+  Discovery.FindsTheRequiredBackends:Memory.*/cuda_0:Transfer.*/cuda_0:Queues.Pipeline*/cuda_0-${exhaustion}
+  FERRY_TEST_BACKENDS=cuda FERRY_THREADS=4)
+set_property(TEST fake_cuda_conformance_tests PROPERTY ENVIRONMENT_MODIFICATION
+  LD_LIBRARY_PATH=path_list_prepend:$<TARGET_FILE_DIR:fake_cuda>)
+
+# What a driver's faults could spoil. The first test fails if the device is missing.
+ferry_test_part(faulty_opencl_tests conformance_tests
+  Discovery.FindsTheRequiredBackends:Order.*/opencl_2:TwoViews.*MayBeWritten*/opencl_2
+  FERRY_OPENCL_LIBRARY=$<TARGET_FILE:faulty_opencl>)
+target_compile_definitions(command_tests PRIVATE FAULTY_OPENCL="$<TARGET_FILE:faulty_opencl>")
+add_dependencies(command_tests faulty_opencl)
+add_dependencies(conformance_tests fake_cuda faulty_opencl)
+
 # These run the same host code as the suites above, so sanitizing them again would add only time.
 if(NOT FERRY_SANITIZE)
   add_library(mali_profile MODULE mali/profile.cpp)
@@ -135,6 +161,8 @@ if(TARGET CUDA::cudart_static AND TARGET CUDA::nvrtc)
   target_link_libraries(conformance_tests PRIVATE CUDA::cudart_static)
   target_sources(unit_tests PRIVATE unit/toolkit/cuda_declarations_test.cpp)
   target_link_libraries(unit_tests PRIVATE CUDA::toolkit)
+  find_file(FERRY_CUDA_H cuda.h PATHS ${CUDAToolkit_INCLUDE_DIRS} NO_DEFAULT_PATH REQUIRED)
+  target_compile_definitions(unit_tests PRIVATE CUDA_H="${FERRY_CUDA_H}")
 else()
   message(STATUS "No CUDA toolkit, so no tests beside its runtime or against its headers")
 endif()

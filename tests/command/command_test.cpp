@@ -96,6 +96,25 @@ TEST(Command, FindsMalisLibraryWhenTheLoaderHasNoGpu) {
 }
 #endif
 
+TEST(Command, ListsTheOpenClDeviceThatWorksAndSaysWhatIsWrongWithTheOthers) {
+  const test::Variable faulty("FERRY_OPENCL_LIBRARY", FAULTY_OPENCL);
+  EXPECT_EQ(report_of({"devices", "--device", "opencl"})["devices"][0]["id"], "opencl:2");
+  EXPECT_SAYS(reason_against("opencl:0"), "CL_INVALID_DEVICE");
+  EXPECT_SAYS(reason_against("opencl:1"), "CL_OUT_OF_RESOURCES");
+  EXPECT_SAYS(run("ferry", {"selftest", "--device", "opencl:1"}).err, "CL_OUT_OF_RESOURCES");
+}
+
+TEST(Command, WaitsAndTimesOnADriverThatDoesNeither) {
+  const test::Variable faulty("FERRY_OPENCL_LIBRARY", FAULTY_OPENCL);
+  EXPECT_EQ(report_of({"selftest", "--device", "opencl"})["results"].size(), 6U);
+  const test::Scratch folder;
+  const std::string kernel =
+      folder.write("k.cl", "__kernel void k(__global int* x) { x[get_global_id(0)] += 1; }");
+  const json report =
+      report_of({"launch", "--device", "opencl", kernel, "x=iota:4096", "--threads", "4096"});
+  EXPECT_GT(report["seconds"], 1e-7);
+}
+
 TEST(Command, SelftestsEveryDeviceWithFreshData) {
   const json report = report_of({"selftest"});
   EXPECT_THAT(column(report["results"], "device"), testing::IsSupersetOf(test::device_ids()));

@@ -3,6 +3,8 @@
 #include <gtest/gtest.h>
 #include <nvrtc.h>
 
+#include <fstream>
+#include <regex>
 #include <type_traits>
 
 #include "backends/cuda/driver.hpp"
@@ -57,6 +59,9 @@ TEST(CudaDeclarations, NumbersMatchTheHeaders) {
   SAME(Result::success, CUDA_SUCCESS);
   SAME(Result::invalid_value, CUDA_ERROR_INVALID_VALUE);
   SAME(Result::out_of_memory, CUDA_ERROR_OUT_OF_MEMORY);
+  SAME(Result::invalid_context, CUDA_ERROR_INVALID_CONTEXT);
+  SAME(Result::uncorrectable_nvlink, CUDA_ERROR_NVLINK_UNCORRECTABLE);
+  SAME(Result::context_destroyed, CUDA_ERROR_CONTEXT_IS_DESTROYED);
   SAME(Result::no_device, CUDA_ERROR_NO_DEVICE);
   SAME(Result::invalid_image, CUDA_ERROR_INVALID_IMAGE);
   SAME(Result::uncorrectable_ecc, CUDA_ERROR_ECC_UNCORRECTABLE);
@@ -72,6 +77,11 @@ TEST(CudaDeclarations, NumbersMatchTheHeaders) {
   SAME(Result::invalid_address_space, CUDA_ERROR_INVALID_ADDRESS_SPACE);
   SAME(Result::invalid_program_counter, CUDA_ERROR_INVALID_PC);
   SAME(Result::launch_failed, CUDA_ERROR_LAUNCH_FAILED);
+#if CUDA_VERSION >= 12000
+  SAME(Result::device_unavailable, CUDA_ERROR_DEVICE_UNAVAILABLE);
+  SAME(Result::mps_client_terminated, CUDA_ERROR_MPS_CLIENT_TERMINATED);
+  SAME(Result::external_device, CUDA_ERROR_EXTERNAL_DEVICE);
+#endif
 #if CUDA_VERSION >= 12080
   SAME(Result::contained, CUDA_ERROR_CONTAINED);
   SAME(Result::tensor_memory_leak, CUDA_ERROR_TENSOR_MEMORY_LEAK);
@@ -104,6 +114,22 @@ TEST(CudaDeclarations, NumbersMatchTheHeaders) {
   SAME(NvrtcResult::success, NVRTC_SUCCESS);
   SAME(NvrtcResult::invalid_option, NVRTC_ERROR_INVALID_OPTION);
   SAME(NvrtcResult::compilation, NVRTC_ERROR_COMPILATION);
+}
+
+TEST(CudaDeclarations, EachErrorAfterWhichTheProcessMustStartAgainIsAFault) {
+  const std::regex enumerator(R"(^\s*(CUDA_ERROR_\w+)\s*=\s*(\d+))");
+  std::ifstream header(CUDA_H);
+  int fatal_errors = 0;
+  bool is_fatal = false;  // By the comment before the next enumerator.
+  for (std::string line; std::getline(header, line);) {
+    is_fatal |= line.find("relaunched") != std::string::npos;
+    std::smatch parts;
+    if (!is_fatal || !std::regex_search(line, parts, enumerator)) continue;
+    EXPECT_NE(fault_advice(static_cast<Result>(std::stoi(parts[2]))), nullptr) << parts[1];
+    is_fatal = false;
+    ++fatal_errors;
+  }
+  EXPECT_GE(fatal_errors, 8);
 }
 
 }  // namespace
