@@ -1,7 +1,7 @@
 # A thin front for CMakePresets.json. OPTIONS goes to CMake, as in OPTIONS=-DFERRY_WERROR=ON.
 PREFIX ?= /usr/local
 
-.PHONY: all run test test-aarch64 test-long sanitize lint peers install package clean
+.PHONY: all run test test-aarch64 test-rusticl test-long sanitize lint peers install package clean
 .NOTPARALLEL:
 
 # $(call configure,PRESET,PACKAGE GROUPS,MORE OPTIONS)
@@ -30,8 +30,13 @@ test-aarch64:
 	cmake --build --preset aarch64
 	ctest --preset aarch64
 
+test-rusticl:
+	$(call configure,release,opencl test rusticl,-DFERRY_TESTS=ON)
+	cmake --build --preset release
+	scripts/test-rusticl
+
 # What takes too long for every change: most of an hour.
-test-long: test
+test-long: test test-rusticl
 	cmake -DSOURCE_DIR="$(CURDIR)" -DBUILD_DIR="$(CURDIR)/build" -P tests/install/fetch_test.cmake
 	for parser in npy rewrite signatures values; do \
 	  tests/fuzz/run build/bin/fuzzer $$parser -max_total_time=300 || exit; done

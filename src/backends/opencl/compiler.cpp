@@ -87,9 +87,11 @@ Owned<cl_program> build(const Context& context, const Source& source, ArgumentIn
   const cl_int status = api().clBuildProgram(
       program.get(), 1, &device, options_for(context, source, info).c_str(), nullptr, nullptr);
   if (status == CL_BUILD_PROGRAM_FAILURE || status == CL_INVALID_BUILD_OPTIONS) {
-    const std::string problem = status == CL_BUILD_PROGRAM_FAILURE
-                                    ? source.name + " does not compile"
-                                    : "the compiler refuses the flags " + join(source.flags, " ");
+    const std::string flags = join(source.flags, " ");
+    std::string problem = source.name + " does not compile";
+    // Rusticl reports a bad flag as a failed build, with a log that does not name it.
+    if (!flags.empty()) problem += " with the flags " + flags;
+    if (status == CL_INVALID_BUILD_OPTIONS) problem = "the compiler refuses the flags " + flags;
     ferry::fail(Error::Kind::compile,
                 trim(problem + ":\n" + log_of(context, source, program.get())));
   }

@@ -19,11 +19,12 @@ FERRY_KERNEL void ferry_add(FERRY_GLOBAL ferry_u8* sum_bytes, ferry_u64 sum_offs
 
   const ferry_u64 first = head + thread * LANES;
   if (first + LANES <= count) {
-    Pack total = *(FERRY_GLOBAL const Pack*)(a + first);
-    const Pack other = *(FERRY_GLOBAL const Pack*)(b + first);
+    // The packs are indexed, since *(Pack*)(a + first) crashes Rusticl 22.3's compiler on bytes.
+    Pack total = ((FERRY_GLOBAL const Pack*)(a + head))[thread];
+    const Pack other = ((FERRY_GLOBAL const Pack*)(b + head))[thread];
 #pragma unroll
     for (int i = 0; i < LANES; ++i) total.lane[i] += other.lane[i];
-    *(FERRY_GLOBAL Pack*)(sum + first) = total;
+    ((FERRY_GLOBAL Pack*)(sum + head))[thread] = total;
   } else {
     for (ferry_u64 i = first; i < count; ++i) sum[i] = a[i] + b[i];
   }
