@@ -96,15 +96,34 @@ TEST(Command, FindsMalisLibraryWhenTheLoaderHasNoGpu) {
 }
 #endif
 
+TEST(Command, ListsTheOpenClDeviceThatWorksAndSaysWhatIsWrongWithTheOthers) {
+  const test::Variable faulty("FERRY_OPENCL_LIBRARY", FAULTY_OPENCL);
+  EXPECT_EQ(report_of({"devices", "--device", "opencl"})["devices"][0]["id"], "opencl:2");
+  EXPECT_SAYS(reason_against("opencl:0"), "CL_INVALID_DEVICE");
+  EXPECT_SAYS(reason_against("opencl:1"), "CL_OUT_OF_RESOURCES");
+  EXPECT_SAYS(run("ferry", {"selftest", "--device", "opencl:1"}).err, "CL_OUT_OF_RESOURCES");
+}
+
+TEST(Command, WaitsAndTimesOnADriverThatDoesNeither) {
+  const test::Variable faulty("FERRY_OPENCL_LIBRARY", FAULTY_OPENCL);
+  EXPECT_EQ(report_of({"selftest", "--device", "opencl"})["results"].size(), 6U);
+  const test::Scratch folder;
+  const std::string kernel =
+      folder.write("k.cl", "__kernel void k(__global int* x) { x[get_global_id(0)] += 1; }");
+  const json report =
+      report_of({"launch", "--device", "opencl", kernel, "x=iota:4096", "--threads", "4096"});
+  EXPECT_GT(report["seconds"], 1e-7);
+}
+
 TEST(Command, SelftestsEveryDeviceWithFreshData) {
   const json report = report_of({"selftest"});
   EXPECT_THAT(column(report["results"], "device"), testing::IsSupersetOf(test::device_ids()));
   for (const json& result : report["results"]) EXPECT_EQ(result["passed"], true) << result;
 
   const json again = report_of({"selftest", "--device", "cpu"});
-  EXPECT_THAT(
-      column(again["results"], "check"),
-      testing::ElementsAre("copy", "scalar-add", "vector-add", "transpose", "nested-struct"));
+  EXPECT_THAT(column(again["results"], "check"),
+              testing::ElementsAre("copy", "wait", "scalar-add", "vector-add", "transpose",
+                                   "nested-struct"));
   EXPECT_NE(again["seed"], report["seed"]);
   EXPECT_EQ(report_of({"selftest", "--device", "cpu", "--seed", "7"})["seed"], 7);
 }
@@ -112,7 +131,7 @@ TEST(Command, SelftestsEveryDeviceWithFreshData) {
 TEST(Command, UsesOffsetsWhenToldTo) {
   const test::Variable no_svm("FERRY_OPENCL_SVM", "0");
   EXPECT_EQ(report_of({"devices", "--device", "opencl"})["devices"][0]["has_pointers"], false);
-  EXPECT_EQ(report_of({"selftest", "--device", "opencl"})["results"].size(), 5U);
+  EXPECT_EQ(report_of({"selftest", "--device", "opencl"})["results"].size(), 6U);
 }
 
 TEST(Command, CopiesOnCudaWithoutNvrtc) {
@@ -120,7 +139,7 @@ TEST(Command, CopiesOnCudaWithoutNvrtc) {
   if (std::ranges::count(ids, "cuda:0") == 0) GTEST_SKIP() << "there is no CUDA device";
   const test::Variable no_nvrtc("FERRY_NVRTC_LIBRARY", "/absent/libnvrtc.so");
   const json report = report_of({"selftest", "--device", "cuda:0"});
-  EXPECT_THAT(column(report["results"], "check"), testing::ElementsAre("copy"));
+  EXPECT_THAT(column(report["results"], "check"), testing::ElementsAre("copy", "wait"));
   EXPECT_THAT(column(report["skipped"], "reason"),
               testing::Each(testing::HasSubstr("pip install")));
 }
@@ -157,7 +176,7 @@ TEST(Command, AddsAndTransposesOnTheCpuWithNoCompiler) {
   const test::Variable no_compiler("PATH", "/absent");
   const json report = report_of({"selftest", "--device", "cpu"});
   EXPECT_THAT(column(report["results"], "check"),
-              testing::ElementsAre("copy", "vector-add", "transpose"));
+              testing::ElementsAre("copy", "wait", "vector-add", "transpose"));
   EXPECT_SAYS(report["skipped"][0]["reason"].get<std::string>(), "no C++ compiler", "FERRY_CXX");
 }
 
@@ -190,8 +209,9 @@ ON_EVERY_DEVICE(Selftest, test::OnDevice);
 TEST_P(Selftest, PassesEachCheckThatTheDeviceHasKernelsFor) {
   const json report = report_of({"selftest", "--device", GetParam()});
   for (const json& result : report["results"]) EXPECT_EQ(result["simulated"], info.simulated);
-  EXPECT_THAT(column(report["results"], "check"), testing::IsSupersetOf({"copy", "nested-struct"}));
-  EXPECT_EQ(report["results"].size(), info.language == ferry::Language::none ? 2U : 5U);
+  EXPECT_THAT(column(report["results"], "check"),
+              testing::IsSupersetOf({"copy", "wait", "nested-struct"}));
+  EXPECT_EQ(report["results"].size(), info.language == ferry::Language::none ? 3U : 6U);
   EXPECT_THAT(column(report["skipped"], "reason"), testing::Each(testing::HasSubstr("kernels")));
 }
 
