@@ -43,7 +43,7 @@ struct DeviceInfo {
 
 struct Inventory {
   struct Unavailable {
-    std::string backend;
+    std::string backend;  ///< Its name, or the id of one of its devices.
     std::string reason;
   };
 

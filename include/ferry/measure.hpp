@@ -22,8 +22,8 @@ struct MeasureOptions {
 /// device's cache holds.
 using Work = std::function<void(std::size_t run)>;
 
-/// Times work on `queue` by the device's clock, after a warm-up. The contenders take turns sample
-/// by sample, so that a drift in the machine's speed touches them all alike.
+/// Times work on `queue` by the device's clock, or else the host's, after a warm-up. The contenders
+/// take turns sample by sample, so that a drift in the machine's speed touches them all alike.
 FERRY_API std::vector<Timing> measure(const Queue& queue, const std::vector<Work>& contenders,
                                       const MeasureOptions& options = {});
 

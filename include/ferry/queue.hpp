@@ -13,7 +13,8 @@ class FERRY_API Event : detail::MoveOnly {
  public:
   bool done() const;
   void wait() const;
-  /// The time between two events of one device, by its own clock. Waits for both.
+  /// The time between two events of one device, by its own clock or else the host's. Waits for
+  /// both.
   double seconds_since(const Event& earlier) const;
 
  private:

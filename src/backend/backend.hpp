@@ -169,6 +169,9 @@ class Device : public Object {
   /// All that decides compile()'s result, apart from the Source.
   virtual std::string compiler_identity();
   virtual Binary compile(const Source& source);
+  /// A digest of what the preprocessor makes of the source now. It is asked for only if a cached
+  /// Binary has one.
+  virtual std::string digest_preprocessed(const Source& /*source*/) { return {}; }
   virtual std::unique_ptr<Module> load(const Binary& binary);
 
   virtual Borrowed borrow_memory(void* handle);

@@ -41,8 +41,9 @@ struct Binary {
   std::string code;
   std::string log;
   std::vector<Signature> kernels;
-  /// What a host compiler has read besides the Source and its include_dirs.
-  std::vector<std::string> system_headers{};
+  /// If the compiler finds headers by itself, what Device::digest_preprocessed gave for this build.
+  std::string preprocessed{};
+  bool may_be_cached = true;  ///< False if even that does not cover all that it was made from.
 };
 
 /// "const float* a"

@@ -24,18 +24,9 @@ std::string digest(std::string_view bytes) {
   return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
 }
 
-/// An entry is its checksum, a line for each file, a NUL and the value. The sum covers the key and
-/// the files as they are now, so an entry that is out of date or under another's name is damaged.
-std::string checksum(CacheKey key, std::string_view names, std::string_view value) {
-  for (const std::string& file : split(names, '\n')) key.add(stamp_of(file));
-  return key.add(names).add(value).hex();
-}
-
-bool was_written_since(fs::file_time_type start, const std::string& file) {
-  std::error_code ignored;
-  const fs::file_time_type written = fs::last_write_time(file, ignored);
-  return start <= written && written <= fs::file_time_type::clock::now();
-}
+/// An entry is its checksum and then the value. The sum covers the key too, so an entry under
+/// another's name is damaged.
+std::string checksum(CacheKey key, std::string_view value) { return key.add(value).hex(); }
 
 fs::path cache_root() {
   if (fs::path chosen = environment("FERRY_CACHE_DIR"); !chosen.empty()) return chosen;
@@ -100,11 +91,8 @@ std::optional<std::string> DiskCache::find(const CacheKey& key) const {
   if (folder_.empty() || !fs::is_regular_file(folder_ / key.hex(), ignored)) return {};
   try {
     const std::string entry = read_file(folder_ / key.hex(), max_entry_bytes);
-    const std::size_t start = key.hex().size();
-    const std::size_t end = entry.find('\0', start);
-    if (end == npos) return {};
-    std::string value = entry.substr(end + 1);
-    if (!entry.starts_with(checksum(key, entry.substr(start, end - start), value))) return {};
+    std::string value = entry.substr(std::min(key.hex().size(), entry.size()));
+    if (!entry.starts_with(checksum(key, value))) return {};
     utimensat(AT_FDCWD, (folder_ / key.hex()).c_str(), nullptr, 0);
     return value;
   } catch (const Error&) {
@@ -112,15 +100,10 @@ std::optional<std::string> DiskCache::find(const CacheKey& key) const {
   }
 }
 
-void DiskCache::store(const CacheKey& key, std::string_view value,
-                      const std::vector<std::string>& files) const {
+void DiskCache::store(const CacheKey& key, std::string_view value) const {
   if (folder_.empty() || value.size() > max_bytes_ / 2) return;
-  const std::string names = join(files, "\n");
-  const std::string head = checksum(key, names, value) + names + '\0';
-  // The value may have been made from such a file as it was before.
-  if (std::ranges::any_of(files, std::bind_front(was_written_since, opened_))) return;
   try {
-    write_file(folder_ / key.hex(), head, value);
+    write_file(folder_ / key.hex(), checksum(key, value), value);
   } catch (const Error&) {
     // A full or read-only disk costs a compilation next time, and nothing else.
   }

@@ -4,7 +4,6 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace ferry {
 
@@ -26,15 +25,12 @@ class DiskCache {
   explicit DiskCache(std::string_view section);
 
   std::optional<std::string> find(const CacheKey& key) const;
-  /// `files` are those that the value was made from and the key does not cover: the entry lasts
-  /// until one changes. Past half of FERRY_CACHE_MIB, a section drops what was used longest ago.
-  void store(const CacheKey& key, std::string_view value,
-             const std::vector<std::string>& files = {}) const;
+  /// Past half of FERRY_CACHE_MIB, a section drops what was used longest ago.
+  void store(const CacheKey& key, std::string_view value) const;
 
  private:
   std::filesystem::path folder_;  // Empty when there is no usable one.
   std::size_t max_bytes_;
-  std::filesystem::file_time_type opened_ = std::filesystem::file_time_type::clock::now();
 };
 
 }  // namespace ferry

@@ -1,7 +1,9 @@
 #include "runtime/build.hpp"
 
 #include <ferry/error.hpp>
+#include <functional>
 
+#include "core/unicode.hpp"
 #include "runtime/binary_codec.hpp"
 
 namespace ferry::detail {
@@ -21,9 +23,12 @@ Build load_binary(backend::Device& device, backend::Binary binary, bool from_cac
   return {device.load(binary), std::move(binary.kernels), std::move(binary.log), from_cache};
 }
 
-std::optional<Build> load_cached(backend::Device& device, const std::optional<std::string>& entry) {
+std::optional<Build> load_cached(backend::Device& device, const std::optional<std::string>& entry,
+                                 const std::function<backend::Source()>& source) {
   std::optional<backend::Binary> binary = entry ? decode_binary(*entry) : std::nullopt;
   if (!binary) return {};
+  if (!binary->preprocessed.empty() && binary->preprocessed != device.digest_preprocessed(source()))
+    return {};
   try {
     return load_binary(device, std::move(*binary), true);
   } catch (const Error& error) {
@@ -36,22 +41,23 @@ std::optional<Build> load_cached(backend::Device& device, const std::optional<st
 }  // namespace
 
 Build build(backend::Device& device, const source::Unit& unit,
-            const std::vector<std::string>& flags, const std::vector<std::string>& requests) {
+            const std::vector<std::string>& flags, const std::vector<std::string>& requests) try {
+  // Most hits need no files, and so no folder.
+  std::optional<TemporaryFolder> scratch;
+  const auto source = [&] {
+    return backend::Source{unit.name(), unit.text(), unit.write_headers(scratch.emplace()), flags,
+                           requests};
+  };
   const std::optional<CacheKey> key = key_for(device.compiler_identity(), unit, flags, requests);
   const DiskCache cache("kernels");
-  if (auto cached = load_cached(device, key ? cache.find(*key) : std::nullopt)) {
+  if (auto cached = load_cached(device, key ? cache.find(*key) : std::nullopt, source))
     return std::move(*cached);
-  }
-  const TemporaryFolder scratch;
-  backend::Binary binary;
-  try {
-    binary =
-        device.compile({unit.name(), unit.text(), unit.write_headers(scratch), flags, requests});
-  } catch (const Error& error) {
-    throw unit.explain(error);
-  }
-  if (key) cache.store(*key, encode(binary), binary.system_headers);
+  backend::Binary binary = device.compile(source());
+  binary.log = printable(binary.log);
+  if (key && binary.may_be_cached) cache.store(*key, encode(binary));
   return load_binary(device, std::move(binary), false);
+} catch (const Error& error) {
+  throw unit.explain(error);
 }
 
 }  // namespace ferry::detail

@@ -1,17 +1,40 @@
 #include "runtime/device_state.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <cstdio>
+#include <cstdlib>
 
 #include "core/first_failure.hpp"
 #include "core/text.hpp"
 #include "runtime/kernel.hpp"
 #include "runtime/queue.hpp"
+#include "sim/executor.hpp"
 
 namespace ferry::detail {
 namespace {
+
 constexpr std::size_t max_staging_bytes = 61 * mib;
-}
+
+/// The devices that are open.
+struct Registry {
+  void report_faults() {
+    // A kernel that calls exit() holds its queue, and a forked child has only the parent's faults.
+    if (sim::in_kernel() || getpid() != process) return;
+    const std::lock_guard lock(mutex);
+    for (const auto& [key, device] : devices) {
+      if (const auto state = device.lock(); state && state->runs_on_the_host())
+        state->wait_for_the_last_time();
+    }
+  }
+
+  std::mutex mutex;
+  std::map<std::string, std::weak_ptr<DeviceState>> devices;
+  pid_t process = getpid();
+};
+
+}  // namespace
 
 DeviceState::DeviceState(std::unique_ptr<backend::Device> device)
     : device_(std::move(device)),
@@ -23,14 +46,16 @@ DeviceState::DeviceState(std::unique_ptr<backend::Device> device)
       environment_number("FERRY_STAGING_MIB", 0, SIZE_MAX / mib).value_or(SIZE_MAX / mib) * mib);
 }
 
-DeviceState::~DeviceState() {
+DeviceState::~DeviceState() { wait_for_the_last_time(); }
+
+void DeviceState::wait_for_the_last_time() noexcept {
   try {
     wait_all();
   } catch (const std::exception& failure) {
-    // No buffer is left for it to spoil. But to find faults is all that sim is for.
-    if (info_.backend == "sim")
-      std::fprintf(stderr, "ferry: sim is closed, and nothing has waited for this: %s\n",
-                   failure.what());
+    // No one is left to throw it to. On the CPU, to hear of faults is what the user came for.
+    if (runs_on_the_host())
+      std::fprintf(stderr, "ferry: %s is closed, and nothing has waited for this: %s\n",
+                   info_.id.c_str(), failure.what());
   }
 }
 
@@ -106,8 +131,8 @@ void DeviceState::wait_all() {
     for (const auto& queue : others) failure.run([&] { wait(*queue); });
   }
   failure.run([&] { in_flight_.wait(); });
+  failure.run([&] { in_flight_.throw_kept_failure(); });
   failure.rethrow();
-  in_flight_.throw_kept_failure();
   launches_.clear(nullptr, mark);
 }
 
@@ -142,11 +167,9 @@ Device make_device(std::unique_ptr<backend::Device> device) {
 
 Device shared_device(const std::string& key,
                      const std::function<std::unique_ptr<backend::Device>()>& open) {
-  struct Registry {
-    std::mutex mutex;
-    std::map<std::string, std::weak_ptr<DeviceState>> devices;
-  };
   static auto* const registry = new Registry;  // Never destroyed: it may be needed at exit.
+  // exit() destroys no local variable, so a device may still be open then.
+  [[maybe_unused]] static const int at_exit = std::atexit([] { registry->report_faults(); });
 
   const std::lock_guard lock(registry->mutex);
   if (auto state = registry->devices[key].lock()) return Access::make<Device>(std::move(state));

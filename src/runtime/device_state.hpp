@@ -52,6 +52,9 @@ class DeviceState {
   void wait_all();
   /// For destructors. A failure is kept for the next wait_all().
   void wait_without_throwing() noexcept;
+  /// As the device closes or the process exits. On `cpu` and `sim`, it prints any fault.
+  void wait_for_the_last_time() noexcept;
+  bool runs_on_the_host() const { return info_.backend == "cpu" || info_.backend == "sim"; }
 
   /// The kernel kept under `key`. `make` is called if there is none.
   const KernelState& kept_kernel(const std::string& key,

@@ -27,18 +27,16 @@ std::string describe_toolchain(std::vector<std::string> command, bool is_c) {
   return description;
 }
 
-std::string without_folders(std::string_view text, const std::vector<std::string>& folders) {
-  std::string result(text);
-  for (const std::string& folder : folders) {
+std::string without_scratch(std::string text, const std::string& folder,
+                            const std::vector<std::string>& include_dirs) {
+  for (const std::string& path : {folder, include_dirs.empty() ? folder : include_dirs.front()}) {
     std::string shorter;
     std::size_t done = 0;
-    for (std::size_t at = 0; (at = result.find(folder + "/", done)) != npos;) {
-      shorter.append(result, done, at - done);
-      done = at + folder.size();
-    }
-    result = std::move(shorter.append(result, done));
+    for (std::size_t at = 0; (at = text.find(path + "/", done)) != npos; done = at + path.size())
+      shorter.append(text, done, at - done);
+    text = std::move(shorter.append(text, done));
   }
-  return result;
+  return text;
 }
 
 bool has_assembler_includes(std::string_view text) {

@@ -11,8 +11,10 @@ namespace ferry::source {
 /// ccache, files of options and -march=native, and stamps each program, plugin or list it names.
 std::string describe_toolchain(std::vector<std::string> command, bool is_c);
 
-/// Preprocessed text without the paths of temporary folders, which differ from run to run.
-std::string without_folders(std::string_view text, const std::vector<std::string>& folders);
+/// Preprocessed text without the paths that differ from run to run: that of the `folder` in which
+/// it was made, and the first of its `include_dirs`, which has a Unit's copies of the headers.
+std::string without_scratch(std::string text, const std::string& folder,
+                            const std::vector<std::string>& include_dirs);
 
 /// Whether preprocessed text may have the assembler read a file, by .incbin or .include.
 bool has_assembler_includes(std::string_view text);

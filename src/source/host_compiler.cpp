@@ -204,13 +204,10 @@ Preprocessed HostCompiler::preprocess(const Translation& translation,
   FilterResult host = has_host ? run_pass(Pass::host) : FilterResult{};
   FilterResult device = device_pass.get();
 
-  // The first of the include folders has the copies of the user's headers.
-  Words scratch_folders{source.parent_path()};
-  if (!translation.include_dirs.empty()) scratch_folders.push_back(translation.include_dirs[0]);
   CacheKey key;
   key.add(toolchain.get());
   for (const FilterResult* const pass : {&host, &device})
-    key.add(without_folders(pass->product, scratch_folders));
+    key.add(without_scratch(pass->product, source.parent_path(), translation.include_dirs));
   return {source, std::move(host.product), std::move(device.product),
           printable(has_host ? host.messages : device.messages), key};
 }

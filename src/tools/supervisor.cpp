@@ -54,6 +54,16 @@ std::size_t resident_bytes_of_tree(pid_t child, const Processes& spared) {
   return bytes;
 }
 
+pid_t start_child(const std::function<int()>& work, const sigset_t& mask) {
+  const pid_t child = fork();
+  if (child < 0)
+    fail(Error::Kind::system, "cannot start a process: " + std::generic_category().message(errno));
+  if (child != 0) return child;
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  sigprocmask(SIG_SETMASK, &mask, nullptr);
+  _exit([&]() noexcept { return work(); }());
+}
+
 void reap() {
   while (waitpid(-1, nullptr, WNOHANG) > 0) {
   }
@@ -91,14 +101,7 @@ Supervisor::~Supervisor() {
 Ending Supervisor::run(const Limits& limits, const std::function<int()>& work,
                        const std::function<std::string()>& doing) const {
   const auto start = std::chrono::steady_clock::now();
-  const pid_t child = fork();
-  if (child < 0)
-    fail(Error::Kind::system, "cannot start a process: " + std::generic_category().message(errno));
-  if (child == 0) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    sigprocmask(SIG_SETMASK, &mask_before_, nullptr);
-    _exit([&]() noexcept { return work(); }());
-  }
+  const pid_t child = start_child(work, mask_before_);
 
   Ending ending;
   int status = 0;

@@ -52,13 +52,16 @@ TEST_P(Cache, IsKeyedByIncludedFiles) {
 TEST_P(Cache, SeesAChangeInAHeaderThatOnlyTheHostCompilerFinds) {
   if (device.info().id != "cpu" && device.info().id != "sim")
     GTEST_SKIP() << "it has a compiler of its own";
-  const test::Variable search("CPATH", headers.path("third"));
+  const test::Variable search("CPATH", headers.path("third") + ":" + headers.path("fourth"));
   const std::string source = "#include <other.h>";
-  headers.write("third/other.h", "#define VALUE 1");
+  const std::string header = headers.write("fourth/other.h", "#define VALUE 1");
   expect("compiled", 1, source);
   expect("cached", 1, source);
-  headers.write("third/other.h", "#define VALUE 2");
+  const auto date = std::filesystem::last_write_time(header);
+  std::filesystem::last_write_time(headers.write("fourth/other.h", "#define VALUE 2"), date);
   expect("compiled", 2, source);
+  headers.write("third/other.h", "#define VALUE 3");
+  expect("compiled", 3, source);
 }
 
 TEST_P(Cache, LeavesOutWhatItCannotKey) {

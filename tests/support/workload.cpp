@@ -118,7 +118,7 @@ void launch_on_a_mirror(const Device& device, std::size_t count) {
   const Ints want = doubled(values);
   Series series{values.data(), count};
   ferry::Mirror mirror(device, series);
-  twice.launch(ferry::Grid::of((count + 63) / 64, 64), mirror);
+  twice.launch(ferry::Grid::covering(count), mirror);
   mirror.pull();
   require_same({series.values, series.count}, want);
 }

@@ -43,21 +43,6 @@ TEST_F(Cache, MissesWhateverIsDamaged) {
   EXPECT_EQ(cache.find(key), "some value");
 }
 
-TEST_F(Cache, KeepsAValueUntilAFileThatItWasMadeFromChanges) {
-  const std::string file = root.write("header", "text");
-  const auto now = fs::file_time_type::clock::now;
-  for (const std::chrono::hours age : {std::chrono::hours(1), std::chrono::hours(-1)}) {
-    fs::last_write_time(file, now() - age);
-    cache.store(key, "value", {file});
-    EXPECT_EQ(cache.find(key), "value");
-    fs::last_write_time(file, fs::last_write_time(file) + std::chrono::seconds(1));
-    EXPECT_EQ(cache.find(key), std::nullopt);
-  }
-  fs::last_write_time(file, now());
-  cache.store(key, "made while the file changed", {file});
-  EXPECT_EQ(cache.find(key), std::nullopt);
-}
-
 TEST_F(Cache, DropsWhatWasUsedLongestAgoAndNoOtherFile) {
   const test::Variable bound("FERRY_CACHE_MIB", "1");
   const DiskCache small("section");

@@ -103,9 +103,28 @@ TEST_F(WithNvrtc, LeavesAWholeProgramToNvccOrSaysThatItNeedsIt) {
   const Binary binary = compile(program, {"fill<float>"});
   EXPECT_THAT(signatures(binary), ElementsAre("fill<float>(float*, float)", "count(int*)"));
   for (const Signature& kernel : binary.kernels) EXPECT_SAYS(binary.code, ".text." + kernel.symbol);
-  EXPECT_THAT(binary.system_headers, testing::Contains(testing::EndsWith("/vector")));
-  for (const std::string& header : binary.system_headers)
-    EXPECT_TRUE(std::filesystem::exists(header)) << header;
+}
+
+TEST_F(WithNvrtc, KnowsAWholeProgramByWhatNvccsPreprocessorMakesOfIt) {
+  if (nvcc_candidates(nvrtc.path).empty()) GTEST_SKIP() << "there is no nvcc";
+  const test::Scratch headers;
+  const test::Variable search("CPATH", headers.path("first") + ":" + headers.path("second"));
+  const source::Unit program =
+      unit("#include <value.h>\n__global__ void k(int* out) { *out = VALUE; }");
+  const auto digest_now = [&] {
+    const TemporaryFolder scratch;
+    return Compiler({80, newest_driver})
+        .digest_preprocessed({program.name(), program.text(), program.write_headers(scratch)});
+  };
+  headers.write("second/value.h", "#define VALUE 1");
+  const Binary binary = compile(program);
+  EXPECT_TRUE(binary.may_be_cached);
+  EXPECT_EQ(digest_now(), binary.preprocessed);
+  headers.write("first/value.h", "#ifdef __CUDA_ARCH__\n#define VALUE 2\n#endif");
+  const std::string hidden = digest_now();
+  EXPECT_NE(hidden, binary.preprocessed);
+  headers.write("first/value.h", "#ifdef __CUDA_ARCH__\n#define VALUE 3\n#endif");
+  EXPECT_NE(digest_now(), hidden);
 }
 
 TEST_F(WithNvrtc, DescribesEveryKindOfParameter) {

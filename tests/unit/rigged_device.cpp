@@ -158,6 +158,9 @@ class RiggedDevice final : public Device {
     rigging_->before("create queue");
     return std::make_unique<RiggedQueue>(real_->create_queue(), rigging_);
   }
+  std::string digest_preprocessed(const Source& source) override {
+    return real_->digest_preprocessed(source);
+  }
   std::string compiler_identity() override { return real_->compiler_identity(); }
   Binary compile(const Source& source) override {
     rigging_->before("compile");

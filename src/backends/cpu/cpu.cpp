@@ -170,6 +170,9 @@ class CpuDevice final : public Device {
 
   std::string compiler_identity() override { return source::HostCompiler({}, build()).identity(); }
   Binary compile(const Source& source) override { return cpu::compile(source, build()); }
+  std::string digest_preprocessed(const Source& source) override {
+    return cpu::digest_preprocessed(source, build());
+  }
   std::unique_ptr<Module> load(const Binary& binary) override {
     return load_module(binary.code, space_->checker());
   }

@@ -125,30 +125,42 @@ ferry_sim::Index narrow(const Dim3& dim) {
   return {static_cast<unsigned>(dim.x), static_cast<unsigned>(dim.y), static_cast<unsigned>(dim.z)};
 }
 
-}  // namespace
-
-Binary compile(const Source& source, source::Build build) {
+source::Translation translation_of(const Source& source) {
   std::string text = "#include <ferry_sim/module.h>\n" + source.text + "\n";
   for (std::size_t i = 0; const std::string& request : source.requests) {
     text += source::line_directive("the request for " + request);
     text += fmt::format("static const ::ferry_sim::Listed ferry_request_{}{{{}}};\n", i++, request);
   }
+  return {source::Translation::Language::cuda,
+          source::Product::module,
+          source.name,
+          text,
+          source.include_dirs,
+          source.flags};
+}
+
+}  // namespace
+
+std::string digest_preprocessed(const Source& source, source::Build build) {
+  const TemporaryFolder folder;
+  const source::HostCompiler compiler({}, build);
+  return compiler.preprocess(translation_of(source), folder.path() / "kernels.src").key.hex();
+}
+
+Binary compile(const Source& source, source::Build build) {
   const source::HostCompiler compiler({}, build);
   const TemporaryFolder folder;
   const std::string object = folder.path() / "kernels.o";
   const std::string library = folder.path() / "kernels.so";
-  const source::Translation translation{source::Translation::Language::cuda,
-                                        source::Product::module,
-                                        source.name,
-                                        text,
-                                        source.include_dirs,
-                                        source.flags};
-  const auto compiled = compiler.compile(
-      translation, compiler.preprocess(translation, folder.path() / "kernels.src"), object);
+  const source::Translation translation = translation_of(source);
+  const auto preprocessed = compiler.preprocess(translation, folder.path() / "kernels.src");
+  const auto compiled = compiler.compile(translation, preprocessed, object);
   for (const std::string& request : source.requests) require_kernel(request, compiled.kernel_names);
   Binary binary;
   binary.log = trim(compiled.log + compiler.link(source::Product::module, {object}, library));
   binary.code = read_file(library, gib);
+  binary.preprocessed = preprocessed.key.hex();
+  binary.may_be_cached = compiled.matches_key;
   binary.kernels = arrange(SharedObject(binary.code, nullptr).signatures(), source.requests);
   return binary;
 }

@@ -7,6 +7,7 @@
 namespace ferry::backend::cpu {
 
 Binary compile(const Source& source, source::Build build);
+std::string digest_preprocessed(const Source& source, source::Build build);
 /// A checked build needs its `checker` in order to run.
 std::unique_ptr<Module> load_module(const std::string& code, check::Checker* checker);
 /// Returns what went wrong, if anything.

@@ -6,6 +6,7 @@
 #include "backends/cuda/nvcc.hpp"
 #include "backends/cuda/signatures.hpp"
 #include "core/fail.hpp"
+#include "core/files.hpp"
 #include "core/text.hpp"
 
 namespace ferry::backend::cuda {
@@ -103,13 +104,6 @@ bool is_system_header(std::string_view name) {
   return !contains(name, ".") || exists(std::filesystem::path("/usr/include") / name, ignored);
 }
 
-/// A version number leaves out the patch level, which the file's size and time stand for.
-std::string identity_of(const std::filesystem::path& file) {
-  std::error_code ignored;
-  return fmt::format("{} {} {}", file.string(), file_size(file, ignored),
-                     last_write_time(file, ignored).time_since_epoch().count());
-}
-
 }  // namespace
 
 Compiler::Compiler(const Gpu& gpu)
@@ -117,10 +111,11 @@ Compiler::Compiler(const Gpu& gpu)
 
 std::string Compiler::identity() const {
   std::vector<std::string> facts{fmt::format("{} {}", gpu_.architecture, gpu_.driver_version),
-                                 identity_of(nvrtc_.path), join(nvrtc_.include_dirs),
-                                 probe_source()};
+                                 stamp_of(nvrtc_.path), join(nvrtc_.include_dirs), probe_source()};
   // These decide which nvcc would be taken. To ask them would start a process for each.
-  for (const std::string& nvcc : nvcc_candidates(nvrtc_.path)) facts.push_back(identity_of(nvcc));
+  for (const std::string& nvcc : nvcc_candidates(nvrtc_.path)) facts.push_back(stamp_of(nvcc));
+  for (const char* const variable : {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN"})
+    facts.push_back(environment(variable));
   return join(facts, "\n");
 }
 
@@ -140,6 +135,10 @@ Binary Compiler::compile(const Source& source) const {
     fail(Error::Kind::compile, log, advice_without_nvcc(log, error.details().problem));
   }
   return compile_with_nvcc(nvcc, source);
+}
+
+std::string Compiler::digest_preprocessed(const Source& source) const {
+  return digest_with_nvcc(find_nvcc(nvcc_candidates(nvrtc_.path), gpu_), source);
 }
 
 std::string Compiler::advice_without_nvcc(std::string_view log,

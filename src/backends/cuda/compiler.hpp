@@ -13,6 +13,8 @@ class Compiler {
 
   std::string identity() const;
   Binary compile(const Source& source) const;
+  /// Of a source that has needed nvcc.
+  std::string digest_preprocessed(const Source& source) const;
 
  private:
   Binary compile_with_nvrtc(const Source& source) const;

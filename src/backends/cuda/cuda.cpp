@@ -73,6 +73,9 @@ class CudaDevice final : public Device {
 
   std::string compiler_identity() override { return compiler().identity(); }
   Binary compile(const Source& source) override { return compiler().compile(source); }
+  std::string digest_preprocessed(const Source& source) override {
+    return compiler().digest_preprocessed(source);
+  }
   std::unique_ptr<Module> load(const Binary& binary) override {
     return load_module(context_, binary.code);
   }

@@ -5,12 +5,13 @@
 
 #include "backends/cuda/signatures.hpp"
 #include "core/arithmetic.hpp"
+#include "core/disk_cache.hpp"
 #include "core/fail.hpp"
 #include "core/files.hpp"
 #include "core/process.hpp"
 #include "core/text.hpp"
+#include "source/build_inputs.hpp"
 #include "source/directives.hpp"
-#include "source/system_headers.hpp"
 
 namespace ferry::backend::cuda {
 namespace {
@@ -35,8 +36,7 @@ class NvccBuild {
           i, names[i], probe_expression(names[i]));
     }
     write_file(file("source.cu"), text);
-    log_ =
-        step({"-ptx", file("source.cu"), "-o", file("source.ptx"), "-MD", "-MF", file("source.d")});
+    log_ = step({"-ptx", file("source.cu"), "-o", file("source.ptx")});
     ptx_ = read_file(file("source.ptx"), gib);
     std::vector<Signature> signatures;
     for (std::size_t i = 0; i < names.size(); ++i) {
@@ -48,10 +48,13 @@ class NvccBuild {
 
   const std::string& log() const { return log_; }
   const std::string& ptx() const { return ptx_; }
-  std::vector<std::string> system_headers() const {
-    std::vector<std::string> own_folders = source_.include_dirs;
-    own_folders.push_back(folder_.path());
-    return source::read_dependencies(file("source.d"), own_folders);
+  std::string digest() const {
+    write_file(file("source.cu"), source_.text);
+    step({"-E", file("source.cu"), "-o", file("source.ii")});
+    const std::string text = read_file(file("source.ii"), gib);
+    return CacheKey()
+        .add(source::without_scratch(text, folder_.path(), source_.include_dirs))
+        .hex();
   }
   std::string cubin() const {
     step({"-cubin", file("source.ptx"), "-o", file("source.cubin")});
@@ -128,6 +131,7 @@ Nvcc find_nvcc(const std::vector<std::string>& candidates, const Gpu& gpu) {
 Binary compile_with_nvcc(const Nvcc& nvcc, const Source& source) {
   NvccBuild compiler(nvcc, source);
   Binary binary;
+  binary.preprocessed = compiler.digest();
   binary.kernels = compiler.run(source.requests);
   binary.log = compiler.log();
   std::vector<std::string> names = source.requests;
@@ -141,8 +145,13 @@ Binary compile_with_nvcc(const Nvcc& nvcc, const Source& source) {
     compiler.run(source.requests);
   }
   binary.code = nvcc.target.is_exact ? compiler.cubin() : compiler.ptx();
-  binary.system_headers = compiler.system_headers();
+  // Each run reads the headers anew, and one may have changed meanwhile.
+  binary.may_be_cached = compiler.digest() == binary.preprocessed;
   return binary;
+}
+
+std::string digest_with_nvcc(const Nvcc& nvcc, const Source& source) {
+  return NvccBuild(nvcc, source).digest();
 }
 
 }  // namespace ferry::backend::cuda

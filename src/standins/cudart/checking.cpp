@@ -162,7 +162,8 @@ void on_broken_pipe(int signal) {
     pollfd state{stream, 0, 0};
     if (poll(&state, 1, 0) != 1) continue;
     was_output = true;
-    dup2(Descriptor(open("/dev/null", O_WRONLY | O_CLOEXEC)).get(), stream);
+    if (const Descriptor nowhere{open("/dev/null", O_WRONLY | O_CLOEXEC)})
+      dup2(nowhere.get(), stream);
   }
   errno = saved;
   if (was_output) return;
