@@ -33,6 +33,7 @@ float garbage(std::size_t index) {
 const std::vector<Case> cases{
     {"equal",             Cause::none,       VALUE(want[i])},
     {"within tolerance",  Cause::none,       VALUE(want[i] * (1 + 2e-7F))},
+    {"1% cancelled",      Cause::none,       VALUE(want[i] + (garbage(i) - 1.5F) * 0.8F)},
     {"half unwritten",    Cause::unwritten,  VALUE(i < count / 2 ? want[i] : 0)},
     {"transposed",        Cause::transposed, VALUE(want[i % side * side + i / side])},
     {"shifted by one",    Cause::shifted,    VALUE(want[(i + 1) % count])},

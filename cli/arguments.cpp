@@ -166,6 +166,8 @@ void add_launch_command(CLI::App& app, Arguments& arguments) {
   add("--repeat", request.repeats, "N", "Runs from fresh inputs that must agree")
       ->check(CLI::Range(1, 1'000'000).description(""))
       ->capture_default_str();
+  command->add_flag("--advice", request.gives_advice,
+                    "Count each line's memory sectors and bank conflicts, in a run on sim");
   add("--timeout", arguments.limits.seconds, "SECONDS", "Stop after this long")
       ->check(above_zero());
   add_comparison_options(*command, arguments.comparison);

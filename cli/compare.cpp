@@ -17,10 +17,7 @@ Status compare(const CompareRequest& request, const ComparisonOptions& options,
       request.type.empty() ? std::nullopt : std::optional(tools::parse_type(request.type));
   const auto read = [&](const std::string& path) {
     tools::Array array = tools::read_array(path == "-" ? "/dev/stdin" : path, raw_type);
-    // PyTorch's bfloat16 can reach NumPy only as 16-bit integers.
-    const bool holds_bits = array.type() == NumberType::uint16 || array.type() == NumberType::int16;
-    if (raw_type == NumberType::bfloat16 && holds_bits)
-      array = array.reinterpreted(*raw_type).reshaped(array.shape());
+    if (raw_type) array = array.with_bits_as(*raw_type);
     return request.shape.empty() ? array : array.reshaped(tools::parse_shape(request.shape));
   };
   const tools::Array got = read(request.got);
@@ -34,7 +31,9 @@ Status compare(const CompareRequest& request, const ComparisonOptions& options,
   }
   output.line("", to_string(report));
   options.finish(pair, output);
-  output.report(to_json(report));
+  Json json = to_json(report);
+  json["excused"] = report.excused;
+  output.report(json);
   return report ? Status::ok : Status::wrong_result;
 }
 

@@ -70,6 +70,7 @@ Json to_json(const LaunchResult& result) {
   for (const auto& [name, against, report, pair] : result.outputs) {
     Json entry{{"name", name}, {"against", against.empty() ? Json() : Json(against)}};
     entry.update(cli::to_json(report));
+    entry["excused"] = report.excused;
     if (json["cause"].is_null()) json["cause"] = entry["cause"];
     json["mismatches"] = json["mismatches"].get<std::size_t>() + report.mismatches;
     json["outputs"].push_back(entry);
@@ -116,8 +117,14 @@ class Announcement {
   char* text_;
 };
 
+std::string advice_on_crash(const LaunchResult& so_far) {
+  const std::string advice = "An index is far out of range, or a divisor is zero.";
+  return so_far.could_be_checked ? advice + " " + tools::sim_names_the_line : advice;
+}
+
 Status report_death(const tools::Ending& ending, const std::string& kernel,
-                    const std::string& report_so_far, const Output& output) {
+                    const std::string& report_so_far, const std::string& advice,
+                    const Output& output) {
   if (ending.cause == tools::Ending::Cause::time_limit) {
     const std::string error =
         fmt::format("{} was stopped at the time limit", kernel.empty() ? "the launch" : kernel);
@@ -131,9 +138,6 @@ Status report_death(const tools::Ending& ending, const std::string& kernel,
   if (kernel.empty() || std::ranges::count(faults, ending.code) == 0)
     fail(Error::Kind::system, "the launch " + how);
   const std::string message = kernel + " " + how;
-  const std::string advice =
-      "An index is far out of range, or a divisor is zero. For CUDA C++, --device sim names the "
-      "line.";
   output.line("", wrap("fault: " + message, "  ") + wrap("  " + advice, "  "));
   Json report = Json::parse(report_so_far);
   report["match"] = false;
@@ -150,9 +154,11 @@ Status launch(tools::LaunchRequest request, const ComparisonOptions& options,
   options.check_picture(request.files());
   Announcement running;
   Announcement report;
+  Announcement advice;
   const auto announce = [&](const std::string& kernel, const LaunchResult& so_far) {
     running.set(kernel);
     if (kernel.empty()) return;
+    advice.set(advice_on_crash(so_far));
     report.set(to_json(so_far).dump(-1, ' ', false, Json::error_handler_t::replace));
   };
   const auto work = [&] {
@@ -173,7 +179,7 @@ Status launch(tools::LaunchRequest request, const ComparisonOptions& options,
   const tools::Ending ending = tools::run_tidily(
       limits, [&] { return static_cast<int>(output.attempt(work)); }, doing);
   if (ending.cause == tools::Ending::Cause::exit) return static_cast<Status>(ending.code);
-  return report_death(ending, running.get(), report.get(), output);
+  return report_death(ending, running.get(), report.get(), advice.get(), output);
 }
 
 }  // namespace ferry::cli

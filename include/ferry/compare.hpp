@@ -15,14 +15,16 @@ namespace ferry {
 
 /// Two finite floats match when they are at most `ulps` steps apart, or when
 ///
-///     |got - want| <= absolute + max(relative * |want|, nearby * the size of want's neighbours)
+///     |got - want| <= absolute + relative * |want|
 ///
-/// The last term serves sums that cancel to almost nothing. It never excuses a zero or the poison.
+/// A sum whose terms cancel fails that however right it is, and `nearby` excuses it. Its error must
+/// be like those of the elements that match to within `nearby`, at the scale of its own row and
+/// column, and such elements must be as rare as chance makes them.
 struct Tolerance {
   double relative = 0;
   double absolute = 0;
   std::uint64_t ulps = 0;
-  double nearby = 0;
+  double nearby = relative;  ///< Zero judges each element by itself alone.
 
   static constexpr Tolerance exact() { return {}; }
   /// What compare() allows unless told otherwise.
@@ -31,16 +33,22 @@ struct Tolerance {
 
 /// Why two arrays differ: the first of these that fits all of the data.
 enum class Cause {
-  none,        ///< They match.
-  unwritten,   ///< The wrong elements hold one fill value.
-  transposed,  ///< They are the expected data with its axes in another order.
-  shifted,     ///< They are the expected data at a constant offset.
-  scaled,      ///< They are the expected data times, or plus, a constant.
-  byte_order,  ///< They are right once their bytes are swapped.
-  not_finite,  ///< They are NaN or infinite, or should be.
-  rounding,    ///< Another order of operations or a narrower type explains them.
-  edge,        ///< They lie in the first or last rows, columns or partial tile.
-  reordered,   ///< They are the expected values in some other order.
+  none,         ///< They match.
+  overflow,     ///< NaN or infinity lies among zeros, as when a sum overflows and then divides.
+  clamped,      ///< The result is the expected data, cut off at a bound.
+  unwritten,    ///< The wrong elements hold one fill value.
+  constant,     ///< They hold one value that is no fill.
+  transposed,   ///< They are the expected data with its axes in another order.
+  shifted,      ///< They are the expected data at a constant offset.
+  scaled,       ///< They are the expected data times, or plus, a constant.
+  byte_order,   ///< They are right once their bytes are swapped.
+  not_finite,   ///< They are NaN or infinite, or should be.
+  axis_scaled,  ///< Each row, column or channel has a factor or an offset of its own.
+  wrong_term,   ///< The errors are those of one term of a matrix product.
+  rounding,     ///< Another order of operations or a narrower type explains them.
+  reordered,    ///< They are the expected values in some other order.
+  edge,         ///< They lie in the first or last rows, columns or partial tile.
+  biased,       ///< They are all too large, or all too small.
   unknown,
   shape,  ///< The arrays' shapes differ, and not by a transposition.
 };
@@ -79,6 +87,7 @@ struct Report {
   Cause cause = Cause::none;
   std::string particulars{};  ///< "rows 992 to 999 were never written: they hold zero"
   std::string advice{};       ///< What usually produces that.
+  std::size_t excused = 0;    ///< The elements that match only through Tolerance::nearby.
 
   explicit operator bool() const { return cause == Cause::none; }
 };

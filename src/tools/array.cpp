@@ -81,6 +81,11 @@ Array Array::reinterpreted(NumberType type) const {
   return other;
 }
 
+Array Array::with_bits_as(NumberType type) const {
+  const bool holds_bits = type_ == NumberType::uint16 || type_ == NumberType::int16;
+  return type == NumberType::bfloat16 && holds_bits ? reinterpreted(type).reshaped(shape_) : *this;
+}
+
 std::optional<Array> Array::converted(NumberType type) const {
   if (type == type_) return *this;
   const Array result(type, shape_);

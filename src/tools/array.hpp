@@ -27,6 +27,9 @@ class Array {
   Array reshaped(const Shape& shape) const;
   /// The same bytes, flat. They must be a whole number of elements.
   Array reinterpreted(NumberType type) const;
+  /// PyTorch's bfloat16 can reach NumPy only as 16-bit integers. If `type` is bfloat16 and this
+  /// array holds those, returns their bits as that type. Returns any other array as it is.
+  Array with_bits_as(NumberType type) const;
   /// Nothing if an element does not fit. A float may be rounded, but not to zero or infinity.
   std::optional<Array> converted(NumberType type) const;
 

@@ -29,8 +29,9 @@ ArrayPair::ArrayPair(const Array& result, const Array& expected,
   }
 }
 
-Report ArrayPair::compare() const {
-  return verify::compare(got.numbers(), got.shape(), want.numbers(), want.shape(), tolerance);
+Report ArrayPair::compare(const Bitmap* untouched) const {
+  return verify::compare(got.numbers(), got.shape(), want.numbers(), want.shape(), tolerance,
+                         untouched);
 }
 
 }  // namespace ferry::tools

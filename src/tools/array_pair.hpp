@@ -2,6 +2,7 @@
 
 #include <ferry/compare.hpp>
 
+#include "core/bitmap.hpp"
 #include "tools/array.hpp"
 
 namespace ferry::tools {
@@ -11,7 +12,9 @@ struct ArrayPair {
   /// The default tolerance is that of the coarser of the two types.
   ArrayPair(const Array& result, const Array& expected, const std::optional<Tolerance>& asked);
 
-  Report compare() const;
+  /// `untouched` marks the elements that hold what they did before the kernel ran, if that is
+  /// known.
+  Report compare(const Bitmap* untouched = nullptr) const;
 
   Array got;
   Array want;

@@ -10,17 +10,32 @@ namespace ferry {
 namespace verify {
 namespace {
 
-constexpr std::array<std::pair<Cause, Answer (*)(const Evidence&)>, 9> tests{{
+struct CauseTest {
+  Cause cause;
+  Answer (*test)(const Evidence&);
+};
+
+/// Those that say the most come first.
+constexpr auto tests = std::to_array<CauseTest>({
+    {Cause::overflow, test_overflow},
+    {Cause::clamped, test_clamped},
     {Cause::unwritten, test_unwritten},
+    {Cause::constant, test_constant},
     {Cause::transposed, test_transposed},
+    {Cause::reordered, test_colour_order},
     {Cause::shifted, test_shifted},
     {Cause::scaled, test_scaled},
     {Cause::byte_order, test_byte_order},
     {Cause::not_finite, test_not_finite},
+    {Cause::scaled, test_affine},
+    {Cause::axis_scaled, test_axis_scaled},
+    {Cause::wrong_term, test_wrong_term},
     {Cause::rounding, test_rounding},
-    {Cause::edge, test_edge},
+    {Cause::reordered, test_channel_order},
     {Cause::reordered, test_reordered},
-}};
+    {Cause::edge, test_edge},
+    {Cause::biased, test_biased},
+});
 
 void conclude(Report& report, Cause cause, Diagnosis diagnosis) {
   report.cause = cause;
@@ -28,15 +43,24 @@ void conclude(Report& report, Cause cause, Diagnosis diagnosis) {
   report.advice = std::move(diagnosis.advice);
 }
 
+Diagnosis describe_unknown(const Evidence& evidence) {
+  const std::string particulars = "no simple pattern fits all of the mismatches";
+  const double share = evidence.typical_share();
+  if (evidence.format.is_integer() || share == 0 || share > 0.01) {
+    return {particulars,
+            "There may be two faults, a race, or a wrong formula. Try inputs whose result can be "
+            "read by eye, such as 0, 1, 2..."};
+  }
+  return {fmt::format("{}, which are typically off by {:.2g} of their size", particulars, share),
+          "A missing term, a wrong constant, an approximation or a narrow type can each do that. "
+          "Small whole numbers as inputs tell them apart, since their sums are exact."};
+}
+
 void diagnose(Report& report, const Evidence& evidence) {
   for (const auto& [cause, test] : tests) {
     if (Answer answer = test(evidence)) return conclude(report, cause, std::move(*answer));
   }
-  conclude(
-      report, Cause::unknown,
-      {"no simple pattern fits all of the mismatches",
-       "There may be two faults, a race, or a wrong formula. Run the kernel on the device sim, "
-       "and try inputs whose result can be read by eye, such as 0, 1, 2..."});
+  conclude(report, Cause::unknown, describe_unknown(evidence));
 }
 
 Diagnosis describe_shapes(const Report& report) {
@@ -75,7 +99,7 @@ void locate(Report& report, const Evidence& evidence) {
 }  // namespace
 
 Report compare(const Numbers& got, const Shape& got_shape, const Numbers& want,
-               const Shape& want_shape, const Tolerance& tolerance) {
+               const Shape& want_shape, const Tolerance& tolerance, const Bitmap* untouched) {
   for (const double bound : {tolerance.relative, tolerance.absolute, tolerance.nearby}) {
     if (!std::isfinite(bound) || bound < 0)
       refuse(fmt::format("a tolerance must be finite and not negative, and one is {}", bound));
@@ -86,10 +110,11 @@ Report compare(const Numbers& got, const Shape& got_shape, const Numbers& want,
                               {want.type, {want.data, common * want.element_bytes}},
                               has_places ? want_shape : Shape{common}, tolerance);
   Report report{got.type, got_shape, want_shape, comparison.mismatches()};
+  report.excused = comparison.excused();
   if (got_shape != want_shape) conclude(report, Cause::shape, describe_shapes(report));
   if (report.mismatches == 0) return report;
 
-  const Evidence evidence(comparison);
+  const Evidence evidence(comparison, untouched);
   locate(report, evidence);
   if (got_shape == want_shape) {
     diagnose(report, evidence);

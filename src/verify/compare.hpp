@@ -7,9 +7,11 @@
 
 namespace ferry::verify {
 
-/// As ferry::compare, for arrays of one type that each have a shape.
+/// As ferry::compare, for arrays of one type that each have a shape. `untouched` marks the
+/// elements that hold what they did before the kernel ran, if that is known.
 Report compare(const Numbers& got, const Shape& got_shape, const Numbers& want,
-               const Shape& want_shape, const Tolerance& tolerance);
+               const Shape& want_shape, const Tolerance& tolerance,
+               const Bitmap* untouched = nullptr);
 
 /// For elements that are known to be unwritten, with nothing to compare the rest with.
 Report report_unwritten(NumberType type, const Shape& shape, const Bitmap& unwritten);

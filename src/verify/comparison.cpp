@@ -3,38 +3,110 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <numeric>
 
 #include "core/arithmetic.hpp"
 #include "core/thread_pool.hpp"
+#include "verify/cancellation.hpp"
 
 namespace ferry::verify {
+namespace {
+
+/// Subnormal numbers have too few digits for a relative tolerance, so they get that of the least
+/// normal number.
+Tolerance with_subnormals(Tolerance tolerance, NumberType type) {
+  tolerance.absolute += tolerance.nearby * format_of(type).least_normal;
+  return tolerance;
+}
+
+}  // namespace
 
 Comparison::Comparison(const Numbers& got_numbers, const Numbers& want_numbers,
                        const Shape& want_shape, const Tolerance& tolerance)
     : got(got_numbers),
       want(want_numbers),
+      deviations(got, want),
       shape(want_shape),
-      rule{tolerance},
+      rule{with_subnormals(tolerance, got.type)},
       wrong(size()),
-      before_chunk_(divide_up(size(), chunk) + 1) {
-  std::vector<long double> errors(before_chunk_.size());
+      before_chunk_{0} {
+  rule.tolerance.nearby = excusable_share(tolerance.nearby);
+  std::vector<Chunk> chunks = mark_plainly(tolerance, wrong);
+  const auto has_mismatches = [](const Chunk& each) { return each.mismatches != 0; };
+  if (tolerance.nearby != 0 && !format_of(got.type).is_integer() &&
+      std::ranges::any_of(chunks, has_mismatches))
+    excuse_cancellations(tolerance, chunks);
+
+  for (std::size_t i = 0; i < chunks.size(); ++i) {
+    const bool is_worst = mismatches() == 0 ||
+                          is_worse(chunks[i].greatest_error, chunks[worst_chunk_].greatest_error);
+    if (has_mismatches(chunks[i]) && is_worst) worst_chunk_ = i;
+    before_chunk_.push_back(mismatches() + chunks[i].mismatches);
+  }
+}
+
+std::vector<Comparison::Chunk> Comparison::mark_plainly(const Tolerance& tolerance,
+                                                        Bitmap& bits) const {
+  Rule plain{with_subnormals(tolerance, got.type)};
+  plain.tolerance.relative = std::max(tolerance.relative, tolerance.nearby);
+  plain.tolerance.nearby = 0;
+  std::vector<Chunk> chunks(divide_up(size(), chunk));
   parallel_pieces(size(), chunk, [&](std::size_t first, std::size_t last) {
     if (std::memcmp(got.at(first), want.at(first), (last - first) * got.element_bytes) == 0) return;
     std::array<std::uint64_t, chunk / 64> words{};
     long double error = 0;
-    mark(rule, got.type, got.at(first), want.at(first), last - first, words.data(), &error);
+    mark(plain, got.type, got.at(first), want.at(first), last - first, words.data(), &error);
     // The bitmap's pages cost nothing until they are written.
     if (words == decltype(words){}) return;
-    std::copy_n(words.begin(), divide_up(last - first, 64), wrong.words() + first / 64);
-    before_chunk_[first / chunk + 1] = wrong.count(first, last);
-    errors[first / chunk] = error;
+    std::copy_n(words.begin(), divide_up(last - first, 64), bits.words() + first / 64);
+    chunks[first / chunk] = {bits.count(first, last), error};
   });
-  std::partial_sum(before_chunk_.begin(), before_chunk_.end(), before_chunk_.begin());
-  if (mismatches() != 0) worst_chunk_ = nth_wrong(0) / chunk;
-  for (std::size_t i = worst_chunk_; i < errors.size(); ++i) {
-    if (is_worse(errors[i], errors[worst_chunk_])) worst_chunk_ = i;
+  return chunks;
+}
+
+void Comparison::excuse_cancellations(const Tolerance& tolerance, std::vector<Chunk>& chunks) {
+  if (excuse(find_cancellations(got, want, shape, tolerance, wrong), chunks) == 0) return;
+  // What is excused rests on statistics of the elements that match, which a wider tolerance could
+  // tip the other way. So whatever a narrower default excuses is excused too. Arrays that were
+  // converted from a coarser type have that type's default.
+  using enum NumberType;
+  for (const NumberType type : {float64, float32, float16, bfloat16}) {
+    const Tolerance usual = Tolerance::of(type);
+    const bool is_narrower =
+        usual.nearby < tolerance.nearby ||
+        (usual.nearby == tolerance.nearby &&
+         (usual.relative < tolerance.relative || tolerance.absolute != 0 || tolerance.ulps != 0));
+    if (!is_narrower || usual.nearby < Tolerance::of(got.type).nearby) continue;
+    Bitmap suspects(size());
+    mark_plainly(usual, suspects);
+    if (excuse(find_cancellations(got, want, shape, usual, suspects), chunks) == 0) return;
   }
+}
+
+std::size_t Comparison::excuse(const Bitmap& bits, std::vector<Chunk>& chunks) {
+  std::atomic<std::size_t> cleared = 0;
+  std::atomic<std::size_t> left = 0;
+  parallel_pieces(size(), chunk, [&](std::size_t first, std::size_t last) {
+    Chunk& own = chunks[first / chunk];
+    if (own.mismatches == 0 || bits.find(true, first, last) == last) {
+      left += own.mismatches;
+      return;
+    }
+    Chunk rest;
+    for (; first < last; first += 64) {
+      std::uint64_t& word = wrong.words()[first / 64];
+      word &= ~bits.words()[first / 64];
+      for_each_bit(word, first, [&](std::size_t index) {
+        const double error = deviations[index].error;
+        if (is_worse(error, rest.greatest_error)) rest.greatest_error = error;
+        ++rest.mismatches;
+      });
+    }
+    cleared += own.mismatches - rest.mismatches;
+    left += rest.mismatches;
+    own = rest;
+  });
+  excused_ += cleared;
+  return left;
 }
 
 std::size_t Comparison::nth_wrong(std::size_t rank) const {

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "core/bitmap.hpp"
+#include "verify/deviations.hpp"
 #include "verify/marks.hpp"
 #include "verify/numbers.hpp"
 
@@ -11,6 +12,12 @@ namespace ferry::verify {
 
 /// Elements that a thread takes at a time.
 constexpr std::size_t chunk = std::size_t{1} << 15;
+
+/// Calls visit(first + n) for each bit n that is set in `word`.
+void for_each_bit(std::uint64_t word, std::size_t first, const auto& visit) {
+  for (; word != 0; word &= word - 1)
+    visit(first + static_cast<std::size_t>(std::countr_zero(word)));
+}
 
 /// Which elements of two equally long arrays differ. It borrows both.
 class Comparison {
@@ -20,6 +27,8 @@ class Comparison {
 
   std::size_t size() const { return want.count; }
   std::size_t mismatches() const { return before_chunk_.back(); }
+  /// How many elements match only because their terms have cancelled.
+  std::size_t excused() const { return excused_; }
   /// The index of the mismatch that has `rank` others before it.
   std::size_t nth_wrong(std::size_t rank) const;
   std::size_t worst() const;
@@ -34,8 +43,8 @@ class Comparison {
     const auto count = [&](std::size_t first, std::size_t last) {
       std::size_t failing = 0;
       for (; first < last; first += 64) {
-        for (std::uint64_t word = wrong.words()[first / 64]; word != 0; word &= word - 1)
-          failing += test(first + static_cast<std::size_t>(std::countr_zero(word))) ? 0U : 1U;
+        for_each_bit(wrong.words()[first / 64], first,
+                     [&](std::size_t index) { failing += test(index) ? 0U : 1U; });
       }
       return failing;
     };
@@ -48,13 +57,26 @@ class Comparison {
 
   Numbers got;
   Numbers want;
+  Deviations deviations;
   Shape shape;
-  Rule rule;
+  Rule rule;  ///< About what the verdict allows, for the tests of causes.
   Bitmap wrong;
 
  private:
+  struct Chunk {
+    std::size_t mismatches = 0;
+    long double greatest_error = 0;
+  };
+
+  /// Sets `bits` for the elements that `tolerance` fails without the help of its `nearby`.
+  std::vector<Chunk> mark_plainly(const Tolerance& tolerance, Bitmap& bits) const;
+  void excuse_cancellations(const Tolerance& tolerance, std::vector<Chunk>& chunks);
+  /// Clears these bits of `wrong`, and returns how many mismatches are left.
+  std::size_t excuse(const Bitmap& bits, std::vector<Chunk>& chunks);
+
   std::vector<std::size_t> before_chunk_;  // Mismatches; one more entry has them all.
   std::size_t worst_chunk_ = 0;
+  std::size_t excused_ = 0;
 };
 
 }  // namespace ferry::verify

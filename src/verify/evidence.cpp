@@ -1,9 +1,9 @@
 #include "verify/evidence.hpp"
 
 #include <algorithm>
-#include <random>
 
 #include "core/text.hpp"
+#include "verify/cancellation.hpp"
 
 namespace ferry::verify {
 namespace {
@@ -11,22 +11,11 @@ namespace {
 constexpr std::size_t most_samples = 256;
 constexpr std::size_t most_surveyed = 1024;
 
-/// One from each of equal parts of [0, size), and not at a fixed stride, which rows would alias.
-Indices spread(std::size_t size, std::size_t most) {
-  const std::size_t count = std::min(size, most);
-  std::mt19937_64 random(size);
-  Indices picks;
-  for (std::size_t i = 0; i < count; ++i) {
-    const std::size_t first = i * size / count;
-    picks.push_back(first + random() % ((i + 1) * size / count - first));
-  }
-  return picks;
-}
-
 }  // namespace
 
-Evidence::Evidence(const Comparison& failed)
+Evidence::Evidence(const Comparison& failed, const Bitmap* untouched_elements)
     : comparison(failed),
+      untouched(untouched_elements),
       format(format_of(failed.got.type)),
       region(bounds(failed.wrong, failed.shape)),
       moved_rule(failed.rule),
@@ -35,8 +24,12 @@ Evidence::Evidence(const Comparison& failed)
   moved_rule.tolerance.nearby *= 2;
   for (std::size_t& sample : samples) sample = failed.nth_wrong(sample);
 
-  Rule loose = failed.rule;
-  loose.tolerance.relative += 3 * Tolerance::of(failed.got.type).relative;
+  const double usual = Tolerance::of(failed.got.type).relative;
+  const double allowed = std::max(usual, failed.rule.tolerance.relative);
+  slack = std::min(3 * allowed, excusable_share(allowed));
+
+  Rule loose = moved_rule;
+  loose.tolerance.relative += 3 * usual;
   const Bitmap is_far_off = misfits(loose, samples, samples);
   for (std::size_t i = 0; i < samples.size(); ++i) {
     const bool repeats = i > 0 && std::ranges::equal(failed.got.element(samples[i]),
@@ -85,6 +78,27 @@ double Evidence::weight(const std::function<bool(std::size_t)>& counts) const {
 
 double Evidence::weight() const {
   return weight([](std::size_t) { return true; });
+}
+
+double Evidence::typical_share() const {
+  std::vector<double> shares;
+  for (const std::size_t sample : samples) {
+    const double share = comparison.deviations[sample].share();
+    if (std::isfinite(share)) shares.push_back(share);
+  }
+  return median_of(std::move(shares));
+}
+
+bool Evidence::may_be_drift() const {
+  const auto error = [&](std::size_t index) {
+    return comparison.got.real(index) - comparison.want.real(index);
+  };
+  const auto inherits = [&](std::size_t index) {
+    return index > 0 && std::abs(error(index) - error(index - 1)) < std::abs(error(index)) / 8;
+  };
+  const auto heirs = static_cast<std::size_t>(std::ranges::count_if(samples, inherits));
+  return !format.is_integer() && typical_share() < std::min(32 * slack, 0.05) &&
+         heirs * 4 > samples.size() * 3;
 }
 
 std::string Evidence::subject() const {

@@ -8,7 +8,7 @@ namespace ferry::verify {
 /// A few elements of a failed comparison. Causes are proposed from these, and then tested on all.
 class Evidence {
  public:
-  explicit Evidence(const Comparison& failed);
+  Evidence(const Comparison& failed, const Bitmap* untouched_elements);
 
   /// For each pair, whether got[one] breaks `rule` against want[the other].
   Bitmap misfits(const Rule& rule, std::span<const std::size_t> in_got,
@@ -18,6 +18,11 @@ class Evidence {
   /// In bits, how unlikely it is that the samples which `counts` equal given elements of want.
   double weight(const std::function<bool(std::size_t)>& counts) const;
   double weight() const;
+  /// The median of the samples' relative errors.
+  double typical_share() const;
+  /// Whether the errors are small and each is nearly the one before it. A sum of a scan inherits
+  /// its predecessor's rounding error, so a long stretch of them can share an offset by chance.
+  bool may_be_drift() const;
 
   /// The mismatches, as a sentence's subject: "rows 992 to 999", "3 elements in column 0".
   std::string subject() const;
@@ -26,10 +31,14 @@ class Evidence {
   bool is_singular() const;
 
   const Comparison& comparison;
+  /// The elements that hold what they did before the kernel ran, or null if that is not known.
+  const Bitmap* untouched;
   const Format& format;
   Box region;
   /// Serves elements that have moved, whose neighbours are others.
   Rule moved_rule;
+  /// The relative error that rounding may leave beside a fault that is fitted to the data.
+  double slack = 0;
   Indices samples;  ///< Mismatches, in order.
   Indices survey;   ///< Any elements.
   /// Each sample's share of weight(). It is none where rounding could explain the sample.

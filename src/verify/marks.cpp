@@ -124,7 +124,7 @@ class Reals {
       const auto is_same = Or(Eq(value, expected), And(IsNaN(value), IsNaN(expected)));
       right |= bits_of(tag, Or(is_same, Le(error, allowed))) << i;
       Store(error, tag, &errors_[i]);
-      Store(Abs(expected), tag, &sizes_[i]);
+      Store(IfThenZeroElse(Eq(value, plain), Abs(expected)), tag, &sizes_[i]);
     }
     if (~right != 0 && rule_.tolerance.nearby != 0) right |= within_nearby(got);
     if (~right != 0 && rule_.tolerance.ulps != 0)
@@ -237,9 +237,10 @@ class Complexes {
       const Number value = at(got, i);
       const Number expected = is_moved ? at(want, i) * rule_.factor + rule_.offset : at(want, i);
       errors_[i] = modulus(value - expected);
-      sizes_[i] = modulus(expected);
+      const double size = modulus(expected);
+      sizes_[i] = value == at(want, i) ? 0 : size;
       const bool is_right = std::isfinite(errors_[i])
-                                ? errors_[i] <= allowed(tolerance.relative * sizes_[i])
+                                ? errors_[i] <= allowed(tolerance.relative * size)
                                 : is_same(value, expected);
       right |= std::uint64_t{is_right} << i;
     }

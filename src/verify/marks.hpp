@@ -8,6 +8,9 @@
 namespace ferry::verify {
 
 /// When an element counts as right. An integer does only when it is equal.
+///
+/// Here Tolerance::nearby is simply a share of the size of an element's neighbours. That is quick,
+/// and good enough to test a cause with. A verdict leaves it to find_cancellations().
 struct Rule {
   Tolerance tolerance;
   /// What is expected is want * factor + offset.
@@ -23,8 +26,8 @@ struct Rule {
 /// Sets bit i % 64 of words[i / 64] if got[i] breaks the rule, and otherwise clears it. `greatest`
 /// gets the greatest error among those, where NaN is the greatest of all.
 ///
-/// An element's neighbours are the elements that share its word. Their size is about the geometric
-/// mean of those that are finite and not zero, which no outlier can inflate.
+/// An element's neighbours are the elements that share its word and whose two sides differ, which
+/// leaves out masks. Their size is about the geometric mean of those that are finite and not zero.
 void mark(const Rule& rule, NumberType type, const std::byte* got, const std::byte* want,
           std::size_t count, std::uint64_t* words, long double* greatest = nullptr);
 

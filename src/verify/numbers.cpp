@@ -55,7 +55,7 @@ Tolerance Tolerance::of(NumberType type) {
                        : type == NumberType::bfloat16 ? 1.6e-2
                        : format.part_bytes() == 4     ? 1e-5
                                                       : 1e-12;
-  return {.relative = share, .nearby = share};
+  return {.relative = share};
 }
 
 namespace verify {
@@ -133,6 +133,18 @@ Value Numbers::operator[](std::size_t index) const {
       return static_cast<float>(number);
     } else {
       return static_cast<long double>(number);
+    }
+  });
+}
+
+double Numbers::real(std::size_t index) const {
+  return visit_type(type, [&]<class T>(T) -> double {
+    if constexpr (Complex<T>) {
+      return as<T>(index).real();
+    } else if constexpr (std::is_class_v<T>) {
+      return static_cast<float>(as<T>(index));
+    } else {
+      return static_cast<double>(as<T>(index));
     }
   });
 }

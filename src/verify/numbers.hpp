@@ -77,6 +77,8 @@ struct Numbers {
   const std::byte* at(std::size_t index) const { return data + index * element_bytes; }
   std::span<const std::byte> element(std::size_t index) const { return {at(index), element_bytes}; }
   Value operator[](std::size_t index) const;
+  /// The real part, rounded to a double. This is several times as fast as the exact value.
+  double real(std::size_t index) const;
   /// `T` is as large as an element.
   template <class T>
   T as(std::size_t index) const {

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
+#include <random>
 
 #include "core/text.hpp"
 
@@ -39,6 +41,33 @@ bool holds(const Box& box, const Indices& coordinates) {
   return std::ranges::equal(box, coordinates, [](const Interval& side, std::size_t coordinate) {
     return side.first <= coordinate && coordinate <= side.last;
   });
+}
+
+std::size_t row_length(const Shape& shape) {
+  std::size_t length = 1;
+  for (const std::size_t extent : shape) length = extent > 1 ? extent : length;
+  return length;
+}
+
+Indices divisors(std::size_t number) {
+  Indices found;
+  for (auto low = static_cast<std::size_t>(std::sqrt(number)); low > 1; --low) {
+    if (number % low != 0) continue;
+    found.push_back(low);
+    if (low * low != number) found.push_back(number / low);
+  }
+  return found;
+}
+
+Indices spread(std::size_t size, std::size_t most) {
+  const std::size_t count = std::min(size, most);
+  std::mt19937_64 random(size);
+  Indices picks;
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::size_t first = i * size / count;
+    picks.push_back(first + random() % ((i + 1) * size / count - first));
+  }
+  return picks;
 }
 
 Box bounds(const Bitmap& bits, const Shape& shape) {

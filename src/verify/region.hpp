@@ -18,6 +18,13 @@ Box whole(const Shape& shape);
 std::size_t volume(const Box& box);
 bool holds(const Box& box, const Indices& coordinates);
 
+/// The extent of the last axis that has more than one element.
+std::size_t row_length(const Shape& shape);
+/// All but 1 and the number itself, the most nearly square first.
+Indices divisors(std::size_t number);
+/// One from each of equal parts of [0, size), and not at a fixed stride, which rows would alias.
+Indices spread(std::size_t size, std::size_t most);
+
 /// The smallest box with every set bit, of which there is one at least.
 Box bounds(const Bitmap& bits, const Shape& shape);
 /// The same, of the set bits in `box`. Nothing if there are none.

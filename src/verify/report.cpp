@@ -20,6 +20,13 @@ std::string describe(std::string_view label, const Mismatch& mismatch, NumberTyp
                      verify::format_value({mismatch.want, mismatch.want_imaginary}, type));
 }
 
+std::string describe_excused(const Report& report) {
+  if (report.excused == 0) return "";
+  return fmt::format(
+      "  {} excused: off by more than the relative tolerance, but by no more than rounding\n",
+      counted(report.excused, "element"));
+}
+
 std::string describe_mismatches(const Report& report) {
   std::string text;
   if (report.first) text += describe("first", *report.first, report.type);
@@ -35,16 +42,17 @@ std::string describe_mismatches(const Report& report) {
 }  // namespace
 
 std::string to_string(Cause cause) {
-  constexpr std::array names{"none",   "unwritten",  "transposed", "shifted",
-                             "scaled", "byte-order", "not-finite", "rounding",
-                             "edge",   "reordered",  "unknown",    "shape"};
+  constexpr std::array names{"none",        "overflow",   "clamped",  "unwritten",  "constant",
+                             "transposed",  "shifted",    "scaled",   "byte-order", "not-finite",
+                             "axis-scaled", "wrong-term", "rounding", "reordered",  "edge",
+                             "biased",      "unknown",    "shape"};
   return names.at(static_cast<std::size_t>(cause));
 }
 
 std::string to_string(const Report& report) {
   const std::string all = counted(element_count(report.want_shape), "element");
-  if (report)
-    return all == "1 element" ? "the element matches\n" : fmt::format("all {} match\n", all);
+  if (report && all == "1 element") return "the element matches\n";
+  if (report) return fmt::format("all {} match\n{}", all, describe_excused(report));
   std::string text;
   if (report.got_shape == report.want_shape) {
     text = fmt::format("{} of {} {}\n", format_count(report.mismatches), all,
@@ -55,7 +63,7 @@ std::string to_string(const Report& report) {
     text = fmt::format("shapes differ: got {}, want {}\n", to_string(report.got_shape),
                        to_string(report.want_shape));
   }
-  text += describe_mismatches(report);
+  text += describe_excused(report) + describe_mismatches(report);
   if (report.got_shape == report.want_shape) {
     for (const std::string& line : report.map) text += "    " + line + "\n";
   }

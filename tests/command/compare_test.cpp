@@ -93,6 +93,23 @@ TEST_F(CompareCommand, HasFourModesOfTolerance) {
   EXPECT_TRUE(status({"--ulp", "-1"}) == 2 && status({"--exact", "--atol", "1"}) == 2);
 }
 
+TEST_F(CompareCommand, SaysHowManyItExcusesWithAnyRelativeTolerance) {
+  Floats want = test::Random(1).numbers<float>(100);
+  Floats got = want;
+  for (float& value : got) value = std::nextafter(value, 0.0F);
+  want[7] = 100;
+  got[7] = 100.1F;
+  const auto ran = [&](const test::Words& options) {
+    return compare(npy("<f4", "100,", got), npy("<f4", "100,", want), options);
+  };
+  EXPECT_SAYS(ran({}).out, "all 100 elements match", "1 element excused");
+  EXPECT_EQ(ran({}).report["excused"], 1);
+  EXPECT_EQ(ran({"--rtol", "1e-4"}).report["excused"], 1);
+  EXPECT_EQ(ran({"--rtol", "1e-2"}).report["excused"], 0);
+  EXPECT_EQ(ran({"--exact"}).report["mismatches"], 100);
+  EXPECT_EQ(ran({"--exact"}).report["cause"], "rounding");
+}
+
 TEST_F(CompareCommand, RefusesWhatItCannotReadAndReplacesNoInput) {
   for (const std::string& bad :
        {std::string("1,2,3\n"), matrix.substr(0, 140), npy("<U1", "6,", six)}) {

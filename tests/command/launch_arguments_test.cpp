@@ -109,6 +109,44 @@ TEST_F(LaunchArguments, FollowTheParametersTypes) {
   EXPECT_EQ(read("out"), bytes_of(std::vector{ferry::Half((5 + 20 + 100 + 1 + 300) * 2)}));
 }
 
+TEST_F(LaunchArguments, ReadSixteenBitIntegersAsTheBitsOfBfloat16) {
+  write("bits.cu", R"(
+      #include <cuda_bf16.h>
+      __global__ void k(const __nv_bfloat16* in, __nv_bfloat16* out) { out[threadIdx.x] = in[threadIdx.x]; })");
+  const std::vector values{ferry::BFloat16(1), ferry::BFloat16(-2.5)};
+  write("x.npy", test::npy("<u2", "2,", values));
+  EXPECT_SAYS(launch({"in=x.npy", "out=out:2"}, "bits.cu").err, "as its bits", "in=x.npy:bfloat16");
+  const Ran ran = launch({"in=x.npy:bfloat16", "out=out:2", "--block", "2", "--expect", "out=x.npy",
+                          "--save", "out=out"},
+                         "bits.cu");
+  EXPECT_EQ(ran.status, 0) << ran.out << ran.err;
+  EXPECT_EQ(read("out"), bytes_of(values));
+}
+
+TEST_F(LaunchArguments, AskTheCheckerForAdvice) {
+  write("strided.cu", "__global__ void k(float* out) { out[threadIdx.x * 32] = 1; }");
+  const Words words{"strided.cu", "out=zeros:8192", "--threads", "256"};
+  const auto with = [&](Words more) {
+    more.insert(more.begin(), words.begin(), words.end());
+    return with_report("launch", more);
+  };
+  const Ran ran = with({"--advice"});
+  EXPECT_EQ(ran.status, 0) << ran.out << ran.err;
+  EXPECT_EQ(ran.report["device"], "sim");
+  EXPECT_EQ(ran.report["traffic"][0]["used"], 256);
+  EXPECT_EQ(ran.report["traffic"][0]["ideal"], 32);
+  EXPECT_TRUE(with({"--device", "sim"}).report.value("traffic", nlohmann::json()).empty());
+  EXPECT_SAYS(with({"--advice", "--device", "cpu"}).err, "does not run on cpu", "--device sim");
+}
+
+TEST_F(LaunchArguments, InTheEnvironmentAreNamedIfTheyAreWrong) {
+  const test::Variable threads("FERRY_THREADS", "0");
+  const Ran ran =
+      with_report("launch", {"k.cu", "values=iota:1", "result=out:1", "factor=2", "count=1"});
+  EXPECT_EQ(ran.status, 2);
+  EXPECT_SAYS(ran.err, "FERRY_THREADS");
+}
+
 TEST_F(LaunchArguments, NeverReplaceAFileThatIsRead) {
   const std::string want = test::npy("<f4", "1,", std::vector{9.0F});
   write("want.npy", want);

@@ -17,6 +17,7 @@ constexpr const char* kernels = R"(
     #define I ((int)ferry_global_index(0))
     KERNEL(twice) { if (I < n) out[I] = in[I] * 2; }
     KERNEL(thrice) { if (I < n) out[I] = in[I] * 3; }
+    KERNEL(zeroing) { if (I < n) out[I] = I < 900 ? in[I] * 2 : 0; }
     KERNEL(unguarded) { out[I] = in[I]; }
     KERNEL(early) { if (I < n) out[I - 1] = in[I]; }
     KERNEL(adding) { if (I < n) out[I] += in[I] * 2; }
@@ -100,6 +101,41 @@ TEST_P(Launch, SeesUnwrittenElementsThoughBothDevicesLeaveThem) {
   EXPECT_SAYS(ran.out, "rows 8 to 9");
 }
 
+TEST_P(Launch, KnowsWhetherZerosWereWritten) {
+  const auto report = [&](const std::string& out) {
+    return launch("zeroing", {"in=random:1000", "out=" + out, "n=1000", "--reference", ":twice"})
+        .report;
+  };
+  EXPECT_EQ(report("out:1000")["cause"], "constant");
+  EXPECT_EQ(report("out:1000")["outputs"][0]["particulars"],
+            "elements 900 to 999 hold zero, which the kernel wrote");
+  EXPECT_EQ(report("random:1000")["cause"], "constant");
+  EXPECT_EQ(report("zeros:1000")["cause"], "unwritten");
+}
+
+TEST_P(Launch, RunsNothingWithNoThreads) {
+  for (const Words& geometry :
+       {Words{}, Words{"--threads", "0"}, Words{"--grid", "4x0", "--block", "32"}}) {
+    Words words{"in=random:0", "out=out:0", "n=0"};
+    words.insert(words.end(), geometry.begin(), geometry.end());
+    const Ran ran = launch("unguarded", words);
+    EXPECT_EQ(ran.status, 0) << ran.out << ran.err;
+    EXPECT_SAYS(ran.out, "no threads");
+    EXPECT_FALSE(ran.report.contains("seconds"));
+  }
+  EXPECT_EQ(launch("twice", {"in=random:8", "out=out:8", "n=8", "--threads", "0"}).report["cause"],
+            "unwritten");
+  EXPECT_SAYS(launch("twice", {"in=random:8", "out=out:8", "n=8", "--block", "0"}).err, "is empty");
+}
+
+TEST_P(Launch, GivesAdviceThatSuitsAnyDeviceForAnUnknownCause) {
+  const Ran ran =
+      launch("smoothing", {"in=random:1001", "out=out:1000", "n=1000", "--reference", ":twice"});
+  EXPECT_EQ(ran.report["cause"], "unknown");
+  EXPECT_THAT(ran.report["outputs"][0].value("advice", ""),
+              testing::Not(testing::HasSubstr(" sim")));
+}
+
 TEST_P(Launch, SeesOverrunsEitherWay) {
   const Words values{"in=random:1000", "out=out:1000", "n=1000", "--block", "64"};
   expect_problem(launch("unguarded", values), "overrun", "out-of-bounds",
@@ -152,6 +188,7 @@ TEST_P(LaunchCuda, SeesAResultThatVaries) {
                          {"out=out:1", "--block", "1"});
   EXPECT_EQ(ran.status, 1);
   EXPECT_EQ(ran.report["problems"][0]["kind"], "varies") << ran.out;
+  EXPECT_EQ(ran.out.find("--device sim") == std::string::npos, info.backend == "sim") << ran.out;
 }
 
 TEST_P(LaunchCuda, SurvivesAFaultingKernel) {
@@ -160,6 +197,7 @@ TEST_P(LaunchCuda, SurvivesAFaultingKernel) {
   EXPECT_EQ(ran.status, 1) << ran.out << ran.err;
   EXPECT_EQ(ran.report["match"], false);
   EXPECT_EQ(ran.report.value("signature", ""), "k(int* out)");
+  EXPECT_EQ(ran.out.find("--device sim") == std::string::npos, info.backend == "sim") << ran.out;
 }
 
 TEST_P(LaunchCuda, WalksTheExampleToAMatch) {

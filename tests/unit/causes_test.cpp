@@ -67,7 +67,7 @@ TEST(Particulars, OfUnwritten) {
                     : i + j == 0 ? 5
                                  : at(i, j))),
       "unwritten: 40 elements were never written: they hold zero. 1 more is wrong in other ways");
-  EXPECT_SAYS(explain(50, 40, FAULT(std::min(at(i, j), 1e6F))), "unknown");
+  EXPECT_SAYS(explain(50, 40, FAULT(std::min(at(i, j), 1e6F))), "clamped", "cut off above 1");
 }
 
 TEST(Particulars, OfTransposed) {
@@ -112,6 +112,78 @@ TEST(Particulars, OfTheRest) {
   EXPECT_EQ(explain(50, 40, FAULT(at(49 - i, j))), "reordered: the rows are in reverse order");
 }
 
+/// Another random number for each index, from 0.5 to 1.5.
+float weight(std::size_t index) {
+  return 0.5F + static_cast<float>((index + 1) * 0x9E3779B97F4A7C15 >> 54) / 1024;
+}
+
+TEST(Particulars, OfAxisScaled) {
+  EXPECT_SAYS(explain(50, 40, FAULT(at(i, j) * weight(i))), "axis-scaled: each wrong row",
+              "times a factor");
+  EXPECT_SAYS(explain(50, 40, FAULT(at(i, j) + 1e6F * weight(j))), "axis-scaled: each wrong column",
+              "plus an offset");
+  EXPECT_SAYS(explain(50, 40, FAULT(at(i, j) * weight(i)), true),
+              "axis-scaled: each wrong run of 40");
+  EXPECT_SAYS(explain(50, 40, FAULT(at(i, j) * weight(j)), true), "column, in rows of 40");
+  EXPECT_SAYS(explain(50, 40, FAULT(at(i, j) * 2 - 5e5F)),
+              "scaled: all elements are the expected times 2, minus 500000");
+}
+
+TEST(Particulars, OfAWrongTermAndOfABias) {
+  EXPECT_SAYS(explain(50, 40, FAULT(at(i, j) - 1e4F * weight(i) * weight(j + 50))), "wrong-term");
+  EXPECT_SAYS(explain(50, 40, FAULT(at(i, j) - 1e4F * weight(i) * weight(j + 50)), true),
+              "wrong-term: taken as 50 x 40");
+  EXPECT_SAYS(explain(50, 40, FAULT(at(i, j) - 1e3F * weight(i * i * j + j))), "biased", "too low");
+  EXPECT_SAYS(explain(50, 40, FAULT(at(i, j) * (1 + 1e-4F * weight(i * i * j + j)))), "biased",
+              "too far from zero");
+}
+
+TEST(Particulars, OfChannelsInAnotherOrder) {
+  EXPECT_EQ(explain(500, 3, FAULT(at(i, 2 - j))), "reordered: the columns are in reverse order");
+  EXPECT_EQ(explain(4, 500, FAULT(at((i + 1) % 4, j))),
+            "reordered: the rows are in the order 1, 2, 3, 0");
+  EXPECT_SAYS(explain(3, 500, FAULT(at(2 - i, j)), true),
+              "taken as 3 x 500, the rows are in reverse");
+  EXPECT_SAYS(explain(4, 500, FAULT(at((i + 1) % 4, j)), true), "shifted");
+  EXPECT_SAYS(explain(500, 3, FAULT(j == 1 ? at(i, j) : at(i, j) * weight(i * i + j))), "unknown");
+}
+
+TEST(Cause, OfNanBesideZerosIsOverflowOnlyIfItHitsTheLargest) {
+  const auto cause = [](bool hits_largest) {
+    std::vector<float> want = test::Random(1).numbers<float>(2000);
+    std::vector<float> got = want;
+    for (auto row = got.begin(); row < got.end(); row += 80) {
+      const auto [least, most] = std::ranges::minmax_element(row, row + 40, {}, fabsf);
+      std::fill_n(row, 40, 0);
+      *(hits_largest ? most : least) = NAN;
+    }
+    return compare(got, want, {50, 40}).cause;
+  };
+  EXPECT_EQ(cause(true), Cause::overflow);
+  EXPECT_NE(cause(false), Cause::overflow);
+}
+
+TEST(Cause, IsNotUnwrittenWhereTheKernelHasWritten) {
+  const auto poisoned = std::bit_cast<float>(0xA5A5A5A5);
+  const auto zeros_and_poison = [=](const auto& at, std::size_t i, std::size_t j) {
+    return i == 49 && j == 39 ? poisoned : i > 45 ? 0 : at(i, j);
+  };
+  EXPECT_SAYS(explain(50, 40, zeros_and_poison), "constant: 159 elements hold zero");
+  EXPECT_SAYS(explain(50, 40, FAULT(j == 7 ? 0.025F : at(i, j))), "constant: column 7 holds 0.025");
+  EXPECT_SAYS(explain(50, 40, FAULT(std::abs(at(i, j)) < 5e5F ? 0 : at(i, j))), "constant");
+}
+
+TEST(Cause, IsRoundingOnlyIfErrorsAreSmallRandomAndEverywhere) {
+#define NOISE (weight(i * i * 977 + j * j * j + i * j) - 1)
+  EXPECT_SAYS(explain(50, 40, FAULT(at(i, j) * (1 + 1e-3F * NOISE))), "rounding");
+  EXPECT_SAYS(explain(50, 40, FAULT(at(i, j) * (1 + 3e-2F * NOISE))), "unknown");
+  EXPECT_SAYS(explain(50, 40, FAULT(at(i, j) * (1 + 1e-3F * (NOISE + 0.25F)))), "unknown");
+  EXPECT_SAYS(explain(50, 40, FAULT(at(i, j) * (i % 3 == 1 ? 1 + 1e-3F * NOISE : 1))), "unknown");
+  EXPECT_SAYS(explain(50, 40, FAULT(at(i, j) * (1 + 1e-3F * std::sin(at(i, j) / 1e5F)))),
+              "unknown");
+  EXPECT_SAYS(explain(1, 1, FAULT(at(i, j) * 1.000123F)), "unknown", "off by 0.00012");
+}
+
 TEST(Cause, IsNotStatedIfOneElementRefutesIt) {
 #define BUT_FOR_ONE(value) FAULT(i == 411 && j == 307 ? 12345.0F : (value))
   EXPECT_SAYS(explain(700, 700, BUT_FOR_ONE(at(j, i))), "unknown");
@@ -122,6 +194,9 @@ TEST(Cause, IsNotStatedIfOneElementRefutesIt) {
   EXPECT_SAYS(explain(700, 700, BUT_FOR_ONE(i < 100 ? NAN : at(i, j))), "unknown");
   EXPECT_SAYS(explain(700, 700, BUT_FOR_ONE(j == 0 ? at(i, j) + at(j, i) : at(i, j))), "unknown");
   EXPECT_SAYS(explain(700, 700, BUT_FOR_ONE(at(699 - i, j))), "unknown");
+  EXPECT_SAYS(explain(700, 700, BUT_FOR_ONE(at(i, j) * weight(i))), "unknown");
+  EXPECT_SAYS(explain(700, 700, BUT_FOR_ONE(at(i, j) + 1e4F * (weight(i) - 1) * weight(j))),
+              "unknown");
 }
 
 TEST(Cause, OfARampIsTheOneThatExplainsItsEndsToo) {

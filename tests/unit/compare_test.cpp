@@ -122,24 +122,6 @@ TEST(Compare, FindsPlantedErrorsInLargeArrays) {
   }
 }
 
-TEST(Compare, ForgivesASumThatCancelsButNeverAZero) {
-  std::vector<float> want = counting(64);
-  want[7] = 1e-9F;
-  std::vector<float> got = want;
-  got[7] = -3e-6F;
-  EXPECT_TRUE(compare(got, want));
-  EXPECT_FALSE(compare(got, want, Tolerance{.relative = 1e-5}));
-  for (const float wrong : {0.0F, std::bit_cast<float>(0xA5A5A5A5), 1e-2F}) {
-    got[7] = wrong;
-    EXPECT_FALSE(compare(got, want)) << wrong;
-  }
-  // One huge element does not hide its neighbours.
-  got = want = counting(64);
-  got[0] = want[0] = 1e30F;
-  got[1] += 0.01F;
-  EXPECT_FALSE(compare(got, want));
-}
-
 TEST(Compare, CountsStepsAcrossZeroAndPowersOfTwo) {
   const Tolerance two{.ulps = 2};
   const auto stepped = [](float value, int steps) {
@@ -216,7 +198,7 @@ void expect_plain_verdicts(test::Random& random) {
     const bool is_near = std::isfinite(b) && std::abs(a - b) <= std::abs(b) / 16;
     wrong += !(a == b || is_near || (std::isnan(a) && std::isnan(b)));
   }
-  EXPECT_EQ(compare(got, want, Tolerance{.relative = 1.0 / 16}).mismatches, wrong);
+  EXPECT_EQ(compare(got, want, Tolerance{.relative = 1.0 / 16, .nearby = 0}).mismatches, wrong);
 }
 
 TEST(Compare, AgreesWithAPlainLoopOnEachInstructionSet) {

@@ -6,9 +6,12 @@
 #include "backends/cpu/cpu.hpp"
 #include "core/files.hpp"
 #include "core/text.hpp"
+#include "core/thread_pool.hpp"
+#include "sim/checker/options.hpp"
 #include "tools/launch/binding.hpp"
 #include "tools/launch/threads.hpp"
 #include "verify/compare.hpp"
+#include "verify/comparison.hpp"
 
 namespace ferry::tools {
 namespace {
@@ -34,12 +37,44 @@ KernelChoice reference_choice(const LaunchRequest& request) {
           request.against};
 }
 
+/// Only the checker counts memory traffic, so advice means a run on sim.
+KernelChoice kernel_choice(const LaunchRequest& request) {
+  KernelChoice choice = request.kernel;
+  if (!request.gives_advice) return choice;
+  if (!choice.device.empty() && choice.device != "sim")
+    refuse(fmt::format("advice comes from the checker, which does not run on {}", choice.device),
+           "Leave the device out, or give --device sim.");
+  choice.device = "sim";
+  // The device reads its options when it is opened.
+  check::Options options = check::Options::from_environment();
+  options.gives_advice = true;
+  options.export_to_environment();
+  return choice;
+}
+
+/// Which elements of `got` hold what they did before the run. The kernel's `value` may be of
+/// another type, if it stands for a struct or for complex numbers.
+Bitmap find_untouched(const Array& got, const LaunchValue& value, const Bitmap* unwritten) {
+  const verify::Numbers now = got.numbers();
+  const verify::Numbers before(got.type(), value.bytes());
+  const std::size_t own_bytes = value.numbers().numbers().element_bytes;
+  Bitmap bits(now.count);
+  parallel_pieces(now.count, verify::chunk, [&](std::size_t i, std::size_t last) {
+    for (; i < last; ++i) {
+      const bool is_untouched = unwritten ? (*unwritten)[i * now.element_bytes / own_bytes]
+                                          : std::ranges::equal(now.element(i), before.element(i));
+      if (is_untouched) bits.set(i, i + 1);
+    }
+  });
+  return bits;
+}
+
 class Launch {
  public:
   Launch(const LaunchRequest& request, const Announce& announce)
       : request_(request),
         announce_(announce),
-        kernel_(load_kernel(request.kernel, request.compile)),
+        kernel_(load_kernel(kernel_choice(request), request.compile)),
         result_{kernel_.device.info(), kernel_.signature} {
     const bool has_reference = !request.reference.empty() || !request.against.empty();
     if (!has_reference && request.reference_geometry.is_given())
@@ -65,12 +100,14 @@ class Launch {
                                                 assignments, request_.seed));
 
     attempt(rig, "", [&] {
-      Trial trial = try_kernel(rig, is_checked(rig) ? 1 : request_.repeats, request_.tolerance);
+      Trial trial =
+          try_kernel(rig, kernel_.is_checked() ? 1 : request_.repeats, request_.tolerance);
       for (const auto& [position, path] : saved)
         write_array(path, trial.results.contains(position) ? trial.results.at(position)
                                                            : values[position].numbers());
       judge(rig, trial);
-      if (!trial.problems.empty() || !result_.is_right() || result_.device.simulated) return trial;
+      if (!trial.problems.empty() || !result_.is_right() || result_.device.simulated || is_empty())
+        return trial;
       const KernelSpeed speed = measure_speed(rig, trial);
       check_again(rig, trial, request_.tolerance);
       if (trial.problems.empty()) result_.speed = speed;
@@ -85,8 +122,6 @@ class Launch {
     Array array;
     const Bitmap* unwritten = nullptr;  ///< By a reference that is another kernel.
   };
-
-  static bool is_checked(const Rig& rig) { return rig.kernel().device.info().backend == "sim"; }
 
   std::map<std::size_t, std::string> files_for(const std::vector<std::string>& words,
                                                const std::vector<LaunchValue>& values) const {
@@ -103,7 +138,7 @@ class Launch {
   void read_expected(const std::vector<LaunchValue>& values) {
     for (const auto& [position, path] : files_for(request_.expected, values)) {
       const Array& own = values[position].numbers();
-      const Array array = read_array(path, own.type());
+      const Array array = read_array(path, own.type()).with_bits_as(own.type());
       // Bytes stand for a struct or void, and only the file knows what numbers they hold.
       const bool is_opaque = Lanes(kernel_.signature.parameters[position]).is_opaque;
       if (is_opaque && own.bytes().size() == array.bytes().size()) types_[position] = array.type();
@@ -111,7 +146,13 @@ class Launch {
     }
   }
 
+  bool is_empty() const {
+    const Dim3& blocks = result_.geometry.blocks;
+    return blocks.x == 0 || blocks.y == 0 || blocks.z == 0;
+  }
+
   void note_doubts(const std::vector<LaunchValue>& values) {
+    if (is_empty()) result_.notes.emplace_back("the launch has no threads, so nothing runs");
     for (std::size_t position = 0; position < values.size(); ++position) {
       if (values[position].is_array() && values[position].bytes().empty())
         result_.notes.push_back(kernel_.signature.parameters[position].name +
@@ -135,21 +176,19 @@ class Launch {
   /// Turns a kernel's fault into a problem. On sim, a first run leaves the outputs unwritten, so
   /// that the checker sees a read of them.
   void attempt(Rig& rig, const std::string& whose, const std::function<Trial()>& work) {
+    result_.could_be_checked = rig.kernel().could_be_checked();
     announce_(fmt::format("kernel {} on {}", rig.kernel().signature.name, rig.kernel().device.id()),
               result_);
     std::vector<Problem> problems;
     try {
-      if (is_checked(rig)) collect_findings(rig);
+      if (rig.kernel().is_checked()) collect_findings(rig);
       problems = work().problems;
     } catch (const Error& error) {
       if (error.kind() != Error::Kind::fault) throw;
       const bool is_explained =
           result_.checked && result_.checked->count(check::Severity::error) != 0;
-      const bool could_check =
-          rig.kernel().device.info().language == Language::cuda && !is_checked(rig);
       if (!is_explained)
-        problems = {
-            {"fault", error.what(), could_check ? "With --device sim, the line is named." : ""}};
+        problems = {{"fault", error.what(), result_.could_be_checked ? sim_names_the_line : ""}};
     }
     backend::cpu::divert_findings({});
     announce_("", result_);
@@ -205,15 +244,17 @@ class Launch {
                              updated_by_reference_.contains(position);
       if (!is_output) continue;
       const auto gaps = trial.unwritten.find(position);
-      result_.outputs.push_back(judge(
-          position, trial.results.contains(position) ? trial.results.at(position) : value.numbers(),
-          gaps == trial.unwritten.end() ? nullptr : &gaps->second));
+      result_.outputs.push_back(
+          judge(position, value,
+                trial.results.contains(position) ? trial.results.at(position) : value.numbers(),
+                gaps == trial.unwritten.end() ? nullptr : &gaps->second));
     }
     if (trial.varies_within_tolerance)
       result_.notes.emplace_back("runs from the same inputs differ, within the tolerance");
   }
 
-  OutputResult judge(std::size_t position, const Array& got, const Bitmap* unwritten) {
+  OutputResult judge(std::size_t position, const LaunchValue& value, const Array& got,
+                     const Bitmap* unwritten) {
     const std::string& name = kernel_.signature.parameters[position].name;
     OutputResult output{name, "", {got.type(), got.shape(), got.shape()}};
     bool may_have_gaps = false;
@@ -222,9 +263,11 @@ class Launch {
       const bool is_retyped =
           types_.contains(position) && types_.at(position) == expected.array.type();
       output.against += (output.against.empty() ? "" : " and ") + expected.source;
-      output.pair =
-          pair_of(is_retyped ? got.reinterpreted(expected.array.type()) : got, expected.array);
-      output.report = output.pair->compare();
+      const Array result =
+          as_expected(is_retyped ? got.reinterpreted(expected.array.type()) : got, expected.array);
+      const Bitmap untouched = find_untouched(result, value, unwritten);
+      output.pair = pair_of(result, expected.array);
+      output.report = output.pair->compare(&untouched);
       if (!output.report) output.against = expected.source;
       const std::size_t own_gaps = unwritten ? unwritten->count() : 0;
       if (expected.unwritten && expected.unwritten->count() > own_gaps) {
@@ -249,11 +292,15 @@ class Launch {
     return {name, "", verify::report_unwritten(got.type(), shape, *unwritten)};
   }
 
-  /// A kernel knows no shapes, so of two with as many elements, the one with more axes serves.
-  ArrayPair pair_of(Array got, Array want) const {
+  /// A kernel may hold complex numbers as pairs of floats.
+  static Array as_expected(const Array& got, const Array& want) {
     const bool are_pairs =
         verify::format_of(want.type()).parts == 2 && got.bytes().size() == want.bytes().size();
-    if (are_pairs) got = got.reinterpreted(want.type());
+    return are_pairs ? got.reinterpreted(want.type()) : got;
+  }
+
+  /// A kernel knows no shapes, so of two with as many elements, the one with more axes serves.
+  ArrayPair pair_of(Array got, Array want) const {
     if (got.size() == want.size() && got.shape().size() > want.shape().size())
       want = want.reshaped(got.shape());
     if (got.size() == want.size()) got = got.reshaped(want.shape());

@@ -16,6 +16,7 @@ struct LaunchRequest {
   GeometryRequest geometry;
   std::uint64_t seed = 1;
   std::size_t repeats = 3;
+  bool gives_advice = false;  ///< The checker's, on memory traffic.
 
   std::vector<std::string> expected;   ///< NAME=FILE
   std::vector<std::string> saved;      ///< NAME=FILE
@@ -38,6 +39,7 @@ struct OutputResult {
 struct LaunchResult {
   DeviceInfo device;
   backend::Signature signature;
+  bool could_be_checked = false;  ///< Of the kernel that ran last.
   backend::Geometry geometry{};
   std::vector<OutputResult> outputs{};
   std::vector<Problem> problems{};

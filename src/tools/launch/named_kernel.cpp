@@ -4,6 +4,7 @@
 
 #include "core/fail.hpp"
 #include "core/text.hpp"
+#include "core/thread_pool.hpp"
 #include "runtime/kernel.hpp"
 #include "source/parameter_names.hpp"
 #include "source/tokens.hpp"
@@ -64,6 +65,10 @@ Language language_of(const source::Unit& unit) {
                                                                   : Language::cuda;
 }
 
+const char* name_of(Language language) {
+  return language == Language::opencl ? "OpenCL C" : "CUDA C++";
+}
+
 bool can_run(const DeviceInfo& device, Language language) {
   return device.language != Language::none &&
          (language == Language::none || language == device.language);
@@ -81,11 +86,12 @@ Device choose_device(Language language, const std::string& preferred) {
     return device.kind != DeviceInfo::Kind::cpu && !device.simulated;
   });
   if (!able.empty()) return Device::open(able.front().id);
-  const auto absent =
-      std::ranges::find(inventory.unavailable, "opencl", &Inventory::Unavailable::backend);
+  const bool needs_opencl = language == Language::opencl;
+  const auto absent = std::ranges::find(inventory.unavailable, needs_opencl ? "opencl" : "cpu",
+                                        &Inventory::Unavailable::backend);
   fail(Error::Kind::unavailable,
-       "no device here runs OpenCL C" +
-           (absent == inventory.unavailable.end() ? "" : ": " + absent->reason));
+       fmt::format("no device here runs {}{}", name_of(language),
+                   absent == inventory.unavailable.end() ? "" : ": " + absent->reason));
 }
 
 std::string only_kernel(const Program& program, const std::string& file) {
@@ -102,15 +108,16 @@ std::string only_kernel(const Program& program, const std::string& file) {
 
 NamedKernel load_kernel(const KernelChoice& choice, const CompileOptions& options,
                         const std::string& preferred) {
+  thread_count();  // A bad FERRY_THREADS would otherwise show only as a device that is missing.
   const source::Unit unit =
       source::Unit::from_file(choice.file, options.include_dirs, options.defines);
   const Language language = language_of(unit);
   const Device device =
       choice.device.empty() ? choose_device(language, preferred) : Device::open(choice.device);
   if (device.info().language != Language::none && !can_run(device.info(), language)) {
-    refuse(fmt::format("{} is {}, which {} does not run", choice.file,
-                       language == Language::opencl ? "OpenCL C" : "CUDA C++", device.id()),
-           "Leave the device out, or write the kernel with <ferry/kernel.h>, which serves all.");
+    refuse(
+        fmt::format("{} is {}, which {} does not run", choice.file, name_of(language), device.id()),
+        "Leave the device out, or write the kernel with <ferry/kernel.h>, which serves all.");
   }
   const Program program = device.compile_file(choice.file, options);
   Kernel kernel =

@@ -22,6 +22,10 @@ struct NamedKernel {
   bool may_have_rows;
   bool has_dynamic_array;  ///< An `extern __shared__` one, in its own body.
   bool is_opencl_c;        ///< And no source that serves CUDA too.
+
+  bool is_checked() const { return device.info().backend == "sim"; }
+  /// Whether advice to run it on sim is of any use.
+  bool could_be_checked() const { return !is_opencl_c && !is_checked(); }
 };
 
 /// With no device chosen, `preferred` serves if it has the language.

@@ -10,9 +10,9 @@ namespace {
 
 Dim3 parse_dim(const std::string& text) {
   const Shape sides = parse_shape(text);
-  if (sides.size() > 3 || element_count(sides) == 0)
+  if (sides.size() > 3)
     refuse(fmt::format("{} is no size of a launch", text),
-           "Give one to three numbers above zero: x, y and z.");
+           "Give one to three numbers: x, y and z.");
   return {sides[0], sides.size() > 1 ? sides[1] : 1, sides.size() > 2 ? sides[2] : 1};
 }
 

@@ -76,24 +76,26 @@ std::optional<std::string> difference(const Rig& rig, const Arrays& before, cons
   return {};
 }
 
-Problem varies(const std::string& how) {
-  return {"varies", "runs from the same inputs differ, in " + how,
-          "That is a race, a read of shared memory or of a local variable that was never set, a "
-          "__device__ variable that outlives a run, or a sum whose order atomics decide. On the "
-          "device sim, a race and unset shared memory are found at their line."};
+Problem varies(const Rig& rig, const std::string& how) {
+  std::string advice =
+      "That is a race, a read of shared memory or of a local variable that was never set, a "
+      "__device__ variable that outlives a run, or a sum whose order atomics decide.";
+  if (rig.kernel().could_be_checked())
+    advice += " With --device sim, a race and unset shared memory are found at their line.";
+  return {"varies", "runs from the same inputs differ, in " + how, advice};
 }
 
 Problem describe(const Rig& rig, const Rig::Overrun& overrun) {
   const std::string reach = overrun.farthest == overrun.elements
                                 ? ""
                                 : fmt::format(", up to {} away", format_count(overrun.farthest));
-  const char* const advice = overrun.farthest > 2 * overrun.elements + 1024
-                                 ? "An index is far out of range, perhaps that of another array. "
-                                   "For CUDA C++, --device sim names the line."
-                             : overrun.is_after
-                                 ? "Threads come in whole blocks, so the kernel has to check its "
-                                   "index. If it does, the bound or the array's size is wrong."
-                                 : "An index is negative, as at the first element of a stencil.";
+  const bool is_far = overrun.farthest > 2 * overrun.elements + 1024;
+  std::string advice = is_far ? "An index is far out of range, perhaps that of another array."
+                       : overrun.is_after
+                           ? "Threads come in whole blocks, so the kernel has to check its "
+                             "index. If it does, the bound or the array's size is wrong."
+                           : "An index is negative, as at the first element of a stencil.";
+  if (is_far && rig.kernel().could_be_checked()) advice = join({advice, sim_names_the_line}, " ");
   return {"overrun",
           fmt::format("the kernel wrote {} {} of {}{}", counted(overrun.elements, "element"),
                       overrun.is_after ? "past the end" : "before the start",
@@ -111,8 +113,9 @@ Problem explain_difference(Rig& rig, const Trial& trial, const Arrays& second,
     restore_poison(trial, later);
     return difference(rig, earlier, later, tolerance);
   };
-  if (const auto again = differs(trial.results, {})) return varies(*again);
-  if (const auto again = differs(second, {second_poison, second_poison})) return varies(*again);
+  if (const auto again = differs(trial.results, {})) return varies(rig, *again);
+  if (const auto again = differs(second, {second_poison, second_poison}))
+    return varies(rig, *again);
   if (differs(trial.results, {.guards = second_poison})) {
     return {
         "overread", "the result depends on memory outside the arrays, in " + how,
@@ -151,7 +154,7 @@ Trial try_kernel(Rig& rig, std::size_t repeats, const std::optional<Tolerance>& 
   }
   restore_poison(trial, second);
   if (variation) {
-    trial.problems.push_back(varies(*variation));
+    trial.problems.push_back(varies(rig, *variation));
   } else if (const auto how = difference(rig, trial.results, second, tolerance)) {
     trial.problems.push_back(explain_difference(rig, trial, second, *how, tolerance));
   }
@@ -162,7 +165,7 @@ void check_again(const Rig& rig, Trial& trial, const std::optional<Tolerance>& t
   const Arrays now = download_results(rig);
   restore_poison(trial, now);
   if (const auto how = difference(rig, trial.results, now, tolerance))
-    trial.problems.push_back(varies(*how));
+    trial.problems.push_back(varies(rig, *how));
 }
 
 }  // namespace ferry::tools

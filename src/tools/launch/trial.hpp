@@ -15,6 +15,9 @@ struct Problem {
   std::string advice;
 };
 
+/// Advice for a kernel that could run on sim, and has not.
+constexpr const char* sim_names_the_line = "With --device sim, the line is named.";
+
 /// What several runs of a kernel, from fresh inputs and over different poisons, have shown.
 struct Trial {
   /// Of the first run, by position: each array that the kernel may write.

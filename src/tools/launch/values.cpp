@@ -125,7 +125,7 @@ LaunchValue generate(const std::vector<std::string>& words, const Parameter& par
   return {kind == "out" ? Kind::output : Kind::input, array};
 }
 
-/// PATH, or PATH:TYPE, which converts a .npy file and names the type of a raw one.
+/// PATH, or PATH:TYPE, which converts a .npy file and names the type of a raw one or of bits.
 Array read_file_for(const std::string& text, const Parameter& parameter) {
   const Lanes lanes(parameter);
   std::error_code ignored;
@@ -140,12 +140,15 @@ Array read_file_for(const std::string& text, const Parameter& parameter) {
            "An array is a .npy or raw file, random:SHAPE, zeros:SHAPE, iota:SHAPE, out:SHAPE or "
            "null.");
   }
-  const Array stored = read_array(path, asked);
+  const Array file = read_array(path, asked);
+  const Array stored = has_type ? file.with_bits_as(asked) : file;
   const NumberType type = has_type ? asked : stored.type();
   if (!takes(lanes, type)) {
+    const bool holds_bits = file.with_bits_as(lanes.type).type() != file.type();
     refuse(
         fmt::format("it takes {}, and {} holds {}", to_string(lanes.type), text, to_string(type)),
-        fmt::format("To convert it, write {}={}:{}.", parameter.name, path, to_string(lanes.type)));
+        fmt::format("To {}, write {}={}:{}.", holds_bits ? "read those as its bits" : "convert it",
+                    parameter.name, path, to_string(lanes.type)));
   }
   const std::optional<Array> converted = stored.converted(type);
   if (!converted)

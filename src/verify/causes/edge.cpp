@@ -7,9 +7,10 @@ namespace {
 
 constexpr std::size_t largest_tile = 1024;
 
-/// The deepest band that a halo or a wrong bound explains. An axis of two has no inside.
+/// The deepest band that a halo or a wrong bound explains. A short axis holds channels, and
+/// has no edges.
 std::size_t halo_of(std::size_t extent) {
-  if (extent < 3) return 0;
+  if (extent <= 4) return 0;
   return std::max({std::size_t{1}, std::min<std::size_t>(extent / 4, 4), extent / 8});
 }
 

@@ -6,31 +6,22 @@
 namespace ferry::verify {
 namespace {
 
-/// Relative errors that arithmetic can explain.
-struct Reach {
-  double anywhere;    ///< Even in one element: a long sum, or one step in a narrower type.
-  double throughout;  ///< If much of the array has such errors: all the work in a narrower type.
-};
-
-Reach reach_of(const Evidence& evidence) {
-  if (evidence.comparison.got.type == NumberType::float16) return {0x1p-7, 0x1p-5};
-  if (evidence.comparison.got.type == NumberType::bfloat16) return {0x1p-5, 0x1p-4};
-  return {evidence.format.part_bytes() == 4 ? 0x1p-10 : 0x1p-20, 0x1p-6};
+/// The greatest error that counts as rounding, as a share of the size of the data. It allows for
+/// operands in the next narrower type. Beyond that, a missing term is as good an explanation.
+double reach_of(const Evidence& evidence) {
+  if (evidence.comparison.got.type == NumberType::float16) return 0x1p-6;
+  if (evidence.comparison.got.type == NumberType::bfloat16) return 0x1p-4;
+  return evidence.format.part_bytes() == 4 ? 0x1p-8 : 0x1p-12;
 }
 
-/// In order, without zeros and what is not finite.
-std::vector<double> sizes_at(const Indices& indices, const auto& value_at) {
+/// The median magnitude, leaving out zeros and what is not finite.
+double typical_size(const Indices& indices, const auto& value_at) {
   std::vector<double> sizes;
   for (const std::size_t index : indices) {
     const auto size = static_cast<double>(std::abs(value_at(index)));
     if (size != 0 && std::isfinite(size)) sizes.push_back(size);
   }
-  std::ranges::sort(sizes);
-  return sizes;
-}
-
-double median_of(const std::vector<double>& sizes) {
-  return sizes.empty() ? 0 : sizes[sizes.size() / 2];
+  return median_of(std::move(sizes));
 }
 
 /// The type, if every mismatch is the expected value stored in a narrower one.
@@ -54,25 +45,75 @@ std::optional<NumberType> narrowed_to(const Evidence& evidence) {
   return fits(float{}) ? std::optional(NumberType::float32) : std::nullopt;
 }
 
+/// The surveyed elements that arithmetic has made: no zeros, masks or infinities.
+Indices computed_elements(const Evidence& evidence) {
+  const Deviations& deviations = evidence.comparison.deviations;
+  const Sentinels sentinels(deviations, evidence.survey);
+  Indices computed = evidence.survey;
+  std::erase_if(computed, [&](std::size_t index) {
+    const auto [got, want, error] = deviations[index];
+    return !std::isfinite(error) || (error == 0 && (want == 0 || sentinels.includes(want)));
+  });
+  return computed;
+}
+
 /// Whether the mismatches are only the tail of errors that lie all over, and are small beside the
 /// data's own variety. Unrelated numbers of about one size are also near each other.
-bool is_general_noise(const Evidence& evidence) {
+bool is_widespread(const Evidence& evidence, const Indices& computed) {
   const Comparison& comparison = evidence.comparison;
-  const auto error = [&](std::size_t index) {
-    return comparison.got[index] - comparison.want[index];
+  const auto error = [&](std::size_t index) { return comparison.deviations[index].error; };
+  const auto share = [&](std::size_t index) { return comparison.deviations[index].share(); };
+  const double least = evidence.typical_share() / 16;
+  const auto count = static_cast<std::size_t>(
+      std::ranges::count_if(computed, [&](std::size_t index) { return share(index) >= least; }));
+  const Value anchor = comparison.want[computed[computed.size() / 2]];
+  const double variety =
+      typical_size(computed, [&](std::size_t index) { return comparison.want[index] - anchor; });
+  return count * 5 >= computed.size() * 3 &&
+         (variety == 0 || typical_size(computed, error) < variety / 4);
+}
+
+/// Whether the signs of these numbers could come from a coin that favours one side by up to `lean`.
+bool is_balanced(const Indices& indices, double lean, const auto& number_at) {
+  double count = 0;
+  double sum = 0;
+  for (const std::size_t index : indices) {
+    const double number = number_at(index);
+    count += number > 0 || number < 0;
+    sum += (number > 0) - (number < 0);
+  }
+  return count < 8 || std::abs(sum) / count <= std::min(lean + 4 / std::sqrt(count), lean + 0.5);
+}
+
+/// A rounding error is as often up as down, whatever the value and whatever the error beside it.
+/// The errors of a wrong formula follow one of these.
+bool is_random(const Evidence& evidence, Indices computed) {
+  const Comparison& comparison = evidence.comparison;
+  const auto sign = [](double number) { return static_cast<double>((number > 0) - (number < 0)); };
+  const auto up = [&](std::size_t index) {
+    return sign(comparison.got.real(index) - comparison.want.real(index));
   };
-  const auto share = [&](std::size_t index) { return error(index) / comparison.want[index]; };
-  const auto is_common = [&](const auto& measure) {
-    const double typical = median_of(sizes_at(evidence.samples, measure));
-    const auto count = std::ranges::count_if(sizes_at(evidence.survey, measure),
-                                             [&](double size) { return size >= typical / 16; });
-    return static_cast<std::size_t>(count) * 4 >= evidence.survey.size();
+  const auto outwards = [&](std::size_t index) {
+    return up(index) * sign(comparison.want.real(index));
   };
-  const Value anchor = comparison.want[evidence.survey[evidence.survey.size() / 2]];
-  const double variety = median_of(sizes_at(
-      evidence.survey, [&](std::size_t index) { return comparison.want[index] - anchor; }));
-  return (is_common(error) || is_common(share)) &&
-         (variety == 0 || median_of(sizes_at(evidence.survey, error)) < variety / 4);
+  if (!is_balanced(computed, 0.1, up) || !is_balanced(computed, 0.1, outwards)) return false;
+
+  // Rounded operands serve a whole row or column of a product, so neighbours agree somewhat.
+  const auto differs_from = [&](const auto& other) {
+    return is_balanced(computed, 0.4, [&](std::size_t at) { return up(at) * up(other(at)); }) &&
+           is_balanced(computed, 0.4,
+                       [&](std::size_t at) { return outwards(at) * outwards(other(at)); });
+  };
+  for (const std::size_t stride : strides_of(comparison.shape)) {
+    const auto next = [&](std::size_t index) { return (index + stride) % comparison.size(); };
+    if (stride < comparison.size() && !differs_from(next)) return false;
+  }
+  const auto value = [&](std::size_t index) { return comparison.want.real(index); };
+  std::ranges::sort(computed, {}, value);
+  return differs_from([&](std::size_t index) {
+    const auto larger = std::ranges::upper_bound(computed, value(index), {}, value);
+    return larger == computed.end() ? computed.front() : *larger;
+  });
 }
 
 }  // namespace
@@ -88,8 +129,26 @@ Answer test_rounding(const Evidence& evidence) {
                      "type's tolerance."};
   }
 
-  const double usual_size = median_of(
-      sizes_at(evidence.survey, [&](std::size_t index) { return comparison.want[index]; }));
+  if (format.part_bytes() > 2 &&
+      comparison.would_all_match({.tolerance = {.absolute = format.least_normal}})) {
+    return Diagnosis{evidence.subject("differs", "differ") + " only by a subnormal number",
+                     "One side flushes subnormal numbers to zero, as fast math does. If that is "
+                     "acceptable, allow an absolute error of that size."};
+  }
+  const Tolerance usual = Tolerance::of(comparison.got.type);
+  if (comparison.rule.tolerance.nearby < usual.nearby &&
+      Comparison(comparison.got, comparison.want, comparison.shape, usual).mismatches() == 0) {
+    return Diagnosis{evidence.subject("is", "are") + " within the default tolerance",
+                     "Another order of summation or a fused multiply-add does that. If it is "
+                     "acceptable, use the default."};
+  }
+  // A few errors cannot show that they have no bias.
+  const Indices computed = computed_elements(evidence);
+  if (computed.size() < 16 || !is_widespread(evidence, computed) || !is_random(evidence, computed))
+    return {};
+
+  const double usual_size =
+      typical_size(computed, [&](std::size_t index) { return comparison.want[index]; });
   const double flushed =
       format.least_normal * (comparison.got.type == NumberType::float16 ? 4 * format.epsilon : 1);
   const auto rule_for = [&](double share) {
@@ -97,8 +156,7 @@ Answer test_rounding(const Evidence& evidence) {
                 .excuses_fills = true,
                 .size_among_zeros = usual_size};
   };
-  const Reach reach = reach_of(evidence);
-  const double most = is_general_noise(evidence) ? reach.throughout : reach.anywhere;
+  const double most = reach_of(evidence);
   const auto fits_samples = [&](double share) {
     return evidence.misfits(rule_for(share), evidence.samples, evidence.samples).count() == 0;
   };
@@ -108,7 +166,7 @@ Answer test_rounding(const Evidence& evidence) {
   if (share == most && !comparison.would_all_match(rule_for(most))) return {};
   if (is_permutation(comparison)) return {};
   return Diagnosis{
-      fmt::format("{} off by at most {:.2g} of the size of the data there",
+      fmt::format("{} off by at most {:.2g} of the size of the data there, with no bias",
                   evidence.subject("is", "are"), share),
       "Another order of summation, a fused multiply-add, fast math or a narrower type on the way "
       "does that. If it is acceptable, widen the tolerance."};

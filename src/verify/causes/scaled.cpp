@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 
+#include "verify/cancellation.hpp"
 #include "verify/causes/causes.hpp"
 
 namespace ferry::verify {
@@ -104,22 +105,26 @@ Answer test_floats(const Evidence& evidence) {
   const Tolerance& given = comparison.rule.tolerance;
   const double usual = std::max(given.relative, Tolerance::of(comparison.got.type).relative);
   const double least_step = format.least_normal * format.epsilon;
+  const double margin = evidence.may_be_drift() ? 32 : 4;
   const auto fits_samples = [&](const Rule& rule) {
     return evidence.misfits(rule, evidence.samples, evidence.samples).count() <=
            evidence.samples.size() / 32;
   };
 
   const auto by_factor = [&](Constant factor) {
-    const double share = std::min(usual, std::abs(1.0 - 1.0 / factor) / 4);
-    const double absolute = given.absolute * std::min(std::abs(factor - 1.0) / 4, std::abs(factor));
-    return Rule{{.relative = share, .absolute = absolute + least_step, .nearby = share}, factor};
+    const double share = std::min(usual, std::abs(1.0 - 1.0 / factor) / margin);
+    const double absolute =
+        given.absolute * std::min(std::abs(factor - 1.0) / margin, std::abs(factor));
+    const double nearby = std::min(excusable_share(usual), std::abs(1.0 - 1.0 / factor) / margin);
+    return Rule{{.relative = share, .absolute = absolute + least_step, .nearby = nearby}, factor};
   };
   const auto by_offset = [&](Constant offset) {
     const double absolute = given.absolute + usual * std::abs(offset);
-    return Rule{.tolerance = {.relative = usual, .absolute = absolute, .nearby = usual},
-                .offset = offset,
-                .cap = std::abs(offset) / 4,
-                .excuses_fills = true};
+    return Rule{
+        .tolerance = {.relative = usual, .absolute = absolute, .nearby = excusable_share(usual)},
+        .offset = offset,
+        .cap = std::abs(offset) / margin,
+        .excuses_fills = true};
   };
   // A short number that only just fits the samples may not fit the rest.
   const auto fit = [&](const auto& relation, const auto& rule_for) -> std::optional<Constant> {
@@ -144,7 +149,7 @@ Answer test_floats(const Evidence& evidence) {
   }
   if (const std::optional<Constant> offset = fit(std::minus(), by_offset)) {
     const double size = std::abs(*offset);
-    const auto slack = [&](double want) { return std::min(size / 4, usual * (want + size)); };
+    const auto slack = [&](double want) { return std::min(size / margin, usual * (want + size)); };
     if (is_beyond_chance(evidence, slack)) return plus(evidence, format_constant(*offset));
   }
   return {};

@@ -29,17 +29,6 @@ Reading permutation(const Shape& shape, const Axes& axes) {
   return reading;
 }
 
-/// All but 1 and the number itself, the most nearly square first.
-Indices divisors(std::size_t number) {
-  Indices found;
-  for (auto low = static_cast<std::size_t>(std::sqrt(number)); low > 1; --low) {
-    if (number % low != 0) continue;
-    found.push_back(low);
-    if (low * low != number) found.push_back(number / low);
-  }
-  return found;
-}
-
 class OrderSearch {
  public:
   explicit OrderSearch(const Evidence& evidence)

@@ -1,0 +1,56 @@
+#include <algorithm>
+
+#include "verify/causes/causes.hpp"
+
+namespace ferry::verify {
+namespace {
+
+/// Whether `test` holds for all but a few of the mismatches.
+bool holds_nearly_always(const Evidence& evidence, const auto& test) {
+  const auto agreeing = static_cast<std::size_t>(std::ranges::count_if(evidence.samples, test));
+  const std::size_t limit = evidence.comparison.mismatches() / 32;
+  return agreeing * 8 >= evidence.samples.size() * 7 &&
+         evidence.comparison.count_failing(test, limit) <= limit;
+}
+
+}  // namespace
+
+Answer test_biased(const Evidence& evidence) {
+  const Comparison& comparison = evidence.comparison;
+  const double share = evidence.typical_share();
+  // A result that is further off than this has little to do with the expected one.
+  if (evidence.format.parts != 1 || comparison.mismatches() < 16 || share > 0.6) return {};
+  if (evidence.may_be_drift()) return {};
+  const auto error = [&](std::size_t index) {
+    return comparison.got.real(index) - comparison.want.real(index);
+  };
+
+  const auto describe = [&](std::string_view how, std::string advice) {
+    return Diagnosis{fmt::format("{} consistently {}, typically by {:.2g} of their size",
+                                 evidence.subject("is", "are"), how, share),
+                     std::move(advice)};
+  };
+  if (holds_nearly_always(evidence, [&](std::size_t index) { return error(index) < 0; })) {
+    return describe("too low",
+                    "Terms are left out, as by a loop that stops short or a lost update, or a sum "
+                    "is kept in a type too narrow to take them in.");
+  }
+  if (holds_nearly_always(evidence, [&](std::size_t index) { return error(index) > 0; })) {
+    return describe("too high",
+                    "Terms are counted twice, padding is counted too, or an accumulator does not "
+                    "start at zero.");
+  }
+  for (const double side : {-1, 1}) {
+    const auto is_on_side = [&](std::size_t index) {
+      return side * error(index) * comparison.want.real(index) > 0;
+    };
+    if (share < 1.0 / 16 && holds_nearly_always(evidence, is_on_side)) {
+      return describe(side < 0 ? "too near zero" : "too far from zero",
+                      "A divisor or a constant is slightly off, or a conversion truncates where it "
+                      "should round.");
+    }
+  }
+  return {};
+}
+
+}  // namespace ferry::verify

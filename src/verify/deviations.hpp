@@ -1,0 +1,54 @@
+#pragma once
+
+#include <algorithm>
+
+#include "verify/numbers.hpp"
+#include "verify/region.hpp"
+
+namespace ferry::verify {
+
+/// One element of a comparison, in magnitudes.
+struct Deviation {
+  double got;
+  double want;
+  double error;
+
+  /// The relative error, which is at most 2, also where one side is zero.
+  double share() const { return error / std::max(got, want); }
+};
+
+/// Reads the deviations of two arrays of one type, much faster than Numbers reads exact values.
+class Deviations {
+ public:
+  Deviations(const Numbers& got, const Numbers& want);
+
+  std::size_t size() const { return want_.count; }
+  Deviation operator[](std::size_t index) const { return read_(got_, want_, index); }
+
+ private:
+  Numbers got_;
+  Numbers want_;
+  Deviation (*read_)(const Numbers&, const Numbers&, std::size_t);
+};
+
+/// Recognises masks and sentinels, such as -1e9: large expected values that recur. A mask that was
+/// added to a score is only nearly constant, so values within a percent of each other count as one.
+class Sentinels {
+ public:
+  static constexpr double least = 100;
+
+  Sentinels(const Deviations& deviations, const Indices& survey);
+
+  bool includes(double size) const {
+    return std::ranges::any_of(
+        sizes_, [=](double sentinel) { return std::abs(size - sentinel) <= sentinel / 64; });
+  }
+
+ private:
+  std::vector<double> sizes_;
+};
+
+/// The upper median, or zero of no values.
+double median_of(std::vector<double> values);
+
+}  // namespace ferry::verify
