@@ -36,16 +36,19 @@ struct Noise {
     double count = 0;
     double sum = 0;
     double inexact = 0;
+    double failing = 0;
     for (const std::size_t index : survey) {
-      if (scale.size_at(index) == 0) continue;
       const Deviation deviation = deviations[index];
+      failing += deviation.want != 0 && deviation.share() > nearby;
+      if (scale.size_at(index) == 0) continue;
       ++count;
       sum += deviation.share();
       inexact += deviation.error != 0;
       near_misses += deviation.share() > nearby / 2;
     }
     near_misses *= static_cast<double>(deviations.size()) / static_cast<double>(survey.size());
-    if (count == 0) return;
+    // In a result that is wrong throughout, a few elements match by chance.
+    if (count == 0 || failing > 3 * count + 8) return;
     // The worst of millions of errors is about 15 times their mean. A mean of few is less sure.
     if (inexact != 0) reach = 32 * (1 + 8 / inexact) * sum / count;
     // Storing a result in 16 bits hides the errors of the float32 sums behind it.
@@ -74,9 +77,15 @@ class CancellationSearch {
   Bitmap run(const Bitmap& suspects) {
     if (noise_.reach == 0) return std::move(excused_);
     std::array<std::atomic<std::size_t>, octaves> counts{};
-    parallel_pieces(suspects.size(), chunk, [&](std::size_t first, std::size_t last) {
+    parallel_pieces(suspects.size(), 32 * chunk, [&](std::size_t first, std::size_t last) {
+      // Where suspects are common, streaming all the data is far faster than a miss for each
+      // neighbour.
+      const bool streams = suspects.count(first, last) > (last - first) / 1024;
       Histogram own{};
-      for (; first < last; first += 64) excuse_word(first, suspects.words()[first / 64], own);
+      for (; first < last; first += 64) {
+        if (streams) deviations_.prefetch(first + scale_.lookahead() + 1024, 64);
+        excuse_word(first, suspects.words()[first / 64], own);
+      }
       for (std::size_t octave = 0; octave < octaves; ++octave) {
         if (own[octave] != 0) counts[octave] += own[octave];
       }
@@ -99,6 +108,7 @@ class CancellationSearch {
   }
 
   void excuse_word(std::size_t first, std::uint64_t suspects, Histogram& histogram) {
+    if (suspects == 0) return;
     const bool skips_far_ones = is_mostly_far_off(first, suspects);
     for_each_bit(suspects, first, [&](std::size_t index) {
       const Deviation deviation = deviations_[index];
@@ -148,7 +158,8 @@ class CancellationSearch {
       for (; first < last; first += 64) {
         for_each_bit(excused_.words()[first / 64], first, [&](std::size_t index) {
           const std::optional<std::size_t> octave = octave_of(deviations_[index]);
-          if ((octave && (crowded >> *octave & 1) != 0) || (revokes_large && is_large(index)))
+          if ((octave && (crowded >> *octave & 1) != 0) ||
+              (revokes_large && 2 * deviations_[index].want >= scale_.median()))
             excused_.assign(index, index + 1, false);
         });
       }

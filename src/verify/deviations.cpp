@@ -3,6 +3,9 @@
 namespace ferry::verify {
 namespace {
 
+double magnitude(double number) { return std::abs(number); }
+double magnitude(std::complex<double> number) { return modulus(number); }
+
 template <class T>
 Deviation read_deviation(const Numbers& got, const Numbers& want, std::size_t index) {
   const auto widen = [](T number) {
@@ -16,7 +19,7 @@ Deviation read_deviation(const Numbers& got, const Numbers& want, std::size_t in
   };
   const auto value = widen(got.as<T>(index));
   const auto expected = widen(want.as<T>(index));
-  return {std::abs(value), std::abs(expected), std::abs(value - expected)};
+  return {magnitude(value), magnitude(expected), magnitude(value - expected)};
 }
 
 }  // namespace

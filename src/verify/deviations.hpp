@@ -24,6 +24,13 @@ class Deviations {
 
   std::size_t size() const { return want_.count; }
   Deviation operator[](std::size_t index) const { return read_(got_, want_, index); }
+  void prefetch(std::size_t first, std::size_t count) const {
+    if (first + count > size()) return;
+    for (std::size_t offset = 0; offset < count * got_.element_bytes; offset += 64) {
+      __builtin_prefetch(got_.at(first) + offset);
+      __builtin_prefetch(want_.at(first) + offset);
+    }
+  }
 
  private:
   Numbers got_;

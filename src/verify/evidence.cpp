@@ -28,7 +28,10 @@ Evidence::Evidence(const Comparison& failed, const Bitmap* untouched_elements)
   const double allowed = std::max(usual, failed.rule.tolerance.relative);
   slack = std::min(3 * allowed, excusable_share(allowed));
 
+  // Smooth or periodic data has something close to a slightly wrong value in many places.
   Rule loose = moved_rule;
+  loose.tolerance.nearby =
+      std::max(loose.tolerance.nearby, std::min(16 * loose.tolerance.nearby, 0.01));
   loose.tolerance.relative += 3 * usual;
   const Bitmap is_far_off = misfits(loose, samples, samples);
   for (std::size_t i = 0; i < samples.size(); ++i) {

@@ -85,14 +85,17 @@ LocalScale::LocalScale(const Deviations& deviations, const Shape& shape, double 
 double LocalScale::size_at(std::size_t index) const {
   const Deviation deviation = deviations_[index];
   const bool matches = std::isfinite(deviation.want) && deviation.error <= share_ * deviation.want;
-  return matches && !is_mask(index, deviation.want) ? deviation.want : 0;
+  return matches && !is_mask(index, deviation) ? deviation.want : 0;
 }
 
-/// A mask that is too rare for the survey to show still comes in runs.
-bool LocalScale::is_mask(std::size_t index, double size) const {
-  if (size < Sentinels::least) return false;
-  return sentinels_.includes(size) || (index > 0 && deviations_[index - 1].want == size) ||
-         (index + 1 < deviations_.size() && deviations_[index + 1].want == size);
+bool LocalScale::is_mask(std::size_t index, const Deviation& deviation) const {
+  if (deviation.want < Sentinels::least) return false;
+  // A mask that is too rare for the survey to show is still exact, and comes in runs.
+  const auto repeats_at = [&](std::size_t at) {
+    return at < deviations_.size() && deviations_[at].want == deviation.want;
+  };
+  return sentinels_.includes(deviation.want) ||
+         (deviation.error == 0 && (repeats_at(index - 1) || repeats_at(index + 1)));
 }
 
 bool LocalScale::is_at_least(std::size_t index, double size) const {
@@ -103,9 +106,13 @@ bool LocalScale::is_at_least(std::size_t index, double size) const {
 
   // Nearly always, the closest few are unanimous.
   constexpr std::size_t few = 4;
-  if (support(index, nearest(index, row, Side::both, few), nearest(index, column, Side::both, few),
-              size, few) == 1)
-    return true;
+  const Neighbours beside = nearest(index, row, Side::both, few);
+  const Neighbours above = nearest(index, column, Side::both, few);
+  if (support(index, beside, above, size, few) == 1) return true;
+  if (beside.count == few && above.count == few &&
+      support(index, beside, above, size / 64, few) == 0)
+    return false;
+
   const Neighbours in_row = nearest(index, row, Side::both, most_neighbours);
   const Neighbours in_column = nearest(index, column, Side::both, most_neighbours);
   const bool is_row_short = in_row.count < enough_neighbours;
@@ -165,7 +172,8 @@ bool LocalScale::is_too_small(std::size_t index, const Line& line, const Neighbo
   for (std::size_t position = 0; position < line.length; position += 1 + line.length / 16) {
     const std::size_t at = index + (position - line.position) * line.stride;
     const double own = deviations_[at].want;
-    if (at != index && std::isnormal(own) && !is_mask(at, own)) members.push_back({{at}, {own}, 1});
+    if (at != index && std::isnormal(own) && !is_mask(at, deviations_[at]))
+      members.push_back({{at}, {own}, 1});
   }
   if (members.empty()) return false;
   const double chance = std::pow(1e-5, 1 / static_cast<double>(members.size()));

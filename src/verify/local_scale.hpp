@@ -20,6 +20,8 @@ class LocalScale {
   LocalScale(const Deviations& deviations, const Shape& shape, double share, const Indices& survey);
 
   bool is_at_least(std::size_t index, double size) const;
+  /// How far beyond an element is_at_least() usually reads.
+  std::size_t lookahead() const { return columns_ < deviations_.size() ? 2 * columns_ : 0; }
   /// The expected magnitude of an element that takes part, and zero for any other.
   double size_at(std::size_t index) const;
   /// Of all the elements that take part.
@@ -39,7 +41,7 @@ class LocalScale {
   bool line_agrees(std::size_t index, const Line& line, double size) const;
   bool is_too_small(std::size_t index, const Line& line, const Neighbours& across,
                     double size) const;
-  bool is_mask(std::size_t index, double size) const;
+  bool is_mask(std::size_t index, const Deviation& deviation) const;
   /// The share of the predictions that reach `size`, or NaN if there are fewer than `quorum`.
   double support(std::size_t index, const Neighbours& in_row, const Neighbours& in_column,
                  double size, std::size_t quorum) const;

@@ -266,12 +266,6 @@ class Complexes {
     return load<Stored>(from + index * sizeof(Stored));
   }
 
-  /// hypot is slow, and needed only where a square is out of range.
-  static double modulus(Number number) {
-    const double square = number.real() * number.real() + number.imag() * number.imag();
-    return std::isnormal(square) || number == 0.0 ? std::sqrt(square) : std::abs(number);
-  }
-
   static bool is_same(Number a, Number b) {
     const auto is_nan = [](Number c) { return std::isnan(c.real()) || std::isnan(c.imag()); };
     return a == b || (is_nan(a) && is_nan(b));

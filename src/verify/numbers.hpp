@@ -102,6 +102,12 @@ inline bool is_finite(Value value) {
   return std::isfinite(value.real()) && std::isfinite(value.imag());
 }
 
+/// As std::abs, whose hypot is slow and is needed only where a square is out of range.
+inline double modulus(std::complex<double> number) {
+  const double square = number.real() * number.real() + number.imag() * number.imag();
+  return std::isnormal(square) || number == 0.0 ? std::sqrt(square) : std::abs(number);
+}
+
 /// The shortest text that reads back as `value` in `type`.
 std::string format_value(Value value, NumberType type);
 

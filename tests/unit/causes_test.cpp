@@ -199,6 +199,21 @@ TEST(Cause, IsNotStatedIfOneElementRefutesIt) {
               "unknown");
 }
 
+TEST(Cause, OfSmallSmoothErrorsIsNoShiftAndNoOffset) {
+  std::vector<float> want(5000);
+  std::vector<float> out_of_phase(want.size());
+  std::vector<float> from_series(want.size());
+  for (std::size_t i = 0; i < want.size(); ++i) {
+    const float x = 20 * static_cast<float>(i) / 4999;
+    want[i] = std::sin(x);
+    out_of_phase[i] = std::sin(x + 1e-3F);
+    from_series[i] = x < 1 ? x - x * x * x / 6 + x * x * x * x * x / 120 : want[i];
+  }
+  EXPECT_EQ(compare(out_of_phase, want).cause, Cause::unknown);
+  EXPECT_THAT(compare(from_series, want).cause,
+              testing::AnyOf(Cause::unknown, Cause::biased, Cause::edge));
+}
+
 TEST(Cause, OfARampIsTheOneThatExplainsItsEndsToo) {
   std::vector<int> want(1000);
   std::iota(want.begin(), want.end(), 1);

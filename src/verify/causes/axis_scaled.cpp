@@ -96,7 +96,6 @@ class GroupFit {
   /// The line of each group, if they explain every mismatch.
   std::optional<std::vector<Regression>> run() const {
     if (grouping_.groups() > most_groups || !is_promising()) return {};
-    if (model_ != Model::factor && evidence_.may_be_drift()) return {};
     std::vector<Regression> lines(grouping_.groups());
     parallel_pieces(lines.size(), 16, [&](std::size_t first, std::size_t last) {
       for (; first < last; ++first) lines[first] = Regression(points_of(first), model_);
@@ -134,6 +133,17 @@ class GroupFit {
     return points;
   }
 
+  /// Whether the line of a run of elements fails just outside it. Any short run of smooth errors
+  /// has a line that nearly fits.
+  bool ends_abruptly(std::size_t group, const Regression& line, double residual) const {
+    if (grouping_.kind != Grouping::Kind::lines || grouping_.stride != 1) return true;
+    const auto breaks = [&](std::size_t index) {
+      return index < comparison_.size() && line.residual(point_at(index)) > 8 * residual;
+    };
+    return breaks(grouping_.member(group, 0) - 1) ||
+           breaks(grouping_.member(group, grouping_.members()));
+  }
+
   /// Whether lines fit the groups of a few samples, and leave errors far below those that they
   /// explain. Any two points lie on a line, so only the distinct points beyond those count.
   bool is_promising() const {
@@ -157,8 +167,9 @@ class GroupFit {
       const double spare = static_cast<double>(distinct.size()) - (model_ == Model::both ? 2 : 1);
       if (spare <= 0) continue;
       spare_points += spare;
-      bits +=
-          spare * std::clamp(std::log2(median_of(errors) / median_of(residuals) / 6), -4.0, 4.0);
+      const double residual = median_of(residuals);
+      const double gain = std::clamp(std::log2(median_of(errors) / residual / 6), -4.0, 4.0);
+      bits += spare * (ends_abruptly(grouping_.group_of(sample), line, residual) ? gain : -4);
     }
     return bits >= 2 * convincing && spare_points >= 2 * static_cast<double>(seen.size());
   }
@@ -266,7 +277,7 @@ Answer test_axis_scaled(const Evidence& evidence) {
   if (Answer answer = test(groupings_of(shape), {Model::factor, Model::offset, Model::both}))
     return answer;
   if (evidence.may_be_drift()) return {};
-  // Any short run of smooth data is nearly a straight line, so a guess gets one parameter only.
+  // A guess is more likely to fit by chance, so it gets one parameter only.
   return test(guessed_groupings(shape), {Model::factor, Model::offset});
 }
 

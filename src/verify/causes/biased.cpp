@@ -5,11 +5,11 @@
 namespace ferry::verify {
 namespace {
 
-/// Whether `test` holds for all but a few of the mismatches.
+/// Whether `test` holds for the worst mismatch, and for all but a few of the others.
 bool holds_nearly_always(const Evidence& evidence, const auto& test) {
   const auto agreeing = static_cast<std::size_t>(std::ranges::count_if(evidence.samples, test));
   const std::size_t limit = evidence.comparison.mismatches() / 32;
-  return agreeing * 8 >= evidence.samples.size() * 7 &&
+  return agreeing * 8 >= evidence.samples.size() * 7 && test(evidence.comparison.worst()) &&
          evidence.comparison.count_failing(test, limit) <= limit;
 }
 
@@ -31,14 +31,16 @@ Answer test_biased(const Evidence& evidence) {
                      std::move(advice)};
   };
   if (holds_nearly_always(evidence, [&](std::size_t index) { return error(index) < 0; })) {
-    return describe("too low",
-                    "Terms are left out, as by a loop that stops short or a lost update, or a sum "
-                    "is kept in a type too narrow to take them in.");
+    return describe(
+        "too low",
+        "Often terms are left out, as by a loop that stops short or a lost update, or a sum "
+        "is kept in a type too narrow to take them in.");
   }
   if (holds_nearly_always(evidence, [&](std::size_t index) { return error(index) > 0; })) {
-    return describe("too high",
-                    "Terms are counted twice, padding is counted too, or an accumulator does not "
-                    "start at zero.");
+    return describe(
+        "too high",
+        "Often terms are counted twice, padding is counted too, or an accumulator does not "
+        "start at zero.");
   }
   for (const double side : {-1, 1}) {
     const auto is_on_side = [&](std::size_t index) {

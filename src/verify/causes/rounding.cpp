@@ -66,11 +66,12 @@ bool is_widespread(const Evidence& evidence, const Indices& computed) {
   const double least = evidence.typical_share() / 16;
   const auto count = static_cast<std::size_t>(
       std::ranges::count_if(computed, [&](std::size_t index) { return share(index) >= least; }));
+  const double most = evidence.format.bytes == 2 ? 0.25 : reach_of(evidence);
   const Value anchor = comparison.want[computed[computed.size() / 2]];
   const double variety =
       typical_size(computed, [&](std::size_t index) { return comparison.want[index] - anchor; });
   return count * 5 >= computed.size() * 3 &&
-         (variety == 0 || typical_size(computed, error) < variety / 4);
+         (variety == 0 || typical_size(computed, error) < variety * most);
 }
 
 /// Whether the signs of these numbers could come from a coin that favours one side by up to `lean`.
@@ -82,7 +83,7 @@ bool is_balanced(const Indices& indices, double lean, const auto& number_at) {
     count += number > 0 || number < 0;
     sum += (number > 0) - (number < 0);
   }
-  return count < 8 || std::abs(sum) / count <= std::min(lean + 4 / std::sqrt(count), lean + 0.5);
+  return count < 8 || std::abs(sum) / count <= std::min(lean + 4 / std::sqrt(count), 0.8);
 }
 
 /// A rounding error is as often up as down, whatever the value and whatever the error beside it.
@@ -98,10 +99,14 @@ bool is_random(const Evidence& evidence, Indices computed) {
   };
   if (!is_balanced(computed, 0.1, up) || !is_balanced(computed, 0.1, outwards)) return false;
 
-  // Rounded operands serve a whole row or column of a product, so neighbours agree somewhat.
+  // A rounded operand serves a whole row or column of a product. Where the terms all have one sign,
+  // that makes neighbours agree somewhat.
+  const bool has_both_signs =
+      is_balanced(computed, 0.5, [&](std::size_t at) { return comparison.want.real(at); });
+  const double lean = has_both_signs ? 0.03 : 0.4;
   const auto differs_from = [&](const auto& other) {
-    return is_balanced(computed, 0.4, [&](std::size_t at) { return up(at) * up(other(at)); }) &&
-           is_balanced(computed, 0.4,
+    return is_balanced(computed, lean, [&](std::size_t at) { return up(at) * up(other(at)); }) &&
+           is_balanced(computed, lean,
                        [&](std::size_t at) { return outwards(at) * outwards(other(at)); });
   };
   for (const std::size_t stride : strides_of(comparison.shape)) {

@@ -15,22 +15,25 @@ class ErrorMatrices {
 
   bool are_outer_products() const {
     if (std::min(rows_, columns_) < 3 || !is_promising()) return false;
-    const Indices pivots = find_pivots();
-    std::vector<double> sizes;
-    for (const std::size_t sample : evidence_.samples)
-      sizes.push_back(comparison_.deviations[sample].want);
-    const double typical_size = median_of(std::move(sizes));
+    std::vector<Matrix> matrices;
+    for (std::size_t first = 0; first < comparison_.size(); first += rows_ * columns_)
+      matrices.push_back(matrix_from(first));
     const auto fits = [&](std::size_t index) {
-      const double residual = error_at(index) - predict(index, pivots[index / (rows_ * columns_)]);
+      const auto [pivot, typical_size] = matrices[index / (rows_ * columns_)];
+      const double size = comparison_.deviations[index].want + typical_size;
       // The prediction has the rounding errors of three other elements in it.
-      return std::abs(residual) <=
-             2 * evidence_.slack * (comparison_.deviations[index].want + typical_size) +
-                 1e-9 * std::abs(error_at(index));
+      const double allowed = 2 * evidence_.slack * size + 1e-9 * std::abs(error_at(index));
+      return std::abs(error_at(index) - predict(index, pivot)) <= allowed;
     };
     return comparison_.count_failing(fits, 0) == 0;
   }
 
  private:
+  struct Matrix {
+    std::size_t pivot;  ///< It has the greatest error, which rounding disturbs the least.
+    double typical_size;
+  };
+
   double error_at(std::size_t index) const {
     return comparison_.got.real(index) - comparison_.want.real(index);
   }
@@ -64,21 +67,21 @@ class ErrorMatrices {
     return tested >= 8 && predicted * 3 >= tested * 2;
   }
 
-  /// The greatest error of each matrix, which rounding disturbs the least.
-  Indices find_pivots() const {
-    Indices pivots;
-    for (std::size_t first = 0; first < comparison_.size(); first += rows_ * columns_) {
-      std::size_t pivot = first;
-      double greatest = 0;
-      for (std::size_t index = first; index < first + rows_ * columns_; ++index) {
-        if (const double error = comparison_.deviations[index].error; error > greatest) {
-          greatest = error;
-          pivot = index;
-        }
+  Matrix matrix_from(std::size_t first) const {
+    const std::size_t step = rows_ * columns_ / 256 | 1;
+    std::size_t pivot = first;
+    double greatest = 0;
+    std::vector<double> sizes;
+    for (std::size_t index = first, rank = 0; index < first + rows_ * columns_; ++index) {
+      if (!comparison_.wrong[index]) continue;
+      const Deviation deviation = comparison_.deviations[index];
+      if (rank++ % step == 0 && std::isfinite(deviation.want)) sizes.push_back(deviation.want);
+      if (deviation.error > greatest) {
+        greatest = deviation.error;
+        pivot = index;
       }
-      pivots.push_back(pivot);
     }
-    return pivots;
+    return {pivot, median_of(std::move(sizes))};
   }
 
   const Evidence& evidence_;
