@@ -77,6 +77,8 @@ struct Numbers {
   const std::byte* at(std::size_t index) const { return data + index * element_bytes; }
   std::span<const std::byte> element(std::size_t index) const { return {at(index), element_bytes}; }
   Value operator[](std::size_t index) const;
+  /// The real part, rounded to a double. This is several times as fast as the exact value.
+  double real(std::size_t index) const;
   /// `T` is as large as an element.
   template <class T>
   T as(std::size_t index) const {
@@ -98,6 +100,12 @@ std::vector<std::byte> repeat(std::span<const std::byte> element, std::size_t co
 
 inline bool is_finite(Value value) {
   return std::isfinite(value.real()) && std::isfinite(value.imag());
+}
+
+/// As std::abs, whose hypot is slow and is needed only where a square is out of range.
+inline double modulus(std::complex<double> number) {
+  const double square = number.real() * number.real() + number.imag() * number.imag();
+  return std::isnormal(square) || number == 0.0 ? std::sqrt(square) : std::abs(number);
 }
 
 /// The shortest text that reads back as `value` in `type`.
