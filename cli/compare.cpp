@@ -31,9 +31,7 @@ Status compare(const CompareRequest& request, const ComparisonOptions& options,
   }
   output.line("", to_string(report));
   options.finish(pair, output);
-  Json json = to_json(report);
-  json["excused"] = report.excused;
-  output.report(json);
+  output.report(to_json(report));
   return report ? Status::ok : Status::wrong_result;
 }
 

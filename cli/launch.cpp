@@ -70,7 +70,6 @@ Json to_json(const LaunchResult& result) {
   for (const auto& [name, against, report, pair] : result.outputs) {
     Json entry{{"name", name}, {"against", against.empty() ? Json() : Json(against)}};
     entry.update(cli::to_json(report));
-    entry["excused"] = report.excused;
     if (json["cause"].is_null()) json["cause"] = entry["cause"];
     json["mismatches"] = json["mismatches"].get<std::size_t>() + report.mismatches;
     json["outputs"].push_back(entry);

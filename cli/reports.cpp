@@ -65,6 +65,7 @@ Json to_json(const Report& report) {
   return {{"match", static_cast<bool>(report)},
           {"cause", report ? Json() : Json(to_string(report.cause))},
           {"mismatches", report.mismatches},
+          {"excused", report.excused},
           {"dtype", to_string(report.type)},
           {"got_shape", std::vector(report.got_shape.begin(), report.got_shape.end())},
           {"want_shape", std::vector(report.want_shape.begin(), report.want_shape.end())},

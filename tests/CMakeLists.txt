@@ -125,8 +125,9 @@ set_property(TEST fake_cuda_conformance_tests PROPERTY ENVIRONMENT_MODIFICATION
 ferry_test_part(faulty_opencl_tests conformance_tests
   Discovery.FindsTheRequiredBackends:Order.*/opencl_2:TwoViews.*MayBeWritten*/opencl_2
   FERRY_OPENCL_LIBRARY=$<TARGET_FILE:faulty_opencl>)
-target_compile_definitions(command_tests PRIVATE FAULTY_OPENCL="$<TARGET_FILE:faulty_opencl>")
-add_dependencies(command_tests faulty_opencl)
+target_compile_definitions(command_tests PRIVATE FAULTY_OPENCL="$<TARGET_FILE:faulty_opencl>"
+  FAKE_CUDA_FOLDER="$<TARGET_FILE_DIR:fake_cuda>")
+add_dependencies(command_tests fake_cuda faulty_opencl)
 add_dependencies(conformance_tests fake_cuda faulty_opencl)
 
 # These run the same host code as the suites above, so sanitizing them again would add only time.

@@ -62,6 +62,31 @@ struct Noise {
   double near_misses = 2;
 };
 
+/// Whether any sum here can have cancelled. If the expected values have one sign and none is zero,
+/// as in a softmax, that must show: magnitudes of sums are far less accurate where they are small.
+bool may_cancel(const Numbers& want, const Deviations& deviations, const Indices& survey) {
+  if (format_of(want.type).parts != 1) return true;
+  const Sentinels sentinels(deviations, survey);
+  Indices computed = survey;
+  std::erase_if(computed, [&](std::size_t index) {
+    const Deviation deviation = deviations[index];
+    return !std::isfinite(deviation.error) || sentinels.includes(deviation.want);
+  });
+  const auto all_have_sign = [&](double sign) {
+    return std::ranges::all_of(computed, [&](std::size_t at) { return sign * want.real(at) > 0; });
+  };
+  if (computed.size() < 128 || !(all_have_sign(1) || all_have_sign(-1))) return true;
+
+  std::ranges::sort(computed, {}, [&](std::size_t index) { return deviations[index].want; });
+  const auto typical_share = [&](std::size_t count) {
+    std::vector<double> shares;
+    for (const std::size_t index : std::span(computed).first(count))
+      shares.push_back(deviations[index].share());
+    return median_of(std::move(shares));
+  };
+  return typical_share(computed.size() / 32) >= 5 * typical_share(computed.size());
+}
+
 class CancellationSearch {
  public:
   CancellationSearch(const Numbers& got, const Numbers& want, const Shape& shape,
@@ -72,6 +97,7 @@ class CancellationSearch {
         survey_(take_survey(deviations_, tolerance.nearby)),
         scale_(deviations_, shape, tolerance.nearby, survey_),
         noise_(deviations_, scale_, survey_, tolerance.nearby, format_of(got.type)),
+        may_cancel_(may_cancel(want, deviations_, survey_)),
         excused_(want.count) {}
 
   Bitmap run(const Bitmap& suspects) {
@@ -114,7 +140,11 @@ class CancellationSearch {
       const Deviation deviation = deviations_[index];
       if (!std::isfinite(deviation.error) || (skips_far_ones && is_far_off(deviation))) return;
       const double needed = (deviation.error - tolerance_.absolute) / noise_.reach;
-      if (deviation.want < needed && !scale_.is_at_least(index, needed)) return;
+      if (deviation.want < needed) {
+        // An expected zero may be too rare for the survey to show, as on a diagonal of distances.
+        const bool may_have_cancelled = may_cancel_ || deviation.want == 0;
+        if (!may_have_cancelled || !scale_.is_at_least(index, needed)) return;
+      }
       if (is_poison(index)) return;
       excused_.set(index, index + 1);
       if (const std::optional<std::size_t> octave = octave_of(deviation)) ++histogram[*octave];
@@ -195,6 +225,7 @@ class CancellationSearch {
   Indices survey_;
   LocalScale scale_;
   Noise noise_;
+  bool may_cancel_;
   Bitmap excused_;
 };
 

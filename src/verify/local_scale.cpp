@@ -169,13 +169,16 @@ bool LocalScale::is_too_small(std::size_t index, const Line& line, const Neighbo
                               double size) const {
   if (across.count < 3) return false;
   std::vector<Neighbours> members;
+  std::size_t missed_zeros = 0;
   for (std::size_t position = 0; position < line.length; position += 1 + line.length / 16) {
     const std::size_t at = index + (position - line.position) * line.stride;
-    const double own = deviations_[at].want;
-    if (at != index && std::isnormal(own) && !is_mask(at, deviations_[at]))
-      members.push_back({{at}, {own}, 1});
+    const Deviation own = deviations_[at];
+    missed_zeros += own.want == 0 && own.error != 0;
+    if (at != index && std::isnormal(own.want) && !is_mask(at, own))
+      members.push_back({{at}, {own.want}, 1});
   }
-  if (members.empty()) return false;
+  // A line that should hold only zeros, as padding does, has no scale at all.
+  if (members.empty()) return missed_zeros >= 3;
   const double chance = std::pow(1e-5, 1 / static_cast<double>(members.size()));
   const double usual = median_of({across.sizes.begin(), across.sizes.begin() + across.count});
   const auto is_far_below = [&](const Neighbours& member) {

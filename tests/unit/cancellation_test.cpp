@@ -147,6 +147,31 @@ TEST(Cancellation, ExcusesNoErrorsOfElementsThatHaveNotCancelled) {
               product.exact));
 }
 
+TEST(Cancellation, InResultsOfOneSignMustShowInTheSmallestOnes) {
+  Product sums(40, 48, 1024, Terms::uniform, 7);
+  sums.exact[500] = 1e-5F;
+  sums.serial[500] = 2e-5F;
+  EXPECT_EQ(compare(sums.serial, sums.exact, {40, 48}).mismatches, 1U);
+
+  const Product product(40, 48, 1024, Terms::normal, 8);
+  const auto magnitude = [](float x, auto, auto) { return std::abs(x); };
+  const Report report = compare(product.changed(product.serial, magnitude),
+                                product.changed(product.exact, magnitude), {40, 48});
+  EXPECT_TRUE(report) << report;
+  EXPECT_GT(report.excused, 0U);
+}
+
+TEST(Cancellation, DoesNotExcuseARowOfPadding) {
+  const Product product(40, 48, 1024, Terms::normal, 9);
+  const auto padded = [](float padding) {
+    return [=](float x, std::size_t i, std::size_t) { return i == 20 ? padding : x; };
+  };
+  EXPECT_EQ(compare(product.changed(product.serial, padded(1e-5F)),
+                    product.changed(product.exact, padded(0)), {40, 48})
+                .mismatches,
+            48U);
+}
+
 TEST(Cancellation, IsSeenThroughSixteenBitResults) {
   std::vector<Half> want;
   for (const float value : Product(8, 8, 64, Terms::normal, 5).exact) want.emplace_back(value);

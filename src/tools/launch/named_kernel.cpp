@@ -1,6 +1,7 @@
 #include "tools/launch/named_kernel.hpp"
 
 #include <algorithm>
+#include <exception>
 
 #include "core/fail.hpp"
 #include "core/text.hpp"
@@ -85,7 +86,17 @@ Device choose_device(Language language, const std::string& preferred) {
   std::ranges::stable_partition(able, [](const DeviceInfo& device) {
     return device.kind != DeviceInfo::Kind::cpu && !device.simulated;
   });
-  if (!able.empty()) return Device::open(able.front().id);
+  std::exception_ptr first_failure;
+  for (const DeviceInfo& device : able) {
+    try {
+      return Device::open(device.id);
+    } catch (const Error& error) {
+      // A bad setting would fail on the next device too. One that is busy or full is passed over.
+      if (error.kind() == Error::Kind::bad_argument) throw;
+      if (!first_failure) first_failure = std::current_exception();
+    }
+  }
+  if (first_failure) std::rethrow_exception(first_failure);
   const bool needs_opencl = language == Language::opencl;
   const auto absent = std::ranges::find(inventory.unavailable, needs_opencl ? "opencl" : "cpu",
                                         &Inventory::Unavailable::backend);

@@ -48,9 +48,13 @@ KernelSpeed measure_speed(const Rig& rig, const Trial& trial) {
   const auto runs = static_cast<std::size_t>(std::clamp(2e-3 / trial.least_seconds, 1.0, 100.0));
   const std::vector<Timing> timings =
       measure(device.default_queue(), contenders, {.samples = 7, .runs_per_sample = runs});
-  const double seconds =
-      is_slow ? 0 : timings[2].seconds - (originals.empty() ? 0 : timings[1].seconds);
-  return {seconds > 0 ? seconds : trial.least_seconds, bytes, to.empty() ? 0 : timings[0].seconds};
+  double seconds = trial.least_seconds;
+  if (!is_slow) {
+    // Noise can make restoring the inputs seem to take longer than that and the kernel together.
+    const double net = timings[2].seconds - (originals.empty() ? 0 : timings[1].seconds);
+    seconds = net > 0 ? net : seconds > 0 ? seconds : timings[2].seconds;
+  }
+  return {seconds, bytes, to.empty() ? 0 : timings[0].seconds};
 }
 
 }  // namespace ferry::tools
