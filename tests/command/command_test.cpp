@@ -119,7 +119,7 @@ TEST(Command, LaunchesOnTheNextDeviceIfTheGpuIsBusy) {
   const test::Variable driver("LD_LIBRARY_PATH", FAKE_CUDA_FOLDER);
   const test::Variable gpus("FAKE_CUDA_GPUS", "90 busy");
   const test::Variable no_wish("FERRY_DEVICE", "");
-  ASSERT_EQ(report_of({"devices"})["devices"][0]["id"], "cuda:0");
+  EXPECT_SAYS(run("ferry", {"devices"}).out, "Fake sm_90");
   const test::Scratch folder;
   const std::string kernel = folder.write("k.cu", "__global__ void k(int* x) { *x = 1; }");
   EXPECT_EQ(report_of({"launch", kernel, "x=out:1", "--threads", "1"})["device"], "cpu");
