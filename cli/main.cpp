@@ -142,8 +142,10 @@ int dispatch(Words words) {
 
 // NOLINTNEXTLINE(bugprone-exception-escape): only a mistake in the options could throw.
 int main(int argc, char** argv) {
-  // A closed pipe must not end the command before its report is written. Unlike SIG_IGN, a handler
-  // is not passed on to the programs that it starts.
-  if (std::signal(SIGPIPE, [](int) {}) == SIG_IGN) std::signal(SIGPIPE, SIG_IGN);
+  // Neither a closed pipe nor a limit on the size of files may end the command before it has had
+  // its say. Unlike SIG_IGN, a handler is not passed on to the programs that it starts.
+  for (const int signal : {SIGPIPE, SIGXFSZ}) {
+    if (std::signal(signal, [](int) {}) == SIG_IGN) std::signal(signal, SIG_IGN);
+  }
   return ferry::cli::dispatch({argv + 1, argv + argc});
 }

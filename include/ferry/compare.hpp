@@ -34,7 +34,7 @@ struct Tolerance {
 /// Why two arrays differ: the first of these that fits all of the data.
 enum class Cause {
   none,         ///< They match.
-  overflow,     ///< NaN or infinity lies among zeros, as when a sum overflows and then divides.
+  overflow,     ///< A narrow type has overflowed, or a sum that then served as a divisor.
   clamped,      ///< The result is the expected data, cut off at a bound.
   unwritten,    ///< The wrong elements hold one fill value.
   constant,     ///< They hold one value that is no fill.

@@ -108,7 +108,10 @@ class ProgramState {
 std::unique_ptr<KernelState> compile_built_in(DeviceState& device, const EmbeddedFile& file,
                                               std::string_view name, std::string_view defines) {
   const source::Unit unit(file.text, std::string(file.name), {}, {}, split(defines, ';'));
-  const Build built = build(device.backend(), unit, {}, {std::string(name)});
+  // NVIDIA's OpenCL prints a count of warnings to the user's terminal, whoever wrote the kernel.
+  std::vector<std::string> flags;
+  if (device.info().language == Language::opencl) flags.emplace_back("-w");
+  const Build built = build(device.backend(), unit, flags, {std::string(name)});
   const auto signature = std::ranges::find(built.kernels, name, &backend::Signature::name);
   auto kernel = signature == built.kernels.end() ? nullptr : load_kernel(built, *signature);
   if (!kernel) fail(Error::Kind::system, fmt::format("the compiler lost the kernel {}", name));

@@ -109,7 +109,10 @@ std::string with_comments_ended(std::string text) {
   std::string spaced = text;
   std::vector<std::size_t> backslashes;
   for (std::size_t at = 0; (at = text.find("\\\n", at + 1)) != npos;) {
-    if (is_high(text[at - 1])) spaced[backslashes.emplace_back(at)] = ' ';
+    // In those encodings, each high byte that begins a character takes the next byte with it.
+    std::size_t character = text.rfind('\n', at) + 1;
+    while (character < at) character += is_high(text[character]) ? 2U : 1U;
+    if (character != at) spaced[backslashes.emplace_back(at)] = ' ';
   }
   // Such a comment lies between two tokens.
   const Tokens tokens(spaced, Tokens::Stage::raw);

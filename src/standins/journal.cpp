@@ -2,10 +2,12 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 
 #include <filesystem>
 #include <fstream>
+#include <thread>
 
 namespace ferry::standins {
 namespace fs = std::filesystem;
@@ -39,6 +41,24 @@ Journal* map_journal(int file) {
   if (lseek(file, 0, SEEK_END) < off_t{sizeof(Journal)}) return nullptr;
   void* const mapping = mmap(nullptr, sizeof(Journal), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
   return mapping == MAP_FAILED ? nullptr : static_cast<Journal*>(mapping);
+}
+
+RunningMark::RunningMark() {
+  const Descriptor file = open_journal();
+  flock(file.get(), LOCK_SH);
+  mapping_ = mmap(nullptr, 1, PROT_NONE, MAP_SHARED, file.get(), 0);
+}
+
+RunningMark::~RunningMark() { munmap(mapping_, 1); }
+
+bool RunningMark::wait_for_all() {
+  const Descriptor file = open_journal();
+  const auto end = std::chrono::steady_clock::now() + std::chrono::seconds(grace_seconds);
+  while (file && flock(file.get(), LOCK_EX | LOCK_NB) != 0) {
+    if (std::chrono::steady_clock::now() > end) return false;
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+  return true;
 }
 
 Journal* journal() {

@@ -53,6 +53,25 @@ Descriptor open_journal();
 /// Null if the file is no journal. The mapping lasts until the process ends.
 Journal* map_journal(int file);
 
+/// How long a process may outlive the program before its findings are given up.
+constexpr int grace_seconds = 3;
+
+/// Counts a process as running until it ends or calls exec, whichever descriptors it closes. A
+/// child that it forks counts too. This is a shared lock on the journal, which a mapping keeps.
+class RunningMark {
+ public:
+  RunningMark();
+  RunningMark(const RunningMark&) = delete;
+  RunningMark& operator=(const RunningMark&) = delete;
+  ~RunningMark();
+
+  /// Returns false if some process still has a mark when the grace is over.
+  static bool wait_for_all();
+
+ private:
+  void* mapping_;
+};
+
 /// Null unless the program descends from one that reads a journal.
 Journal* journal();
 

@@ -25,8 +25,12 @@ using Cause = Ending::Cause;
 using Outcome = RunResult::Outcome;
 using standins::Journal;
 
-/// How long a check waits for the processes that outlive the program.
-constexpr double grace_seconds = 3;
+/// The name of the first file, less its extension.
+fs::path program_name(const BuildRequest& request) {
+  const auto file = std::ranges::find_if(
+      request.inputs, [](const auto& input) { return !input.text.starts_with('-'); });
+  return file == request.inputs.end() ? "program" : fs::path(file->text).stem();
+}
 
 Outcome outcome_of(const Error& error) {
   if (error.kind() == Error::Kind::compile) return Outcome::compile_error;
@@ -91,7 +95,7 @@ class Run {
   RunResult execute() const {
     journal_->device_memory_limit = request_.limits.memory_bytes;
     Limits limits = request_.limits;
-    if (request_.checks) limits.grace_seconds = grace_seconds;
+    if (request_.checks) limits.grace_seconds = standins::grace_seconds;
     const Ending ending = supervisor_.run(
         limits, [&] { return become_program(); }, [&] { return describe_progress(); });
     if (fs::file_size(problem_.path()) != 0) return left_problem(Outcome::tool_error);
@@ -130,7 +134,7 @@ class Run {
       report.doubt = fmt::format(
           "a process that the program started was still running {} s after its end, and was "
           "stopped",
-          grace_seconds);
+          standins::grace_seconds);
     }
     if (result.outcome != Outcome::ran || report.doubt.empty()) return;
     result.outcome = Outcome::tool_error;
@@ -155,16 +159,14 @@ class Run {
   }
 
   int become_program() const {
-    const auto file = std::ranges::find_if(
-        build_request_.inputs, [](const auto& input) { return !input.text.starts_with('-'); });
-    std::vector<std::string> arguments{fs::path(file->text).replace_extension()};
+    // A program may start itself again by this name.
+    std::vector<std::string> arguments{program_};
     if (request_.keeps_stdout_clear) dup2(STDERR_FILENO, STDOUT_FILENO);
     if (opencl_) arguments = opencl_->enter(program_);
-    const fs::path executable = opencl_ ? fs::path(arguments.front()) : program_;
     arguments.insert(arguments.end(), request_.program_arguments.begin(),
                      request_.program_arguments.end());
     if (request_.checks) export_checks(*request_.checks);
-    execv(executable.c_str(), c_strings(arguments).data());
+    execv(arguments.front().c_str(), c_strings(arguments).data());
     return leave_problem(
         Outcome::tool_error,
         fmt::format(
@@ -207,7 +209,7 @@ class Run {
   BuildRequest build_request_;
   const Supervisor supervisor_;  // Before the folder, so that no signal comes until that is gone.
   const TemporaryFolder scratch_;
-  const fs::path program_ = scratch_.path() / "program";
+  const fs::path program_ = scratch_.path() / program_name(build_request_);
   const standins::OwnJournal journal_{request_.checks ? Journal::Reader::ferry_check
                                                       : Journal::Reader::ferry_run};
   const MemoryFile problem_{"ferry-problem"};

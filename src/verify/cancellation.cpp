@@ -7,7 +7,7 @@
 #include "core/poison.hpp"
 #include "core/thread_pool.hpp"
 #include "verify/comparison.hpp"
-#include "verify/local_scale.hpp"
+#include "verify/noise.hpp"
 
 namespace ferry::verify {
 namespace {
@@ -16,75 +16,6 @@ namespace {
 /// bound.
 bool is_too_many(double count, double mean) {
   return count > mean && count * std::log(count / mean) - count + mean > 9;
-}
-
-/// A sample of the elements, which is larger where few show a rounding error, as among masks.
-Indices take_survey(const Deviations& deviations, double nearby) {
-  const auto shows_rounding = [&](std::size_t index) {
-    const Deviation deviation = deviations[index];
-    return deviation.error != 0 && deviation.share() <= nearby;
-  };
-  const Indices survey = spread(deviations.size(), 4096);
-  return std::ranges::count_if(survey, shows_rounding) >= 32 ? survey
-                                                             : spread(deviations.size(), 1 << 17);
-}
-
-/// The rounding errors that the matching elements show.
-struct Noise {
-  Noise(const Deviations& deviations, const LocalScale& scale, const Indices& survey, double nearby,
-        const Format& format) {
-    double count = 0;
-    double sum = 0;
-    double inexact = 0;
-    double failing = 0;
-    for (const std::size_t index : survey) {
-      const Deviation deviation = deviations[index];
-      failing += deviation.want != 0 && deviation.share() > nearby;
-      if (scale.size_at(index) == 0) continue;
-      ++count;
-      sum += deviation.share();
-      inexact += deviation.error != 0;
-      near_misses += deviation.share() > nearby / 2;
-    }
-    near_misses *= static_cast<double>(deviations.size()) / static_cast<double>(survey.size());
-    // In a result that is wrong throughout, a few elements match by chance.
-    if (count == 0 || failing > 3 * count + 8) return;
-    // The worst of millions of errors is about 15 times their mean. A mean of few is less sure.
-    if (inexact != 0) reach = 32 * (1 + 8 / inexact) * sum / count;
-    // Storing a result in 16 bits hides the errors of the float32 sums behind it.
-    if (format.bytes == 2) reach = std::max(reach, 2e-5);
-    reach = std::min(reach, excusable_share(nearby));
-  }
-
-  /// The greatest error that is believable, as a share of the local scale.
-  double reach = 0;
-  /// How many elements need more than half of the tolerance. The survey may have missed a few.
-  double near_misses = 2;
-};
-
-/// Whether any sum here can have cancelled. If the expected values have one sign and none is zero,
-/// as in a softmax, that must show: magnitudes of sums are far less accurate where they are small.
-bool may_cancel(const Numbers& want, const Deviations& deviations, const Indices& survey) {
-  if (format_of(want.type).parts != 1) return true;
-  const Sentinels sentinels(deviations, survey);
-  Indices computed = survey;
-  std::erase_if(computed, [&](std::size_t index) {
-    const Deviation deviation = deviations[index];
-    return !std::isfinite(deviation.error) || sentinels.includes(deviation.want);
-  });
-  const auto all_have_sign = [&](double sign) {
-    return std::ranges::all_of(computed, [&](std::size_t at) { return sign * want.real(at) > 0; });
-  };
-  if (computed.size() < 128 || !(all_have_sign(1) || all_have_sign(-1))) return true;
-
-  std::ranges::sort(computed, {}, [&](std::size_t index) { return deviations[index].want; });
-  const auto typical_share = [&](std::size_t count) {
-    std::vector<double> shares;
-    for (const std::size_t index : std::span(computed).first(count))
-      shares.push_back(deviations[index].share());
-    return median_of(std::move(shares));
-  };
-  return typical_share(computed.size() / 32) >= 5 * typical_share(computed.size());
 }
 
 class CancellationSearch {
@@ -96,8 +27,7 @@ class CancellationSearch {
         deviations_(got, want),
         survey_(take_survey(deviations_, tolerance.nearby)),
         scale_(deviations_, shape, tolerance.nearby, survey_),
-        noise_(deviations_, scale_, survey_, tolerance.nearby, format_of(got.type)),
-        may_cancel_(may_cancel(want, deviations_, survey_)),
+        noise_(measure_noise(got, want, shape, scale_, survey_, tolerance.nearby)),
         excused_(want.count) {}
 
   Bitmap run(const Bitmap& suspects) {
@@ -127,9 +57,13 @@ class CancellationSearch {
   static constexpr std::size_t octaves = 64;
   using Histogram = std::array<std::size_t, octaves>;
 
-  /// An expected zero has no size to be relative to, so it is not held to being rare.
+  bool is_at_floor(const Deviation& deviation) const {
+    return deviation.want != 0 && deviation.error <= noise_.floor;
+  }
+
+  /// Nothing for an element that need not be rare. An expected zero has no relative error.
   std::optional<std::size_t> octave_of(const Deviation& deviation) const {
-    if (deviation.want == 0) return {};
+    if (deviation.want == 0 || is_at_floor(deviation)) return {};
     return std::clamp(std::ilogb(deviation.share() / tolerance_.nearby), 0, int{octaves} - 1);
   }
 
@@ -140,19 +74,21 @@ class CancellationSearch {
       const Deviation deviation = deviations_[index];
       if (!std::isfinite(deviation.error) || (skips_far_ones && is_far_off(deviation))) return;
       const double needed = (deviation.error - tolerance_.absolute) / noise_.reach;
-      if (deviation.want < needed) {
+      if (deviation.want < needed && !is_at_floor(deviation)) {
         // An expected zero may be too rare for the survey to show, as on a diagonal of distances.
-        const bool may_have_cancelled = may_cancel_ || deviation.want == 0;
+        const bool may_have_cancelled = noise_.may_cancel || deviation.want == 0;
         if (!may_have_cancelled || !scale_.is_at_least(index, needed)) return;
       }
       if (is_poison(index)) return;
       excused_.set(index, index + 1);
       if (const std::optional<std::size_t> octave = octave_of(deviation)) ++histogram[*octave];
+      if (deviation.want == 0) ++zeros_[got_.real(index) > 0];
     });
   }
 
   bool is_far_off(const Deviation& deviation) const {
-    return deviation.want != 0 && deviation.share() > 16 * excusable_share(tolerance_.nearby);
+    return deviation.want != 0 && !is_at_floor(deviation) &&
+           deviation.share() > 16 * excusable_share(tolerance_.nearby);
   }
 
   /// That much cancellation in one place is too rare to be worth the search for its scale.
@@ -183,17 +119,29 @@ class CancellationSearch {
       count = 0;
     }
     const bool revokes_large = has_too_many_large_ones();
-    if (crowded == 0 && !revokes_large) return;
+    const bool revokes_zeros = are_zeros_one_sided();
+    if (crowded == 0 && !revokes_large && !revokes_zeros) return;
     parallel_pieces(excused_.size(), chunk, [&](std::size_t first, std::size_t last) {
       for (; first < last; first += 64) {
         for_each_bit(excused_.words()[first / 64], first, [&](std::size_t index) {
           const std::optional<std::size_t> octave = octave_of(deviations_[index]);
           if ((octave && (crowded >> *octave & 1) != 0) ||
+              (revokes_zeros && deviations_[index].want == 0) ||
               (revokes_large && 2 * deviations_[index].want >= scale_.median()))
             excused_.assign(index, index + 1, false);
         });
       }
     });
+  }
+
+  /// Zeros may be many, as in an identity matrix, but a mask that leaks misses them all to one
+  /// side. So does a correct ReLU, though only where a sum is within its error of zero.
+  bool are_zeros_one_sided() const {
+    const auto below = static_cast<double>(zeros_[0]);
+    const auto above = static_cast<double>(zeros_[1]);
+    const double by_chance = 1 + static_cast<double>(excused_.size()) * noise_.reach / 16;
+    return is_too_many(std::abs(above - below), by_chance) &&
+           std::abs(above - below) > std::min(5 * std::sqrt(above + below), 0.9 * (above + below));
   }
 
   /// Whether the element has not cancelled at all, by its neighbours and by the whole array.
@@ -225,8 +173,8 @@ class CancellationSearch {
   Indices survey_;
   LocalScale scale_;
   Noise noise_;
-  bool may_cancel_;
   Bitmap excused_;
+  std::array<std::atomic<std::size_t>, 2> zeros_{};  // Excused, with results below and above zero.
 };
 
 }  // namespace

@@ -56,12 +56,12 @@ std::size_t guess_columns(const Deviations& deviations) {
 }  // namespace
 
 struct LocalScale::Neighbours {
-  bool mostly_reach(double size) const {
+  double share_reaching(double size) const {
     const auto reaches = [=](double each) { return each >= size; };
-    return static_cast<std::size_t>(std::ranges::count_if(std::span(sizes).first(count), reaches)) *
-               2 >=
-           count;
+    return static_cast<double>(std::ranges::count_if(std::span(sizes).first(count), reaches)) /
+           static_cast<double>(count);
   }
+  bool mostly_reach(double size) const { return share_reaching(size) >= 0.5; }
 
   std::array<std::size_t, most_neighbours> indices;
   std::array<double, most_neighbours> sizes;
@@ -117,10 +117,14 @@ bool LocalScale::is_at_least(std::size_t index, double size) const {
   const Neighbours in_column = nearest(index, column, Side::both, most_neighbours);
   const bool is_row_short = in_row.count < enough_neighbours;
   const bool is_column_short = in_column.count < enough_neighbours;
-  if (support(index, in_row, in_column, size, 1) >= 0.5) return true;
-  // The corners can all be missing, as they are across the diagonal of a triangular matrix.
-  if (!is_row_short && !is_column_short)
-    return in_row.mostly_reach(size) && in_column.mostly_reach(size);
+  const double ayes = support(index, in_row, in_column, size, 1);
+  if (ayes >= 0.5) return true;
+  if (!is_row_short && !is_column_short) {
+    const double least = std::min(in_row.share_reaching(size), in_column.share_reaching(size));
+    // The corners can all be missing, as they are across the diagonal of a triangular matrix. And
+    // after a leaky ReLU, about half of all elements are far smaller than the sums behind them.
+    return least >= 0.5 || least + ayes >= 0.375;
+  }
   if (is_row_short && is_too_small(index, row, in_column, size)) return false;
   if (is_column_short && is_too_small(index, column, in_row, size)) return false;
   return line_agrees(index, !is_row_short ? row : !is_column_short ? column : all, size);

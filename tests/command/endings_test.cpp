@@ -97,13 +97,17 @@ TEST_P(Endings, FindWhatComesAfterTheOutputIsClosed) {
   EXPECT_EQ(ran.report["errors"], 1);
 }
 
+TEST_P(Endings, WaitAWhileForAProcessThatOutlivesTheProgram) {
+  expect_only("out-of-bounds", "detach sleep overrun");
+  expect_no_verdict("still running", "detach linger");
+}
+
+TEST_P(Endings, KeepAFindingOfAProgramThatStartsItselfByItsName) {
+  expect_only("out-of-bounds", "fork exec-by-name overrun");
+}
+
 using UnderCheck = Endings;
 INSTANTIATE_TEST_SUITE_P(, UnderCheck, testing::Values(true));
-
-TEST_P(UnderCheck, AProcessThatOutlivesTheProgramIsWaitedForAWhile) {
-  expect_only("out-of-bounds", "detach sleep overrun");
-  expect_no_verdict("still running", "detach pause");
-}
 
 TEST_P(UnderCheck, AStatusOfTheProgramsOwnIsCalledSo) {
   const Ran ran = take("sound exit-3");

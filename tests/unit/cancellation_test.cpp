@@ -120,8 +120,10 @@ TEST(Cancellation, MustBeRare) {
     };
   };
   for (const Shape& shape : product.shapes()) {
-    EXPECT_FALSE(compare(product.changed(product.serial, shrunk(2e-7F)),
-                         product.changed(product.exact, shrunk(1e-7F)), shape));
+    for (const float factor : {1e-7F, 1e-6F, 1e-5F}) {
+      EXPECT_FALSE(compare(product.changed(product.serial, shrunk(2 * factor)),
+                           product.changed(product.exact, shrunk(factor)), shape));
+    }
   }
 }
 
@@ -170,6 +172,52 @@ TEST(Cancellation, DoesNotExcuseARowOfPadding) {
                     product.changed(product.exact, padded(0)), {40, 48})
                 .mismatches,
             48U);
+}
+
+TEST(Cancellation, DoesNotExcuseAMaskThatLeaks) {
+  const Product product(40, 48, 1024, Terms::normal, 10);
+  const auto rectified = [](float least) {
+    return [=](float x, auto, auto) { return std::max(x, least); };
+  };
+  const std::vector<float> want = product.changed(product.exact, rectified(0));
+  for (const Shape& shape : product.shapes()) {
+    EXPECT_THAT(product.changed(product.serial, rectified(0)), matches(want, shape));
+    EXPECT_EQ(compare(product.changed(product.serial, rectified(1e-5F)), want, shape).mismatches,
+              static_cast<std::size_t>(std::ranges::count(want, 0)));
+  }
+}
+
+TEST(Cancellation, DoesNotExcuseAnOffsetOrADroppedBias) {
+  const Product product(64, 64, 1, Terms::normal, 11);
+  const auto stored = [&](const Product::Change& change) {
+    std::vector<BFloat16> values;
+    for (const float value : product.changed(product.exact, change)) values.emplace_back(value);
+    return values;
+  };
+  const auto plain = [](float x, auto, auto) { return x; };
+  EXPECT_FALSE(compare(stored([](float x, auto, auto) { return x + 2e-3F; }), stored(plain)));
+  const auto with_bias = [](float x, auto, auto j) { return x + (j % 3 == 0 ? 2e-3F : -2e-3F); };
+  EXPECT_FALSE(compare(stored(plain), stored(with_bias), {64, 64}));
+}
+
+TEST(Cancellation, MayBeCommonInAnActivation) {
+  const Product product(64, 64, 64, Terms::normal, 12);
+  const auto gelu = []<class T>(T x) {
+    return x / 2 * (1 + std::tanh(T(0.7978845608028654) * (x + T(0.044715) * x * x * x)));
+  };
+  const std::vector<float> want = product.changed(
+      product.exact, [&](float x, auto, auto) { return static_cast<float>(gelu(double{x / 4})); });
+  const auto leaky = [](float x, auto, auto) { return x > 0 ? x : x / 100; };
+  const auto in_float = [&](float x, auto, auto) { return gelu(x / 4); };
+  const auto with_tail_doubled = [&](float x, auto, auto) {
+    return gelu(x / 4) * (x < -16 ? 2 : 1);
+  };
+  for (const Shape& shape : product.shapes()) {
+    EXPECT_THAT(product.changed(product.exact, in_float), matches(want, shape));
+    EXPECT_FALSE(compare(product.changed(product.exact, with_tail_doubled), want, shape));
+  }
+  EXPECT_THAT(product.changed(product.serial, leaky),
+              matches(product.changed(product.exact, leaky), {64, 64}));
 }
 
 TEST(Cancellation, IsSeenThroughSixteenBitResults) {

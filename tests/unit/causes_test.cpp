@@ -163,6 +163,11 @@ TEST(Cause, OfNanBesideZerosIsOverflowOnlyIfItHitsTheLargest) {
   EXPECT_NE(cause(false), Cause::overflow);
 }
 
+TEST(Cause, IsOverflowAndNotRoundingIfANarrowTypeMadeInfinities) {
+  EXPECT_SAYS(explain(50, 40, FAULT(static_cast<float>(Half(at(i, j))))),
+              "overflow: the data has passed through float16");
+}
+
 TEST(Cause, IsNotUnwrittenWhereTheKernelHasWritten) {
   const auto poisoned = std::bit_cast<float>(0xA5A5A5A5);
   const auto zeros_and_poison = [=](const auto& at, std::size_t i, std::size_t j) {

@@ -124,8 +124,8 @@ TEST(Rewrite, RefusesBracketsPastTheLimitOfNesting) {
 
 TEST(Pasted, ACommentEndsAtItsLineThoughItsLastByteIsABackslash) {
   EXPECT_EQ(with_comments_ended("a; // \x95\\\nb; // \x94\\\n"), "a; // \x95 \nb; // \x94 \n");
-  for (const char* const kept : {"// \u4E2D\\\nb;", "// \x95 \\\nb;", "\"// \x95\\\nb\";",
-                                 "#define A /* \xE9 */ caf\xE9\\\n1"})
+  for (const char* const kept : {"// \u4E2D\\\nb;", "// \x95 \\\nb;", "// \xD6\xD0\\\nb;",
+                                 "\"// \x95\\\nb\";", "#define A /* \xE9 */ caf\xE9\\\n1"})
     EXPECT_EQ(with_comments_ended(kept), kept);
 }
 

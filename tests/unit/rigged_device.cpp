@@ -67,7 +67,7 @@ class RiggedQueue final : public Queue {
     if (rigging_->before("upload")) real().upload(to, from);
   }
   void download(void* to, Span from) override {
-    if (rigging_->finishes_early) {
+    if (rigging_->finishes_early && copies_ > 4) {
       held_ = [&queue = real(), to, from] { queue.download(to, from); };
       return;
     }
@@ -78,6 +78,7 @@ class RiggedQueue final : public Queue {
     static_cast<std::byte*>(to)[static_cast<std::size_t>(place)] ^= std::byte{1};
   }
   void copy(Span to, Span from) override {
+    ++copies_;
     if (rigging_->before("copy")) real().copy(to, from);
   }
   void fill(Span to, std::span<const std::byte> pattern) override {
@@ -127,8 +128,11 @@ class RiggedQueue final : public Queue {
 
   std::unique_ptr<Queue> real_;
   Shared rigging_;
-  std::function<void()> held_;  // Only if the rigging finishes early, which takes one thread.
+  // Only a download behind many copies is held back. Staged transfers, which use a queue from
+  // several threads at once, thus never write these two.
+  std::function<void()> held_;
   bool is_flushed_ = false;
+  std::atomic<int> copies_ = 0;
 };
 
 class RiggedDevice final : public Device {

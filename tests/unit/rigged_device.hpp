@@ -21,7 +21,8 @@ struct Rigging {
   std::size_t max_kernel_threads = SIZE_MAX;
   /// Whether the host can reach its memory with no copy.
   bool maps = false;
-  /// As on Rusticl 22.3, waiting for a queue misses a download that an event has flushed.
+  /// As on Rusticl 22.3, waiting for a queue misses a download that an event has flushed,
+  /// if much work is ahead of it.
   bool finishes_early = false;
   /// The time between any two events is zero.
   bool has_stopped_clock = false;

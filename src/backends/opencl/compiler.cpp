@@ -43,8 +43,18 @@ std::string binary_of(const Context& context, cl_program program) {
   return binaries.at(ours == devices.end() ? 0 : static_cast<std::size_t>(ours - devices.begin()));
 }
 
+/// Some drivers add these to every build.
+std::string options_from_environment() {
+  return environment("POCL_EXTRA_BUILD_FLAGS") + environment("AMD_OCL_BUILD_OPTIONS") +
+         environment("AMD_OCL_BUILD_OPTIONS_APPEND");
+}
+
 Binary read_binary(const Context& context, const Source& source, cl_program program) {
-  return {binary_of(context, program), log_of(context, source, program), list_kernels(program)};
+  return {.code = binary_of(context, program),
+          .log = log_of(context, source, program),
+          .kernels = list_kernels(program),
+          // They can lead the driver to headers that Ferry never sees.
+          .may_be_cached = options_from_environment().empty()};
 }
 
 /// NVIDIA's compiler writes argument info that its own assembler rejects if some kernel has no
@@ -71,11 +81,7 @@ std::string compiler_identity(const Context& context) {
   for (const int fact : {CL_DEVICE_NAME, CL_DEVICE_VERSION, CL_DRIVER_VERSION}) {
     facts.push_back(query_text(api().clGetDeviceInfo, device, fact));
   }
-  // Drivers that take options from the environment.
-  for (const char* variable :
-       {"POCL_EXTRA_BUILD_FLAGS", "AMD_OCL_BUILD_OPTIONS", "AMD_OCL_BUILD_OPTIONS_APPEND"}) {
-    facts.push_back(environment(variable));
-  }
+  facts.push_back(options_from_environment());
   return join(facts, "\n");
 }
 

@@ -37,6 +37,7 @@ class Checking final : public check::Recorder {
   Checking() : journal_(standins::map_journal(standins::open_journal().get())) {
     if (journal_ && journal_->reader != Journal::Reader::ferry_run) {
       log_.emplace(*journal_);
+      running_.emplace();
     } else {
       own_journal_ = new standins::OwnJournal(Journal::Reader::checked_program);
       journal_ = &**own_journal_;
@@ -63,8 +64,15 @@ class Checking final : public check::Recorder {
     if (log_) log_->set_settled(is_settled);
   }
 
-  void before_fork() { forking_.emplace(checker->baton()); }
-  void in_parent() { forking_.reset(); }
+  void before_fork() {
+    forking_.emplace(checker->baton());
+    // The child must have its mark from the start, since its parent may end at once.
+    if (own_journal_) running_.emplace();
+  }
+  void in_parent() {
+    if (own_journal_) running_.reset();
+    forking_.reset();
+  }
   void in_child() {
     process_ = getpid();
     own_journal_ = nullptr;
@@ -77,7 +85,14 @@ class Checking final : public check::Recorder {
   std::optional<int> hand_in(End end, std::optional<int> status = {}) {
     // The child of a vfork shares this memory with its parent.
     if (getpid() != process_ || has_ended_.exchange(true)) return {};
+    const bool is_outlived = own_journal_ && (end == End::exit || end == End::abrupt_exit) &&
+                             !standins::RunningMark::wait_for_all();
     check::Report report = conclude(end == End::exit);
+    if (is_outlived) {
+      report.doubt =
+          fmt::format("a process that the program started was still running {} s after its end",
+                      standins::grace_seconds);
+    }
     const std::optional<int> instead = is_under_ferry() ? std::nullopt : show(report, end, status);
     has_ended_ = end != End::exec;  // That may fail.
     return instead;
@@ -138,6 +153,7 @@ class Checking final : public check::Recorder {
   Journal* journal_;
   const standins::OwnJournal* own_journal_ = nullptr;  // Either this or the log.
   std::optional<standins::FindingsLog> log_;
+  std::optional<standins::RunningMark> running_;
   std::string report_pattern_;
   pid_t process_ = getpid();
   std::atomic<bool> has_ended_ = false;
@@ -173,7 +189,10 @@ void on_broken_pipe(int signal) {
 }
 
 void start() {
+  // Under a limit on the size of files, making the journal should fail with a reason.
+  const auto on_file_too_large = std::signal(SIGXFSZ, SIG_IGN);
   checking = new Checking;
+  std::signal(SIGXFSZ, on_file_too_large);
   on_exit(at_exit, nullptr);
   pthread_atfork([] { checking->before_fork(); }, [] { checking->in_parent(); },
                  [] { checking->in_child(); });

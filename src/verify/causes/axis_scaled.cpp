@@ -244,7 +244,9 @@ Diagnosis describe_lines(const Evidence& evidence, const Grouping& grouping, Mod
 }
 
 bool can_fit_lines(const Evidence& evidence) {
-  return evidence.format.parts == 1 && evidence.comparison.mismatches() >= 8;
+  // A line would fit errors in the last bit or two only by chance.
+  return evidence.format.parts == 1 && evidence.comparison.mismatches() >= 8 &&
+         (evidence.format.is_integer() || evidence.typical_share() > 2 * evidence.format.epsilon);
 }
 
 }  // namespace

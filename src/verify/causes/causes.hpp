@@ -39,6 +39,8 @@ Answer test_reordered(const Evidence& evidence);
 Answer test_edge(const Evidence& evidence);
 Answer test_biased(const Evidence& evidence);
 
+/// The type, if every mismatch is the expected value stored in a narrower one.
+std::optional<NumberType> narrowed_to(const Evidence& evidence);
 /// Whether got has exactly want's values.
 bool is_permutation(const Comparison& comparison);
 

@@ -35,6 +35,13 @@ bool lies_beside_overflow(const Comparison& comparison, std::size_t index, std::
 Answer test_overflow(const Evidence& evidence) {
   const Comparison& comparison = evidence.comparison;
   if (evidence.format.is_integer()) return {};
+  const bool has_infinity = std::isinf(comparison.deviations[comparison.worst()].got);
+  if (const std::optional<NumberType> type = has_infinity ? narrowed_to(evidence) : std::nullopt) {
+    return Diagnosis{
+        fmt::format("the data has passed through {}, and its largest values have become infinite",
+                    to_string(*type)),
+        "Keep it in a type with more range, or scale it down first."};
+  }
   // Lines that come close to overflowing lose a little precision.
   const auto fits = [&](std::size_t index) {
     const auto [got, want, error] = comparison.deviations[index];

@@ -24,27 +24,6 @@ double typical_size(const Indices& indices, const auto& value_at) {
   return median_of(std::move(sizes));
 }
 
-/// The type, if every mismatch is the expected value stored in a narrower one.
-std::optional<NumberType> narrowed_to(const Evidence& evidence) {
-  const Comparison& comparison = evidence.comparison;
-  if (evidence.format.parts != 1 || comparison.mismatches() < 4) return {};
-  const auto fits = [&]<class Narrow>(Narrow) {
-    return visit_type(comparison.got.type, [&]<class T>(T) {
-      if constexpr (std::is_floating_point_v<T> && sizeof(Narrow) < sizeof(T)) {
-        const auto is_narrowed = [&](std::size_t index) {
-          const auto narrow = static_cast<float>(static_cast<Narrow>(comparison.want.as<T>(index)));
-          return comparison.got.as<T>(index) == narrow;
-        };
-        return comparison.count_failing(is_narrowed, 0) == 0;
-      }
-      return false;
-    });
-  };
-  if (fits(BFloat16{})) return NumberType::bfloat16;
-  if (fits(Half{})) return NumberType::float16;
-  return fits(float{}) ? std::optional(NumberType::float32) : std::nullopt;
-}
-
 /// The surveyed elements that arithmetic has made: no zeros, masks or infinities.
 Indices computed_elements(const Evidence& evidence) {
   const Deviations& deviations = evidence.comparison.deviations;
@@ -122,6 +101,26 @@ bool is_random(const Evidence& evidence, Indices computed) {
 }
 
 }  // namespace
+
+std::optional<NumberType> narrowed_to(const Evidence& evidence) {
+  const Comparison& comparison = evidence.comparison;
+  if (evidence.format.parts != 1 || comparison.mismatches() < 4) return {};
+  const auto fits = [&]<class Narrow>(Narrow) {
+    return visit_type(comparison.got.type, [&]<class T>(T) {
+      if constexpr (std::is_floating_point_v<T> && sizeof(Narrow) < sizeof(T)) {
+        const auto is_narrowed = [&](std::size_t index) {
+          const auto narrow = static_cast<float>(static_cast<Narrow>(comparison.want.as<T>(index)));
+          return comparison.got.as<T>(index) == narrow;
+        };
+        return comparison.count_failing(is_narrowed, 0) == 0;
+      }
+      return false;
+    });
+  };
+  if (fits(BFloat16{})) return NumberType::bfloat16;
+  if (fits(Half{})) return NumberType::float16;
+  return fits(float{}) ? std::optional(NumberType::float32) : std::nullopt;
+}
 
 Answer test_rounding(const Evidence& evidence) {
   const Comparison& comparison = evidence.comparison;

@@ -55,7 +55,7 @@ bool is_beyond_chance(const Evidence& evidence, const auto& slack) {
   const Comparison& comparison = evidence.comparison;
   double sum = 0;
   double most = 0;
-  bool is_beyond_rounding = false;
+  std::size_t beyond_rounding = 0;
   for (const std::size_t sample : evidence.samples) {
     const auto effect =
         static_cast<double>(std::abs(comparison.got[sample] - comparison.want[sample]));
@@ -64,10 +64,10 @@ bool is_beyond_chance(const Evidence& evidence, const auto& slack) {
     if (!std::isfinite(bits) || bits < 0) continue;
     sum += bits;
     most = std::max(most, bits);
-    is_beyond_rounding |= effect > 4 * evidence.format.epsilon * size;
+    beyond_rounding += effect > 4 * evidence.format.epsilon * size;
   }
   const bool is_all = comparison.mismatches() == comparison.size();
-  return is_beyond_rounding && comparison.mismatches() > 2 &&
+  return beyond_rounding * 4 > evidence.samples.size() && comparison.mismatches() > 2 &&
          sum - most >= (is_all ? 4 : convincing);
 }
 

@@ -1,5 +1,6 @@
 // Run as `endings STEP...`. It takes the steps in turn, so a test can put a fault before or after
 // any way of starting or ending a process.
+#include <errno.h>
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -56,6 +57,8 @@ void take(char** step) {
   if (name == "detach") fork_and(false);
   if (name == "idle-child") fork_a_child_that_ends();
   if (name == "exec-self") exec_self(step);
+  if (name == "exec-by-name") execl(program_invocation_name, "again", step[1], nullptr);
+  if (name == "linger") sleep(4);
   if (name == "exec-true") execlp("true", "true", nullptr);
   if (name == "exec-absent") execl("/absent", "absent", nullptr);
   if (name == "_exit") _exit(0);
@@ -64,7 +67,6 @@ void take(char** step) {
   if (name == "exit-3") exit(3);
   if (name == "kill") raise(SIGKILL);
   if (name == "sleep") usleep(200'000);
-  if (name == "pause") pause();
   if (name == "no-writing") forbid_writing_files();
   if (name == "chatter") printf("%1000000s\n", "");
 }
