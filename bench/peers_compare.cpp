@@ -44,7 +44,7 @@ const std::vector<Case> cases{
     {"rounded",           Cause::rounding,   VALUE(want[i] * (1 + (garbage(i) - 1.5F) * 1e-4F))},
     {"last column",       Cause::edge,       VALUE(i % side == side - 1 ? garbage(i) : want[i])},
     {"shuffled",          Cause::reordered,  VALUE(want[i ^ 0x555])},
-    {"garbage",           Cause::unknown,    VALUE(want[i] * garbage(i))},
+    {"garbage",           Cause::unknown,    VALUE(want[i] * (garbage(i) - 0.5F))},
 };
 // clang-format on
 
