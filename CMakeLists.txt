@@ -11,6 +11,7 @@ set(FERRY_SANITIZE "" CACHE STRING "A list for -fsanitize=, such as address,unde
 include(GNUInstallDirs)
 include(cmake/Settings.cmake)
 include(cmake/Embed.cmake)
+include(cmake/Folders.cmake)
 include(cmake/Unity.cmake)
 
 add_subdirectory(src)

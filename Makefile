@@ -1,7 +1,7 @@
 # A thin front for CMakePresets.json. OPTIONS goes to CMake, as in OPTIONS=-DFERRY_WERROR=ON.
 PREFIX ?= /usr/local
 
-.PHONY: all run test test-aarch64 test-rusticl test-long sanitize lint peers install package clean
+.PHONY: all run test test-aarch64 test-rusticl test-long lint peers install package clean
 .NOTPARALLEL:
 
 # $(call configure,PRESET,PACKAGE GROUPS,MORE OPTIONS)
@@ -19,10 +19,11 @@ run:
 	cmake --build --preset release --target ferry_command
 	build/bin/ferry selftest
 
+# Each behaviour once, on each kind of device, and under the sanitizers where they can find something.
 test:
 	$(call configure,release,opencl test package,-DFERRY_TESTS=ON)
-	cmake --build --preset release
-	ctest --preset release
+	scripts/phase build cmake --build --preset release --target quick_tier
+	scripts/phase tests ctest --preset release --label-regex quick
 
 test-aarch64:
 	scripts/fetch-aarch64
@@ -35,22 +36,21 @@ test-rusticl:
 	cmake --build --preset release
 	scripts/test-rusticl
 
-# What takes too long for every change: most of an hour.
-test-long: test test-rusticl
-	cmake -DSOURCE_DIR="$(CURDIR)" -DBUILD_DIR="$(CURDIR)/build" -P tests/install/fetch_test.cmake
-	for parser in npy rewrite signatures values; do \
-	  tests/fuzz/run build/bin/fuzzer $$parser -max_total_time=300 || exit; done
-	build/bin/soak cpu 600
-	build/bin/soak opencl 600
-
-sanitize:
-	$(call configure,sanitize,opencl test)
-	cmake --build --preset sanitize
-	ctest --preset sanitize
+# What `make test` leaves out: every device, compiler and sanitizer with every test, the fuzzers, and the peers' builds.
+test-long:
+	$(call configure,release,opencl test package peers rusticl,-DFERRY_TESTS=ON -DFERRY_PEERS=ON)
+	$(call configure,sanitize)
+	scripts/phase "release build" cmake --build --preset release
+	scripts/phase "release tests" ctest --preset release --label-exclude quick
+	scripts/phase "sanitized build" cmake --build --preset sanitize
+	scripts/phase "sanitized tests" ctest --preset sanitize
+	$(MAKE) lint LINT=--analyze
+	scripts/phase Rusticl scripts/test-rusticl
+	scripts/phase "fuzzers and soak" ctest --preset release --build-config Endurance --label-regex endurance
 
 lint:
-	$(call configure,release,test peers lint,-DFERRY_TESTS=ON -DFERRY_PEERS=ON)
-	scripts/lint
+	$(call configure,lint,test peers lint)
+	scripts/phase lint scripts/lint $(LINT)
 
 peers:
 	$(call configure,release,peers,-DFERRY_PEERS=ON)

@@ -1,4 +1,4 @@
-#include "contest.hpp"
+#include "harness.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -81,12 +81,12 @@ Contender Rotation::contender(std::string name, const Floats& want,
   return {std::move(name), run_in_turn, verify};
 }
 
-int run(const char* device_id, const std::function<void(const ferry::Device&)>& contests) try {
+int run(const char* device_id, const std::function<void(const ferry::Device&)>& benchmarks) try {
   const auto device = ferry::Device::open(device_id);
   const ferry::DeviceInfo& info = device.info();
   std::printf("%s: %s, %zu units, %s\n", info.id.c_str(), info.name.c_str(), info.compute_units,
               info.driver.c_str());
-  contests(device);
+  benchmarks(device);
   return 0;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());

@@ -50,7 +50,7 @@ class Rotation {
   std::size_t sets_;
 };
 
-/// Prints the device, runs `contests`, and turns an exception into an exit status.
-int run(const char* device_id, const std::function<void(const ferry::Device&)>& contests);
+/// Prints the device, runs `benchmarks`, and turns an exception into an exit status.
+int run(const char* device_id, const std::function<void(const ferry::Device&)>& benchmarks);
 
 }  // namespace peers

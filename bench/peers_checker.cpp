@@ -1,7 +1,7 @@
 // The checker beside Oclgrind's check for races, on a transpose in tiles of 16 x 16.
 #include <cstdio>
 
-#include "contest.hpp"
+#include "harness.hpp"
 #include "process.hpp"
 
 namespace peers {

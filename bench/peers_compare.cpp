@@ -7,7 +7,7 @@
 #include <cstring>
 #include <fstream>
 
-#include "contest.hpp"
+#include "harness.hpp"
 
 namespace peers {
 namespace {
@@ -59,7 +59,7 @@ double peak_megabytes(bool restarts) {
   return kibibytes * 1024 / 1e6;
 }
 
-void contests(const ferry::Device&) {
+void benchmarks(const ferry::Device&) {
   const Floats want = random_floats(count);
   const Floats same(want.begin(), want.end());
   Floats got(count);
@@ -93,4 +93,4 @@ void contests(const ferry::Device&) {
 }  // namespace
 }  // namespace peers
 
-int main() { return peers::run("cpu", peers::contests); }
+int main() { return peers::run("cpu", peers::benchmarks); }

@@ -6,7 +6,7 @@
 #include <memory>
 #include <numeric>
 
-#include "contest.hpp"
+#include "harness.hpp"
 #include "permute_suite.hpp"
 #include "team.hpp"
 

@@ -4,8 +4,8 @@
 
 #include <array>
 
-#include "contest.hpp"
 #include "cuda_kernels.hpp"
+#include "harness.hpp"
 
 namespace peers {
 namespace {

@@ -4,7 +4,7 @@
 #include <cstdio>
 #include <filesystem>
 
-#include "contest.hpp"
+#include "harness.hpp"
 #include "process.hpp"
 #include "team.hpp"
 

@@ -8,8 +8,8 @@
 #include <memory>
 #include <random>
 
-#include "contest.hpp"
 #include "cuda_kernels.hpp"
+#include "harness.hpp"
 
 namespace {
 

@@ -6,8 +6,8 @@
 #include <cstdio>
 #include <memory>
 
-#include "contest.hpp"
 #include "cuda_kernels.hpp"
+#include "harness.hpp"
 
 namespace peers {
 namespace {

@@ -17,7 +17,7 @@ struct PermuteCase {
 
 inline std::vector<PermuteCase> permute_suite() {
   return {
-#include "../src/tools/permute_cases.inc"
+#include "../cli/bench/permute_cases.inc"
   };
 }
 

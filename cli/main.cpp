@@ -1,61 +1,20 @@
-#include "arguments.hpp"
-#include "completion.hpp"
-#include "tools/cc.hpp"
+#include <algorithm>
+#include <csignal>
+
+#include "cli/bench/bench_command.hpp"
+#include "cli/cc/cc_command.hpp"
+#include "cli/check/check_command.hpp"
+#include "cli/compare/compare_command.hpp"
+#include "cli/completion/completion_command.hpp"
+#include "cli/devices/devices_command.hpp"
+#include "cli/launch/launch_command.hpp"
+#include "cli/parser.hpp"
+#include "cli/permute/permute_command.hpp"
+#include "cli/run/run_command.hpp"
+#include "cli/selftest/selftest_command.hpp"
 
 namespace ferry::cli {
 namespace {
-
-/// The flags add to what the environment asks for.
-check::Options options_of(const CheckArguments& arguments) {
-  check::Options options = check::Options::from_environment();
-  for (const std::string& list : arguments.suppressed)
-    options.suppressed.merge(check::parse_kinds(list));
-  options.obeys_comments &= !arguments.ignores_comments;
-  options.gives_advice |= arguments.gives_advice;
-  options.block_seconds = arguments.block_seconds.value_or(options.block_seconds);
-  return options;
-}
-
-/// For work that may start compilers: an interrupt leaves none running, and none of their files.
-int tidily(const std::function<Status()>& work, const Output& output) {
-  const tools::Ending ending = tools::run_tidily({}, [&]() -> int {
-    // With the exit handlers of drivers and profilers.
-    std::exit(static_cast<int>(output.attempt(work)));
-  });
-  if (ending.cause == tools::Ending::Cause::signal) tools::end_by(ending.code);
-  return ending.code;
-}
-
-/// nvcc's arguments are not CLI11's kind, so `ferry cc` has only its help from there.
-int cc(const Words& arguments, const Output& output) {
-  if (arguments == Words{"--version"} || arguments == Words{"-V"}) {
-    // Build scripts read the release from this line.
-    std::cout
-        << "ferry " FERRY_VERSION
-           ", standing in for nvcc on the CPU\nCuda compilation tools, release 13.0, V13.0.0\n";
-    return static_cast<int>(Status::ok);
-  }
-  const tools::BuildRequest request = tools::parse_nvcc_flags(arguments);
-  const auto build = [&] {
-    tools::cc(request);
-    return Status::ok;
-  };
-  const int status = tidily(build, output);
-  if (status == 0) tools::start_if_asked(request);
-  return status;
-}
-
-/// For the commands whose exit status is Ferry's own.
-Status perform(const std::string& name, Arguments& arguments, const Output& output) {
-  const std::string& device = arguments.device;
-  if (name == "devices") return devices(device, output);
-  if (name == "selftest") return selftest(device, arguments.seed, output);
-  if (name == "bench") return bench(device, arguments.ops, arguments.bench, output);
-  if (name == "permute") return permute(device, arguments.permute, output);
-  if (name == "compare") return compare(arguments.compare, arguments.comparison, output);
-  arguments.launch.kernel.device = device;
-  return launch(arguments.launch, arguments.comparison, arguments.limits, output);
-}
 
 /// Or the report of an earlier run would pass for this one's. Any other word may name an input.
 void report_wrong_usage(const Words& words, Output::Blank blank, const char* message) {
@@ -73,68 +32,41 @@ void report_wrong_usage(const Words& words, Output::Blank blank, const char* mes
   output.report_failure(message, parts);
 }
 
-Words possible_files(const Arguments& arguments, const Words& build_arguments, const Words& rest) {
-  Words files{arguments.permute.in, arguments.permute.out, arguments.compare.got,
-              arguments.compare.want, arguments.comparison.picture};
-  for (const Words& more : {arguments.launch.files(), build_arguments, rest})
-    files.insert(files.end(), more.begin(), more.end());
-  return files;
-}
-
-int dispatch(Words words) {
-  Arguments arguments;
-  CLI::App app("Takes data to an accelerator, runs a kernel, and brings the result back.", "ferry");
-  declare_commands(app, arguments);
-
-  // What CLI11 must not see: a program's own arguments, and nvcc's.
-  std::string name = words.empty() ? "" : words.front();
-  const bool wants_help = words.size() == 2 && (words[1] == "--help" || words[1] == "-h");
-  const bool runs_program = name == "run" || name == "check";
-  const Output::Blank blank = runs_program ? blank_run_report : nullptr;
-  const auto own_end = name == "cc" && !wants_help ? words.begin() + 1
-                       : runs_program              ? std::ranges::find(words, "--")
-                                                   : words.end();
-  const Words rest(own_end + (runs_program && own_end != words.end() ? 1 : 0), words.end());
-  try {
-    app.parse(Words(std::make_reverse_iterator(own_end), words.rend()));
-  } catch (const CLI::ParseError& error) {
-    if (app.exit(error) == 0) return static_cast<int>(Status::ok);
-    report_wrong_usage(words, blank, error.what());
-    return static_cast<int>(Status::not_done);
-  }
-
-  if (app.get_subcommands().empty()) {
-    std::cerr << app.help();
-    return static_cast<int>(Status::not_done);
-  }
-  const CLI::App& command = *app.get_subcommands().front();
-  name = command.get_name();
-  const Words build_arguments = command.remaining();
-
+int run_command(Command& command) {
   // Until the report's path is known to be safe, no failure is written there.
   Output output;
   try {
-    const Output asked(arguments.json, blank);
-    asked.check_report(possible_files(arguments, build_arguments, rest));
+    Words files = command.files();
+    for (const Words& more : {command.nvcc_words, command.program_words})
+      files.insert(files.end(), more.begin(), more.end());
+    const Output asked(command.json_path, command.description.blank_report);
+    asked.check_report(files);
     output = asked;
     output.void_old_report();
-    if (name == "cc") return cc(rest, output);
-    if (name == "run") return run({build_arguments, rest, arguments.limits}, output);
-    if (name == "check")
-      return run({.build_arguments = build_arguments,
-                  .program_arguments = rest,
-                  .limits = arguments.limits,
-                  .checks = options_of(arguments.check)},
-                 output);
-    if (name == "selftest" || name == "bench" || name == "permute")
-      return tidily([&] { return perform(name, arguments, output); }, output);
-    if (name != "completion") return static_cast<int>(perform(name, arguments, output));
-    output.line("", completion_script(app, arguments.shell));
-    return static_cast<int>(Status::ok);
+    return command.run(output);
   } catch (const std::exception& error) {
     output.failure(error);
     return static_cast<int>(Status::not_done);
   }
+}
+
+int dispatch(const Words& words) {
+  // In the order of the help.
+  Commands commands;
+  for (const auto make : {make_devices_command, make_selftest_command, make_bench_command,
+                          make_run_command, make_check_command, make_cc_command,
+                          make_launch_command, make_compare_command, make_permute_command})
+    commands.push_back(make());
+  commands.push_back(make_completion_command(commands));
+
+  const Parsed parsed = parse(commands, words);
+  if (parsed.command) return run_command(*parsed.command);
+  if (!parsed.error.empty()) {
+    const Command* const meant = find_command(commands, words);
+    report_wrong_usage(words, meant ? meant->description.blank_report : nullptr,
+                       parsed.error.c_str());
+  }
+  return static_cast<int>(parsed.status);
 }
 
 }  // namespace

@@ -1,40 +1,20 @@
 #pragma once
 
-#include <CLI/CLI.hpp>
-#include <optional>
-#include <string>
-#include <vector>
-
-#include "commands.hpp"
+#include "cli/common/command.hpp"
 
 namespace ferry::cli {
 
-using Words = std::vector<std::string>;
-
-struct CheckArguments {
-  Words suppressed;
-  bool ignores_comments = false;
-  bool gives_advice = false;
-  std::optional<double> block_seconds;
+struct Parsed {
+  /// With its options filled in. Null if there is nothing to run: then the help, the version or an
+  /// error has been printed.
+  Command* command = nullptr;
+  Status status = Status::ok;
+  std::string error{};  ///< What is wrong with the words, if anything.
 };
 
-/// What the command line says, for whichever command it names.
-struct Arguments {
-  std::string device;
-  std::string json;
-  std::string shell;
-  std::optional<std::uint64_t> seed;
-  Words ops;
-  tools::BenchOptions bench;
-  tools::Limits limits;
-  CheckArguments check;
-  PermuteRequest permute;
-  CompareRequest compare;
-  ComparisonOptions comparison;
-  tools::LaunchRequest launch;
-};
+/// Null if the first word names none.
+Command* find_command(const Commands& commands, const Words& words);
 
-/// Gives `app` every command and option. Parsing then fills in `arguments`.
-void declare_commands(CLI::App& app, Arguments& arguments);
+Parsed parse(const Commands& commands, const Words& words);
 
 }  // namespace ferry::cli

@@ -4,13 +4,13 @@ set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/ferry)
 install(TARGETS ferry EXPORT ferry INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(TARGETS ferry_command)
 install(DIRECTORY include/ferry TYPE INCLUDE)
-install(TARGETS ferry_cudart ferry_cnrt_both ferry_device ferry_opencl
+install(TARGETS ferry_cudart ferry_cnrt_both ferry_sdk_cuda_device ferry_sdk_opencl
         DESTINATION ${CMAKE_INSTALL_LIBDIR}/ferry/sim)
 install(TARGETS ferry_cnrt_strict_4 DESTINATION ${CMAKE_INSTALL_LIBDIR}/ferry/sim/cnrt-4)
 install(TARGETS ferry_cnrt_strict_6 DESTINATION ${CMAKE_INSTALL_LIBDIR}/ferry/sim/cnrt-6)
 install(DIRECTORY ${sim_dir}/include DESTINATION ${CMAKE_INSTALL_LIBDIR}/ferry/sim)
 install(FILES ${sim_dir}/libcudart.so ${sim_dir}/program.map DESTINATION ${CMAKE_INSTALL_LIBDIR}/ferry/sim)
-install(FILES cli/ferry.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME ferry)
+install(FILES cli/completion/ferry.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME ferry)
 install(FILES CHANGELOG.md README.md README.zh-CN.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC USE_SOURCE_PERMISSIONS)
 

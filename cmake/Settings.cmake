@@ -16,7 +16,8 @@ add_compile_options($<$<CONFIG:>:-O2>)
 
 find_program(FERRY_CCACHE ccache)
 if(FERRY_CCACHE AND PROJECT_IS_TOP_LEVEL AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-  set(CMAKE_CXX_COMPILER_LAUNCHER ${FERRY_CCACHE})
+  # In its depend mode, a miss costs no extra run of the preprocessor.
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_DEPEND=1 ${FERRY_CCACHE})
 endif()
 
 set(ferry_warnings -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conversion

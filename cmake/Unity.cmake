@@ -13,7 +13,8 @@ function(ferry_unite_folders directory)
     foreach(source IN LISTS sources)
       # Highway includes such a file in itself, once for each instruction set.
       file(STRINGS ${directory}/${source} is_simd REGEX "foreach_target.h" LIMIT_COUNT 1)
-      if(NOT is_simd)
+      get_property(chosen SOURCE ${directory}/${source} DIRECTORY ${directory} PROPERTY UNITY_GROUP)
+      if(NOT is_simd AND NOT chosen)
         # Clang's analyzer looks into the included files only under this name.
         cmake_path(GET source PARENT_PATH folder)
         string(MAKE_C_IDENTIFIER "UnifiedSource/${folder}" group)

@@ -5,89 +5,81 @@ find_package(hwy 1 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(PNG 1.6 REQUIRED)
 find_package(Threads REQUIRED)
-find_path(FERRY_DW_INCLUDE_DIR elfutils/libdw.h REQUIRED)
+find_path(FERRY_DW_INCLUDE_DIR elfutils/libdwfl.h REQUIRED)
 find_library(FERRY_DW_LIBRARY dw REQUIRED)
 find_library(FERRY_ELF_LIBRARY elf REQUIRED)
 find_path(FERRY_OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
 find_path(FERRY_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 find_library(FERRY_XXHASH_LIBRARY NAMES libxxhash.a xxhash REQUIRED)
 
-# What the library shares with the stand-in CUDA runtime.
-add_library(ferry_executor OBJECT
-  core/bitmap.cpp
-  core/error.cpp
-  core/files.cpp
-  core/host.cpp
-  core/map.cpp
-  core/symbols.cpp
-  core/text.cpp
-  core/thread_pool.cpp
-  core/unicode.cpp)
-ferry_add_folders(ferry_executor sim sim/checker sim/checks sim/checks/races)
-target_include_directories(ferry_executor PUBLIC . ../include)
-# These have CUDA's names and habits, and are checked with the programs that use them.
-target_include_directories(ferry_executor SYSTEM PUBLIC sim/include PRIVATE ${FERRY_DW_INCLUDE_DIR})
-target_link_libraries(ferry_executor
-  PUBLIC Boost::context fmt::fmt Threads::Threads ${FERRY_DW_LIBRARY} ${FERRY_ELF_LIBRARY}
-  PRIVATE nlohmann_json::nlohmann_json)
+# The folders, lowest first. cmake/Folders.cmake holds each to what it says it uses.
 
-if(FERRY_SANITIZE)
-  # The checker runs for each access of a kernel, which makes sim the longest sanitized test.
-  target_compile_options(ferry_executor PRIVATE -O2)
-endif()
-
-add_library(ferry_objects OBJECT
-  core/disk_cache.cpp
-  core/element.cpp
-  core/first_failure.cpp
-  core/library.cpp
-  core/process.cpp
-  core/shape.cpp
-  core/streaming.cpp)
-ferry_add_folders(ferry_objects
-  source backend backends/* runtime mirror ops/* verify verify/causes)
-ferry_embed(ferry_objects
-  ../include/ferry/kernel.h
-  sim/include/ferry_sim/probe.h
-  backends/opencl/probe.cl
-  ops/add/add.cu
-  ops/permute/registers.cu
-  ops/permute/tiles.cu)
-target_include_directories(ferry_objects SYSTEM
-  PUBLIC ${FERRY_OPENCL_INCLUDE_DIR}
-  PRIVATE ${FERRY_XXHASH_INCLUDE_DIR})
-target_compile_definitions(ferry_objects PUBLIC
+ferry_folder(core LINKS fmt::fmt hwy::hwy Threads::Threads ${FERRY_XXHASH_LIBRARY} ${CMAKE_DL_LIBS})
+target_include_directories(ferry_core PUBLIC . ../include)
+target_include_directories(ferry_core SYSTEM PRIVATE ${FERRY_XXHASH_INCLUDE_DIR})
+target_compile_definitions(ferry_core PUBLIC
   FERRY_VERSION="${PROJECT_VERSION}"
   FERRY_LIBDIR="${CMAKE_INSTALL_LIBDIR}"
-  CL_TARGET_OPENCL_VERSION=200
-  CL_USE_DEPRECATED_OPENCL_1_2_APIS
   # The transpose keeps vectors in arrays, which those of unknown size cannot be. NEON serves there.
   "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV|HWY_SSSE3)")
-target_link_libraries(ferry_objects
-  PUBLIC ferry_executor hwy::hwy ${FERRY_XXHASH_LIBRARY} ${CMAKE_DL_LIBS}
-  PRIVATE nlohmann_json::nlohmann_json)
+
+ferry_folder(source USES core)
+ferry_embed(ferry_source ../include/ferry/kernel.h)
+
+ferry_folder(report USES core LINKS nlohmann_json::nlohmann_json)
+
+ferry_folder(executor USES core LINKS Boost::context)
+# Users' programs include these too, so they are checked with those.
+target_include_directories(ferry_executor SYSTEM PUBLIC executor/include)
+
+ferry_folder(compiler USES source)
+ferry_folder(compiler/driver USES compiler)
+
+ferry_folder(check/symbols USES executor report LINKS ${FERRY_DW_LIBRARY} ${FERRY_ELF_LIBRARY})
+target_include_directories(ferry_check_symbols SYSTEM PRIVATE ${FERRY_DW_INCLUDE_DIR})
+ferry_folder(check USES check/symbols)
+ferry_folder(check/rules/races USES check)
+ferry_folder(check/rules USES check/rules/races)
+ferry_folder(check/oclgrind USES report source)
+
+add_library(ferry_opencl_headers INTERFACE)
+target_include_directories(ferry_opencl_headers SYSTEM INTERFACE ${FERRY_OPENCL_INCLUDE_DIR})
+target_compile_definitions(ferry_opencl_headers INTERFACE
+  CL_TARGET_OPENCL_VERSION=200 CL_USE_DEPRECATED_OPENCL_1_2_APIS)
+
+add_subdirectory(sdk)
+
+ferry_folder(backends USES core)
+ferry_folder(backends/cpu USES backends check/rules compiler sdk/simulator)
+ferry_folder(backends/cuda USES backends source)
+ferry_embed(ferry_backends_cuda sdk/cuda/include/ferry_sim/probe.h)
+ferry_folder(backends/opencl USES backends source LINKS ferry_opencl_headers)
+ferry_embed(ferry_backends_opencl backends/opencl/probe.cl)
+ferry_folder(backends/mlu USES backends)
+
+ferry_folder(runtime USES backends/cpu backends/cuda backends/opencl backends/mlu)
+
+ferry_folder(mirror USES runtime)
+ferry_folder(ops USES runtime)
+ferry_folder(ops/add USES ops)
+ferry_embed(ferry_ops_add ops/add/add.cu)
+ferry_folder(ops/permute USES ops)
+ferry_embed(ferry_ops_permute ops/permute/registers.cu ops/permute/tiled_kernel.cu)
+ferry_folder(compare/diff USES core)
+ferry_folder(compare/causes USES compare/diff)
+ferry_folder(compare USES compare/causes)
+ferry_folder(measure USES runtime)
+
+ferry_folder(ndarray USES compare ops/permute LINKS PNG::PNG)
+ferry_folder(launch USES measure ndarray)
 
 # What users link: the public interface, and no other symbol.
 add_library(ferry SHARED)
 add_library(ferry::ferry ALIAS ferry)
-target_link_libraries(ferry PRIVATE ferry_objects ferry_executor)
+ferry_folders_under(public compare measure mirror ops/add ops/permute)
+ferry_link_whole(ferry ${public})
 target_include_directories(ferry PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_features(ferry PUBLIC cxx_std_20)
-# nodelete: the pool's threads run this library's code until the process ends.
-target_link_options(ferry PRIVATE
-  LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map LINKER:-z,nodelete)
+target_link_options(ferry PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
 set_target_properties(ferry PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
-
-# What the command and the tests link: all of the above with its insides, and the tools.
-add_library(ferry_internal STATIC
-  $<TARGET_OBJECTS:ferry_objects>
-  $<TARGET_OBJECTS:ferry_executor>
-  standins/findings_log.cpp
-  standins/journal.cpp)
-ferry_add_folders(ferry_internal tools tools/launch)
-ferry_embed(ferry_internal tools/tools.cu)
-target_link_libraries(ferry_internal PUBLIC ferry_objects PNG::PNG)
-
-add_subdirectory(standins)
-add_dependencies(ferry ferry_standins)
-add_dependencies(ferry_internal ferry_standins)
+add_dependencies(ferry ferry_sdk)

@@ -2,6 +2,9 @@ find_package(GTest REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(PNG REQUIRED)
 find_package(CUDAToolkit QUIET)
+include(Register.cmake)
+
+# The programs.
 
 add_library(test_support STATIC
   support/data.cpp support/devices.cpp support/expect.cpp support/main.cpp support/permutes.cpp
@@ -15,65 +18,117 @@ target_include_directories(workload PUBLIC . ../include)
 # Optimising the tests' own code would only make the build slow.
 add_compile_options(-O0)
 
-function(ferry_test name)
-  add_executable(${name} ${ARGN})
-  target_link_libraries(${name} PRIVATE test_support)
-  add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
-  # LeakSanitizer guesses at the thread-local blocks of loaded drivers, and crashes on a bad guess.
-  set_property(TEST ${name} PROPERTY ENVIRONMENT
-    ASAN_OPTIONS=intercept_tls_get_addr=0
-    LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.supp)
+# ferry_tests(NAME FOLDER...) compiles the tests of those folders as one unit, for NAME_tests.
+function(ferry_tests name)
+  add_library(${name}_objects OBJECT)
+  ferry_add_folders(${name}_objects ${ARGN})
+  get_property(sources TARGET ${name}_objects PROPERTY SOURCES)
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP UnifiedSource_${name})
+  target_link_libraries(${name}_objects PUBLIC test_support)
+  add_executable(${name}_tests)
+  target_link_libraries(${name}_tests PRIVATE ${name}_objects)
 endfunction()
 
-# Through the shared library and the public headers, on every device that is present.
-ferry_test(conformance_tests
-  conformance/add_test.cpp
-  conformance/arguments_test.cpp
-  conformance/cache_test.cpp
-  conformance/compile_test.cpp
-  conformance/cuda_language_test.cpp
-  conformance/device_test.cpp
-  conformance/fault_test.cpp
-  conformance/grid_test.cpp
-  conformance/mapping_test.cpp
-  conformance/memory_test.cpp
-  conformance/mirror_property_test.cpp
-  conformance/mirror_sharing_test.cpp
-  conformance/mirror_test.cpp
-  conformance/mirror_types_test.cpp
-  conformance/mlu_test.cpp
-  conformance/opencl_test.cpp
-  conformance/permute_test.cpp
-  conformance/queue_test.cpp
-  conformance/sim_test.cpp
-  conformance/transfer_test.cpp)
-target_link_libraries(conformance_tests PRIVATE workload ferry::ferry ${CMAKE_DL_LIBS})
-target_include_directories(conformance_tests SYSTEM PRIVATE ${FERRY_OPENCL_INCLUDE_DIR})
-# For this file alone, since that folder would hide a CUDA toolkit's headers.
-set_source_files_properties(conformance/mlu_test.cpp PROPERTIES
-  COMPILE_OPTIONS "-isystem;${PROJECT_SOURCE_DIR}/src/sim/include")
-target_compile_definitions(conformance_tests PRIVATE CL_TARGET_OPENCL_VERSION=120)
-
-# ferry_test_part(NAME PROGRAM FILTER VARIABLE=VALUE...) runs a part of a suite as a test of its own.
-function(ferry_test_part name program filter)
-  add_test(NAME ${name} COMMAND ${program} --gtest_brief=1 --gtest_filter=${filter})
-  get_property(environment TEST ${program} PROPERTY ENVIRONMENT)
-  set_property(TEST ${name} PROPERTY ENVIRONMENT ${environment} ${ARGN})
+# Keeps a file out of the programs here, though its folder is listed.
+function(ferry_leave_out source)
+  set_source_files_properties(${source} PROPERTIES HEADER_FILE_ONLY ON)
 endfunction()
 
-# The insides, and devices that misbehave on purpose.
-ferry_test(unit_tests)
-ferry_add_folders(unit_tests unit)
-target_link_libraries(unit_tests PRIVATE workload ferry_internal)
+add_library(mock_device STATIC support/mock_device.cpp)
+target_link_libraries(mock_device PUBLIC ferry_runtime test_support)
+ferry_targets_of(everything cli/bench cli/selftest check/oclgrind compiler/driver launch)
+
+# The folders that handle memory or parse input, built again with AddressSanitizer and the cheap
+# checks of UndefinedBehaviorSanitizer. In a program, these objects win over the plain libraries.
+# The other checks double the time to compile, so they are left to a build with FERRY_SANITIZE.
+add_library(sanitized INTERFACE)
+target_link_libraries(sanitized INTERFACE ${everything})
+if(NOT FERRY_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
+  set(folders
+    backends backends/* check check/oclgrind check/rules check/rules/races compare/causes compare/diff
+    compiler core mirror ndarray ops/permute runtime source)
+  list(TRANSFORM folders PREPEND ../src/)
+  add_library(sanitized_objects OBJECT)
+  ferry_add_folders(sanitized_objects ${folders})
+  # Highway compiles these once for each instruction set, which would take a minute.
+  foreach(file compare/diff/marks ops/permute/host_planes)
+    ferry_leave_out(../src/${file}.cpp)
+  endforeach()
+  target_link_libraries(sanitized_objects PRIVATE ${everything})
+  target_compile_options(sanitized_objects PRIVATE
+    -O1 -g1 -D_GLIBCXX_ASSERTIONS -fno-omit-frame-pointer -fsanitize=address,undefined
+    -fno-sanitize=alignment,null,object-size,pointer-overflow,vptr -fno-sanitize-recover=all)
+  target_sources(sanitized INTERFACE $<TARGET_OBJECTS:sanitized_objects>)
+  target_link_options(sanitized INTERFACE -fsanitize=address,undefined)
+endif()
+add_dependencies(sanitized ferry_sdk)
+
+# Each part from inside, in the folder that has its name.
+ferry_tests(unit
+  backends/cuda check cli/in_process compare compiler core executor measure mirror ndarray ops
+  runtime sdk source)
+target_include_directories(unit_objects SYSTEM PRIVATE ../src/sdk/cnrt/include)
+target_link_libraries(unit_objects PUBLIC mock_device workload ${everything})
+target_link_libraries(unit_tests PRIVATE sanitized)
+
+# The public interface, on every device that is present: through the shared library, and sanitized.
+ferry_tests(conformance conformance)
+target_include_directories(conformance_objects SYSTEM PRIVATE ../src/sdk/cnrt/include)
+target_link_libraries(conformance_objects PUBLIC workload ferry_opencl_headers ${CMAKE_DL_LIBS})
+target_link_libraries(conformance_tests PRIVATE ferry::ferry)
+add_executable(sanitized_conformance_tests)
+target_link_libraries(sanitized_conformance_tests PRIVATE conformance_objects sanitized)
+
+if(TARGET CUDA::cudart_static AND TARGET CUDA::nvrtc)
+  target_link_libraries(conformance_objects PUBLIC CUDA::cudart_static)
+  target_link_libraries(unit_objects PRIVATE CUDA::toolkit)
+  find_file(FERRY_CUDA_H cuda.h PATHS ${CUDAToolkit_INCLUDE_DIRS} NO_DEFAULT_PATH REQUIRED)
+  target_compile_definitions(unit_objects PRIVATE CUDA_H="${FERRY_CUDA_H}")
+else()
+  message(STATUS "No CUDA toolkit, so no tests beside its runtime or against its headers")
+  ferry_leave_out(conformance/cuda_interop_test.cpp)
+  ferry_leave_out(backends/cuda/cuda_declarations_test.cpp)
+endif()
 
 add_executable(soak soak/soak.cpp)
 target_link_libraries(soak PRIVATE workload ferry::ferry)
 
+# What runs where.
+
+set(caches ${CMAKE_CURRENT_BINARY_DIR}/caches)
+add_test(NAME empty_caches COMMAND ${CMAKE_COMMAND} -E rm -rf ${caches})
+set_tests_properties(empty_caches PROPERTIES FIXTURES_SETUP caches)
+set(test_environment
+  FERRY_TEST_CACHES=${caches}
+  # LeakSanitizer guesses at the thread-local blocks of loaded drivers, and crashes on a bad guess.
+  # And NVIDIA's driver maps memory where AddressSanitizer would keep a gap.
+  ASAN_OPTIONS=intercept_tls_get_addr=0:protect_shadow_gap=0
+  LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.supp)
+# Loading OpenCL's drivers takes longer than most tests do.
+set(no_opencl FERRY_OPENCL_LIBRARY=/absent/libOpenCL.so)
+
+# No other test could allocate while this one takes all of a GPU's memory.
+set(exhaustion Memory.RecoversFromRunningOut/*)
+
+# These repeat, at size or at random, what smaller tests show. cpu alone has them in `make test`.
+set(heavy Devices.ServeEight*/@:MirrorOf.AListOfTenMillion/@:MirrorProperty.*/@:Permute.*Large*/@)
+foreach(device mlu_1 opencl_0 sim)
+  string(REPLACE @ ${device} heavy_on_${device} ${heavy})
+endforeach()
+
+ferry_register(unit unit_tests QUICK)
+ferry_register(cpu sanitized_conformance_tests QUICK FILTER */cpu WITH ${no_opencl})
+# sim has the same queues as cpu, and their tests are slow under the checker.
+set(slow_on_sim ${heavy_on_sim}:Order.*/sim:Queues.*/sim)
+ferry_register(sim conformance_tests QUICK FILTER */sim-${slow_on_sim} WITH ${no_opencl})
+ferry_register(sim_long conformance_tests FILTER ${slow_on_sim} WITH ${no_opencl})
 # On the second of two, so that each call has to choose its device. Four threads stage both ways.
-set(simulated_mlus mlu mlu-old mlu220)
-foreach(mlu IN LISTS simulated_mlus)
-  ferry_test_part(${mlu}_tests conformance_tests *mlu_1
-    FERRY_SIMULATE=${mlu} FERRY_SIMULATED_MLUS=2 FERRY_THREADS=4)
+set(two_mlus FERRY_SIMULATED_MLUS=2 FERRY_THREADS=4 ${no_opencl})
+ferry_register(mlu sanitized_conformance_tests QUICK FILTER *mlu_1-${heavy_on_mlu_1}
+  WITH FERRY_SIMULATE=mlu ${two_mlus})
+ferry_register(mlu_long conformance_tests FILTER ${heavy_on_mlu_1} WITH FERRY_SIMULATE=mlu ${two_mlus})
+foreach(mlu mlu-old mlu220)
+  ferry_register(${mlu} conformance_tests FILTER *mlu_1 WITH FERRY_SIMULATE=${mlu} ${two_mlus})
 endforeach()
 
 # The rest start programs of the target's, which qemu-user cannot do.
@@ -81,110 +136,103 @@ if(CMAKE_CROSSCOMPILING)
   return()
 endif()
 
-# The checked device takes longest, so it has a core to itself. And no other test could allocate
-# while one takes all of a GPU's memory.
-set(exhaustion Memory.RecoversFromRunningOut/*)
-ferry_test_part(sim_tests conformance_tests */sim-${exhaustion})
-ferry_test_part(exhaustion_tests conformance_tests ${exhaustion})
-set_property(TEST exhaustion_tests PROPERTY RUN_SERIAL ON)
-set_property(TEST conformance_tests APPEND PROPERTY ENVIRONMENT GTEST_FILTER=-*/sim:${exhaustion})
-
-# The command, the examples and users' programs, as processes.
-ferry_test(command_tests)
-ferry_add_folders(command_tests command)
-target_link_libraries(command_tests PRIVATE ferry::ferry nlohmann_json::nlohmann_json PNG::PNG)
-target_compile_definitions(command_tests PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-
-# The longest start first.
-set_tests_properties(sim_tests conformance_tests command_tests PROPERTIES COST 100 TIMEOUT 3000)
-
-foreach(mlu IN LISTS simulated_mlus)
-  ferry_test_part(${mlu}_command_tests command_tests *mlu_1
-    FERRY_SIMULATE=${mlu} FERRY_SIMULATED_MLUS=2)
-endforeach()
-
 add_subdirectory(fakes)
+add_dependencies(conformance_tests fake_cuda faulty_opencl)
+
+ferry_register(drivers conformance_tests QUICK FILTER -*/cpu:*/sim:${exhaustion}:${heavy_on_opencl_0})
+ferry_register(drivers_long conformance_tests FILTER ${heavy_on_opencl_0})
+ferry_register(exhaustion conformance_tests QUICK SERIAL FILTER ${exhaustion}-*/cpu:*/sim)
 
 # The CUDA backend with no GPU. The loader takes the linked fake for libcuda.so.1, on any machine.
-ferry_test(fake_cuda_tests)
-ferry_add_folders(fake_cuda_tests cuda)
-target_link_libraries(fake_cuda_tests PRIVATE fake_cuda ferry_internal)
-target_compile_definitions(fake_cuda_tests PRIVATE FAKE_NVRTC="$<TARGET_FILE:fake_nvrtc>")
+ferry_tests(fake_cuda backends/cuda/fake_driver)
+target_link_libraries(fake_cuda_objects PUBLIC fake_cuda ferry_launch)
+target_link_libraries(fake_cuda_tests PRIVATE sanitized)
+target_compile_definitions(fake_cuda_objects PRIVATE FAKE_NVRTC="$<TARGET_FILE:fake_nvrtc>")
 add_dependencies(fake_cuda_tests fake_nvrtc)
 # Unlike a RUNPATH, an RPATH comes before LD_LIBRARY_PATH, which may lead to a real driver.
 target_link_options(fake_cuda_tests PRIVATE LINKER:--disable-new-dtags)
+ferry_register(fake_cuda fake_cuda_tests QUICK)
 
 # The fake runs no kernel of a test's, so it gets the conformance tests that only move data.
-ferry_test_part(fake_cuda_conformance_tests conformance_tests
-  Discovery.FindsTheRequiredBackends:Memory.*/cuda_0:Transfer.*/cuda_0:Queues.Pipeline*/cuda_0-${exhaustion}
-  FERRY_TEST_BACKENDS=cuda FERRY_THREADS=4)
-set_property(TEST fake_cuda_conformance_tests PROPERTY ENVIRONMENT_MODIFICATION
-  LD_LIBRARY_PATH=path_list_prepend:$<TARGET_FILE_DIR:fake_cuda>)
+ferry_register(fake_cuda_copies sanitized_conformance_tests QUICK
+  FILTER Memory.*/cuda_0:Transfer.*/cuda_0:Queues.Pipeline*/cuda_0-${exhaustion}
+  WITH LD_LIBRARY_PATH=$<TARGET_FILE_DIR:fake_cuda> FERRY_THREADS=4 ${no_opencl})
 
-# What a driver's faults could spoil. The first test fails if the device is missing.
-ferry_test_part(faulty_opencl_tests conformance_tests
-  Discovery.FindsTheRequiredBackends:Order.*/opencl_2:TwoViews.*MayBeWritten*/opencl_2
-  FERRY_OPENCL_LIBRARY=$<TARGET_FILE:faulty_opencl>)
-target_compile_definitions(command_tests PRIVATE FAULTY_OPENCL="$<TARGET_FILE:faulty_opencl>"
-  FAKE_CUDA_FOLDER="$<TARGET_FILE_DIR:fake_cuda>")
-add_dependencies(command_tests fake_cuda faulty_opencl)
-add_dependencies(conformance_tests fake_cuda faulty_opencl)
+# What a driver's faults could spoil.
+ferry_register(faulty_opencl sanitized_conformance_tests QUICK
+  FILTER Order.*/opencl_2:TwoViews.*MayBeWritten*/opencl_2
+  WITH FERRY_OPENCL_LIBRARY=$<TARGET_FILE:faulty_opencl>)
 
-# These run the same host code as the suites above, so sanitizing them again would add only time.
-if(NOT FERRY_SANITIZE)
-  add_library(mali_profile MODULE mali/profile.cpp)
-  set_target_properties(mali_profile PROPERTIES CXX_VISIBILITY_PRESET default
-    OUTPUT_NAME mali SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/mali)
-  target_include_directories(mali_profile SYSTEM PRIVATE ${FERRY_OPENCL_INCLUDE_DIR})
-  target_compile_definitions(mali_profile PRIVATE CL_TARGET_OPENCL_VERSION=200)
-  target_link_libraries(mali_profile PRIVATE -Wl,--no-as-needed -l:libOpenCL.so.1)
-  target_compile_definitions(command_tests PRIVATE MALI_FOLDER="$<TARGET_FILE_DIR:mali_profile>")
-  foreach(gpu T860 G52 G610)
-    # PoCL would compile each kernel again for each size of block.
-    set(profile MALI_PROFILE=${gpu} FERRY_OPENCL_LIBRARY=$<TARGET_FILE:mali_profile>
-      POCL_WORK_GROUP_SPECIALIZATION=0)
-    ferry_test_part(mali_${gpu}_tests conformance_tests *opencl_0 ${profile})
-    ferry_test_part(mali_${gpu}_command_tests command_tests *opencl_0 ${profile})
-  endforeach()
+# The command, the examples and users' programs, as processes.
+ferry_tests(command cli cli/docs)
+target_include_directories(command_objects PRIVATE ../src)
+target_link_libraries(command_objects PUBLIC ferry::ferry nlohmann_json::nlohmann_json PNG::PNG)
+target_compile_definitions(command_objects PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+  FAULTY_OPENCL="$<TARGET_FILE:faulty_opencl>" FAKE_CUDA_FOLDER="$<TARGET_FILE_DIR:fake_cuda>")
+get_property(examples DIRECTORY ../examples PROPERTY BUILDSYSTEM_TARGETS)
+add_dependencies(command_tests fake_cuda faulty_opencl ferry_command ${examples})
 
-  target_sources(command_tests PRIVATE command/docs/docs_test.cpp)
-  add_subdirectory(fuzz)
+# These repeat another test: with clang++ for g++, or with less said of the arrays.
+set(repeats *Clang*:Planted.*WithNoShape)
+ferry_register(command command_tests QUICK FILTER -${repeats})
+ferry_register(command_long command_tests FILTER ${repeats})
+ferry_register(command_mlu command_tests QUICK FILTER *mlu_1 WITH FERRY_SIMULATE=mlu ${two_mlus})
+foreach(mlu mlu-old mlu220)
+  ferry_register(command_${mlu} command_tests FILTER *mlu_1 WITH FERRY_SIMULATE=${mlu} ${two_mlus})
+endforeach()
 
-  ferry_test(oclgrind_tests oclgrind/kernels_test.cpp unit/rigged_device.cpp)
-  find_library(FERRY_OCLGRIND_LIBRARY oclgrind-rt PATH_SUFFIXES oclgrind)
-  target_link_libraries(oclgrind_tests PRIVATE ferry_internal)
-  target_compile_definitions(oclgrind_tests PRIVATE
-    OCLGRIND_LIBRARY="${FERRY_OCLGRIND_LIBRARY}" SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+# What follows either runs the same host code again, or needs a library that is not sanitized.
+if(FERRY_SANITIZE)
+  ferry_leave_out(cli/docs/docs_test.cpp)
+  return()
 endif()
 
-if(TARGET CUDA::cudart_static AND TARGET CUDA::nvrtc)
-  target_sources(conformance_tests PRIVATE conformance/cuda_interop_test.cpp)
-  target_link_libraries(conformance_tests PRIVATE CUDA::cudart_static)
-  target_sources(unit_tests PRIVATE unit/toolkit/cuda_declarations_test.cpp)
-  target_link_libraries(unit_tests PRIVATE CUDA::toolkit)
-  find_file(FERRY_CUDA_H cuda.h PATHS ${CUDAToolkit_INCLUDE_DIRS} NO_DEFAULT_PATH REQUIRED)
-  target_compile_definitions(unit_tests PRIVATE CUDA_H="${FERRY_CUDA_H}")
-else()
-  message(STATUS "No CUDA toolkit, so no tests beside its runtime or against its headers")
-endif()
+add_dependencies(conformance_tests mali_profile)
+target_compile_definitions(command_objects PRIVATE MALI_FOLDER="$<TARGET_FILE_DIR:mali_profile>")
+# PoCL would compile each kernel again for each size of block.
+set(mali FERRY_OPENCL_LIBRARY=$<TARGET_FILE:mali_profile> POCL_WORK_GROUP_SPECIALIZATION=0)
+ferry_register(mali command_tests QUICK FILTER Examples.*/opencl_0 WITH MALI_PROFILE=T860 ${mali})
+foreach(gpu T860 G52 G610)
+  ferry_register(mali_${gpu} conformance_tests FILTER *opencl_0 WITH MALI_PROFILE=${gpu} ${mali})
+  ferry_register(command_mali_${gpu} command_tests FILTER *opencl_0 WITH MALI_PROFILE=${gpu} ${mali})
+endforeach()
 
-# The code that copies, built again with ThreadSanitizer. The rest comes from the plain library.
-if(NOT FERRY_SANITIZE)
-  file(GLOB watched CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
-    ../src/core/*.cpp ../src/mirror/*.cpp ../src/runtime/*.cpp)
-  add_executable(race_tests races/bus.cpp races/transfer_test.cpp ${watched})
-  target_compile_options(race_tests PRIVATE -fsanitize=thread -g1)
-  target_link_options(race_tests PRIVATE -fsanitize=thread)
-  target_link_libraries(race_tests PRIVATE test_support ferry_internal)
-  # ThreadSanitizer does not start under the address randomisation of newer kernels.
-  add_test(NAME race_tests COMMAND sh -c "setarch -R true && exec setarch -R \"$@\"; exec \"$@\""
-    sh $<TARGET_FILE:race_tests> --gtest_brief=1)
-  set_property(TEST race_tests PROPERTY ENVIRONMENT FERRY_THREADS=4)
-endif()
+# Ferry's own OpenCL kernels, with Oclgrind's race checks.
+ferry_tests(oclgrind ops/under_oclgrind)
+find_library(FERRY_OCLGRIND_LIBRARY oclgrind-rt PATH_SUFFIXES oclgrind)
+target_link_libraries(oclgrind_objects PUBLIC mock_device ${everything})
+target_compile_definitions(oclgrind_objects PRIVATE
+  OCLGRIND_LIBRARY="${FERRY_OCLGRIND_LIBRARY}" SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+ferry_register(oclgrind oclgrind_tests QUICK)
 
-# A sanitized library works only in a sanitized program.
-if(NOT FERRY_SANITIZE)
-  add_test(NAME install_test COMMAND ${CMAKE_COMMAND}
-    -DSOURCE_DIR=${PROJECT_SOURCE_DIR} -DBUILD_DIR=${PROJECT_BINARY_DIR}
-    -P ${CMAKE_CURRENT_SOURCE_DIR}/install/install_test.cmake)
-endif()
+# The code that copies, built again with ThreadSanitizer. The rest comes from the plain libraries.
+ferry_tests(race runtime/races)
+ferry_add_folders(race_objects ../src/core ../src/mirror ../src/runtime)
+target_compile_options(race_objects PRIVATE -fsanitize=thread -g1)
+target_link_options(race_tests PRIVATE -fsanitize=thread)
+target_link_libraries(race_objects PUBLIC ferry_launch)
+# ThreadSanitizer does not start under the address randomisation of newer kernels.
+add_test(NAME races COMMAND sh -c "setarch -R true && exec setarch -R \"$@\"; exec \"$@\""
+  sh $<TARGET_FILE:race_tests> --gtest_brief=1)
+set_tests_properties(races PROPERTIES ENVIRONMENT FERRY_THREADS=4 LABELS quick)
+
+add_subdirectory(fuzz)
+
+add_test(NAME install COMMAND ${CMAKE_COMMAND}
+  -DSOURCE_DIR=${PROJECT_SOURCE_DIR} -DBUILD_DIR=${PROJECT_BINARY_DIR}
+  -P ${CMAKE_CURRENT_SOURCE_DIR}/install/install_test.cmake)
+set_tests_properties(install PROPERTIES LABELS quick)
+
+ferry_register(huge conformance_tests SERIAL FILTER Permute.*TwoToThe32*/cpu:Permute.*TwoToThe32*/opencl_0
+  WITH FERRY_TEST_HUGE=1)
+
+ferry_endurance_test(fetch_content ${CMAKE_COMMAND}
+  -DSOURCE_DIR=${PROJECT_SOURCE_DIR} -DBUILD_DIR=${PROJECT_BINARY_DIR}
+  -P ${CMAKE_CURRENT_SOURCE_DIR}/install/fetch_test.cmake)
+foreach(device cpu opencl)
+  ferry_endurance_test(soak.${device} soak ${device} 600)
+endforeach()
+
+add_custom_target(quick_tier DEPENDS
+  command_tests conformance_tests fake_cuda_tests oclgrind_tests race_tests
+  sanitized_conformance_tests unit_tests)

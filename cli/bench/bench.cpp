@@ -1,16 +1,16 @@
-#include "tools/bench.hpp"
+#include "cli/bench/bench.hpp"
 
 #include <algorithm>
 #include <array>
 
+#include "cli/workloads/data.hpp"
+#include "cli/workloads/jagged_array.hpp"
 #include "core/arithmetic.hpp"
 #include "core/text.hpp"
+#include "runtime/allocation.hpp"
 #include "runtime/kernel.hpp"
-#include "runtime/region.hpp"
-#include "tools/data.hpp"
-#include "tools/sheet.hpp"
 
-namespace ferry::tools {
+namespace ferry::cli {
 namespace {
 
 /// Copies of a case's data, used in turn so that no run finds its input in the cache.
@@ -165,10 +165,10 @@ Measurement bench_permute(const Device& device, const PermuteCase& problem,
 }
 
 Measurement bench_mirror(const Device& device, std::size_t rows, const BenchOptions& options) {
-  const Kernel shift_rows = tool_kernel(device, "shift_rows");
+  const Kernel shift_rows = workload_kernel(device, "shift_rows");
   Random random(std::random_device{}());
-  RandomSheet data(rows, random);
-  Mirror mirror(device, data.sheet());
+  RandomJaggedArray data(rows, random);
+  Mirror mirror(device, data.array());
   int runs = 0;
   const Work round_trip = [&](std::size_t) {
     mirror.push();
@@ -196,7 +196,7 @@ Measurement bench_mirror(const Device& device, std::size_t rows, const BenchOpti
 }
 
 Measurement bench_launch(const Device& device, const BenchOptions& options) {
-  const Kernel kernel = tool_kernel(device, "count_launch");
+  const Kernel kernel = workload_kernel(device, "count_launch");
   Buffer<std::uint64_t> counter = device.upload(std::array<std::uint64_t, 1>{});
   std::uint64_t launches = 0;
   const Work checked = [&](std::size_t) {
@@ -239,7 +239,7 @@ std::vector<BenchCase> bench_cases() {
              PermuteCase{"f32", 4, shape, {1, 0}});
   }
   const std::vector<PermuteCase> suite{
-#include "tools/permute_cases.inc"
+#include "cli/bench/permute_cases.inc"
   };
   for (const PermuteCase& each : suite) {
     add_case("permute",
@@ -251,4 +251,4 @@ std::vector<BenchCase> bench_cases() {
   return cases;
 }
 
-}  // namespace ferry::tools
+}  // namespace ferry::cli

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace ferry::tools {
+namespace ferry::cli {
 
 struct Speed {
   Timing timing;
@@ -55,4 +55,4 @@ struct BenchCase {
 
 std::vector<BenchCase> bench_cases();
 
-}  // namespace ferry::tools
+}  // namespace ferry::cli

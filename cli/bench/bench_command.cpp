@@ -1,22 +1,20 @@
+#include "cli/bench/bench_command.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "commands.hpp"
+#include "cli/bench/bench.hpp"
+#include "cli/workloads/data.hpp"
 #include "core/fail.hpp"
 #include "core/text.hpp"
-#include "tools/data.hpp"
 
 namespace ferry::cli {
 namespace {
 
-using tools::BenchCase;
-using tools::Measurement;
-using tools::Speed;
-
 std::vector<BenchCase> select_cases(const std::vector<std::string>& ops) {
-  std::vector<BenchCase> cases = tools::bench_cases();
+  std::vector<BenchCase> cases = bench_cases();
   std::vector<std::string> known;
   for (const BenchCase& each : cases) {
     if (known.empty() || known.back() != each.op) known.push_back(each.op);
@@ -61,10 +59,8 @@ Json to_json(const Measurement& result) {
   return json;
 }
 
-}  // namespace
-
 Status bench(const std::string& device_id, const std::vector<std::string>& ops,
-             const tools::BenchOptions& options, const Output& output) {
+             const BenchOptions& options, const Output& output) {
   const std::vector<BenchCase> cases = select_cases(ops);
   const Device device = Device::open(device_id.empty() ? "auto" : device_id);
   if (device.info().simulated)
@@ -89,7 +85,7 @@ Status bench(const std::string& device_id, const std::vector<std::string>& ops,
       entry.update(to_json(result));
       report["results"].push_back(entry);
     } catch (const Error& error) {
-      if (!tools::is_reason_to_skip(error) && error.kind() != Error::Kind::out_of_memory) throw;
+      if (!is_reason_to_skip(error) && error.kind() != Error::Kind::out_of_memory) throw;
       output.line(label, "skipped: " + error.details().problem);
       entry["reason"] = error.details().problem;
       report["skipped"].push_back(entry);
@@ -98,5 +94,38 @@ Status bench(const std::string& device_id, const std::vector<std::string>& ops,
   output.report(report);
   return status;
 }
+
+class BenchCommand final : public Command {
+ public:
+  BenchCommand()
+      : Command({"bench", "Measure verified speed as a share of the limit",
+                 "ferry bench add transpose"}) {}
+
+  Options options() override {
+    return {device_option(device_),
+            json_option(),
+            {"ops", &ops_, "OP",
+             "Any of copy, add, transpose, permute, mirror, launch; the default is all"},
+            {.name = "--samples",
+             .target = &options_.samples,
+             .type = "N",
+             .help = "Timings to take of each case",
+             .most = 10'000,
+             .shows_default = true}};
+  }
+
+  int run(const Output& output) override {
+    return run_in_child([&] { return bench(device_, ops_, options_, output); }, output);
+  }
+
+ private:
+  std::string device_;
+  Words ops_;
+  BenchOptions options_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_bench_command() { return std::make_unique<BenchCommand>(); }
 
 }  // namespace ferry::cli

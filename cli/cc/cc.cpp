@@ -1,20 +1,20 @@
-#include "tools/cc.hpp"
+#include "cli/cc/cc.hpp"
 
 #include <unistd.h>
 
 #include <algorithm>
 
+#include "compiler/driver/program_build.hpp"
 #include "core/arithmetic.hpp"
 #include "core/fail.hpp"
 #include "core/process.hpp"
 #include "core/text.hpp"
-#include "tools/program_build.hpp"
 
-namespace ferry::tools {
+namespace ferry::cli {
 namespace fs = std::filesystem;
 namespace {
 
-using Goal = BuildRequest::Goal;
+using Goal = compiler::BuildRequest::Goal;
 
 std::string for_make(std::string_view path) {
   std::string escaped;
@@ -26,8 +26,10 @@ std::string for_make(std::string_view path) {
   return escaped;
 }
 
-std::string dependency_rule(const BuildRequest& request, const ProgramBuild& build,
-                            const ProgramBuild::Source& source, const std::string& object) {
+std::string dependency_rule(const compiler::BuildRequest& request,
+                            const compiler::ProgramBuild& build,
+                            const compiler::ProgramBuild::Source& source,
+                            const std::string& object) {
   std::string rule = fmt::format(
       "{}: {}", request.dependency_target.empty() ? for_make(object) : request.dependency_target,
       for_make(source.unit.name()));
@@ -47,9 +49,12 @@ std::string first_of(const std::string& given, const std::string& fallback) {
   return given.empty() ? fallback : given;
 }
 
-std::string program_of(const BuildRequest& request) { return first_of(request.output, "a.out"); }
+std::string program_of(const compiler::BuildRequest& request) {
+  return first_of(request.output, "a.out");
+}
 
-void write_dependencies(const BuildRequest& request, const ProgramBuild& build) {
+void write_dependencies(const compiler::BuildRequest& request,
+                        const compiler::ProgramBuild& build) {
   std::string rules;
   for (const auto& source : build.sources())
     rules += dependency_rule(request, build, source, default_object(source.unit));
@@ -57,14 +62,14 @@ void write_dependencies(const BuildRequest& request, const ProgramBuild& build) 
   path.empty() ? fmt::print("{}", rules) : write_file(path, rules);
 }
 
-void note_dependencies(const BuildRequest& request, const ProgramBuild& build,
-                       const ProgramBuild::Source& source, const std::string& target) {
+void note_dependencies(const compiler::BuildRequest& request, const compiler::ProgramBuild& build,
+                       const compiler::ProgramBuild::Source& source, const std::string& target) {
   if (!request.writes_dependencies) return;
   write_file(first_of(request.dependency_file, fs::path(target).replace_extension("d")),
              dependency_rule(request, build, source, target));
 }
 
-void compile_each(const BuildRequest& request, const ProgramBuild& build) {
+void compile_each(const compiler::BuildRequest& request, const compiler::ProgramBuild& build) {
   if (build.sources().empty()) refuse("there is no source to compile");
   if (build.sources().size() > 1 && !request.output.empty())
     refuse("-o names one object, and there are several sources");
@@ -76,7 +81,7 @@ void compile_each(const BuildRequest& request, const ProgramBuild& build) {
   }
 }
 
-void archive(const BuildRequest& request, const ProgramBuild& build) {
+void archive(const compiler::BuildRequest& request, const compiler::ProgramBuild& build) {
   const TemporaryFolder scratch;
   const fs::path library = scratch.path() / "library.a";
   std::vector<std::string> command{first_of(find_program("ar"), "ar"), "qcs", library};
@@ -93,19 +98,19 @@ void archive(const BuildRequest& request, const ProgramBuild& build) {
 }
 
 /// Device code links as any other does here, so this step's object is empty.
-void device_link(const BuildRequest& request) {
+void device_link(const compiler::BuildRequest& request) {
   const TemporaryFolder scratch;
   const fs::path object = scratch.path() / "empty.o";
-  const source::Translation empty{source::Translation::Language::c, source::Product::program,
-                                  "-dlink", "\n"};
-  const source::HostCompiler compiler;
+  const compiler::Translation empty{compiler::Translation::Language::c, compiler::Product::program,
+                                    "-dlink", "\n"};
+  const compiler::HostCompiler compiler;
   compiler.compile(empty, compiler.preprocess(empty, scratch.path() / "empty.src"), object);
   write_file(first_of(request.output, "a_dlink.o"), read_file(object, gib));
 }
 
 }  // namespace
 
-void cc(const BuildRequest& request) {
+void cc(const compiler::BuildRequest& request) {
   for (const auto& input : request.inputs) {
     std::error_code absent;
     if (fs::equivalent(input.text, request.output, absent))
@@ -114,7 +119,7 @@ void cc(const BuildRequest& request) {
   for (const std::string& output : {request.output, request.dependency_file}) {
     if (!output.empty()) check_output(output);
   }
-  const ProgramBuild build(request);
+  const compiler::ProgramBuild build(request);
   switch (request.goal) {
     case Goal::dependencies: return write_dependencies(request, build);
     case Goal::compile: return compile_each(request, build);
@@ -123,15 +128,15 @@ void cc(const BuildRequest& request) {
     case Goal::link: break;
   }
   const std::string program = program_of(request);
-  write_program(program, build.link());
+  compiler::write_program(program, build.link());
   for (const auto& source : build.sources()) note_dependencies(request, build, source, program);
 }
 
-void start_if_asked(const BuildRequest& request) {
+void start_if_asked(const compiler::BuildRequest& request) {
   if (!request.runs || request.goal != Goal::link) return;
   const std::string program = program_of(request);
   execv(program.c_str(), c_strings({program}).data());
   fail(Error::Kind::system, "cannot start " + program);
 }
 
-}  // namespace ferry::tools
+}  // namespace ferry::cli

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "tools/nvcc_flags.hpp"
+#include "compiler/driver/nvcc_flags.hpp"
 
-namespace ferry::tools {
+namespace ferry::cli {
 
 /// Builds what nvcc would, for the CPU.
-void cc(const BuildRequest& request);
+void cc(const compiler::BuildRequest& request);
 
 /// If the request has -run, this process becomes the program that cc() has built.
-void start_if_asked(const BuildRequest& request);
+void start_if_asked(const compiler::BuildRequest& request);
 
-}  // namespace ferry::tools
+}  // namespace ferry::cli

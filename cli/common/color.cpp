@@ -1,4 +1,4 @@
-#include "color.hpp"
+#include "cli/common/color.hpp"
 
 #include <fmt/core.h>
 #include <unistd.h>

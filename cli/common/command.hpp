@@ -1,49 +1,92 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
-#include "output.hpp"
-#include "reports.hpp"
-#include "tools/bench.hpp"
-#include "tools/launch/launch.hpp"
-#include "tools/run.hpp"
+#include "cli/common/output.hpp"
 
 namespace ferry::cli {
 
-struct PermuteRequest {
-  std::string in;
-  std::string out;
-  std::optional<std::string> axes;
+using Words = std::vector<std::string>;
+
+/// An option, or a positional argument if its name has no dash. Commands describe theirs as data,
+/// so that only parser.cpp has to compile CLI11.
+struct Option {
+  /// Where the value goes. A bool makes it a flag, and Words let it be given many times.
+  using Target = std::variant<bool*, std::string*, std::optional<std::string>*, Words*, double*,
+                              std::optional<double>*, std::uint64_t*, std::optional<std::uint64_t>*,
+                              std::optional<std::int64_t>*>;
+  enum class Rule {
+    none,
+    required,
+    above_zero,
+    bytes,        ///< It may have a unit, as in 48K.
+    memory_size,  ///< Likewise, and above zero. A small number with no unit is in MiB.
+  };
+
+  std::string name;
+  Target target;
+  std::string type;  ///< What the help calls the value, such as PATH.
+  std::string help;
+  Rule rule = Rule::none;
+  std::uint64_t most = 0;  ///< Unless this is 0, the value must be from 1 to this.
+  bool shows_default = false;
+  Words choices{};
+};
+using Options = std::vector<Option>;
+
+/// One of `ferry`'s commands. It holds the values of its options, does the work, and prints.
+class Command {
+ public:
+  /// The words that the command takes besides its options.
+  enum class Takes {
+    nothing_more,
+    program,     ///< Files and nvcc's flags among the options, and the program's own after --.
+    nvcc_flags,  ///< All of its words are nvcc's, and it has no options.
+  };
+
+  struct Description {
+    std::string name;
+    std::string job;
+    std::string example;
+    Takes takes = Takes::nothing_more;
+    Output::Blank blank_report = nullptr;
+  };
+
+  explicit Command(Description described) : description(std::move(described)) {}
+  Command(const Command&) = delete;
+  Command& operator=(const Command&) = delete;
+  virtual ~Command() = default;
+
+  /// In the order of the help. They point into this object.
+  virtual Options options() { return {}; }
+  /// Every file that the options may name. The report must replace none of them.
+  virtual Words files() const { return {}; }
+  /// Returns the exit status. An exception becomes a message and Status::not_done.
+  virtual int run(const Output& output) = 0;
+
+  const Description description;
+  std::string json_path;
+  Words nvcc_words;
+  Words program_words;
+
+ protected:
+  Option json_option() {
+    return {"--json", &json_path, "PATH", "Write the report here; - is standard output"};
+  }
+  static Option device_option(std::string& id) {
+    return {"--device", &id, "ID", "cpu, sim, cuda:0, opencl:0, gpu, auto"};
+  }
 };
 
-struct CompareRequest {
-  std::string got;
-  std::string want;
-  std::string shape;
-  std::string type;
-};
+using Commands = std::vector<std::unique_ptr<Command>>;
 
-Status compare(const CompareRequest& request, const ComparisonOptions& options,
-               const Output& output);
-/// Runs in a child process, since a kernel on the CPU can crash it.
-Status launch(tools::LaunchRequest request, const ComparisonOptions& options,
-              const tools::Limits& limits, const Output& output);
-
-// An empty device means all of them, for bench the automatic choice, and for permute the CPU.
-Status devices(const std::string& device, const Output& output);
-Status selftest(const std::string& device, std::optional<std::uint64_t> seed, const Output& output);
-Status bench(const std::string& device_id, const std::vector<std::string>& ops,
-             const tools::BenchOptions& options, const Output& output);
-Status permute(const std::string& device_id, const PermuteRequest& request, const Output& output);
-
-/// Also for `ferry check`. Returns the exit status: with no error found, the program's own.
-int run(tools::RunRequest request, const Output& output);
-Json blank_run_report();
-
-/// What `ferry devices` lists: everything, or only `device`.
-Inventory select_devices(const std::string& device);
+/// For work that may start compilers. It runs in a child process, so that an interrupt leaves none
+/// of them running, and none of their files. Returns the exit status.
+int run_in_child(const std::function<Status()>& work, const Output& output);
 
 }  // namespace ferry::cli

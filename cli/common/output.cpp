@@ -1,10 +1,10 @@
-#include "output.hpp"
+#include "cli/common/output.hpp"
 
 #include <algorithm>
 #include <cstdio>
 #include <nlohmann/json.hpp>
 
-#include "color.hpp"
+#include "cli/common/color.hpp"
 #include "core/fail.hpp"
 #include "core/files.hpp"
 #include "core/text.hpp"

@@ -1,4 +1,4 @@
-#include "tools/supervisor.hpp"
+#include "cli/common/supervisor.hpp"
 
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -14,9 +14,9 @@
 #include "core/arithmetic.hpp"
 #include "core/fail.hpp"
 #include "core/files.hpp"
-#include "tools/progress.hpp"
+#include "core/progress.hpp"
 
-namespace ferry::tools {
+namespace ferry::cli {
 namespace fs = std::filesystem;
 namespace {
 
@@ -177,4 +177,4 @@ void end_by(int signal) {
   _exit(128 + signal);  // The first process of a container is not ended by its own signals.
 }
 
-}  // namespace ferry::tools
+}  // namespace ferry::cli

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace ferry::tools {
+namespace ferry::cli {
 
 /// Zero is no limit.
 struct Limits {
@@ -61,4 +61,4 @@ Ending run_tidily(const Limits& limits, const std::function<int()>& work,
 /// Ends this process as the signal would have, which is how a shell knows to leave its loop.
 [[noreturn]] void end_by(int signal);
 
-}  // namespace ferry::tools
+}  // namespace ferry::cli

@@ -1,16 +1,16 @@
-#include "reports.hpp"
+#include "cli/compare/comparison_options.hpp"
 
 #include <nlohmann/json.hpp>
 
 #include "core/files.hpp"
-#include "tools/picture.hpp"
+#include "ndarray/picture.hpp"
 
 namespace ferry::cli {
 namespace {
 
 /// JSON has no NaN, infinity or complex number, so those are text.
-Json to_json(verify::Value value, NumberType type) {
-  const std::string text = verify::format_value(value, type);
+Json to_json(comparison::Value value, NumberType type) {
+  const std::string text = comparison::format_value(value, type);
   const Json number = Json::parse(text, nullptr, false);
   return number.is_number() ? number : Json(text);
 }
@@ -24,6 +24,15 @@ Json to_json(const std::optional<Mismatch>& mismatch, NumberType type) {
 }
 
 }  // namespace
+
+void ComparisonOptions::add_to(Options& options) {
+  options.insert(options.end(),
+                 {{"--exact", &is_exact, "", "Allow floats no error"},
+                  {"--ulp", &ulps, "N", "Allow this many steps between floats"},
+                  {"--rtol", &relative, "X", "Allow this share of the expected value"},
+                  {"--atol", &absolute, "X", "Allow this much besides"},
+                  {"--picture", &picture, "PATH", "Draw got, expected and difference in a PNG"}});
+}
 
 std::optional<Tolerance> ComparisonOptions::tolerance() const {
   const bool is_given = ulps || relative || absolute;
@@ -46,16 +55,16 @@ void ComparisonOptions::check_picture(const std::vector<std::string>& files) con
       refuse("the picture would replace " + file, "Give --picture another path.");
   }
   std::error_code ignored;
-  if (std::filesystem::is_regular_file(picture, ignored) && tools::is_npy(picture))
+  if (std::filesystem::is_regular_file(picture, ignored) && is_npy(picture))
     refuse(fmt::format("the picture would replace {}, which is an array", picture));
 }
 
-void ComparisonOptions::finish(const tools::ArrayPair& pair, const Output& output) const {
-  if ((ulps || relative || absolute) && verify::format_of(pair.got.type()).is_integer())
+void ComparisonOptions::finish(const ArrayPair& pair, const Output& output) const {
+  if ((ulps || relative || absolute) && comparison::format_of(pair.got.type()).is_integer())
     output.line("note: ", "integers are compared exactly, whatever the tolerance");
   if (picture.empty()) return;
   if (pair.got.size() == pair.want.size() && pair.got.size() != 0)
-    return tools::write_picture(picture, pair);
+    return write_picture(picture, pair);
   fmt::print(stderr, "ferry: no picture is drawn of arrays that are empty or differ in size\n");
 }
 

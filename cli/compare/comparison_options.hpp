@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "output.hpp"
-#include "tools/array_pair.hpp"
+#include "cli/common/command.hpp"
+#include "ndarray/array_pair.hpp"
 
 // What `ferry compare` and `ferry launch` share.
 namespace ferry::cli {
@@ -17,12 +17,13 @@ struct ComparisonOptions {
   std::optional<double> absolute;
   std::string picture;
 
+  void add_to(Options& options);
   /// Nothing for the type's default.
   std::optional<Tolerance> tolerance() const;
   /// Before the work: refuses a picture that cannot be written, or would replace one of `files`.
   void check_picture(const std::vector<std::string>& files) const;
   /// Draws the picture if one is asked for, and says if a tolerance was of no use.
-  void finish(const tools::ArrayPair& pair, const Output& output) const;
+  void finish(const ArrayPair& pair, const Output& output) const;
 };
 
 Json to_json(const Report& report);

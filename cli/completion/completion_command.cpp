@@ -1,4 +1,4 @@
-#include "completion.hpp"
+#include "cli/completion/completion_command.hpp"
 
 #include <fmt/core.h>
 
@@ -9,20 +9,20 @@ namespace {
 
 constexpr std::string_view device_names = "auto gpu cpu sim cuda opencl mlu";
 
-std::vector<std::string> long_options(const CLI::App& command) {
-  std::vector<std::string> names;
-  for (const CLI::Option* const option : command.get_options()) {
-    for (const std::string& name : option->get_lnames()) names.push_back(name);
+Words long_options(Command& command) {
+  Words names{"help"};
+  for (const Option& option : command.options()) {
+    if (option.name.starts_with("--")) names.push_back(option.name.substr(2));
   }
   return names;
 }
 
-std::string bash_script(const CLI::App& app) {
+std::string bash_script(const Commands& all) {
   std::vector<std::string> commands;
   std::string cases;
-  for (const CLI::App* const command : app.get_subcommands({})) {
-    commands.push_back(command->get_name());
-    cases += fmt::format("    {}) words='--{}' ;;\n", command->get_name(),
+  for (const std::unique_ptr<Command>& command : all) {
+    commands.push_back(command->description.name);
+    cases += fmt::format("    {}) words='--{}' ;;\n", command->description.name,
                          join(long_options(*command), " --"));
   }
   return fmt::format(R"(_ferry() {{
@@ -31,33 +31,59 @@ std::string bash_script(const CLI::App& app) {
 {}  esac
   [[ $word == -* ]] || words=
   case ${{COMP_WORDS[COMP_CWORD-1]}} in --device | --against) words='{}' ;; esac
-  ((COMP_CWORD > 1)) || words='{} --{}'
+  ((COMP_CWORD > 1)) || words='{} --help --version'
   COMPREPLY=($(compgen -W "$words" -- "$word"))
 }}
 complete -o default -F _ferry ferry)",
-                     cases, device_names, join(commands, " "), join(long_options(app), " --"));
+                     cases, device_names, join(commands, " "));
 }
 
-std::string fish_script(const CLI::App& app) {
+std::string fish_script(const Commands& all) {
   std::string script;
-  for (const CLI::App* const command : app.get_subcommands({})) {
-    script +=
-        fmt::format("complete -c ferry -n __fish_use_subcommand -f -a {}\n", command->get_name());
+  for (const std::unique_ptr<Command>& command : all) {
+    script += fmt::format("complete -c ferry -n __fish_use_subcommand -f -a {}\n",
+                          command->description.name);
     for (const std::string& name : long_options(*command)) {
       const bool takes_device = name == "device" || name == "against";
       script += fmt::format("complete -c ferry -n '__fish_seen_subcommand_from {}' -l {}{}\n",
-                            command->get_name(), name,
+                            command->description.name, name,
                             takes_device ? fmt::format(" -x -a '{}'", device_names) : "");
     }
   }
   return script;
 }
 
+class CompletionCommand final : public Command {
+ public:
+  explicit CompletionCommand(const Commands& commands)
+      : Command({"completion", "Print a script that completes these commands in a shell",
+                 "eval \"$(ferry completion bash)\""}),
+        commands_(commands) {}
+
+  Options options() override {
+    return {{.name = "shell",
+             .target = &shell_,
+             .type = "NAME",
+             .help = "bash, zsh or fish",
+             .rule = Option::Rule::required,
+             .choices = {"bash", "zsh", "fish"}}};
+  }
+
+  int run(const Output& output) override {
+    if (shell_ == "zsh") output.line("autoload -U +X bashcompinit && bashcompinit");
+    output.line("", shell_ == "fish" ? fish_script(commands_) : bash_script(commands_));
+    return static_cast<int>(Status::ok);
+  }
+
+ private:
+  const Commands& commands_;
+  std::string shell_;
+};
+
 }  // namespace
 
-std::string completion_script(const CLI::App& app, const std::string& shell) {
-  if (shell == "fish") return fish_script(app);
-  return (shell == "zsh" ? "autoload -U +X bashcompinit && bashcompinit\n" : "") + bash_script(app);
+std::unique_ptr<Command> make_completion_command(const Commands& commands) {
+  return std::make_unique<CompletionCommand>(commands);
 }
 
 }  // namespace ferry::cli

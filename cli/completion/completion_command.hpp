@@ -1,11 +1,10 @@
 #pragma once
 
-#include <CLI/CLI.hpp>
-#include <string>
+#include "cli/common/command.hpp"
 
 namespace ferry::cli {
 
-/// A script for bash, zsh or fish, made from the options that `app` has.
-std::string completion_script(const CLI::App& app, const std::string& shell);
+/// `commands` are those that it completes, and must outlive it.
+std::unique_ptr<Command> make_completion_command(const Commands& commands);
 
 }  // namespace ferry::cli

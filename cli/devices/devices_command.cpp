@@ -1,8 +1,9 @@
+#include "cli/devices/devices_command.hpp"
+
 #include <fmt/core.h>
 
 #include <nlohmann/json.hpp>
 
-#include "commands.hpp"
 #include "core/text.hpp"
 
 namespace ferry::cli {
@@ -39,12 +40,6 @@ Json to_json(const DeviceInfo& info) {
           {"view_alignment", info.view_alignment}};
 }
 
-}  // namespace
-
-Inventory select_devices(const std::string& device) {
-  return device.empty() ? list_devices() : Inventory{{Device::open(device).info()}, {}};
-}
-
 Status devices(const std::string& device, const Output& output) {
   const Inventory inventory = select_devices(device);
   Json report{{"devices", Json::array()}, {"unavailable", Json::array()}};
@@ -64,5 +59,26 @@ Status devices(const std::string& device, const Output& output) {
   output.report(report);
   return Status::ok;
 }
+
+class DevicesCommand final : public Command {
+ public:
+  DevicesCommand()
+      : Command(
+            {"devices", "List what is here, and why a backend is not", "ferry devices --json -"}) {}
+
+  Options options() override { return {device_option(device_), json_option()}; }
+  int run(const Output& output) override { return static_cast<int>(devices(device_, output)); }
+
+ private:
+  std::string device_;
+};
+
+}  // namespace
+
+Inventory select_devices(const std::string& device) {
+  return device.empty() ? list_devices() : Inventory{{Device::open(device).info()}, {}};
+}
+
+std::unique_ptr<Command> make_devices_command() { return std::make_unique<DevicesCommand>(); }
 
 }  // namespace ferry::cli

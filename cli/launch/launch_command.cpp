@@ -1,3 +1,5 @@
+#include "cli/launch/launch_command.hpp"
+
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -5,17 +7,19 @@
 #include <cstring>
 #include <nlohmann/json.hpp>
 
-#include "commands.hpp"
+#include "cli/common/supervisor.hpp"
+#include "cli/compare/comparison_options.hpp"
 #include "core/text.hpp"
-#include "sim/checker/report_json.hpp"
-#include "tools/launch/diversion.hpp"
+#include "launch/launch.hpp"
+#include "launch/stdout_redirect.hpp"
+#include "report/json.hpp"
 
 namespace ferry::cli {
 namespace {
 
-using tools::LaunchResult;
+using launch::LaunchResult;
 
-std::string describe(const tools::KernelSpeed& speed) {
+std::string describe(const launch::KernelSpeed& speed) {
   if (speed.copy_seconds == 0) return format_seconds(speed.seconds);
   const double gigabytes = static_cast<double>(speed.bytes) / 1e9;
   return fmt::format("{}, {:.3g} GB/s: {:.2g} of the speed of a copy of as many bytes",
@@ -51,7 +55,7 @@ void print(const LaunchResult& result, const Output& output) {
 
 Json to_json(const Dim3& dim) { return {dim.x, dim.y, dim.z}; }
 
-Json to_json(const tools::Problem& problem) {
+Json to_json(const launch::Problem& problem) {
   return {{"kind", problem.kind}, {"message", problem.message}, {"advice", problem.advice}};
 }
 
@@ -74,10 +78,10 @@ Json to_json(const LaunchResult& result) {
     json["mismatches"] = json["mismatches"].get<std::size_t>() + report.mismatches;
     json["outputs"].push_back(entry);
   }
-  for (const tools::Problem& problem : result.problems)
+  for (const launch::Problem& problem : result.problems)
     json["problems"].push_back(to_json(problem));
   if (result.checked) json.update(check::to_json(*result.checked));
-  if (const std::optional<tools::KernelSpeed>& speed = result.speed) {
+  if (const std::optional<launch::KernelSpeed>& speed = result.speed) {
     json["seconds"] = speed->seconds;
     json["bytes"] = speed->bytes;
     if (speed->copy_seconds != 0) json["ratio"] = speed->copy_seconds / speed->seconds;
@@ -88,7 +92,7 @@ Json to_json(const LaunchResult& result) {
 /// Of the first output that is wrong, or else the first that was compared.
 void finish(const LaunchResult& result, const ComparisonOptions& options, const Output& output) {
   for (const bool may_match : {false, true}) {
-    for (const tools::OutputResult& each : result.outputs) {
+    for (const launch::OutputResult& each : result.outputs) {
       if (each.pair && (may_match || !each.report)) return options.finish(*each.pair, output);
     }
   }
@@ -118,13 +122,13 @@ class Announcement {
 
 std::string advice_on_crash(const LaunchResult& so_far) {
   const std::string advice = "An index is far out of range, or a divisor is zero.";
-  return so_far.could_be_checked ? advice + " " + tools::sim_names_the_line : advice;
+  return so_far.could_be_checked ? advice + " " + launch::sim_names_the_line : advice;
 }
 
-Status report_death(const tools::Ending& ending, const std::string& kernel,
+Status report_death(const Ending& ending, const std::string& kernel,
                     const std::string& report_so_far, const std::string& advice,
                     const Output& output) {
-  if (ending.cause == tools::Ending::Cause::time_limit) {
+  if (ending.cause == Ending::Cause::time_limit) {
     const std::string error =
         fmt::format("{} was stopped at the time limit", kernel.empty() ? "the launch" : kernel);
     fmt::print(stderr, "ferry: {}\n", error);
@@ -140,15 +144,14 @@ Status report_death(const tools::Ending& ending, const std::string& kernel,
   output.line("", wrap("fault: " + message, "  ") + wrap("  " + advice, "  "));
   Json report = Json::parse(report_so_far);
   report["match"] = false;
-  report["problems"].push_back(to_json(tools::Problem{"fault", message, advice}));
+  report["problems"].push_back(to_json(launch::Problem{"fault", message, advice}));
   output.report(report);
   return Status::wrong_result;
 }
 
-}  // namespace
-
-Status launch(tools::LaunchRequest request, const ComparisonOptions& options,
-              const tools::Limits& limits, const Output& output) {
+/// It runs in a child process, since a kernel on the CPU can crash it.
+Status launch_in_child(launch::LaunchRequest request, const ComparisonOptions& options,
+                       const Limits& limits, const Output& output) {
   request.tolerance = options.tolerance();
   options.check_picture(request.files());
   Announcement running;
@@ -162,10 +165,10 @@ Status launch(tools::LaunchRequest request, const ComparisonOptions& options,
   };
   const auto work = [&] {
     const LaunchResult result = [&] {
-      using To = tools::Diversion::To;
-      const tools::Diversion diversion(output.takes_stdout() ? To::standard_error
-                                                             : To::standard_output);
-      return tools::launch(request, announce);
+      using To = launch::StdoutRedirect::To;
+      const launch::StdoutRedirect redirect(output.takes_stdout() ? To::standard_error
+                                                                  : To::standard_output);
+      return launch::launch(request, announce);
     }();
     print(result, output);
     finish(result, options, output);
@@ -175,10 +178,85 @@ Status launch(tools::LaunchRequest request, const ComparisonOptions& options,
   const auto doing = [&] {
     return running.get().empty() ? "preparing the launch" : "running " + running.get();
   };
-  const tools::Ending ending = tools::run_tidily(
+  const Ending ending = run_tidily(
       limits, [&] { return static_cast<int>(output.attempt(work)); }, doing);
-  if (ending.cause == tools::Ending::Cause::exit) return static_cast<Status>(ending.code);
+  if (ending.cause == Ending::Cause::exit) return static_cast<Status>(ending.code);
   return report_death(ending, running.get(), report.get(), advice.get(), output);
 }
+
+class LaunchCommand final : public Command {
+ public:
+  LaunchCommand()
+      : Command(
+            {"launch", "Run, verify and time one kernel, with no host code",
+             "ferry launch add.cl a=a.npy b=random:1024 c=out:1024 n=1024 --expect c=want.npy"}) {}
+
+  Options options() override {
+    using enum Option::Rule;
+    launch::GeometryRequest& geometry = request_.geometry;
+    launch::GeometryRequest& references = request_.reference_geometry;
+    Options all{
+        device_option(request_.kernel.device),
+        json_option(),
+        {"file", &request_.kernel.file, "PATH", "CUDA C++ or OpenCL C; it may be a whole program",
+         required},
+        {"values", &request_.arguments, "NAME=VALUE",
+         "For each parameter: a number, a .npy or raw file, random:SHAPE, zeros:SHAPE, "
+         "iota:SHAPE, out:SHAPE, shared:COUNT or null"},
+        {"--kernel", &request_.kernel.name, "NAME", "Which one, if the file has several"},
+        {"--threads", &geometry.threads, "XxYxZ",
+         "At least so many, in whole blocks; the default is one for each output element"},
+        {"--grid", &geometry.grid, "XxYxZ", "Blocks, in place of --threads"},
+        {"--block", &geometry.block, "XxYxZ", "Threads in a block"},
+        {"--shared", &geometry.shared_bytes, "BYTES", "For a CUDA kernel's extern __shared__ array",
+         bytes},
+        {"-D", &request_.compile.defines, "NAME=VALUE", "Define a macro"},
+        {"-I", &request_.compile.include_dirs, "FOLDER", "Look for headers here"},
+        {.name = "--seed",
+         .target = &request_.seed,
+         .type = "N",
+         .help = "Of the random arrays",
+         .shows_default = true},
+        {"--expect", &request_.expected, "NAME=FILE", "Compare an array with a file"},
+        {"--save", &request_.saved, "NAME=FILE",
+         "Write an array: .npy, or raw under any other name"},
+        {"--against", &request_.against, "ID", "Compare with a run on this device"},
+        {"--reference", &request_.reference, "FILE[:KERNEL]",
+         "Compare with this kernel; with no FILE, of the same one"},
+        {"--reference-threads", &references.threads, "XxYxZ", "If the reference needs others"},
+        {"--reference-grid", &references.grid, "XxYxZ", "Likewise"},
+        {"--reference-block", &references.block, "XxYxZ", "Likewise"},
+        {.name = "--repeat",
+         .target = &request_.repeats,
+         .type = "N",
+         .help = "Runs from fresh inputs that must agree",
+         .most = 1'000'000,
+         .shows_default = true},
+        {"--advice", &request_.gives_advice, "",
+         "Count each line's memory sectors and bank conflicts, in a run on sim"},
+        {"--timeout", &limits_.seconds, "SECONDS", "Stop after this long", above_zero}};
+    comparison_.add_to(all);
+    return all;
+  }
+
+  Words files() const override {
+    Words all = request_.files();
+    all.push_back(comparison_.picture);
+    return all;
+  }
+
+  int run(const Output& output) override {
+    return static_cast<int>(launch_in_child(request_, comparison_, limits_, output));
+  }
+
+ private:
+  launch::LaunchRequest request_;
+  ComparisonOptions comparison_;
+  Limits limits_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_launch_command() { return std::make_unique<LaunchCommand>(); }
 
 }  // namespace ferry::cli

@@ -1,16 +1,23 @@
+#include "cli/permute/permute_command.hpp"
+
 #include <fmt/core.h>
 
 #include <nlohmann/json.hpp>
 
-#include "commands.hpp"
 #include "core/fail.hpp"
 #include "core/files.hpp"
 #include "core/text.hpp"
-#include "tools/array.hpp"
-#include "tools/permute_file.hpp"
+#include "ndarray/ndarray.hpp"
+#include "ndarray/permute_file.hpp"
 
 namespace ferry::cli {
 namespace {
+
+struct PermuteRequest {
+  std::string in;
+  std::string out;
+  std::optional<std::string> axes;
+};
 
 /// The trip to an accelerator takes longer than the CPU needs for the whole job.
 std::string device_or_default(const std::string& device) {
@@ -20,7 +27,7 @@ std::string device_or_default(const std::string& device) {
 
 /// As NumPy prints a type.
 std::string name_of_type(const std::string& code) {
-  const std::optional<NumberType> type = tools::type_of_code(code);
+  const std::optional<NumberType> type = type_of_code(code);
   return type && !code.starts_with('>') ? std::string(to_string(*type)) : code;
 }
 
@@ -28,11 +35,9 @@ Json to_json(const std::string& path, const Shape& shape) {
   return {{"path", path}, {"shape", std::vector(shape.begin(), shape.end())}};
 }
 
-}  // namespace
-
 Status permute(const std::string& device_id, const PermuteRequest& request, const Output& output) {
   const std::optional<Axes> axes =
-      request.axes ? std::optional(tools::parse_axes(*request.axes)) : std::nullopt;
+      request.axes ? std::optional(parse_axes(*request.axes)) : std::nullopt;
   const std::string in = request.in == "-" ? "/dev/stdin" : request.in;
   const std::string out = request.out == "-" ? "/dev/stdout" : request.out;
   const bool is_piped = is_standard_output(out);
@@ -40,7 +45,7 @@ Status permute(const std::string& device_id, const PermuteRequest& request, cons
     refuse("the array and the report cannot both go to standard output");
 
   const Device device = Device::open(device_or_default(device_id));
-  const tools::PermutedFile done = tools::permute_file(device, in, out, axes);
+  const PermutedFile done = permute_file(device, in, out, axes);
   if (done.left_bytes_unread) {
     fmt::print(stderr, "ferry: {} has more bytes after its first array, which were left out\n",
                request.in);
@@ -56,5 +61,36 @@ Status permute(const std::string& device_id, const PermuteRequest& request, cons
                  {"output", to_json(request.out, done.out.shape)}});
   return Status::ok;
 }
+
+class PermuteCommand final : public Command {
+ public:
+  PermuteCommand()
+      : Command({"permute", "Permute the axes of a .npy file",
+                 "ferry permute nhwc.npy nchw.npy --axes 0,3,1,2"}) {}
+
+  Options options() override {
+    using enum Option::Rule;
+    return {
+        device_option(device_),
+        json_option(),
+        {"in", &request_.in, "PATH", "The array to read; - is standard input", required},
+        {"out", &request_.out, "PATH", "Where to write it; this may be the input, or -", required},
+        {"--axes", &request_.axes, "LIST", "As in numpy.transpose; the default reverses them"}};
+  }
+
+  Words files() const override { return {request_.in, request_.out}; }
+
+  int run(const Output& output) override {
+    return run_in_child([&] { return permute(device_, request_, output); }, output);
+  }
+
+ private:
+  std::string device_;
+  PermuteRequest request_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_permute_command() { return std::make_unique<PermuteCommand>(); }
 
 }  // namespace ferry::cli

@@ -1,4 +1,4 @@
-#include "tools/opencl_check.hpp"
+#include "cli/run/opencl_check.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -8,15 +8,15 @@
 
 #include "core/arithmetic.hpp"
 #include "core/text.hpp"
+#include "sdk/journal/journal.hpp"
 #include "source/encoding.hpp"
-#include "standins/opencl/checking.hpp"
 
-namespace ferry::tools {
+namespace ferry::cli {
 namespace {
 
-std::vector<SourceFile> sources_of(const ProgramBuild& build) {
-  std::vector<SourceFile> files;
-  for (const ProgramBuild::Source& source : build.sources()) {
+std::vector<check::SourceFile> sources_of(const compiler::ProgramBuild& build) {
+  std::vector<check::SourceFile> files;
+  for (const compiler::ProgramBuild::Source& source : build.sources()) {
     std::vector<std::string> names = source.unit.header_paths();
     names.insert(names.begin(), source.unit.name());
     for (const std::string& name : names) {
@@ -27,7 +27,7 @@ std::vector<SourceFile> sources_of(const ProgramBuild& build) {
       }
     }
   }
-  const std::vector<SourceFile> kernels = kernel_files_near(files);
+  const std::vector<check::SourceFile> kernels = check::kernel_files_near(files);
   files.insert(files.end(), kernels.begin(), kernels.end());
   return files;
 }
@@ -40,10 +40,10 @@ std::size_t log_capacity() {
 
 }  // namespace
 
-OpenclCheck::OpenclCheck(const ProgramBuild& build)
+OpenclCheck::OpenclCheck(const compiler::ProgramBuild& build)
     : sources_(sources_of(build)),
-      command_(oclgrind_command()),
-      log_(opencl::log_name),
+      command_(check::oclgrind_command()),
+      log_(sdk::oclgrind_log_name),
       writer_(open(log_.path().c_str(), O_WRONLY | O_CLOEXEC)) {
   // A fixed size bounds the memory, and keeps a program that opens /dev/stderr from emptying it.
   log_.resize(log_capacity());
@@ -62,9 +62,9 @@ std::vector<std::string> OpenclCheck::enter(const std::filesystem::path& program
 void OpenclCheck::add_findings(check::Report& report) const {
   std::string log(static_cast<std::size_t>(lseek(writer_.get(), 0, SEEK_CUR)), '\0');
   InputFile(log_.path()).read(log.data(), log.size());
-  const std::string own_text = without_oclgrind_reports(log);
+  const std::string own_text = check::without_oclgrind_reports(log);
   std::fwrite(own_text.data(), 1, own_text.size(), stderr);
-  report.merge({.findings = read_oclgrind_log(log, sources_)});
+  report.merge({.findings = check::read_oclgrind_log(log, sources_)});
   // A write fails whole if its first page does not fit.
   if (log.size() + 64 * kib > log_capacity()) {
     report.doubt = fmt::format("standard error, to which Oclgrind reports, reached its limit of {}",
@@ -72,4 +72,4 @@ void OpenclCheck::add_findings(check::Report& report) const {
   }
 }
 
-}  // namespace ferry::tools
+}  // namespace ferry::cli

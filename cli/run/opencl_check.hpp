@@ -1,16 +1,16 @@
 #pragma once
 
+#include "check/oclgrind/oclgrind.hpp"
+#include "compiler/driver/program_build.hpp"
 #include "core/files.hpp"
-#include "tools/oclgrind.hpp"
-#include "tools/program_build.hpp"
 
-namespace ferry::tools {
+namespace ferry::cli {
 
 /// One run of an OpenCL program under Oclgrind.
 class OpenclCheck {
  public:
   /// Fails if there is no Oclgrind.
-  explicit OpenclCheck(const ProgramBuild& build);
+  explicit OpenclCheck(const compiler::ProgramBuild& build);
 
   /// For the process that is to become the program. Sends its standard error to the log, and
   /// returns the command to exec, to which the program's arguments can be added.
@@ -19,11 +19,11 @@ class OpenclCheck {
   void add_findings(check::Report& report) const;
 
  private:
-  std::vector<SourceFile> sources_;
+  std::vector<check::SourceFile> sources_;
   std::vector<std::string> command_;
   // Oclgrind's own log file lacks failed calls, and each new context empties it.
   MemoryFile log_;
   Descriptor writer_;
 };
 
-}  // namespace ferry::tools
+}  // namespace ferry::cli

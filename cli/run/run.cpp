@@ -1,4 +1,4 @@
-#include "tools/run.hpp"
+#include "cli/run/run.hpp"
 
 #include <unistd.h>
 
@@ -7,26 +7,26 @@
 #include <fstream>
 #include <memory>
 
+#include "check/symbols/debug_info.hpp"
+#include "cli/run/opencl_check.hpp"
+#include "compiler/driver/program_build.hpp"
 #include "core/arithmetic.hpp"
 #include "core/fail.hpp"
 #include "core/process.hpp"
 #include "core/text.hpp"
 #include "core/thread_pool.hpp"
-#include "sim/checker/image.hpp"
-#include "standins/findings_log.hpp"
-#include "tools/opencl_check.hpp"
-#include "tools/program_build.hpp"
+#include "sdk/journal/findings_log.hpp"
 
-namespace ferry::tools {
+namespace ferry::cli {
 namespace fs = std::filesystem;
 namespace {
 
 using Cause = Ending::Cause;
 using Outcome = RunResult::Outcome;
-using standins::Journal;
+using sdk::Journal;
 
 /// The name of the first file, less its extension.
-fs::path program_name(const BuildRequest& request) {
+fs::path program_name(const compiler::BuildRequest& request) {
   const auto file = std::ranges::find_if(
       request.inputs, [](const auto& input) { return !input.text.starts_with('-'); });
   return file == request.inputs.end() ? "program" : fs::path(file->text).stem();
@@ -60,8 +60,8 @@ std::string text_of(const auto& field) {
 class Run {
  public:
   explicit Run(const RunRequest& request)
-      : request_(request), build_request_(parse_nvcc_flags(request.build_arguments)) {
-    if (build_request_.goal != BuildRequest::Goal::link)
+      : request_(request), build_request_(compiler::parse_nvcc_flags(request.build_arguments)) {
+    if (build_request_.goal != compiler::BuildRequest::Goal::link)
       refuse("this command builds a whole program", "For single steps, use ferry cc.");
     if (request.checks) prepare_checks();
     thread_count();  // A bad FERRY_THREADS is better refused now than at the first launch.
@@ -73,7 +73,7 @@ class Run {
     const auto work = [&] {
       setenv("TMPDIR", scratch_.path().c_str(), 1);  // So that nothing is left, however this ends.
       try {
-        write_program(program_, ProgramBuild(build_request_).link());
+        compiler::write_program(program_, compiler::ProgramBuild(build_request_).link());
         return static_cast<int>(Outcome::ran);
       } catch (const Error& error) {
         return leave_problem(outcome_of(error), error.what());
@@ -95,7 +95,7 @@ class Run {
   RunResult execute() const {
     journal_->device_memory_limit = request_.limits.memory_bytes;
     Limits limits = request_.limits;
-    if (request_.checks) limits.grace_seconds = standins::grace_seconds;
+    if (request_.checks) limits.grace_seconds = sdk::grace_seconds;
     const Ending ending = supervisor_.run(
         limits, [&] { return become_program(); }, [&] { return describe_progress(); });
     if (fs::file_size(problem_.path()) != 0) return left_problem(Outcome::tool_error);
@@ -112,8 +112,8 @@ class Run {
 
  private:
   void prepare_checks() {
-    build_request_.build = source::Build::checked;
-    const ProgramBuild build(build_request_);
+    build_request_.build = compiler::Build::checked;
+    const compiler::ProgramBuild build(build_request_);
     if (build.links_opencl()) opencl_.emplace(build);
   }
 
@@ -134,7 +134,7 @@ class Run {
       report.doubt = fmt::format(
           "a process that the program started was still running {} s after its end, and was "
           "stopped",
-          standins::grace_seconds);
+          sdk::grace_seconds);
     }
     if (result.outcome != Outcome::ran || report.doubt.empty()) return;
     result.outcome = Outcome::tool_error;
@@ -187,9 +187,9 @@ class Run {
   std::string locate_crash(int signal) const {
     const Journal::Crash crash = journal_->crash;
     if (crash.signal != signal) return {};
-    check::Image image(program_, 0);
+    check::DebugInfo debug_info(program_, 0);
     for (const std::uint64_t address : crash.stack) {
-      if (const std::optional<check::Place> place = image.place_at(address))
+      if (const std::optional<check::Place> place = debug_info.place_at(address))
         return ", at " + name_of(*place);
     }
     return {};
@@ -206,12 +206,12 @@ class Run {
   }
 
   const RunRequest& request_;
-  BuildRequest build_request_;
+  compiler::BuildRequest build_request_;
   const Supervisor supervisor_;  // Before the folder, so that no signal comes until that is gone.
   const TemporaryFolder scratch_;
   const fs::path program_ = scratch_.path() / program_name(build_request_);
-  const standins::OwnJournal journal_{request_.checks ? Journal::Reader::ferry_check
-                                                      : Journal::Reader::ferry_run};
+  const sdk::OwnJournal journal_{request_.checks ? Journal::Reader::ferry_check
+                                                 : Journal::Reader::ferry_run};
   const MemoryFile problem_{"ferry-problem"};
   std::optional<OpenclCheck> opencl_;
 };
@@ -228,4 +228,4 @@ RunResult run_program(const RunRequest& request) {
   }
 }
 
-}  // namespace ferry::tools
+}  // namespace ferry::cli

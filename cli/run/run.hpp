@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "sim/checker/options.hpp"
-#include "tools/supervisor.hpp"
+#include "check/options.hpp"
+#include "cli/common/supervisor.hpp"
 
-namespace ferry::tools {
+namespace ferry::cli {
 
 struct RunRequest {
   std::vector<std::string> build_arguments;  ///< Files and nvcc's flags.
@@ -43,4 +43,4 @@ struct RunResult {
 /// Builds a program for the CPU and runs it, with this process's standard streams.
 RunResult run_program(const RunRequest& request);
 
-}  // namespace ferry::tools
+}  // namespace ferry::cli

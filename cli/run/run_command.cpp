@@ -1,17 +1,15 @@
+#include "cli/run/run_command.hpp"
+
 #include <fmt/core.h>
 
 #include <nlohmann/json.hpp>
 
-#include "color.hpp"
-#include "commands.hpp"
+#include "cli/common/color.hpp"
 #include "core/unicode.hpp"
-#include "sim/checker/report_json.hpp"
+#include "report/json.hpp"
 
 namespace ferry::cli {
 namespace {
-
-using tools::Ending;
-using tools::RunResult;
 
 const char* name_of(RunResult::Outcome outcome) {
   constexpr std::array names{"ran",   "compile-error", "unsupported",
@@ -68,13 +66,30 @@ std::string describe(const RunResult& result, bool is_checked) {
          colored_for(stderr, to_string(result.report, remark));
 }
 
+Json blank_report() { return to_json(RunResult{.outcome = RunResult::Outcome::tool_error}); }
+
 }  // namespace
 
-Json blank_run_report() { return to_json(RunResult{.outcome = RunResult::Outcome::tool_error}); }
+RunCommand::RunCommand(std::string name, std::string job, std::string example)
+    : Command({std::move(name), std::move(job), std::move(example), Takes::program, blank_report}) {
+}
 
-int run(tools::RunRequest request, const Output& output) {
-  request.keeps_stdout_clear = output.takes_stdout();
-  const RunResult result = tools::run_program(request);
+Options RunCommand::options() {
+  using enum Option::Rule;
+  return {
+      json_option(),
+      {"--timeout", &limits_.seconds, "SECONDS", "Stop the program after this long", above_zero},
+      {"--memory-limit", &limits_.memory_bytes, "SIZE",
+       "Stop it past this much, such as 512M or 2G", memory_size}};
+}
+
+int RunCommand::run(const Output& output) {
+  const RunRequest request{.build_arguments = nvcc_words,
+                           .program_arguments = program_words,
+                           .limits = limits_,
+                           .keeps_stdout_clear = output.takes_stdout(),
+                           .checks = checks()};
+  const RunResult result = run_program(request);
   std::fputs(describe(result, request.checks.has_value()).c_str(), stderr);
   if (output.has_report()) {
     Json report = to_json(result);
@@ -92,6 +107,12 @@ int run(tools::RunRequest request, const Output& output) {
   if (result.ending && result.ending->cause == Ending::Cause::signal)
     return first_signal_status + result.ending->code;
   return static_cast<int>(Status::not_done);
+}
+
+std::unique_ptr<Command> make_run_command() {
+  return std::make_unique<RunCommand>("run",
+                                      "Build and run a CUDA, OpenCL or CNRT program with no GPU",
+                                      "ferry run reduce.cu -DN=1024 --timeout 10 -- input.txt");
 }
 
 }  // namespace ferry::cli

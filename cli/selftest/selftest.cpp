@@ -1,15 +1,15 @@
-#include "tools/selftest.hpp"
+#include "cli/selftest/selftest.hpp"
 
 #include <algorithm>
 #include <array>
 #include <functional>
 
+#include "cli/workloads/data.hpp"
+#include "cli/workloads/jagged_array.hpp"
 #include "core/fail.hpp"
 #include "core/text.hpp"
-#include "tools/data.hpp"
-#include "tools/sheet.hpp"
 
-namespace ferry::tools {
+namespace ferry::cli {
 namespace {
 
 // Primes, so that every kernel has a ragged edge and every copy a tail.
@@ -75,7 +75,8 @@ Report check_scalar_add(const Device& device, Random& random) {
   const int a = any(random);
   const int b = any(random);
   Buffer<int> sum = poisoned<int>(device, 1);
-  tool_kernel(device, "scalar_add").launch(Grid::of(1, 1), device.upload(std::array{a}), b, sum);
+  workload_kernel(device, "scalar_add")
+      .launch(Grid::of(1, 1), device.upload(std::array{a}), b, sum);
   return verify(sum, {a + b});
 }
 
@@ -96,10 +97,10 @@ Report check_transpose(const Device& device, Random& random) {
 }
 
 /// What the kernel shift_rows does, by copies to and from each pointer of the device's own.
-void shift_rows_by_copies(const Device& device, const View<Sheet>& root) {
-  const Sheet sheet = root.download().front();
-  const int shift = mlu::borrow(device, sheet.shift, 1).download().front();
-  for (const Row& row : mlu::borrow(device, sheet.rows, sheet.count).download()) {
+void shift_rows_by_copies(const Device& device, const View<JaggedArray>& root) {
+  const JaggedArray array = root.download().front();
+  const int shift = mlu::borrow(device, array.shift, 1).download().front();
+  for (const Row& row : mlu::borrow(device, array.rows, array.count).download()) {
     const View<int> target = mlu::borrow(device, row.values, row.count);
     std::vector<int> values = target.download();
     for (int& value : values) value += shift;
@@ -108,12 +109,12 @@ void shift_rows_by_copies(const Device& device, const View<Sheet>& root) {
 }
 
 Report check_nested_struct(const Device& device, Random& random) {
-  RandomSheet data(odd_rows, random);
-  Mirror mirror(device, data.sheet());
+  RandomJaggedArray data(odd_rows, random);
+  Mirror mirror(device, data.array());
   if (device.info().backend == "mlu") {
     shift_rows_by_copies(device, mirror.view());
   } else {
-    tool_kernel(device, "shift_rows").launch(Grid::covering(odd_rows), mirror);
+    workload_kernel(device, "shift_rows").launch(Grid::covering(odd_rows), mirror);
   }
   mirror.pull();
   return data.verify(1);
@@ -157,4 +158,4 @@ std::vector<CheckResult> selftest(const Device& device, std::uint64_t seed) {
   return results;
 }
 
-}  // namespace ferry::tools
+}  // namespace ferry::cli

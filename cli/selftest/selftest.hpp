@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace ferry::tools {
+namespace ferry::cli {
 
 struct CheckResult {
   enum class Outcome { passed, failed, skipped };
@@ -19,4 +19,4 @@ struct CheckResult {
 /// Runs each round trip, with data drawn from `seed`.
 std::vector<CheckResult> selftest(const Device& device, std::uint64_t seed);
 
-}  // namespace ferry::tools
+}  // namespace ferry::cli

@@ -1,31 +1,29 @@
-#include "tools/selftest.hpp"
+#include "cli/selftest/selftest_command.hpp"
 
 #include <fmt/core.h>
 
 #include <nlohmann/json.hpp>
 #include <random>
 
-#include "commands.hpp"
+#include "cli/devices/devices_command.hpp"
+#include "cli/selftest/selftest.hpp"
 
 namespace ferry::cli {
 namespace {
 
-using tools::CheckResult;
 using enum CheckResult::Outcome;
 
 /// A device that is listed but does not open has failed, and the others are still tested.
 std::vector<CheckResult> test_device(const std::string& id, std::uint64_t seed) {
   try {
-    return tools::selftest(Device::open(id), seed);
+    return selftest(Device::open(id), seed);
   } catch (const Error& error) {
     return {{id, "open", failed, error.what()}};
   }
 }
 
-}  // namespace
-
-Status selftest(const std::string& device, std::optional<std::uint64_t> chosen_seed,
-                const Output& output) {
+Status test_devices(const std::string& device, std::optional<std::uint64_t> chosen_seed,
+                    const Output& output) {
   const std::uint64_t seed = chosen_seed ? *chosen_seed : std::random_device()();
   const Inventory inventory = select_devices(device);
   Json results = Json::array();
@@ -65,5 +63,28 @@ Status selftest(const std::string& device, std::optional<std::uint64_t> chosen_s
   output.report({{"seed", seed}, {"results", results}, {"skipped", skips}});
   return failures == 0 ? Status::ok : Status::wrong_result;
 }
+
+class SelftestCommand final : public Command {
+ public:
+  SelftestCommand()
+      : Command(
+            {"selftest", "Check the round trips on each device", "ferry selftest --device gpu"}) {}
+
+  Options options() override {
+    return {device_option(device_), json_option(), {"--seed", &seed_, "N", "Repeat a run's data"}};
+  }
+
+  int run(const Output& output) override {
+    return run_in_child([&] { return test_devices(device_, seed_, output); }, output);
+  }
+
+ private:
+  std::string device_;  // Empty for all of them.
+  std::optional<std::uint64_t> seed_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_selftest_command() { return std::make_unique<SelftestCommand>(); }
 
 }  // namespace ferry::cli

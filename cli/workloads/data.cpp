@@ -1,4 +1,4 @@
-#include "tools/data.hpp"
+#include "cli/workloads/data.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -9,10 +9,10 @@
 #include "core/thread_pool.hpp"
 
 namespace ferry::embedded {
-extern const EmbeddedFile tools_cu;
+extern const EmbeddedFile workloads_cu;
 }
 
-namespace ferry::tools {
+namespace ferry::cli {
 namespace {
 
 /// Each piece has its own generator, so the values do not depend on the number of threads.
@@ -68,9 +68,9 @@ void permute_plainly(std::span<std::byte> out, std::span<const std::byte> in, co
   });
 }
 
-Kernel tool_kernel(const Device& device, std::string_view name) {
-  const EmbeddedFile& file = embedded::tools_cu;
+Kernel workload_kernel(const Device& device, std::string_view name) {
+  const EmbeddedFile& file = embedded::workloads_cu;
   return device.compile(file.text, {.name = std::string(file.name)}).kernel(name);
 }
 
-}  // namespace ferry::tools
+}  // namespace ferry::cli

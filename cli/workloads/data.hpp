@@ -10,7 +10,7 @@
 #include "core/poison.hpp"
 
 // Inputs, expected results and poisoned outputs, for the tools that verify a device.
-namespace ferry::tools {
+namespace ferry::cli {
 
 using Random = std::mt19937_64;
 
@@ -49,12 +49,12 @@ Report verify(const Buffer<T>& got, const std::vector<T>& want,
   return compare(host, want, shape.value_or(Shape{want.size()}), Tolerance::exact());
 }
 
-/// A kernel of tools.cu.
-Kernel tool_kernel(const Device& device, std::string_view name);
+/// A kernel of workloads.cu.
+Kernel workload_kernel(const Device& device, std::string_view name);
 
 /// Whether `error` says that the device cannot do a thing, rather than that it did it wrong.
 inline bool is_reason_to_skip(const Error& error) {
   return error.kind() == Error::Kind::unsupported || error.kind() == Error::Kind::unavailable;
 }
 
-}  // namespace ferry::tools
+}  // namespace ferry::cli

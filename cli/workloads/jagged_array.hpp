@@ -1,27 +1,27 @@
 #pragma once
 
-#include "tools/data.hpp"
+#include "cli/workloads/data.hpp"
 
-namespace ferry::tools {
+namespace ferry::cli {
 
-// As in tools.cu.
+// As in workloads.cu.
 struct Row {
   int* values;
   std::uint32_t count;
 };
 
-struct Sheet {
+struct JaggedArray {
   Row* rows;
   std::uint32_t count;
   const int* shift;
 };
 
-/// A Sheet and its memory: rows of 1 to 64 random numbers, each an allocation of its own.
-class RandomSheet : detail::MoveOnly {
+/// A JaggedArray and its memory: rows of 1 to 64 random numbers, each an allocation of its own.
+class RandomJaggedArray : detail::MoveOnly {
  public:
-  RandomSheet(std::size_t rows, Random& random);
+  RandomJaggedArray(std::size_t rows, Random& random);
 
-  Sheet& sheet() { return sheet_; }
+  JaggedArray& array() { return array_; }
   std::size_t bytes() const { return first_values_.size() * sizeof(int); }
 
   /// Against what that many runs of the kernel shift_rows leave.
@@ -33,15 +33,15 @@ class RandomSheet : detail::MoveOnly {
   std::vector<std::vector<int>> values_;
   std::vector<Row> rows_;
   std::unique_ptr<int> shift_;
-  Sheet sheet_;
+  JaggedArray array_;
   std::vector<int> first_values_;
 };
 
-}  // namespace ferry::tools
+}  // namespace ferry::cli
 
 template <>
-inline constexpr auto ferry::pointers<ferry::tools::Row> =
-    describe(many(&tools::Row::values, &tools::Row::count));
+inline constexpr auto ferry::pointers<ferry::cli::Row> =
+    describe(many(&cli::Row::values, &cli::Row::count));
 template <>
-inline constexpr auto ferry::pointers<ferry::tools::Sheet> =
-    describe(many(&tools::Sheet::rows, &tools::Sheet::count), one(&tools::Sheet::shift));
+inline constexpr auto ferry::pointers<ferry::cli::JaggedArray> = describe(
+    many(&cli::JaggedArray::rows, &cli::JaggedArray::count), one(&cli::JaggedArray::shift));

@@ -10,18 +10,18 @@ struct Row {
   ferry_u32 count;
 };
 
-struct Sheet {
+struct JaggedArray {
   FERRY_POINTER(struct Row) rows;
   ferry_u32 count;
   FERRY_POINTER(const int) shift;
 };
 
-FERRY_KERNEL void shift_rows(FERRY_GLOBAL struct Sheet* sheet) {
+FERRY_KERNEL void shift_rows(FERRY_GLOBAL struct JaggedArray* array) {
   const ferry_u64 index = ferry_global_index(0);
-  if (index >= sheet->count) return;
-  const struct Row row = ferry_follow(struct Row, sheet, sheet->rows)[index];
-  const int shift = *ferry_follow(const int, sheet, sheet->shift);
-  for (ferry_u32 i = 0; i < row.count; ++i) ferry_follow(int, sheet, row.values)[i] += shift;
+  if (index >= array->count) return;
+  const struct Row row = ferry_follow(struct Row, array, array->rows)[index];
+  const int shift = *ferry_follow(const int, array, array->shift);
+  for (ferry_u32 i = 0; i < row.count; ++i) ferry_follow(int, array, row.values)[i] += shift;
 }
 
 // The least that a kernel can do and still prove that it ran.

@@ -1,4 +1,4 @@
-#include "backend/backend.hpp"
+#include "backends/backend.hpp"
 
 #include <algorithm>
 

@@ -12,11 +12,11 @@
 #include <string_view>
 #include <vector>
 
-#include "backend/program.hpp"
+#include "backends/program.hpp"
 
-// The seam: mechanisms only. The runtime has checked whatever arrives here, sends nothing empty,
-// and keeps a Device alive for longer than anything made from it. In return, any thread may call,
-// failure throws ferry::Error, and destroying an object is safe while queued work uses it.
+// A backend gives mechanisms only. The runtime has checked whatever arrives here, sends nothing
+// empty, and keeps a Device alive for longer than anything made from it. In return, any thread may
+// call, failure throws ferry::Error, and destroying an object is safe while queued work uses it.
 // What is not pure is optional, and unless it says otherwise throws Error::Kind::unsupported.
 namespace ferry::backend {
 

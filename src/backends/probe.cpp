@@ -1,4 +1,4 @@
-#include "backend/probe.hpp"
+#include "backends/probe.hpp"
 
 #include <array>
 #include <charconv>

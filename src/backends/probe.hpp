@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-#include "backend/program.hpp"
+#include "backends/program.hpp"
 
 namespace ferry::backend {
 

@@ -1,4 +1,4 @@
-#include "backend/program.hpp"
+#include "backends/program.hpp"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "sim/checker/arena.hpp"
+#include "check/address_space.hpp"
 
 #include <sys/mman.h>
 
@@ -10,7 +10,7 @@ namespace {
 constexpr std::size_t huge_page = 2 * mib;
 }
 
-Arena::Arena() {
+AddressSpace::AddressSpace() {
   // Some AArch64 kernels give a process only 39 bits.
   constexpr unsigned smallest_tier_shift = 32;
   for (; tier_shift_ >= smallest_tier_shift; tier_shift_ -= 2) {
@@ -32,12 +32,12 @@ Arena::Arena() {
        "It uses few of them. Lift any `ulimit -v`, and do not set vm.overcommit_memory to 2.");
 }
 
-Arena::~Arena() { munmap(mapping_, range_.bytes + huge_page); }
+AddressSpace::~AddressSpace() { munmap(mapping_, range_.bytes + huge_page); }
 
-std::optional<std::size_t> Arena::take_slot(Tier& tier, bool is_last_resort) const {
+std::optional<std::size_t> AddressSpace::take_slot(Tier& tier, bool is_last_resort) const {
   constexpr std::size_t most_remembered = 4096;
   const std::size_t slots = std::size_t{1} << (tier_shift_ - tier.slot_shift);
-  const bool has_fresh = tier.areas.size() < slots;
+  const bool has_fresh = tier.allocations.size() < slots;
   // The widest tier is too small to remember much, so it is used only once.
   const std::size_t enough = has_fresh ? most_remembered : std::max<std::size_t>(slots / 2, 256);
   if (tier.freed.size() >= (is_last_resort ? 1 : enough)) {
@@ -46,14 +46,15 @@ std::optional<std::size_t> Arena::take_slot(Tier& tier, bool is_last_resort) con
     return oldest;
   }
   if (!has_fresh) return {};
-  tier.areas.emplace_back();
-  return tier.areas.size() - 1;
+  tier.allocations.emplace_back();
+  return tier.allocations.size() - 1;
 }
 
-Area* Arena::allocate(Space space, std::size_t bytes) {
+AllocationRecord* AddressSpace::allocate(Space space, std::size_t bytes) {
   const bool is_shared = space == Space::shared || space == Space::dynamic_shared;
   const auto capacity = [](const Tier& tier) { return (std::size_t{1} << tier.slot_shift) / 2; };
-  // Slots 16 MiB apart cost a page table each, so the tiny areas of a crowd go to the last tier.
+  // Slots 16 MiB apart cost a page table each, so the tiny allocations of a crowd go to the last
+  // tier.
   const bool is_tiny = !is_shared && bytes <= capacity(tiers_[3]) / 8;
   for (const bool is_last_resort : {false, true}) {
     for (std::size_t i = is_shared ? 2 : 0; i < tiers_.size(); ++i) {
@@ -63,17 +64,18 @@ Area* Arena::allocate(Space space, std::size_t bytes) {
       if (!slot) continue;
       const Address start =
           range_.start + (i << tier_shift_) + (*slot << tier.slot_shift) + capacity(tier) / 2;
-      tier.areas[*slot] = std::make_unique<Area>(Area{space, start, bytes});
-      if (bytes >= huge_page) madvise(tier.areas[*slot]->data(), bytes, MADV_HUGEPAGE);
-      return tier.areas[*slot].get();
+      tier.allocations[*slot] =
+          std::make_unique<AllocationRecord>(AllocationRecord{space, start, bytes});
+      if (bytes >= huge_page) madvise(tier.allocations[*slot]->data(), bytes, MADV_HUGEPAGE);
+      return tier.allocations[*slot].get();
     }
   }
   return nullptr;
 }
 
-void Arena::release(Area& area) {
-  madvise(area.data(), area.bytes, MADV_DONTNEED);
-  const Address offset = area.start - range_.start;
+void AddressSpace::release(AllocationRecord& allocation) {
+  madvise(allocation.data(), allocation.bytes, MADV_DONTNEED);
+  const Address offset = allocation.start - range_.start;
   Tier& tier = tiers_[offset >> tier_shift_];
   tier.freed.push_back((offset & ((Address{1} << tier_shift_) - 1)) >> tier.slot_shift);
 }

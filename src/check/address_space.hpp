@@ -7,45 +7,46 @@
 #include <memory>
 #include <vector>
 
-#include "sim/checker/area.hpp"
+#include "check/allocation.hpp"
 
 namespace ferry::check {
 
-/// Address space in which each area has a slot far larger than itself. So any address near it, even
-/// a 32-bit index away, names that area and no other, and a stray store does no harm. A freed area
-/// keeps its slot for as long as others can be found.
-class Arena {
+/// Address space in which each allocation has a slot far larger than itself. So any address near
+/// it, even a 32-bit index away, names that allocation and no other, and a stray store does no
+/// harm. A freed allocation keeps its slot for as long as others can be found.
+class AddressSpace {
  public:
-  Arena();
-  Arena(const Arena&) = delete;
-  Arena& operator=(const Arena&) = delete;
-  ~Arena();
+  AddressSpace();
+  AddressSpace(const AddressSpace&) = delete;
+  AddressSpace& operator=(const AddressSpace&) = delete;
+  ~AddressSpace();
 
   ferry_sim::Range range() const { return range_; }
 
   /// Null if there is no room. The memory holds zeros.
-  Area* allocate(Space space, std::size_t bytes);
-  void release(Area& area);
+  AllocationRecord* allocate(Space space, std::size_t bytes);
+  void release(AllocationRecord& allocation);
 
-  /// The area whose slot holds an address of range(), if any has had it.
-  Area* find(Address address) const {
+  /// The allocation whose slot holds an address of range(), if any has had it.
+  AllocationRecord* find(Address address) const {
     const Address offset = address - range_.start;
     const Tier& tier = tiers_[offset >> tier_shift_];
     const std::size_t slot = (offset & ((Address{1} << tier_shift_) - 1)) >> tier.slot_shift;
-    return slot < tier.areas.size() ? tier.areas[slot].get() : nullptr;
+    return slot < tier.allocations.size() ? tier.allocations[slot].get() : nullptr;
   }
 
   void for_each(auto visit) const {
     for (const Tier& tier : tiers_) {
-      for (const std::unique_ptr<Area>& area : tier.areas) visit(*area);
+      for (const std::unique_ptr<AllocationRecord>& allocation : tier.allocations)
+        visit(*allocation);
     }
   }
 
  private:
-  /// A quarter of the arena, in slots of one size.
+  /// A quarter of the address space, in slots of one size.
   struct Tier {
     unsigned slot_shift;
-    std::vector<std::unique_ptr<Area>> areas{};
+    std::vector<std::unique_ptr<AllocationRecord>> allocations{};
     std::deque<std::size_t> freed{};
   };
 

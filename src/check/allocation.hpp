@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
+#include "check/shadow.hpp"
 #include "core/bitmap.hpp"
 #include "core/poison.hpp"
-#include "sim/checker/shadow.hpp"
 
 namespace ferry::check {
 
@@ -22,7 +22,7 @@ enum class Space {
 };
 
 /// An allocation or a variable, and what the checks remember of it.
-struct Area {
+struct AllocationRecord {
   struct Element {
     std::string type{};
     std::size_t bytes = 0;  ///< 0 if no typed pointer has shown it.
@@ -32,10 +32,10 @@ struct Area {
 
   /// The latest launch that wrote here, or was given the means to.
   struct Writer {
-    Ticket launch{};
+    OperationPtr launch{};
     Site site = nowhere;
     std::uint64_t bytes_stored = 0;
-    bool is_contested = false;
+    bool has_conflict = false;
   };
 
   bool is_shared() const { return space == Space::shared || space == Space::dynamic_shared; }

@@ -1,80 +1,81 @@
-#include "sim/checker/areas.hpp"
+#include "check/allocation_table.hpp"
 
 #include <algorithm>
 
 #include "core/arithmetic.hpp"
+#include "core/symbols.hpp"
 
 namespace ferry::check {
 
-void resize(Area& area, std::size_t bytes) {
-  area.bytes = bytes;
-  if (bytes == area.written.size()) return area.written.assign(0, bytes, false);
-  area.written = Bitmap(bytes);
-  area.shadow.clear();
-  area.shadow.resize(divide_up(bytes, shadow_page_bytes));
+void resize(AllocationRecord& allocation, std::size_t bytes) {
+  allocation.bytes = bytes;
+  if (bytes == allocation.written.size()) return allocation.written.assign(0, bytes, false);
+  allocation.written = Bitmap(bytes);
+  allocation.shadow.clear();
+  allocation.shadow.resize(divide_up(bytes, shadow_page_bytes));
 }
 
-Area* Areas::allocate(Space space, std::size_t bytes) {
-  Area* const area = arena_.allocate(space, bytes);
-  if (!area) return nullptr;
-  area->made = Stack::capture();
-  if (space == Space::dynamic_shared) return area;
-  resize(*area, bytes);
-  if (area->is_open_to_host()) std::fill_n(area->data(), bytes, poison);
-  return area;
+AllocationRecord* AllocationTable::allocate(Space space, std::size_t bytes) {
+  AllocationRecord* const allocation = address_space_.allocate(space, bytes);
+  if (!allocation) return nullptr;
+  allocation->made = Stack::capture();
+  if (space == Space::dynamic_shared) return allocation;
+  resize(*allocation, bytes);
+  if (allocation->is_open_to_host()) std::fill_n(allocation->data(), bytes, poison);
+  return allocation;
 }
 
-Area& Areas::adopt(Space space, Address start, std::size_t bytes) {
-  const auto [entry, is_new] = adopted_.try_emplace(start, Area{space, start, bytes});
-  Area& area = entry->second;
-  if (!is_new) return area;
-  resize(area, bytes);
-  area.written.set(0, bytes);
+AllocationRecord& AllocationTable::adopt(Space space, Address start, std::size_t bytes) {
+  const auto [entry, is_new] = adopted_.try_emplace(start, AllocationRecord{space, start, bytes});
+  AllocationRecord& allocation = entry->second;
+  if (!is_new) return allocation;
+  resize(allocation, bytes);
+  allocation.written.set(0, bytes);
   watch(start, bytes, 1);
-  return area;
+  return allocation;
 }
 
-void Areas::release(Area& area) {
-  if (!is_in_arena(area.start)) {
-    watch(area.start, area.bytes, -1);
-    adopted_.erase(adopted_.find(area.start));
+void AllocationTable::release(AllocationRecord& allocation) {
+  if (!is_in_address_space(allocation.start)) {
+    watch(allocation.start, allocation.bytes, -1);
+    adopted_.erase(adopted_.find(allocation.start));
     return;
   }
-  area.freed = Stack::capture();
-  area.written = {};
-  area.shadow.clear();
-  area.shadow.shrink_to_fit();
-  area.writer = {};
-  arena_.release(area);
+  allocation.freed = Stack::capture();
+  allocation.written = {};
+  allocation.shadow.clear();
+  allocation.shadow.shrink_to_fit();
+  allocation.writer = {};
+  address_space_.release(allocation);
 }
 
-void Areas::release_variables_with_bias(Address bias) {
+void AllocationTable::release_variables_with_bias(Address bias) {
   for (auto next = adopted_.begin(); next != adopted_.end();) {
-    Area& area = next++->second;
-    const std::optional<Segment> segment = segment_at(area.start);
-    if (segment && segment->bias == bias) release(area);
+    AllocationRecord& allocation = next++->second;
+    const std::optional<Segment> segment = segment_at(allocation.start);
+    if (segment && segment->bias == bias) release(allocation);
   }
 }
 
-Area* Areas::find_adopted(Address address) {
+AllocationRecord* AllocationTable::find_adopted(Address address) {
   const auto after = adopted_.upper_bound(address);
   if (after == adopted_.begin()) return nullptr;
-  Area& area = std::prev(after)->second;
-  return area.holds(address, 1) ? &area : nullptr;
+  AllocationRecord& allocation = std::prev(after)->second;
+  return allocation.holds(address, 1) ? &allocation : nullptr;
 }
 
-Area* Areas::find_variable_near(Address address) {
+AllocationRecord* AllocationTable::find_variable_near(Address address) {
   constexpr std::size_t reach = 16 * kib;
   const auto after = adopted_.upper_bound(address);
   if (after != adopted_.begin()) {
-    Area& before = std::prev(after)->second;
+    AllocationRecord& before = std::prev(after)->second;
     if (before.is_variable() && address - before.start < before.bytes + reach) return &before;
   }
   const bool is_near = after != adopted_.end() && after->first - address < reach;
   return is_near && after->second.is_variable() ? &after->second : nullptr;
 }
 
-void Areas::watch(Address start, std::size_t bytes, int change) {
+void AllocationTable::watch(Address start, std::size_t bytes, int change) {
   using ferry_sim::Monitor;
   // From a page earlier, since the hooks ask only about the start of an access of up to a page.
   for (Address page = start / Monitor::page_bytes - 1; page * Monitor::page_bytes < start + bytes;
@@ -82,6 +83,13 @@ void Areas::watch(Address start, std::size_t bytes, int change) {
     __atomic_fetch_add(&monitor_.watchers[page % Monitor::buckets], static_cast<unsigned>(change),
                        __ATOMIC_RELAXED);
   }
+}
+
+AllocationRecord::Element element_of(const ferry_sim::Element& element) {
+  if (!element.pointer_type) return {};
+  std::string type = demangle_type(element.pointer_type->name());
+  type.pop_back();
+  return {type, element.bytes, element.alignment, element.is_scalar};
 }
 
 }  // namespace ferry::check

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-namespace ferry::sim {
+namespace ferry::check {
 
 /// Linux puts a process's memory near the ends and at two thirds of its addresses. This moves any
 /// of that into a gap, and keeps differences between pointers. To do it again undoes it.
@@ -12,4 +12,4 @@ inline void* disarmed(const void* address) {
   return reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(address) ^ flipped);
 }
 
-}  // namespace ferry::sim
+}  // namespace ferry::check

@@ -1,28 +1,28 @@
-#include "sim/checker/ledger.hpp"
+#include "check/finding_table.hpp"
 
 #include <algorithm>
 
 namespace ferry::check {
 
-Ledger::Entry* Ledger::find(const Key& key) {
+FindingTable::Entry* FindingTable::find(const Key& key) {
   const auto found = entries_.find(key);
   return found == entries_.end() ? nullptr : &found->second;
 }
 
-Finding& Ledger::add(const Key& key, std::uint64_t when, Finding finding) {
+Finding& FindingTable::add(const Key& key, std::uint64_t when, Finding finding) {
   return entries_.emplace(key, Entry{std::move(finding), when, entries_.size()})
       .first->second.finding;
 }
 
-void Ledger::withdraw(const Key& key, std::uint64_t when) {
+void FindingTable::withdraw(const Key& key, std::uint64_t when) {
   if (Entry* const entry = find(key); entry && entry->when == when) entry->is_withdrawn = true;
 }
 
-void Ledger::retract(const Key& key) {
+void FindingTable::retract(const Key& key) {
   if (Entry* const entry = find(key)) --entry->finding.count;
 }
 
-Report Ledger::report() const {
+Report FindingTable::report() const {
   std::vector<const Entry*> shown;
   for (const auto& [key, entry] : entries_) {
     if (!entry.is_withdrawn && entry.finding.count != 0) shown.push_back(&entry);

@@ -3,12 +3,12 @@
 #include <compare>
 #include <map>
 
-#include "sim/checker/sites.hpp"
+#include "check/symbols/sites.hpp"
 
 namespace ferry::check {
 
 /// The findings so far. Those of one kind at the same lines are one, with a count.
-class Ledger {
+class FindingTable {
  public:
   struct Key {
     Kind kind;

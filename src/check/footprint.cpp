@@ -1,4 +1,4 @@
-#include "sim/checker/footprint.hpp"
+#include "check/footprint.hpp"
 
 #include <utility>
 

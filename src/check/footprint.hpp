@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/checker/wording.hpp"
+#include "check/wording.hpp"
 
 namespace ferry::check {
 

@@ -6,7 +6,7 @@
 #include <mutex>
 #include <optional>
 
-#include "sim/checker/image.hpp"
+#include "check/symbols/debug_info.hpp"
 
 namespace ferry::check {
 

@@ -2,8 +2,8 @@
 
 #include <string_view>
 
-#include "sim/checker/area.hpp"
-#include "sim/checker/transfer.hpp"
+#include "check/allocation.hpp"
+#include "check/transfer.hpp"
 
 namespace ferry::check {
 

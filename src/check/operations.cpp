@@ -1,17 +1,24 @@
-#include "sim/checker/checker.hpp"
+#include "check/operations.hpp"
 
 #include <utility>
 
-#include "sim/checker/wording.hpp"
-#include "sim/checks/checks.hpp"
+#include "check/launch_observer.hpp"
 
 namespace ferry::check {
 namespace {
 
-void describe(Operation& operation, const sim::Launch& launch) {
+struct NotedArgument {
+  const char* name;
+  Address pointer;
+  ferry_sim::Element element;
+};
+
+thread_local std::vector<NotedArgument> noted_arguments;
+
+void describe(Operation& operation, const executor::Launch& launch) {
   operation.function = "the launch";
   operation.call.is_of_launch = true;
-  operation.kernel = sim::name_of(*launch.kernel);
+  operation.kernel = executor::name_of(*launch.kernel);
   operation.grid = launch.configuration.grid;
   operation.block = launch.configuration.block;
   operation.shared_bytes = launch.configuration.shared_bytes;
@@ -19,57 +26,42 @@ void describe(Operation& operation, const sim::Launch& launch) {
 
 }  // namespace
 
-Checker::Checker(Options options, Context::Subject subject, Recorder* recorder)
-    : context_(std::move(options), subject, *this),
-      checks_{check_pointers(context_),
-              check_bounds(context_),
-              check_races(context_),
-              check_outputs(context_),
-              check_initialization(context_),
-              check_barriers(context_),
-              context_.options.gives_advice ? check_traffic(context_) : nullptr},
-      recorder_(recorder) {}
-
-Ticket Checker::submit(StreamId stream, bool is_blocking, std::string_view function,
-                       const Operation* after) {
-  const Entry entry(*this);
-  Ticket operation = context_.order.submit(stream, is_blocking, after);
+OperationPtr Operations::submit(StreamId stream, bool is_blocking, std::string_view function,
+                                const Operation* after) {
+  const Engine::Guard guard(engine_);
+  OperationPtr operation = context_.order.submit(stream, is_blocking, after);
   operation->function = function;
   if (!function.empty()) operation->call = Stack::capture();
   return operation;
 }
 
-void Checker::end(const Operation& operation) {
-  const Entry entry(*this);
-  tell(&Check::operation_ended, operation);
+void Operations::end(const Operation& operation) {
+  const Engine::Guard guard(engine_);
+  engine_.tell(&Rule::operation_ended, operation);
   context_.order.note_done();
 }
 
-void Checker::host_waits_for(const Operation* operation) {
-  const Entry entry(*this);
+void Operations::host_waits_for(const Operation* operation) {
+  const Engine::Guard guard(engine_);
   operation ? context_.order.host_waits_for(operation->clock) : context_.order.host_waits_for_all();
 }
 
-void Checker::host_waits_for_stream(StreamId stream, bool is_blocking) {
-  const Entry entry(*this);
+void Operations::host_waits_for_stream(StreamId stream, bool is_blocking) {
+  const Engine::Guard guard(engine_);
   context_.order.host_waits_for(context_.order.predecessors(stream, is_blocking));
 }
 
-Verdict Checker::vet(const Transfer& transfer, std::string_view function) {
-  const Entry entry(*this);
-  return check_copy(context_, transfer, function);
+void Operations::refuse_copy(std::string_view function, std::string_view refusal) {
+  const Engine::Guard guard(engine_);
+  engine_.tell(&Rule::copy_refused, function, refusal);
 }
 
-void Checker::refuse_copy(std::string_view function, std::string_view refusal) {
-  const Entry entry(*this);
-  report_refused_copy(context_, function, refusal);
-}
-
-void Checker::transferred(const Ticket& operation, const Transfer& transfer) {
-  const Entry entry(*this);
+void Operations::transferred(const OperationPtr& operation, const Transfer& transfer) {
+  const Engine::Guard guard(engine_);
   const auto show_row = [&](Address address, Access::Kind kind) {
-    Touch touch{operation, address, transfer.width, kind, context_.areas.find(address)};
-    if (touch.area) show(touch);
+    MemoryAccess access{operation, address, transfer.width, kind,
+                        context_.allocations.find(address)};
+    if (access.allocation) engine_.show(access);
   };
   // A kernel's own copies have no operation.
   if (operation) {
@@ -78,107 +70,48 @@ void Checker::transferred(const Ticket& operation, const Transfer& transfer) {
       show_row(transfer.to.address() + to, Access::Kind::write);
     });
   }
-  tell(&Check::transferred, operation ? operation : context_.order.host(), transfer);
+  engine_.tell(&Rule::transferred, operation ? operation : context_.order.host(), transfer);
 }
 
-void Checker::copied(const Transfer& transfer, std::string_view function) {
-  const Entry entry(*this);
-  const Ticket operation = submit(legacy_stream, true, function);
-  transferred(operation, transfer);
-  end(*operation);
-  host_waits_for(operation.get());
-}
-
-void Checker::describe_launch(const Ticket& operation, const sim::Launch& launch) {
-  const Entry entry(*this);
+void Operations::describe_launch(const OperationPtr& operation, const executor::Launch& launch) {
+  const Engine::Guard guard(engine_);
   describe(*operation, launch);
   take_arguments(operation);
 }
 
-void Checker::refuse_launch(const sim::Launch& launch, std::string_view refusal) {
-  const Entry entry(*this);
+void Operations::refuse_launch(const executor::Launch& launch, std::string_view refusal) {
+  const Engine::Guard guard(engine_);
   const auto operation =
       std::make_shared<Operation>(Operation{.call = Stack::capture(), .is_refused = true});
   describe_launch(operation, launch);
-  report_refused_launch(context_, *operation, *launch.kernel, refusal);
+  engine_.tell(&Rule::launch_refused, *operation, *launch.kernel, refusal);
 }
 
-std::unique_ptr<sim::Observer> Checker::observe(const Ticket& operation,
-                                                const sim::Launch& launch) {
-  const Entry entry(*this);
-  if (!std::exchange(operation->has_begun, true)) return watch_launch(operation, launch);
+std::unique_ptr<executor::Observer> Operations::observe(const OperationPtr& operation,
+                                                        const executor::Launch& launch) {
+  const Engine::Guard guard(engine_);
+  if (!std::exchange(operation->has_begun, true))
+    return make_launch_observer(engine_, operation, launch);
   const auto child = std::make_shared<Operation>(*operation);
   describe(*child, launch);
-  return watch_launch(child, launch);
+  return make_launch_observer(engine_, child, launch);
 }
 
-void Checker::host_accessed(const Access& access) {
-  // The checker's own work may pass through code that the program has instantiated.
-  if (baton_.is_mine()) return;
-  const Entry entry(*this);
-  const auto address = reinterpret_cast<Address>(access.address);
-  Touch touch{context_.order.host(),
-              address,
-              access.bytes,
-              access.kind,
-              context_.areas.find(address),
-              &access,
-              context_.sites.of(access.call)};
-  if (!context_.loans.empty()) check_loans(context_, touch);
-  show(touch);
+void Operations::note_argument(const char* name, const void* pointer,
+                               const ferry_sim::Element& element) {
+  noted_arguments.push_back({name, reinterpret_cast<Address>(pointer), element});
 }
 
-void Checker::report(Finding finding, std::string_view function) {
-  const Entry entry(*this);
-  report_call(context_, function, std::move(finding));
-}
-
-void Checker::add_caveats(Report caveats) {
-  const Entry entry(*this);
-  context_.ledger.add_caveats(std::move(caveats));
-}
-
-void Checker::lend(const Loan& loan, std::string_view function) {
-  const Entry entry(*this);
-  context_.areas.watch(loan.start, loan.bytes, 1);
-  context_.loans.emplace_back(
-      loan, Operation{.function = std::string(function), .call = Stack::capture()});
-}
-
-void Checker::end_loans() {
-  const Entry entry(*this);
-  for (const auto& [loan, transfer] : std::exchange(context_.loans, {}))
-    context_.areas.watch(loan.start, loan.bytes, -1);
-}
-
-void Checker::pass_on_news() {
-  if (!recorder_) return;
-  if (std::exchange(findings_passed_on_, context_.ledger.size()) != context_.ledger.size()) {
-    Report report = context_.ledger.report();
-    context_.options.apply_to(report);
-    recorder_->record(report);
+/// A kernel's parameters are all that tells an allocation's name and type.
+void Operations::take_arguments(const OperationPtr& launch) {
+  for (const auto& [name, pointer, element] : std::exchange(noted_arguments, {})) {
+    launch->arguments.push_back({name, pointer});
+    AllocationRecord* const allocation = context_.allocations.find(pointer);
+    if (!allocation) continue;
+    if (!allocation->is_variable()) allocation->name = name;
+    if (element.bytes != 0) allocation->element = element_of(element);
+    if (!element.is_const && allocation->writer.bytes_stored == 0) allocation->writer = {launch};
   }
-  recorder_->set_settled(context_.order.unfinished() == 0 && context_.open_verdicts == 0);
-}
-
-void Checker::leave_parent() {
-  baton_.forget_other_threads();
-  tell(&Check::forked);
-  context_.ledger.clear();
-  findings_passed_on_ = 0;
-  context_.areas.for_each_allocated(
-      [&](const Area& area) { has_parents_memory_ |= !area.freed && !area.is_shared(); });
-}
-
-Report Checker::conclude(bool looks_for_leaks) {
-  const sim::Baton::Turn turn(baton_);
-  tell(&Check::finish);
-  if (looks_for_leaks && !has_parents_memory_) report_leaks(context_);
-  Report report = context_.ledger.report();
-  context_.options.apply_to(report);
-  context_.ledger.clear();
-  findings_passed_on_ = 0;
-  return report;
 }
 
 }  // namespace ferry::check

@@ -1,4 +1,4 @@
-#include "sim/checker/options.hpp"
+#include "check/options.hpp"
 
 #include <algorithm>
 #include <cstdlib>

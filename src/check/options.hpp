@@ -4,7 +4,7 @@
 #include <set>
 #include <string_view>
 
-#include "sim/checker/finding.hpp"
+#include "report/finding.hpp"
 
 namespace ferry::check {
 

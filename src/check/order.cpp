@@ -1,4 +1,4 @@
-#include "sim/checker/order.hpp"
+#include "check/order.hpp"
 
 #include <algorithm>
 
@@ -39,8 +39,8 @@ Clock Order::predecessors(StreamId stream, bool is_blocking) const {
   return clock;
 }
 
-Ticket Order::submit(StreamId stream, bool is_blocking, const Operation* after) {
-  Ticket operation =
+OperationPtr Order::submit(StreamId stream, bool is_blocking, const Operation* after) {
+  OperationPtr operation =
       std::make_shared<Operation>(Operation{stream, ++count_, predecessors(stream, is_blocking)});
   if (after) operation->clock.add(after->clock);
   operation->clock.add(stream, operation->number);
@@ -72,7 +72,7 @@ void Order::host_waits_for_all() {
   host_ = nullptr;
 }
 
-const Ticket& Order::host() {
+const OperationPtr& Order::host() {
   if (host_) return host_;
   host_clock_.add(host_stream, ++count_);
   return host_ = std::make_shared<Operation>(Operation{host_stream, count_, host_clock_});

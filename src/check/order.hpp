@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/checker/sites.hpp"
+#include "check/symbols/sites.hpp"
 
 namespace ferry::check {
 
@@ -56,7 +56,7 @@ struct Operation {
   bool has_used_atomics = false;
 };
 
-using Ticket = std::shared_ptr<Operation>;
+using OperationPtr = std::shared_ptr<Operation>;
 
 /// What CUDA promises of the order of streams, whatever order they run in here. The host's threads
 /// count as one.
@@ -65,13 +65,13 @@ class Order {
   /// What new work in the stream comes after. A blocking stream and the legacy stream wait for each
   /// other.
   Clock predecessors(StreamId stream, bool is_blocking) const;
-  Ticket submit(StreamId stream, bool is_blocking, const Operation* after = nullptr);
+  OperationPtr submit(StreamId stream, bool is_blocking, const Operation* after = nullptr);
   void note_done() { --unfinished_; }
   void host_waits_for(const Clock& work);
   void host_waits_for_all();
 
   /// The host's present stretch of work.
-  const Ticket& host();
+  const OperationPtr& host();
   std::size_t unfinished() const { return unfinished_; }
 
   bool has_host_waited_for(StreamId stream, std::uint64_t number) const {
@@ -84,7 +84,7 @@ class Order {
  private:
   struct End {
     std::uint64_t first;  ///< The host has waited for all that the stream did before this one.
-    Ticket last;
+    OperationPtr last;
     bool is_blocking;
   };
 
@@ -93,7 +93,7 @@ class Order {
   std::map<StreamId, End> ends_;  // Of the streams that the host has not caught up with.
   std::set<std::uint64_t> firsts_;
   Clock host_clock_;
-  Ticket host_;
+  OperationPtr host_;
 };
 
 }  // namespace ferry::check

@@ -1,115 +1,164 @@
 #pragma once
 
-#include <chrono>
 #include <memory>
 
-#include "sim/checker/areas.hpp"
-#include "sim/checker/host_blocks.hpp"
-#include "sim/checker/ledger.hpp"
-#include "sim/checker/options.hpp"
-#include "sim/checker/transfer.hpp"
-#include "sim/observer.hpp"
+#include "check/allocation_table.hpp"
+#include "check/finding_table.hpp"
+#include "check/host_blocks.hpp"
+#include "check/options.hpp"
+#include "check/transfer.hpp"
+#include "executor/observer.hpp"
 
 namespace ferry::check {
 
 using ferry_sim::Access;
 
+class Rule;
+
 /// A block while it runs.
 struct RunningBlock {
-  Ticket launch;
+  OperationPtr launch;
   ferry_sim::Block& worker;
-  /// No two that run at once have the same, and it is small: checks keep their state by it.
-  unsigned seat;
+  /// A small number that no other running block has. Rules keep their state for a block by it.
+  unsigned slot;
   std::uint64_t serial = 0;
   std::uint64_t rank = 0;  ///< In the grid.
 };
 
 /// An access by a kernel's thread, by a copy, or by the host.
-struct Touch {
-  bool is_by_host() const { return access && !block; }
+struct MemoryAccess {
+  bool is_by_host() const { return instruction && !block; }
   bool is_write() const { return kind != Access::Kind::read; }
-  std::size_t offset() const { return address - area->start; }
+  std::size_t offset() const { return address - allocation->start; }
 
-  const Ticket& operation;
+  const OperationPtr& operation;
   Address address;
   std::size_t bytes;
   Access::Kind kind;
-  Area* area;                      ///< That it falls in or near, if any.
-  const Access* access = nullptr;  ///< Null for a copy.
+  AllocationRecord* allocation;         ///< That it falls in or near, if any.
+  const Access* instruction = nullptr;  ///< As the compiled code told it. Null for a copy.
   Sites::Code code{};
   const RunningBlock* block = nullptr;
   unsigned thread = 0;
 };
 
-/// What the checks share.
+/// What the rules share.
 struct Context {
   /// A whole program, whose host code has hooks too; or kernels alone, on the library's device.
   enum class Subject { program, kernels };
 
   Context(Options chosen, Subject what, ferry_sim::Monitor& monitor)
-      : options(std::move(chosen)), subject(what), areas(monitor) {}
+      : options(std::move(chosen)), subject(what), allocations(monitor) {}
 
   const Options options;
   const Subject subject;
   Sites sites;
-  Areas areas;
+  AllocationTable allocations;
   Order order;
-  Ledger ledger;
+  FindingTable findings;
   HostBlocks host_blocks;
-  std::vector<std::pair<Loan, Operation>> loans;
-  /// How many verdicts wait to see what the host does, and would be given by Check::finish.
+  /// The rules that have asked to see each access, in the order in which they asked.
+  std::vector<Rule*> access_rules;
+  /// How many verdicts wait to see what the host does, and would be given by Rule::finish.
   std::size_t open_verdicts = 0;
   /// Once a kernel has been stopped, what goes wrong afterwards is no news.
   bool has_stopped_a_kernel = false;
 };
 
-/// One kind of fault, or a few that are found together. A check overrides what it needs to see.
-class Check {
- public:
-  explicit Check(Context& context) : context_(context) {}
-  Check(const Check&) = delete;
-  Check& operator=(const Check&) = delete;
-  virtual ~Check() = default;
+/// A kernel's thread that could not go on, and so has ended its launch.
+struct KernelFailure {
+  Party thread;
+  Site site;
+  ferry_sim::Failure failure;
+  std::string message;
+  bool is_past_deadline;  ///< The whole program's time was up, and not just this block's.
+};
 
-  /// Before the access is made. Unless it is a pointer check, `touch` lies within a live area, or
-  /// is the host's and has none.
-  virtual Verdict accessed(Touch&) { return Verdict::fine; }
-  /// After the bytes have moved, and their accesses have been seen.
-  virtual void transferred(const Ticket&, const Transfer&) {}
+/// Looks for one kind of fault, or for a few that are found together. A rule overrides the events
+/// that it needs, and notes what it finds in context().findings. Events never overlap.
+///
+/// Where the runtime has refused a call, `refusal` is its own word for what was wrong.
+class Rule {
+ public:
+  explicit Rule(Context& context) : context_(context) {}
+  Rule(const Rule&) = delete;
+  Rule& operator=(const Rule&) = delete;
+  virtual ~Rule() = default;
+
+  // Memory.
+
+  /// Called before the access is made, if the rule has called watch_accesses(). Any verdict but
+  /// `fine` hides the access from the later rules. So those after Bounds see only accesses within a
+  /// live allocation, and the host's accesses to its own memory.
+  virtual Verdict accessed(MemoryAccess&) { return Verdict::fine; }
+  /// The runtime is about to store a new allocation's address at `result`.
+  virtual void allocation_requested(Address /*result*/) {}
+  virtual void free_refused(Address /*pointer*/, std::string_view /*function*/) {}
   virtual void host_freed(Address /*start*/, std::size_t /*bytes*/) {}
 
+  // Copies and fills.
+
+  virtual Verdict copy_requested(const Transfer&, std::string_view /*function*/) {
+    return Verdict::fine;
+  }
+  virtual void copy_refused(std::string_view /*function*/, std::string_view /*refusal*/) {}
+  /// Called after the bytes have moved, and their accesses have been seen.
+  virtual void transferred(const OperationPtr&, const Transfer&) {}
+  virtual void lent(const Loan&, std::string_view /*function*/) {}
+  virtual void loans_ended() {}
+
+  // Launches.
+
+  virtual void launch_refused(const Operation&, const ferry_sim::Kernel&,
+                              std::string_view /*refusal*/) {}
   virtual void block_began(const RunningBlock&) {}
   virtual void block_resumed(const RunningBlock&) {}
   virtual void block_ended(const RunningBlock&) {}
-  virtual void met(const RunningBlock&, const sim::Meeting&) {}
+  /// Threads have met at a barrier, or at a warp's shuffle or vote.
+  virtual void met(const RunningBlock&, const executor::Meeting&) {}
+  virtual void left_out_of_mask(const RunningBlock&, executor::Arrival, executor::Lanes /*mask*/) {}
   virtual void fenced(const RunningBlock&, unsigned /*thread*/, ferry_sim::Scope) {}
   virtual void grid_barrier_passed(const Operation&) {}
+  /// A launch or a copy is over.
   virtual void operation_ended(const Operation&) {}
+  /// The kernel was built without checks, so none of its accesses was seen.
+  virtual void ran_unchecked(const Operation&) {}
+  virtual void kernel_failed(const Operation&, const KernelFailure&) {}
+
+  // The process.
+
   /// This is now a child process, and the parent gives the verdicts that were open.
   virtual void forked() {}
   /// Nothing more is to come before the report.
   virtual void finish() {}
+  /// Follows finish() if the program has ended in order, with its destructors run.
+  virtual void exited() {}
 
  protected:
   Context& context() const { return context_; }
+  /// Accesses are so many that a rule sees them only once it has asked to.
+  void watch_accesses() { context_.access_rules.push_back(this); }
 
  private:
   Context& context_;
 };
 
-/// A check's state for each block that is running.
+using Rules = std::vector<std::unique_ptr<Rule>>;
+using MakeRules = Rules (*)(Context&);
+
+/// A rule's state for each block that is running.
 template <class State>
-class BySeat {
+class PerBlock {
  public:
   State& operator[](const RunningBlock& block) {
-    if (states_.size() <= block.seat) [[unlikely]]
-      grow(block.seat);
-    return *states_[block.seat];
+    if (states_.size() <= block.slot) [[unlikely]]
+      grow(block.slot);
+    return *states_[block.slot];
   }
 
  private:
-  [[gnu::noinline]] void grow(unsigned seat) {
-    while (states_.size() <= seat) states_.push_back(std::make_unique<State>());
+  [[gnu::noinline]] void grow(unsigned slot) {
+    while (states_.size() <= slot) states_.push_back(std::make_unique<State>());
   }
 
   std::vector<std::unique_ptr<State>> states_;

@@ -1,4 +1,4 @@
-#include "sim/checker/shadow.hpp"
+#include "check/shadow.hpp"
 
 #include <utility>
 

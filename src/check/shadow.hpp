@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "sim/checker/order.hpp"
+#include "check/order.hpp"
 
 // What the race check remembers of memory: for each place one read, one write and one atomic.
 namespace ferry::check {

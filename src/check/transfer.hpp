@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "sim/checker/image.hpp"
+#include "check/symbols/debug_info.hpp"
 
 namespace ferry::check {
 

@@ -2,13 +2,13 @@
 
 #include <fmt/core.h>
 
+#include "check/rule.hpp"
 #include "core/text.hpp"
-#include "sim/checker/check.hpp"
 
 // The parts and phrases that findings have in common.
 namespace ferry::check {
 
-Party party_of(Context& context, const Touch& touch);
+Party party_of(Context& context, const MemoryAccess& access);
 /// The call that issued it.
 Party party_of(Context& context, const Operation& operation);
 Party thread_of(const Operation& launch, std::uint64_t block_rank, unsigned thread, Place place,
@@ -16,30 +16,35 @@ Party thread_of(const Operation& launch, std::uint64_t block_rank, unsigned thre
 std::string action_of(Access::Kind kind);
 
 /// Of the access, or for a copy of its call.
-Site site_of(Context& context, const Touch& touch);
-Storage describe(Context& context, const Area& area);
+Site site_of(Context& context, const MemoryAccess& access);
+Storage describe(Context& context, const AllocationRecord& allocation);
 
-/// Notes a finding at a touch. `explain` fills in the message and the cause, the first time only.
-Finding& report(Context& context, Kind kind, const Touch& touch, auto explain) {
-  return context.ledger.note({kind, site_of(context, touch)}, touch.operation->number, [&] {
-    Finding finding{kind, party_of(context, touch)};
-    if (touch.area) finding.allocation = describe(context, *touch.area);
+/// Notes a finding at an access. `explain` fills in the message and the cause, the first time only.
+Finding& report(Context& context, Kind kind, const MemoryAccess& access, auto explain) {
+  return context.findings.note({kind, site_of(context, access)}, access.operation->number, [&] {
+    Finding finding{kind, party_of(context, access)};
+    if (access.allocation) finding.allocation = describe(context, *access.allocation);
     explain(finding);
     return finding;
   });
 }
 
+/// The call that freed an allocation.
+Party free_of(Context& context, const Stack& call);
+/// Adds that call, and the usual causes.
+void explain_use_after_free(Context& context, const AllocationRecord& allocation, Finding& finding);
+
 /// Notes a finding at the call of the runtime that this thread is in.
 void report_call(Context& context, std::string_view function, Finding finding);
 
 /// "`out`", or "the allocation"
-std::string name_of(const Area& area);
+std::string name_of(const AllocationRecord& allocation);
 /// "kernel k", "the host", or the copy's function
 std::string subject_of(const Party& party);
 /// "reads", "writes", "updates"
 std::string_view verb_of(Access::Kind kind);
 
-/// What an area is counted in.
+/// What an allocation is counted in.
 struct Unit {
   std::size_t bytes;
   std::string singular;  ///< "float", "element", "byte"
@@ -52,9 +57,10 @@ struct Unit {
 };
 
 /// Its elements, else those of an access of this size, else bytes.
-Unit unit_of(const Area& area, std::size_t access_bytes = 1);
+Unit unit_of(const AllocationRecord& allocation, std::size_t access_bytes = 1);
 
 /// "element 1,000 of `v`"
-std::string element_at(const Area& area, Address address, std::size_t access_bytes);
+std::string element_at(const AllocationRecord& allocation, Address address,
+                       std::size_t access_bytes);
 
 }  // namespace ferry::check

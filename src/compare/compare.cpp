@@ -1,13 +1,13 @@
-#include "verify/compare.hpp"
+#include "compare/compare.hpp"
 
 #include <algorithm>
 #include <array>
 
+#include "compare/causes/causes.hpp"
 #include "core/map.hpp"
-#include "verify/causes/causes.hpp"
 
 namespace ferry {
-namespace verify {
+namespace comparison {
 namespace {
 
 struct CauseTest {
@@ -80,20 +80,20 @@ Diagnosis describe_shapes(const Report& report) {
       "A size is in bytes for elements or the reverse, or it includes padding."};
 }
 
-Mismatch mismatch_at(const Comparison& comparison, std::size_t index) {
-  const Value got = comparison.got[index];
-  const Value want = comparison.want[index];
-  return {index,      coordinates_of(index, comparison.shape), got.real(), want.real(), got.imag(),
+Mismatch mismatch_at(const Diff& diff, std::size_t index) {
+  const Value got = diff.got[index];
+  const Value want = diff.want[index];
+  return {index,      coordinates_of(index, diff.shape), got.real(), want.real(), got.imag(),
           want.imag()};
 }
 
 void locate(Report& report, const Evidence& evidence) {
-  const Comparison& comparison = evidence.comparison;
-  report.first = mismatch_at(comparison, comparison.nth_wrong(0));
-  report.worst = mismatch_at(comparison, comparison.worst());
+  const Diff& diff = evidence.diff;
+  report.first = mismatch_at(diff, diff.nth_wrong(0));
+  report.worst = mismatch_at(diff, diff.worst());
   report.region = evidence.region;
-  if (comparison.mismatches() < comparison.size())
-    report.map = draw_map(comparison.wrong, columns_to_draw(comparison.shape), "wrong");
+  if (diff.mismatches() < diff.size())
+    report.map = draw_map(diff.wrong, columns_to_draw(diff.shape), "wrong");
 }
 
 }  // namespace
@@ -106,15 +106,15 @@ Report compare(const Numbers& got, const Shape& got_shape, const Numbers& want,
   }
   const std::size_t common = std::min(got.count, want.count);
   const bool has_places = got.count == want.count && !want_shape.empty();
-  const Comparison comparison({got.type, {got.data, common * got.element_bytes}},
-                              {want.type, {want.data, common * want.element_bytes}},
-                              has_places ? want_shape : Shape{common}, tolerance);
-  Report report{got.type, got_shape, want_shape, comparison.mismatches()};
-  report.excused = comparison.excused();
+  const Diff diff({got.type, {got.data, common * got.element_bytes}},
+                  {want.type, {want.data, common * want.element_bytes}},
+                  has_places ? want_shape : Shape{common}, tolerance);
+  Report report{got.type, got_shape, want_shape, diff.mismatches()};
+  report.excused = diff.excused();
   if (got_shape != want_shape) conclude(report, Cause::shape, describe_shapes(report));
   if (report.mismatches == 0) return report;
 
-  const Evidence evidence(comparison, untouched);
+  const Evidence evidence(diff, untouched);
   locate(report, evidence);
   if (got_shape == want_shape) {
     diagnose(report, evidence);
@@ -137,22 +137,22 @@ Report report_unwritten(NumberType type, const Shape& shape, const Bitmap& unwri
   return report;
 }
 
-}  // namespace verify
+}  // namespace comparison
 
 Report detail::compare(NumberType type, std::span<const std::byte> got,
                        std::span<const std::byte> want, const std::optional<Shape>& shape,
                        const std::optional<Tolerance>& tolerance) {
-  const verify::Numbers got_numbers(type, got);
-  const verify::Numbers want_numbers(type, want);
+  const comparison::Numbers got_numbers(type, got);
+  const comparison::Numbers want_numbers(type, want);
   const Shape want_shape = shape.value_or(Shape{want_numbers.count});
   if (element_count(want_shape) != want_numbers.count) {
     refuse(fmt::format("the shape {} has {}, and the expected array has {}", to_string(want_shape),
                        counted(element_count(want_shape), "element"),
                        format_count(want_numbers.count)));
   }
-  return verify::compare(got_numbers,
-                         got.size() == want.size() ? want_shape : Shape{got_numbers.count},
-                         want_numbers, want_shape, tolerance.value_or(Tolerance::of(type)));
+  return comparison::compare(got_numbers,
+                             got.size() == want.size() ? want_shape : Shape{got_numbers.count},
+                             want_numbers, want_shape, tolerance.value_or(Tolerance::of(type)));
 }
 
 }  // namespace ferry

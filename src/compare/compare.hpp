@@ -2,10 +2,10 @@
 
 #include <ferry/compare.hpp>
 
+#include "compare/diff/numbers.hpp"
 #include "core/bitmap.hpp"
-#include "verify/numbers.hpp"
 
-namespace ferry::verify {
+namespace ferry::comparison {
 
 /// As ferry::compare, for arrays of one type that each have a shape. `untouched` marks the
 /// elements that hold what they did before the kernel ran, if that is known.
@@ -16,4 +16,4 @@ Report compare(const Numbers& got, const Shape& got_shape, const Numbers& want,
 /// For elements that are known to be unwritten, with nothing to compare the rest with.
 Report report_unwritten(NumberType type, const Shape& shape, const Bitmap& unwritten);
 
-}  // namespace ferry::verify
+}  // namespace ferry::comparison

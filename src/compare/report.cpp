@@ -4,9 +4,9 @@
 #include <ferry/matcher.hpp>
 #include <ostream>
 
+#include "compare/diff/box.hpp"
+#include "compare/diff/numbers.hpp"
 #include "core/text.hpp"
-#include "verify/numbers.hpp"
-#include "verify/region.hpp"
 
 namespace ferry {
 namespace {
@@ -16,8 +16,8 @@ std::string describe(std::string_view label, const Mismatch& mismatch, NumberTyp
                                 ? fmt::format("[{}]", fmt::join(mismatch.coordinates, ", "))
                                 : std::to_string(mismatch.index);
   return fmt::format("  {} at {}: got {}, want {}\n", label, place,
-                     verify::format_value({mismatch.got, mismatch.got_imaginary}, type),
-                     verify::format_value({mismatch.want, mismatch.want_imaginary}, type));
+                     comparison::format_value({mismatch.got, mismatch.got_imaginary}, type),
+                     comparison::format_value({mismatch.want, mismatch.want_imaginary}, type));
 }
 
 std::string describe_excused(const Report& report) {
@@ -34,7 +34,8 @@ std::string describe_mismatches(const Report& report) {
     text += describe("worst", *report.worst, report.type);
   if (report.got_shape != report.want_shape || (report.first && report.mismatches == 1))
     return text;
-  if (const std::string place = verify::describe(report.region, report.want_shape); !place.empty())
+  if (const std::string place = comparison::describe(report.region, report.want_shape);
+      !place.empty())
     text += wrap("  within " + place, "  ");
   return text;
 }
@@ -81,7 +82,8 @@ std::ostream& operator<<(std::ostream& out, Cause cause) { return out << to_stri
 void detail::describe_match(std::ostream& out, bool is_negated, NumberType type,
                             std::size_t bytes) {
   out << fmt::format("{} the {} expected of {}", is_negated ? "differs from" : "matches",
-                     counted(bytes / verify::format_of(type).bytes, "element"), to_string(type));
+                     counted(bytes / comparison::format_of(type).bytes, "element"),
+                     to_string(type));
 }
 
 void detail::explain_match(std::ostream& out, const Report& report) {

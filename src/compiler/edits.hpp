@@ -3,9 +3,9 @@
 #include <map>
 #include <string>
 
-#include "source/outline.hpp"
+#include "compiler/outline.hpp"
 
-namespace ferry::source {
+namespace ferry::compiler {
 
 /// Changes to tokens, which leave all between them, and so the lines, as it is.
 class Edits {
@@ -46,4 +46,4 @@ class Edits {
   std::map<std::size_t, Edit> edits_;
 };
 
-}  // namespace ferry::source
+}  // namespace ferry::compiler

@@ -1,8 +1,8 @@
-#include "source/frames.hpp"
+#include "compiler/frames.hpp"
 
 #include <fmt/core.h>
 
-namespace ferry::source {
+namespace ferry::compiler {
 namespace {
 
 bool any_token(Range range, auto is_wanted) {
@@ -67,4 +67,4 @@ void add_frames(const Tokens& tokens, const Declaration& function, Range body, E
   }
 }
 
-}  // namespace ferry::source
+}  // namespace ferry::compiler

@@ -1,25 +1,24 @@
-#include "source/host_compiler.hpp"
-
-#include <dlfcn.h>
+#include "compiler/host_compiler.hpp"
 
 #include <algorithm>
 #include <future>
 #include <set>
 
+#include "compiler/instrumentation.hpp"
+#include "compiler/out_of_scope.hpp"
+#include "compiler/sides.hpp"
 #include "core/arithmetic.hpp"
 #include "core/fail.hpp"
 #include "core/files.hpp"
+#include "core/installation.hpp"
 #include "core/process.hpp"
 #include "core/text.hpp"
 #include "core/unicode.hpp"
 #include "source/build_inputs.hpp"
-#include "source/hooks.hpp"
-#include "source/out_of_scope.hpp"
-#include "source/sides.hpp"
 #include "source/system_headers.hpp"
 #include "source/unit.hpp"
 
-namespace ferry::source {
+namespace ferry::compiler {
 namespace fs = std::filesystem;
 namespace {
 
@@ -30,23 +29,6 @@ constexpr std::size_t max_preprocessed_bytes = 256 * mib;
 Words operator+(Words words, const Words& more) {
   words.insert(words.end(), more.begin(), more.end());
   return words;
-}
-
-fs::path find_sim_folder() {
-  std::error_code ignored;
-  Dl_info self{};
-  dladdr(reinterpret_cast<void*>(&find_sim_folder), &self);
-  // The first is right for libferry.so, and the second for a program in bin/.
-  const fs::path library =
-      fs::canonical(self.dli_fname ? self.dli_fname : "", ignored).parent_path();
-  const fs::path prefix = fs::canonical("/proc/self/exe", ignored).parent_path().parent_path();
-  for (const fs::path& lib : {library, prefix / FERRY_LIBDIR, prefix / "lib"}) {
-    if (lib.is_absolute() && fs::is_directory(lib / "ferry/sim/include", ignored))
-      return lib / "ferry/sim";
-  }
-  fail(Error::Kind::unavailable,
-       fmt::format("the folder ferry/sim is missing from {}", (prefix / FERRY_LIBDIR).string()),
-       "Install or move Ferry as a whole: kernels on the CPU need the files in it.");
 }
 
 [[noreturn]] void fail_step(const std::string& log, std::string_view failure,
@@ -65,7 +47,7 @@ fs::path find_sim_folder() {
 
 std::string run_step(const Words& command, std::string_view failure,
                      const Words& assembly_places = {}) {
-  const auto [succeeded, output] = run_tool(command, search_variables());
+  const auto [succeeded, output] = run_tool(command, source::search_variables());
   if (!succeeded) fail_step(output, failure, assembly_places);
   return printable(output);
 }
@@ -107,7 +89,7 @@ Words listed_headers(const fs::path& source, const Words& own_folders) {
   std::set<std::string> headers;
   for (const Pass pass : {Pass::host, Pass::device}) {
     if (!fs::exists(listing_of(source, pass))) continue;
-    const Words listed = read_dependencies(listing_of(source, pass), own_folders);
+    const Words listed = source::read_dependencies(listing_of(source, pass), own_folders);
     headers.insert(listed.begin(), listed.end());
   }
   return {headers.begin(), headers.end()};
@@ -116,18 +98,13 @@ Words listed_headers(const fs::path& source, const Words& own_folders) {
 /// Runs a command that has -E.
 FilterResult read_output(const Words& command, const Translation& translation) {
   std::optional<FilterResult> result =
-      run_filter(command, search_variables(), max_preprocessed_bytes);
+      run_filter(command, source::search_variables(), max_preprocessed_bytes);
   if (!result) refuse_size(translation.name + ", once preprocessed,", max_preprocessed_bytes);
   if (!result->succeeded) fail_step(result->messages, failure_of(translation));
   return std::move(*result);
 }
 
 }  // namespace
-
-const fs::path& sim_folder() {
-  static const fs::path folder = find_sim_folder();
-  return folder;
-}
 
 HostCompiler::HostCompiler(std::string name, Build build) : build_(build) {
   if (name.empty()) name = environment("FERRY_CXX");
@@ -199,7 +176,7 @@ Preprocessed HostCompiler::preprocess(const Translation& translation,
   auto device_pass = std::async(
       std::launch::async, [&] { return has_device ? run_pass(Pass::device) : FilterResult{}; });
   auto toolchain = std::async(std::launch::async, [&] {
-    return identity() + describe_toolchain(command, translation.language == Language::c);
+    return identity() + source::describe_toolchain(command, translation.language == Language::c);
   });
   FilterResult host = has_host ? run_pass(Pass::host) : FilterResult{};
   FilterResult device = device_pass.get();
@@ -207,7 +184,7 @@ Preprocessed HostCompiler::preprocess(const Translation& translation,
   CacheKey key;
   key.add(toolchain.get());
   for (const FilterResult* const pass : {&host, &device})
-    key.add(without_scratch(pass->product, source.parent_path(), translation.include_dirs));
+    key.add(source::without_scratch(pass->product, source.parent_path(), translation.include_dirs));
   return {source, std::move(host.product), std::move(device.product),
           printable(has_host ? host.messages : device.messages), key};
 }
@@ -217,7 +194,8 @@ HostCompiler::Compiled HostCompiler::compile(const Translation& translation,
                                              const fs::path& object) const {
   const auto& [source, host, device, first_log, key] = preprocessed;
   for (const std::string& header : listed_headers(source, {source.parent_path()})) {
-    if (fs::file_size(header) > max_source_bytes) refuse_size(header, max_source_bytes);
+    if (fs::file_size(header) > source::max_source_bytes)
+      refuse_size(header, source::max_source_bytes);
   }
   const bool is_checked = build_ == Build::checked;
   const bool has_own_sanitizer = contains(join(translation.flags), "-fsanitize=");
@@ -226,7 +204,8 @@ HostCompiler::Compiled HostCompiler::compile(const Translation& translation,
   const std::string sources = is_checked ? embed_sources(translation.text, translation.include_dirs,
                                                          fs::path(source).replace_extension("all"))
                                          : "";
-  const bool reads_more = has_assembler_includes(host) || has_assembler_includes(device);
+  const bool reads_more =
+      source::has_assembler_includes(host) || source::has_assembler_includes(device);
   Words command = command_for(translation) + Words{"-c", "-o", object};
   if (translation.language != Language::cuda) {
     // From the source itself, since a compiler warns of less within a macro. So the headers are
@@ -294,4 +273,4 @@ std::string HostCompiler::link(Product product, const Words& inputs, const fs::p
   return run_step(command, "linking failed");
 }
 
-}  // namespace ferry::source
+}  // namespace ferry::compiler

@@ -4,13 +4,10 @@
 #include <string>
 #include <vector>
 
+#include "compiler/rewrite.hpp"
 #include "core/disk_cache.hpp"
-#include "source/rewrite.hpp"
 
-namespace ferry::source {
-
-/// The folder lib/ferry/sim of this installation or build: the stand-ins' headers and libraries.
-const std::filesystem::path& sim_folder();
+namespace ferry::compiler {
 
 /// __CUDA_ARCH__, unless a flag names an architecture.
 constexpr int default_architecture = 900;
@@ -79,4 +76,4 @@ class HostCompiler {
   Build build_;
 };
 
-}  // namespace ferry::source
+}  // namespace ferry::compiler

@@ -1,4 +1,4 @@
-#include "source/hooks.hpp"
+#include "compiler/instrumentation.hpp"
 
 #include <fmt/core.h>
 
@@ -6,7 +6,7 @@
 #include "core/files.hpp"
 #include "core/text.hpp"
 
-namespace ferry::source {
+namespace ferry::compiler {
 namespace {
 
 using Words = std::vector<std::string>;
@@ -86,4 +86,4 @@ std::string embed_sources(const std::string& text, const Words& include_dirs,
       escape_twice(file.string()));
 }
 
-}  // namespace ferry::source
+}  // namespace ferry::compiler

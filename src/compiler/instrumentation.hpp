@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "source/rewrite.hpp"
+#include "compiler/rewrite.hpp"
 
-// How a compiler is made to call the functions in sim/device/.
-namespace ferry::source {
+// How a compiler is made to call the functions in sdk/cuda/device/.
+namespace ferry::compiler {
 
 /// For optimised code whose warps keep in step through volatile.
 std::vector<std::string> lockstep_flags(bool is_clang);
@@ -20,4 +20,4 @@ std::vector<std::string> wrap_flags(Build build);
 std::string embed_sources(const std::string& text, const std::vector<std::string>& include_dirs,
                           const std::filesystem::path& file);
 
-}  // namespace ferry::source
+}  // namespace ferry::compiler

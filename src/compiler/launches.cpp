@@ -1,8 +1,8 @@
-#include "source/launches.hpp"
+#include "compiler/launches.hpp"
 
 #include <fmt/core.h>
 
-namespace ferry::source {
+namespace ferry::compiler {
 namespace {
 
 /// Spaces may part the three, as some editors' formatters leave them.
@@ -60,4 +60,4 @@ void rewrite_launches(const Tokens& tokens, Edits& edits) {
   }
 }
 
-}  // namespace ferry::source
+}  // namespace ferry::compiler

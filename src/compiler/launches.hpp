@@ -1,10 +1,10 @@
 #pragma once
 
-#include "source/edits.hpp"
+#include "compiler/edits.hpp"
 
-namespace ferry::source {
+namespace ferry::compiler {
 
 /// Makes each k<<<configuration>>>(arguments) a configured call.
 void rewrite_launches(const Tokens& tokens, Edits& edits);
 
-}  // namespace ferry::source
+}  // namespace ferry::compiler

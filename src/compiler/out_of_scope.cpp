@@ -1,4 +1,4 @@
-#include "source/out_of_scope.hpp"
+#include "compiler/out_of_scope.hpp"
 
 #include <fmt/core.h>
 
@@ -7,7 +7,7 @@
 
 #include "core/text.hpp"
 
-namespace ferry::source {
+namespace ferry::compiler {
 namespace {
 
 struct Feature {
@@ -103,4 +103,4 @@ std::optional<std::string> find_out_of_scope(std::string_view log,
   return one_line(*place, "inline PTX", "asm");
 }
 
-}  // namespace ferry::source
+}  // namespace ferry::compiler

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace ferry::source {
+namespace ferry::compiler {
 
 /// If a failed compilation's log trips over a part of CUDA that does not run on the CPU, one line
 /// that says where and which. Going by the log means that no working program is ever refused.
@@ -13,4 +13,4 @@ namespace ferry::source {
 std::optional<std::string> find_out_of_scope(std::string_view log,
                                              const std::vector<std::string>& assembly_places);
 
-}  // namespace ferry::source
+}  // namespace ferry::compiler

@@ -1,8 +1,8 @@
-#include "source/outline.hpp"
+#include "compiler/outline.hpp"
 
 #include <algorithm>
 
-namespace ferry::source {
+namespace ferry::compiler {
 namespace {
 
 /// Whether a bracket after this word is neither a declarator nor a list of parameters.
@@ -202,4 +202,4 @@ std::vector<bool> within_functions(const Tokens& tokens) {
   return within;
 }
 
-}  // namespace ferry::source
+}  // namespace ferry::compiler

@@ -8,7 +8,10 @@
 
 // The extent of each declaration that has one of CUDA's keywords. This is no parser: it follows
 // brackets, and leaves meaning, and whatever it cannot follow, to the compiler.
-namespace ferry::source {
+namespace ferry::compiler {
+
+using source::Token;
+using source::Tokens;
 
 /// The tokens [first, last).
 struct Range {
@@ -54,4 +57,4 @@ std::vector<Range> split_at_commas(const Tokens& tokens, Range list);
 /// For each token, whether it is in the body of a function.
 std::vector<bool> within_functions(const Tokens& tokens);
 
-}  // namespace ferry::source
+}  // namespace ferry::compiler

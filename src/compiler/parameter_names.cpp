@@ -1,13 +1,13 @@
-#include "source/parameter_names.hpp"
+#include "compiler/parameter_names.hpp"
 
 #include <algorithm>
 #include <set>
 
+#include "compiler/host_compiler.hpp"
+#include "compiler/outline.hpp"
 #include "core/text.hpp"
-#include "source/host_compiler.hpp"
-#include "source/outline.hpp"
 
-namespace ferry::source {
+namespace ferry::compiler {
 namespace {
 
 bool is_part_of_a_type(const Token& token) {
@@ -68,7 +68,8 @@ std::string unqualified(std::string_view kernel) {
   return trim(qualified.substr(qualified.rfind(':') + 1));
 }
 
-std::optional<Names> parameter_names(const Unit& unit, std::string_view kernel, std::size_t count) {
+std::optional<Names> parameter_names(const source::Unit& unit, std::string_view kernel,
+                                     std::size_t count) {
   const std::string name = unqualified(kernel);
   std::set<Names> found;
   for (const std::string_view text : unit.texts())
@@ -92,4 +93,4 @@ std::optional<Names> parameter_names(const Unit& unit, std::string_view kernel, 
   return found.size() == 1 ? std::optional(*found.begin()) : std::nullopt;
 }
 
-}  // namespace ferry::source
+}  // namespace ferry::compiler

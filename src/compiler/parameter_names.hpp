@@ -5,10 +5,10 @@
 #include <string_view>
 #include <vector>
 
-#include "source/outline.hpp"
+#include "compiler/outline.hpp"
 #include "source/unit.hpp"
 
-namespace ferry::source {
+namespace ferry::compiler {
 
 struct KernelDefinition {
   std::string_view name;
@@ -27,6 +27,7 @@ Names names_of(const Tokens& tokens, const KernelDefinition& kernel);
 
 /// The names of a CUDA C++ kernel's `count` parameters, which its compilers do not tell. One that
 /// has none is empty. Nothing if the source has no such definition, or several that disagree.
-std::optional<Names> parameter_names(const Unit& unit, std::string_view kernel, std::size_t count);
+std::optional<Names> parameter_names(const source::Unit& unit, std::string_view kernel,
+                                     std::size_t count);
 
-}  // namespace ferry::source
+}  // namespace ferry::compiler

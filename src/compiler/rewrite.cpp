@@ -1,15 +1,15 @@
-#include "source/rewrite.hpp"
+#include "compiler/rewrite.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <set>
 
+#include "compiler/frames.hpp"
+#include "compiler/launches.hpp"
 #include "core/text.hpp"
-#include "source/frames.hpp"
-#include "source/launches.hpp"
 
-namespace ferry::source {
+namespace ferry::compiler {
 namespace {
 
 bool is_restrict(const Token& token) { return token.is_any({"__restrict__", "__restrict"}); }
@@ -266,4 +266,4 @@ Rewritten rewrite(std::string_view preprocessed, Product product, Build build) {
   return Rewriter(preprocessed, product, build).run();
 }
 
-}  // namespace ferry::source
+}  // namespace ferry::compiler

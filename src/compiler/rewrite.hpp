@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-namespace ferry::source {
+namespace ferry::compiler {
 
 /// A whole program registers its variables with the runtime, and a module lists its kernels.
 enum class Product { program, module };
@@ -22,8 +22,8 @@ struct Rewritten {
   std::vector<std::string> assembly_places;
 };
 
-/// Turns preprocessed CUDA C++ into C++, line for line. sim/include/ferry_sim/launch.h shows into
+/// Turns preprocessed CUDA C++ into C++, line for line. <ferry_sim/launch.h> shows into
 /// what. Anything malformed is left for the compiler to complain of.
 Rewritten rewrite(std::string_view preprocessed, Product product, Build build = Build::plain);
 
-}  // namespace ferry::source
+}  // namespace ferry::compiler

@@ -1,4 +1,4 @@
-#include "source/sides.hpp"
+#include "compiler/sides.hpp"
 
 #include <fmt/core.h>
 
@@ -8,9 +8,9 @@
 #include <span>
 #include <tuple>
 
-#include "source/outline.hpp"
+#include "compiler/outline.hpp"
 
-namespace ferry::source {
+namespace ferry::compiler {
 namespace {
 
 /// The body of a device function, or else the tokens of one line.
@@ -175,4 +175,4 @@ std::string merge_sides(std::string_view host_text, std::string_view device_text
          "\n";
 }
 
-}  // namespace ferry::source
+}  // namespace ferry::compiler

@@ -33,8 +33,8 @@ void FirstFailure::keep_current() noexcept {
     if (!kept || !next || contains(kept->problem, next->problem)) return;
     kept->problem += "\n" + next->problem;
     first_ = std::make_exception_ptr(Error(*kept));
-  } catch (const std::bad_alloc&) {
-    // The first is still there.
+  } catch (...) {
+    // There was no memory to join them, but the first is still there.
   }
 }
 

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -76,7 +75,7 @@ class WatchedTool {
     command.insert(command.end(), arguments.begin(), arguments.end());
     variables.emplace_back("LC_ALL=C");
     add_inherited(variables);
-    spawn(command, variables, streams == Streams::merged ? err_ : out_);
+    start(command, variables, streams == Streams::merged ? err_ : out_);
     for (Pipe* const pipe : {&out_, &err_, &status_}) pipe->writer = Descriptor();
   }
   WatchedTool(const WatchedTool&) = delete;
@@ -103,28 +102,16 @@ class WatchedTool {
   }
 
  private:
-  void spawn(const Words& command, const Words& variables, const Pipe& standard_output) {
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, standard_output.writer.get(), STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, err_.writer.get(), STDERR_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, status_.writer.get(), 3);
-    posix_spawn_file_actions_adddup2(&actions, lifeline_.reader.get(), 4);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    sigset_t all;
-    sigset_t none;
-    sigfillset(&all);
-    sigemptyset(&none);
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigdefault(&attributes, &all);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setflags(
-        &attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
-    const int error = posix_spawn(&shell_, command.front().c_str(), &actions, &attributes,
-                                  c_strings(command).data(), c_strings(variables).data());
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
+  void start(const Words& command, const Words& variables, const Pipe& standard_output) {
+    const int error = spawn({.arguments = command,
+                             .variables = variables,
+                             .copied = {{STDOUT_FILENO, standard_output.writer.get()},
+                                        {STDERR_FILENO, err_.writer.get()},
+                                        {3, status_.writer.get()},
+                                        {4, lifeline_.reader.get()}},
+                             .opened = {{STDIN_FILENO, "/dev/null", O_RDONLY}},
+                             .is_isolated = true},
+                            shell_);
     if (error != 0) fail_to_run(name_, error);
   }
 
@@ -177,13 +164,6 @@ std::string find_program(const std::string& name) {
     if (is_regular_file(file, ignored) && access(file.c_str(), X_OK) == 0) return file;
   }
   return {};
-}
-
-std::vector<char*> c_strings(const std::vector<std::string>& texts) {
-  std::vector<char*> pointers;
-  for (const std::string& text : texts) pointers.push_back(const_cast<char*>(text.c_str()));
-  pointers.push_back(nullptr);
-  return pointers;
 }
 
 }  // namespace ferry

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "core/spawn.hpp"
+
 namespace ferry {
 
 struct ToolResult {
@@ -31,8 +33,5 @@ std::optional<FilterResult> run_filter(const std::vector<std::string>& arguments
 
 /// Where a shell would find the program, or empty.
 std::string find_program(const std::string& name);
-
-/// The null-terminated array that exec takes. It points into `texts`.
-std::vector<char*> c_strings(const std::vector<std::string>& texts);
 
 }  // namespace ferry

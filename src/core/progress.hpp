@@ -7,11 +7,11 @@
 
 #include "core/unicode.hpp"
 
-namespace ferry::tools {
+namespace ferry {
 
 /// Tells someone who is waiting at a terminal what is going on. A log or a pipe gets nothing.
 inline void show_progress(std::string_view text) {
   if (isatty(STDERR_FILENO) != 0) fmt::print(stderr, "ferry: {}\n", printable(text));
 }
 
-}  // namespace ferry::tools
+}  // namespace ferry

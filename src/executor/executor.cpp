@@ -1,13 +1,13 @@
-#include "sim/executor.hpp"
+#include "executor/executor.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "core/symbols.hpp"
-#include "sim/worker.hpp"
+#include "executor/worker.hpp"
 
-namespace ferry::sim {
+namespace ferry::executor {
 namespace {
 
 bool is_tail_launch(const Launch& launch) {
@@ -69,4 +69,4 @@ void fail_kernel(ferry_sim::Failure failure, const char* message) {
   Worker::running()->fail(failure, message);
 }
 
-}  // namespace ferry::sim
+}  // namespace ferry::executor

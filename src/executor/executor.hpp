@@ -9,11 +9,11 @@
 #include <string>
 #include <vector>
 
-#include "sim/observer.hpp"
+#include "executor/observer.hpp"
 
 // Runs CUDA kernels that the host compiler has built: blocks on the thread pool, and a block's
 // threads in a plain loop until one has to wait, and from then on as fibers.
-namespace ferry::sim {
+namespace ferry::executor {
 
 struct Launch {
   Launch(const ferry_sim::Configuration& configured, const ferry_sim::Closure& closure);
@@ -78,4 +78,4 @@ void run_children_now();
 /// From a kernel, or the handler of a signal that it raised: ends the launch, and does not return.
 void fail_kernel(ferry_sim::Failure failure, const char* message);
 
-}  // namespace ferry::sim
+}  // namespace ferry::executor

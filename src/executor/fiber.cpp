@@ -1,4 +1,4 @@
-#include "sim/fiber.hpp"
+#include "executor/fiber.hpp"
 
 #include <sys/mman.h>
 
@@ -12,7 +12,7 @@
 #include <sanitizer/asan_interface.h>
 #endif
 
-namespace ferry::sim {
+namespace ferry::executor {
 namespace {
 
 namespace context = boost::context::detail;
@@ -63,7 +63,7 @@ void Fiber::start(void (*entry)(void*), void* argument) {
 
 // AddressSanitizer has to be told of each change of stack.
 #ifdef __SANITIZE_ADDRESS__
-ferry_sim::Turn Fiber::jump_and_announce(void* context, void** slot) {
+ferry_sim::FiberSwitch Fiber::jump_and_announce(void* context, void** slot) {
   const Fiber& next = *owner_of(slot).successor_;
   __sanitizer_start_switch_fiber(nullptr, next.top_ - next.stack_bytes_, next.stack_bytes_);
   const context::transfer_t back = context::jump_fcontext(context, slot);
@@ -81,9 +81,9 @@ decltype(Fiber::jump) Fiber::jump = jump_and_announce;
 #else
 void Fiber::announce_arrival(Fiber&) {}
 
-// Boost's transfer_t is two pointers, as a Turn is.
-extern "C" ferry_sim::Turn boost_jump(void* context, void** slot) __asm__("jump_fcontext");
+// Boost's transfer_t is two pointers, as a FiberSwitch is.
+extern "C" ferry_sim::FiberSwitch boost_jump(void* context, void** slot) __asm__("jump_fcontext");
 decltype(Fiber::jump) Fiber::jump = boost_jump;
 #endif
 
-}  // namespace ferry::sim
+}  // namespace ferry::executor

@@ -4,7 +4,7 @@
 
 #include <cstddef>
 
-namespace ferry::sim {
+namespace ferry::executor {
 
 /// A place where a thread of control can rest. Boost's own fiber class unwinds a stack that is
 /// given up, which a kernel that has faulted could not survive, so this uses the layer beneath it.
@@ -23,11 +23,11 @@ class Fiber {
   void start(void (*entry)(void*), void* argument);
 
   /// The switch from this fiber to `other`, for jump() to make.
-  ferry_sim::Turn turn_to(Fiber& other) {
+  ferry_sim::FiberSwitch switch_to(Fiber& other) {
     successor_ = &other;
     return {other.context_, &context_};
   }
-  static ferry_sim::Turn (*const jump)(void* context, void** slot);
+  static ferry_sim::FiberSwitch (*const jump)(void* context, void** slot);
 
   void prefetch() const {
     __builtin_prefetch(context_);
@@ -46,7 +46,7 @@ class Fiber {
  private:
   /// The fiber whose slot this is.
   static Fiber& owner_of(void* slot) { return *static_cast<Fiber*>(slot); }
-  static ferry_sim::Turn jump_and_announce(void* context, void** slot);
+  static ferry_sim::FiberSwitch jump_and_announce(void* context, void** slot);
   static void announce_arrival(Fiber& previous);
 
   void* context_ = nullptr;  // First, for owner_of().
@@ -59,4 +59,4 @@ class Fiber {
   void* argument_ = nullptr;
 };
 
-}  // namespace ferry::sim
+}  // namespace ferry::executor

@@ -1,12 +1,12 @@
-#include "sim/grid.hpp"
+#include "executor/grid.hpp"
 
 #include <algorithm>
 #include <utility>
 
 #include "core/thread_pool.hpp"
-#include "sim/worker.hpp"
+#include "executor/worker.hpp"
 
-namespace ferry::sim {
+namespace ferry::executor {
 namespace {
 
 using namespace std::chrono_literals;
@@ -45,7 +45,7 @@ Grid::Grid(const Launch& launch, Machine& machine)
 
 void Grid::run() {
   if (observer_) {
-    const Baton::Turn turn(observer_->baton());
+    const SchedulerLock::Guard next_fiber(observer_->scheduler_lock());
     work();
   } else {
     parallel_for(std::min<std::uint64_t>(thread_count(), blocks_), [&](std::size_t) { work(); });
@@ -102,19 +102,19 @@ bool Grid::can_begin_more() const {
 
 void Grid::give_way() {
   if (can_begin_more()) return hand_to_new_worker();
-  observer_->baton().note_idling();
-  observer_->baton().pass();
+  observer_->scheduler_lock().note_idling();
+  observer_->scheduler_lock().pass();
 }
 
 void Grid::hand_to_new_worker() {
   try {
     const std::lock_guard lock(mutex_);
     extra_workers_.reserve(extra_workers_.size() + 1);
-    extra_workers_.push_back(observer_->baton().start_next([this] { work(); }));
+    extra_workers_.push_back(observer_->scheduler_lock().start_next([this] { work(); }));
   } catch (const std::system_error&) {
     return fail(lack_of_threads());
   }
-  observer_->baton().pass();
+  observer_->scheduler_lock().pass();
 }
 
 void Grid::note_stall() {
@@ -142,7 +142,7 @@ void Grid::wait_for_all_blocks() {
   const auto is_over = [&] { return barriers_ != barrier || has_failed(); };
   if (!observer_) return barrier_passed_.wait(lock, is_over);
   lock.unlock();
-  while (!is_over()) can_begin_more() ? hand_to_new_worker() : observer_->baton().pass();
+  while (!is_over()) can_begin_more() ? hand_to_new_worker() : observer_->scheduler_lock().pass();
 }
 
 void Grid::note_block_end() {
@@ -159,4 +159,4 @@ void Grid::pass_barrier_if_full() {
   barrier_passed_.notify_all();
 }
 
-}  // namespace ferry::sim
+}  // namespace ferry::executor

@@ -7,10 +7,10 @@
 #include <mutex>
 #include <thread>
 
-#include "sim/executor.hpp"
-#include "sim/limits.hpp"
+#include "executor/executor.hpp"
+#include "executor/limits.hpp"
 
-namespace ferry::sim {
+namespace ferry::executor {
 
 /// One launch while it runs: what its workers share.
 class Grid {
@@ -75,4 +75,4 @@ class Grid {
   std::atomic<std::uint64_t> next_block_ = 0;
 };
 
-}  // namespace ferry::sim
+}  // namespace ferry::executor

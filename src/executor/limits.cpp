@@ -1,10 +1,10 @@
-#include "sim/limits.hpp"
+#include "executor/limits.hpp"
 
 #include <algorithm>
 
 #include "core/arithmetic.hpp"
 
-namespace ferry::sim {
+namespace ferry::executor {
 namespace {
 
 bool fits(Index size, Index limit) {
@@ -36,4 +36,4 @@ unsigned resident_blocks(const ferry_sim::Kernel& kernel, std::uint64_t threads,
        shared_bytes_per_multiprocessor / shared}));
 }
 
-}  // namespace ferry::sim
+}  // namespace ferry::executor

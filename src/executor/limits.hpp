@@ -7,7 +7,7 @@
 
 // The device that the executor stands for: an H100's limits, with fewer multiprocessors, since a
 // cooperative grid that fills them all has to be resident at once.
-namespace ferry::sim {
+namespace ferry::executor {
 
 using ferry_sim::Index;
 using ferry_sim::max_block_threads;
@@ -43,4 +43,4 @@ bool is_launchable(const ferry_sim::Kernel& kernel, const ferry_sim::Configurati
 unsigned resident_blocks(const ferry_sim::Kernel& kernel, std::uint64_t threads,
                          std::size_t dynamic_shared_bytes);
 
-}  // namespace ferry::sim
+}  // namespace ferry::executor

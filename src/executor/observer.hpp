@@ -5,10 +5,10 @@
 #include <memory>
 #include <span>
 
-#include "sim/baton.hpp"
-#include "sim/warp.hpp"
+#include "executor/scheduler_lock.hpp"
+#include "executor/warp.hpp"
 
-namespace ferry::sim {
+namespace ferry::executor {
 
 /// A thread that waits for others, by its rank in the block.
 struct Arrival {
@@ -32,7 +32,7 @@ class BlockObserver {
   virtual ~BlockObserver() = default;
 
   virtual void block_began() = 0;
-  /// Others have had the baton meanwhile.
+  /// Others have had the scheduler lock meanwhile.
   virtual void block_resumed() = 0;
   virtual void block_ended() = 0;
 
@@ -50,17 +50,17 @@ class BlockObserver {
   ferry_sim::Range allocations;
 };
 
-/// Sees one launch. Its blocks run in order, and only while they have the baton. So no two calls
-/// overlap, and they are the same on every run.
+/// Sees one launch. Its blocks run in order, and only while they have the scheduler lock. So no two
+/// calls overlap, and they are the same on every run.
 class Observer {
  public:
   virtual ~Observer() = default;
 
-  virtual Baton& baton() = 0;
+  virtual SchedulerLock& scheduler_lock() = 0;
   virtual std::unique_ptr<BlockObserver> observe_blocks(ferry_sim::Block& worker) = 0;
   virtual void grid_barrier_passed() = 0;
-  /// The caller does not have the baton.
+  /// The caller does not have the scheduler lock.
   virtual void launch_ended() = 0;
 };
 
-}  // namespace ferry::sim
+}  // namespace ferry::executor

@@ -1,11 +1,11 @@
-#include "sim/baton.hpp"
+#include "executor/scheduler_lock.hpp"
 
 #include <memory>
 #include <utility>
 
-namespace ferry::sim {
+namespace ferry::executor {
 
-void Baton::take() {
+void SchedulerLock::take() {
   std::unique_lock lock(mutex_);
   if (!std::exchange(is_taken_, true))
     return holder_.store(std::this_thread::get_id(), std::memory_order_relaxed);
@@ -14,12 +14,12 @@ void Baton::take() {
   wait(me, lock);
 }
 
-void Baton::drop() {
+void SchedulerLock::drop() {
   const std::lock_guard lock(mutex_);
   call_next();
 }
 
-void Baton::pass() {
+void SchedulerLock::pass() {
   std::unique_lock lock(mutex_);
   Waiter me;
   line_.push_back(&me);
@@ -27,18 +27,18 @@ void Baton::pass() {
   wait(me, lock);
 }
 
-void Baton::without(const std::function<void()>& work) {
+void SchedulerLock::without(const std::function<void()>& work) {
   drop();
   work();
   take();
 }
 
-void Baton::forget_other_threads() {
+void SchedulerLock::forget_other_threads() {
   std::construct_at(&mutex_);
   std::construct_at(&line_);
 }
 
-std::thread Baton::start_next(std::function<void()> work) {
+std::thread SchedulerLock::start_next(std::function<void()> work) {
   const std::lock_guard lock(mutex_);
   const auto waiter = std::make_shared<Waiter>();
   std::thread thread([this, waiter, work = std::move(work)] {
@@ -52,12 +52,12 @@ std::thread Baton::start_next(std::function<void()> work) {
   return thread;
 }
 
-void Baton::wait(Waiter& waiter, std::unique_lock<std::mutex>& lock) {
+void SchedulerLock::wait(Waiter& waiter, std::unique_lock<std::mutex>& lock) {
   waiter.called.wait(lock, [&] { return waiter.has_it; });
   holder_.store(std::this_thread::get_id(), std::memory_order_relaxed);
 }
 
-void Baton::call_next() {
+void SchedulerLock::call_next() {
   holder_.store({}, std::memory_order_relaxed);
   is_taken_ = !line_.empty();
   if (line_.empty()) return;
@@ -66,4 +66,4 @@ void Baton::call_next() {
   line_.pop_front();
 }
 
-}  // namespace ferry::sim
+}  // namespace ferry::executor

@@ -8,25 +8,25 @@
 #include <mutex>
 #include <thread>
 
-namespace ferry::sim {
+namespace ferry::executor {
 
 /// A lock that threads get strictly in turn, so that what they do under it has one order on every
 /// run. A thread that has it may take it again.
-class Baton {
+class SchedulerLock {
  public:
-  class Turn {
+  class Guard {
    public:
-    explicit Turn(Baton& baton) : baton_(baton.is_mine() ? nullptr : &baton) {
-      if (baton_) baton_->take();
+    explicit Guard(SchedulerLock& lock) : lock_(lock.is_mine() ? nullptr : &lock) {
+      if (lock_) lock_->take();
     }
-    Turn(const Turn&) = delete;
-    Turn& operator=(const Turn&) = delete;
-    ~Turn() {
-      if (baton_) baton_->drop();
+    Guard(const Guard&) = delete;
+    Guard& operator=(const Guard&) = delete;
+    ~Guard() {
+      if (lock_) lock_->drop();
     }
 
    private:
-    Baton* baton_;
+    SchedulerLock* lock_;
   };
 
   bool is_mine() const {
@@ -38,7 +38,7 @@ class Baton {
   /// Lets all who wait for it have a turn.
   void pass();
   void without(const std::function<void()>& work);
-  /// A thread that is next in line, and does `work` with the baton.
+  /// A thread that is next in line, and does `work` with the scheduler lock.
   std::thread start_next(std::function<void()> work);
 
   /// In the child of a fork, where no other thread is left.
@@ -66,4 +66,4 @@ class Baton {
   std::atomic<std::uint64_t> idlings_ = 0;
 };
 
-}  // namespace ferry::sim
+}  // namespace ferry::executor

@@ -1,8 +1,8 @@
-#include "sim/warp.hpp"
+#include "executor/warp.hpp"
 
 #include <utility>
 
-namespace ferry::sim {
+namespace ferry::executor {
 
 std::weak_ordering Position::operator<=>(const Position& other) const {
   const auto depth_of = [](const ferry_sim::Frame* each) { return each ? each->depth : 0; };
@@ -106,4 +106,4 @@ void Warp::form_group(Lanes lanes) {
   for_each_lane(lanes, [&](unsigned lane) { groups_[lane] = lanes; });
 }
 
-}  // namespace ferry::sim
+}  // namespace ferry::executor

@@ -7,7 +7,7 @@
 #include <compare>
 #include <cstdint>
 
-namespace ferry::sim {
+namespace ferry::executor {
 
 /// A bit for each lane of a warp.
 using Lanes = std::uint32_t;
@@ -109,4 +109,4 @@ class Warp {
   std::array<Position, ferry_sim::warp_lanes> positions_{};
 };
 
-}  // namespace ferry::sim
+}  // namespace ferry::executor

@@ -1,4 +1,4 @@
-#include "sim/worker.hpp"
+#include "executor/worker.hpp"
 
 #include <algorithm>
 #include <memory>
@@ -6,7 +6,7 @@
 #include "core/arithmetic.hpp"
 #include "core/thread_pool.hpp"
 
-namespace ferry::sim {
+namespace ferry::executor {
 namespace {
 
 thread_local Worker* running_worker = nullptr;
@@ -67,7 +67,7 @@ void Worker::work_on(Grid& launched) {
   if (!begin_block()) return;
   fiber_ = &fresh_fiber();
   running_worker = this;
-  take(home_.turn_to(*fiber_));
+  take(home_.switch_to(*fiber_));
   running_worker = nullptr;
   *current = nullptr;
   idle_fibers_.push_back(fiber_);
@@ -86,7 +86,7 @@ void Worker::run_threads() {
 }
 
 /// A thread that has not begun takes over this fiber, and one that waits has its own.
-Worker::Turn Worker::end_thread() {
+Worker::FiberSwitch Worker::end_thread() {
   threads_[rank_].fiber = nullptr;
   warp().end(rank_ % warp_lanes);
   if (!pick_thread()) rank_ = nobody;
@@ -162,7 +162,7 @@ Fiber& Worker::fresh_fiber() {
   return fiber;
 }
 
-void Worker::leave() { take(fiber_->turn_to(home_)); }
+void Worker::leave() { take(fiber_->switch_to(home_)); }
 
 void Worker::fail(ferry_sim::Failure failure, const char* message) {
   is_observed = false;
@@ -190,9 +190,9 @@ void Worker::run_children() {
       if (auto fault = execute(children_.front(), grid_->machine())) grid_->fail(std::move(*fault));
     }
   });
-  observer_ ? grid_->observer()->baton().without([&] { runner.join(); }) : runner.join();
+  observer_ ? grid_->observer()->scheduler_lock().without([&] { runner.join(); }) : runner.join();
   if (observer_) observer_->block_resumed();
   if (grid_->has_failed()) leave();
 }
 
-}  // namespace ferry::sim
+}  // namespace ferry::executor

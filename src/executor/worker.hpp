@@ -7,31 +7,31 @@
 #include <utility>
 #include <vector>
 
-#include "sim/fiber.hpp"
-#include "sim/grid.hpp"
-#include "sim/observer.hpp"
-#include "sim/warp.hpp"
+#include "executor/fiber.hpp"
+#include "executor/grid.hpp"
+#include "executor/observer.hpp"
+#include "executor/warp.hpp"
 
-namespace ferry::sim {
+namespace ferry::executor {
 
 /// Runs a grid's blocks one after another, on the calling thread. A block starts as a loop over its
 /// threads on one fiber. A thread that has to wait keeps the fiber, and from then on a thread gets
 /// one of its own, and hands over straight to the next when it waits.
 class Worker final : public ferry_sim::Block {
  public:
-  using Turn = ferry_sim::Turn;
+  using FiberSwitch = ferry_sim::FiberSwitch;
 
   /// Returns when the grid has no block left to claim.
   static void run(Grid& grid);
   /// The one that is running a kernel on this thread, or null.
   static Worker* running();
 
-  Turn barrier(bool vote, unsigned warps) override;
+  FiberSwitch barrier(bool vote, unsigned warps) override;
   unsigned votes_at_barrier() const override { return barriers_[warp_index_].result; }
-  Turn exchange(unsigned partners, unsigned long long value) override;
-  Turn converge(int line) override;
+  FiberSwitch exchange(unsigned partners, unsigned long long value) override;
+  FiberSwitch converge(int line) override;
   ferry_sim::Exchange exchanged() const override;
-  Turn end_thread() override;
+  FiberSwitch end_thread() override;
   void grid_barrier() override;
   bool is_cooperative() const override { return grid_->launch().configuration.is_cooperative; }
   void step(const ferry_sim::Access& access) override;
@@ -85,9 +85,9 @@ class Worker final : public ferry_sim::Block {
   }
   void begin_waiting();
   /// To another thread, unless the warp releases this one first.
-  Turn wait();
+  FiberSwitch wait();
   /// To the thread that has been picked.
-  Turn hand_over();
+  FiberSwitch hand_over();
   bool pick_thread();
   Fiber& fresh_fiber();
   void leave();
@@ -146,22 +146,22 @@ inline bool Worker::pick_thread() {
   return true;
 }
 
-inline Worker::Turn Worker::hand_over() {
+inline Worker::FiberSwitch Worker::hand_over() {
   const Thread& next = threads_[rank_];
   if (const Fiber* const later = threads_[(rank_ + 2) % max_block_threads].fiber) later->prefetch();
   Fiber& mine = *fiber_;
   Fiber& theirs = next.fiber ? *next.fiber : fresh_fiber();
   fiber_ = &theirs;
   if (observer_) own_stack = theirs.stack();
-  const Turn turn = mine.turn_to(theirs);
+  const FiberSwitch next_fiber = mine.switch_to(theirs);
   std::memcpy(thread_index, &next.index, sizeof next.index);
-  return turn;
+  return next_fiber;
 }
 
-[[gnu::always_inline]] inline Worker::Turn Worker::wait() {
+[[gnu::always_inline]] inline Worker::FiberSwitch Worker::wait() {
   threads_[rank_].fiber = fiber_;
   pick_thread();
-  return threads_[rank_].fiber == fiber_ ? Turn{} : hand_over();
+  return threads_[rank_].fiber == fiber_ ? FiberSwitch{} : hand_over();
 }
 
-}  // namespace ferry::sim
+}  // namespace ferry::executor

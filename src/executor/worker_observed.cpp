@@ -1,8 +1,8 @@
 #include <algorithm>
 
-#include "sim/worker.hpp"
+#include "executor/worker.hpp"
 
-namespace ferry::sim {
+namespace ferry::executor {
 
 using ferry_sim::Failure;
 
@@ -86,4 +86,4 @@ void Worker::give_way() {
   observer_->block_resumed();
 }
 
-}  // namespace ferry::sim
+}  // namespace ferry::executor

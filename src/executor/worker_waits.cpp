@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <utility>
 
-#include "sim/worker.hpp"
+#include "executor/worker.hpp"
 
-namespace ferry::sim {
+namespace ferry::executor {
 
-Worker::Turn Worker::barrier(bool vote, unsigned warps) {
+Worker::FiberSwitch Worker::barrier(bool vote, unsigned warps) {
   const unsigned mine = lane();
   Barrier& barrier = barriers_[warp_index_];
   barrier.warps = warps;
@@ -28,7 +28,7 @@ void Worker::grid_barrier() {
   if (observer_) observer_->block_resumed();
 }
 
-Worker::Turn Worker::exchange(unsigned partners, unsigned long long value) {
+Worker::FiberSwitch Worker::exchange(unsigned partners, unsigned long long value) {
   const unsigned mine = lane();
   threads_[rank_].waits_in = waiting_call;
   if (observer_ && (partners >> mine & 1) == 0) {
@@ -39,7 +39,7 @@ Worker::Turn Worker::exchange(unsigned partners, unsigned long long value) {
   return wait();
 }
 
-Worker::Turn Worker::converge(int line) {
+Worker::FiberSwitch Worker::converge(int line) {
   const unsigned mine = lane();
   warp().wait_to_converge(mine, line);
   return wait();
@@ -141,4 +141,4 @@ bool Worker::release_paused() {
   return true;
 }
 
-}  // namespace ferry::sim
+}  // namespace ferry::executor

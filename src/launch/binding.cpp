@@ -1,11 +1,11 @@
-#include "tools/launch/binding.hpp"
+#include "launch/binding.hpp"
 
 #include <algorithm>
 #include <numeric>
 
 #include "core/text.hpp"
 
-namespace ferry::tools {
+namespace ferry::launch {
 namespace {
 
 using backend::Parameter;
@@ -72,8 +72,9 @@ LaunchValue share(const Signature& reference, const Parameter& parameter, const 
   const Lanes own(original);
   bool fits = parameter.role == original.role;
   if (fits && value.array && !lanes.is_opaque && !own.is_opaque && lanes.type != own.type) {
-    value.array = value.kind == LaunchValue::Kind::output ? Array(lanes.type, value.array->shape())
-                                                          : value.array->converted(lanes.type);
+    value.array = value.kind == LaunchValue::Kind::output
+                      ? NdArray(lanes.type, value.array->shape())
+                      : value.array->converted(lanes.type);
     fits = value.array.has_value();
   }
   if (fits) return value;
@@ -162,4 +163,4 @@ ReferenceBinding bind_reference(const Signature& reference, const Signature& sig
   return binding;
 }
 
-}  // namespace ferry::tools
+}  // namespace ferry::launch

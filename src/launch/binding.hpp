@@ -3,10 +3,10 @@
 #include <string>
 #include <vector>
 
-#include "tools/launch/values.hpp"
+#include "launch/values.hpp"
 
 // From NAME=VALUE to parameters. Every refusal gives the signature and the fix.
-namespace ferry::tools {
+namespace ferry::launch {
 
 struct Assignment {
   std::string name;
@@ -37,4 +37,4 @@ ReferenceBinding bind_reference(const backend::Signature& reference,
                                 const std::vector<LaunchValue>& values,
                                 const std::vector<Assignment>& assignments, std::uint64_t seed);
 
-}  // namespace ferry::tools
+}  // namespace ferry::launch

@@ -1,13 +1,13 @@
-#include "tools/launch/rig.hpp"
+#include "launch/guarded_launch.hpp"
 
 #include <algorithm>
 
 #include "core/arithmetic.hpp"
+#include "launch/stdout_redirect.hpp"
 #include "runtime/arguments.hpp"
 #include "runtime/geometry.hpp"
-#include "tools/launch/diversion.hpp"
 
-namespace ferry::tools {
+namespace ferry::launch {
 namespace {
 
 using detail::Access;
@@ -25,7 +25,8 @@ std::size_t guard_bytes_for(const DeviceInfo& device, std::size_t bytes) {
 
 }  // namespace
 
-Rig::Rig(const NamedKernel& kernel, std::vector<LaunchValue> values, const Grid& grid)
+GuardedLaunch::GuardedLaunch(const NamedKernel& kernel, std::vector<LaunchValue> values,
+                             const Grid& grid)
     : kernel_(kernel), values_(std::move(values)), grid_(grid) {
   const Device& device = kernel.device;
   for (std::size_t i = 0; i < values_.size(); ++i) {
@@ -56,9 +57,10 @@ Rig::Rig(const NamedKernel& kernel, std::vector<LaunchValue> values, const Grid&
   geometry_ = detail::fit_grid(grid, bound.shared_bytes(), state, device.info());
 }
 
-double Rig::run(const Fills& fills) {
-  const Diversion diversion(std::exchange(has_run_, true) ? Diversion::To::nowhere
-                                                          : Diversion::To::standard_output);
+double GuardedLaunch::run(const Fills& fills) {
+  const StdoutRedirect redirect(std::exchange(has_run_, true)
+                                    ? StdoutRedirect::To::nowhere
+                                    : StdoutRedirect::To::standard_output);
   fills_ = fills;
   for (const auto& [position, slot] : slots_) {
     for (const bool is_after : {false, true}) guard(position, is_after).fill(guard_byte(position));
@@ -77,7 +79,7 @@ double Rig::run(const Fills& fills) {
   return end.seconds_since(start);
 }
 
-void Rig::launch() const {
+void GuardedLaunch::launch() const {
   detail::DeviceState& device = *Access::state(kernel_.device);
   device.attempt([&] {
     detail::launch(device, device.queue(nullptr), *Access::state(kernel_.kernel), grid_,
@@ -85,33 +87,33 @@ void Rig::launch() const {
   });
 }
 
-bool Rig::is_writable(std::size_t position) const {
+bool GuardedLaunch::is_writable(std::size_t position) const {
   return slots_.contains(position) && !kernel_.signature.parameters[position].is_const;
 }
 
-View<std::byte> Rig::view(std::size_t position) const {
+View<std::byte> GuardedLaunch::view(std::size_t position) const {
   Slot& slot = slots_.at(position);
   return slot.buffer.view(slot.guard_bytes, slot.region.bytes());
 }
 
-Array Rig::download(std::size_t position) const {
-  const Array& like = values_[position].numbers();
-  Array array(like.type(), like.shape());
+NdArray GuardedLaunch::download(std::size_t position) const {
+  const NdArray& like = values_[position].numbers();
+  NdArray array(like.type(), like.shape());
   view(position).download(array.bytes());
   return array;
 }
 
 /// Each array has its own, or a copy from one guard band to another would not show.
-std::byte Rig::guard_byte(std::size_t position) const {
+std::byte GuardedLaunch::guard_byte(std::size_t position) const {
   return static_cast<std::byte>(std::to_integer<std::size_t>(fills_.guards) + 1 + position % 8);
 }
 
-View<std::byte> Rig::guard(std::size_t position, bool is_after) const {
+View<std::byte> GuardedLaunch::guard(std::size_t position, bool is_after) const {
   Slot& slot = slots_.at(position);
   return slot.buffer.view(is_after ? slot.guard_bytes + slot.region.bytes() : 0, slot.guard_bytes);
 }
 
-std::vector<Rig::Overrun> Rig::overruns() const {
+std::vector<GuardedLaunch::Overrun> GuardedLaunch::overruns() const {
   std::vector<Overrun> found;
   for (const auto& [position, slot] : slots_) {
     for (const bool is_after : {false, true}) {
@@ -130,4 +132,4 @@ std::vector<Rig::Overrun> Rig::overruns() const {
   return found;
 }
 
-}  // namespace ferry::tools
+}  // namespace ferry::launch

@@ -3,12 +3,12 @@
 #include <ferry/buffer.hpp>
 #include <map>
 
-#include "backend/backend.hpp"
+#include "backends/backend.hpp"
 #include "core/poison.hpp"
-#include "tools/launch/named_kernel.hpp"
-#include "tools/launch/values.hpp"
+#include "launch/named_kernel.hpp"
+#include "launch/values.hpp"
 
-namespace ferry::tools {
+namespace ferry::launch {
 
 /// What the memory that a kernel should not read holds before a run.
 struct Fills {
@@ -17,9 +17,9 @@ struct Fills {
 };
 
 /// A kernel with its arguments on the device, each array between two guard bands.
-class Rig {
+class GuardedLaunch {
  public:
-  Rig(const NamedKernel& kernel, std::vector<LaunchValue> values, const Grid& grid);
+  GuardedLaunch(const NamedKernel& kernel, std::vector<LaunchValue> values, const Grid& grid);
 
   const NamedKernel& kernel() const { return kernel_; }
   const std::vector<LaunchValue>& values() const { return values_; }
@@ -33,7 +33,7 @@ class Rig {
   /// Whether the kernel is allowed to write this parameter's array.
   bool is_writable(std::size_t position) const;
   View<std::byte> view(std::size_t position) const;
-  Array download(std::size_t position) const;
+  NdArray download(std::size_t position) const;
 
   struct Overrun {
     std::size_t position;
@@ -65,4 +65,4 @@ class Rig {
   bool has_run_ = false;
 };
 
-}  // namespace ferry::tools
+}  // namespace ferry::launch

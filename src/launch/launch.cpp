@@ -1,19 +1,19 @@
-#include "tools/launch/launch.hpp"
+#include "launch/launch.hpp"
 
 #include <algorithm>
 #include <set>
 
 #include "backends/cpu/cpu.hpp"
+#include "check/options.hpp"
+#include "compare/compare.hpp"
+#include "compare/diff/diff.hpp"
 #include "core/files.hpp"
 #include "core/text.hpp"
 #include "core/thread_pool.hpp"
-#include "sim/checker/options.hpp"
-#include "tools/launch/binding.hpp"
-#include "tools/launch/threads.hpp"
-#include "verify/compare.hpp"
-#include "verify/comparison.hpp"
+#include "launch/binding.hpp"
+#include "launch/threads.hpp"
 
-namespace ferry::tools {
+namespace ferry::launch {
 namespace {
 
 using Kind = LaunchValue::Kind;
@@ -54,12 +54,12 @@ KernelChoice kernel_choice(const LaunchRequest& request) {
 
 /// Which elements of `got` hold what they did before the run. The kernel's `value` may be of
 /// another type, if it stands for a struct or for complex numbers.
-Bitmap find_untouched(const Array& got, const LaunchValue& value, const Bitmap* unwritten) {
-  const verify::Numbers now = got.numbers();
-  const verify::Numbers before(got.type(), value.bytes());
+Bitmap find_untouched(const NdArray& got, const LaunchValue& value, const Bitmap* unwritten) {
+  const comparison::Numbers now = got.numbers();
+  const comparison::Numbers before(got.type(), value.bytes());
   const std::size_t own_bytes = value.numbers().numbers().element_bytes;
   Bitmap bits(now.count);
-  parallel_pieces(now.count, verify::chunk, [&](std::size_t i, std::size_t last) {
+  parallel_pieces(now.count, comparison::chunk, [&](std::size_t i, std::size_t last) {
     for (; i < last; ++i) {
       const bool is_untouched = unwritten ? (*unwritten)[i * now.element_bytes / own_bytes]
                                           : std::ranges::equal(now.element(i), before.element(i));
@@ -92,24 +92,24 @@ class Launch {
     read_expected(values);
     const std::map<std::size_t, std::string> saved = files_for(request_.saved, values);
     check_saved(saved);
-    Rig rig(kernel_, values, grid_for(request_.geometry, kernel_, values));
-    result_.geometry = rig.geometry();
+    GuardedLaunch guarded(kernel_, values, grid_for(request_.geometry, kernel_, values));
+    result_.geometry = guarded.geometry();
     note_doubts(values);
     if (reference_)
       run_reference(*reference_, bind_reference(reference_->signature, signature, values,
                                                 assignments, request_.seed));
 
-    attempt(rig, "", [&] {
+    attempt(guarded, "", [&] {
       Trial trial =
-          try_kernel(rig, kernel_.is_checked() ? 1 : request_.repeats, request_.tolerance);
+          try_kernel(guarded, kernel_.is_checked() ? 1 : request_.repeats, request_.tolerance);
       for (const auto& [position, path] : saved)
         write_array(path, trial.results.contains(position) ? trial.results.at(position)
                                                            : values[position].numbers());
-      judge(rig, trial);
+      judge(guarded, trial);
       if (!trial.problems.empty() || !result_.is_right() || result_.device.simulated || is_empty())
         return trial;
-      const KernelSpeed speed = measure_speed(rig, trial);
-      check_again(rig, trial, request_.tolerance);
+      const KernelSpeed speed = measure_speed(guarded, trial);
+      check_again(guarded, trial, request_.tolerance);
       if (trial.problems.empty()) result_.speed = speed;
       return trial;
     });
@@ -119,7 +119,7 @@ class Launch {
  private:
   struct Expected {
     std::string source;
-    Array array;
+    NdArray array;
     const Bitmap* unwritten = nullptr;  ///< By a reference that is another kernel.
   };
 
@@ -137,8 +137,8 @@ class Launch {
 
   void read_expected(const std::vector<LaunchValue>& values) {
     for (const auto& [position, path] : files_for(request_.expected, values)) {
-      const Array& own = values[position].numbers();
-      const Array array = read_array(path, own.type()).with_bits_as(own.type());
+      const NdArray& own = values[position].numbers();
+      const NdArray array = read_array(path, own.type()).with_bits_as(own.type());
       // Bytes stand for a struct or void, and only the file knows what numbers they hold.
       const bool is_opaque = Lanes(kernel_.signature.parameters[position]).is_opaque;
       if (is_opaque && own.bytes().size() == array.bytes().size()) types_[position] = array.type();
@@ -175,13 +175,15 @@ class Launch {
 
   /// Turns a kernel's fault into a problem. On sim, a first run leaves the outputs unwritten, so
   /// that the checker sees a read of them.
-  void attempt(Rig& rig, const std::string& whose, const std::function<Trial()>& work) {
-    result_.could_be_checked = rig.kernel().could_be_checked();
-    announce_(fmt::format("kernel {} on {}", rig.kernel().signature.name, rig.kernel().device.id()),
+  void attempt(GuardedLaunch& guarded, const std::string& whose,
+               const std::function<Trial()>& work) {
+    result_.could_be_checked = guarded.kernel().could_be_checked();
+    announce_(fmt::format("kernel {} on {}", guarded.kernel().signature.name,
+                          guarded.kernel().device.id()),
               result_);
     std::vector<Problem> problems;
     try {
-      if (rig.kernel().is_checked()) collect_findings(rig);
+      if (guarded.kernel().is_checked()) collect_findings(guarded);
       problems = work().problems;
     } catch (const Error& error) {
       if (error.kind() != Error::Kind::fault) throw;
@@ -198,14 +200,14 @@ class Launch {
     }
   }
 
-  void collect_findings(Rig& rig) {
+  void collect_findings(GuardedLaunch& guarded) {
     check::Report& all = result_.checked ? *result_.checked : result_.checked.emplace();
     backend::cpu::divert_findings([&](const check::Report& report) {
       all.findings.insert(all.findings.end(), report.findings.begin(), report.findings.end());
       all.traffic.insert(all.traffic.end(), report.traffic.begin(), report.traffic.end());
       all.suppressed += report.suppressed;
     });
-    rig.run({.outputs = {}});
+    guarded.run({.outputs = {}});
     backend::cpu::divert_findings([](const check::Report&) {});
   }
 
@@ -214,13 +216,13 @@ class Launch {
     GeometryRequest geometry = own.is_given() ? own : request_.geometry;
     const bool has_dynamic_array = reference.device.info().language == Language::cuda;
     geometry.shared_bytes = has_dynamic_array ? request_.geometry.shared_bytes : 0;
-    Rig rig(reference, binding.values, grid_for(geometry, reference, binding.values));
+    GuardedLaunch guarded(reference, binding.values, grid_for(geometry, reference, binding.values));
     const bool is_other = !request_.reference.empty();
     const std::string source =
         is_other ? fmt::format("{} on {}", reference.signature.name, reference.device.id())
                  : reference.device.id();
-    attempt(rig, fmt::format("the reference, {}: ", source), [&] {
-      Trial trial = try_kernel(rig, 1, request_.tolerance);
+    attempt(guarded, fmt::format("the reference, {}: ", source), [&] {
+      Trial trial = try_kernel(guarded, 1, request_.tolerance);
       unwritten_by_reference_ = std::move(trial.unwritten);
       for (std::size_t position = 0; position < binding.counterparts.size(); ++position) {
         const std::optional<std::size_t> other = binding.counterparts[position];
@@ -229,18 +231,18 @@ class Launch {
         expected_.emplace(position,
                           Expected{source, trial.results.at(*other),
                                    has_gaps ? &unwritten_by_reference_.at(*other) : nullptr});
-        if (is_updated(rig, trial, *other)) updated_by_reference_.insert(position);
+        if (is_updated(guarded, trial, *other)) updated_by_reference_.insert(position);
       }
       return trial;
     });
   }
 
-  void judge(const Rig& rig, const Trial& trial) {
-    const std::map<std::size_t, std::string> named = files_for(request_.expected, rig.values());
-    for (std::size_t position = 0; position < rig.values().size(); ++position) {
-      const LaunchValue& value = rig.values()[position];
+  void judge(const GuardedLaunch& guarded, const Trial& trial) {
+    const std::map<std::size_t, std::string> named = files_for(request_.expected, guarded.values());
+    for (std::size_t position = 0; position < guarded.values().size(); ++position) {
+      const LaunchValue& value = guarded.values()[position];
       const bool is_output = value.kind == Kind::output || named.contains(position) ||
-                             is_updated(rig, trial, position) ||
+                             is_updated(guarded, trial, position) ||
                              updated_by_reference_.contains(position);
       if (!is_output) continue;
       const auto gaps = trial.unwritten.find(position);
@@ -253,7 +255,7 @@ class Launch {
       result_.notes.emplace_back("runs from the same inputs differ, within the tolerance");
   }
 
-  OutputResult judge(std::size_t position, const LaunchValue& value, const Array& got,
+  OutputResult judge(std::size_t position, const LaunchValue& value, const NdArray& got,
                      const Bitmap* unwritten) {
     const std::string& name = kernel_.signature.parameters[position].name;
     OutputResult output{name, "", {got.type(), got.shape(), got.shape()}};
@@ -263,7 +265,7 @@ class Launch {
       const bool is_retyped =
           types_.contains(position) && types_.at(position) == expected.array.type();
       output.against += (output.against.empty() ? "" : " and ") + expected.source;
-      const Array result =
+      const NdArray result =
           as_expected(is_retyped ? got.reinterpreted(expected.array.type()) : got, expected.array);
       const Bitmap untouched = find_untouched(result, value, unwritten);
       output.pair = pair_of(result, expected.array);
@@ -289,18 +291,18 @@ class Launch {
     const Shape shape = output.pair && output.pair->got.size() == got.size()
                             ? output.pair->got.shape()
                             : got.shape();
-    return {name, "", verify::report_unwritten(got.type(), shape, *unwritten)};
+    return {name, "", comparison::report_unwritten(got.type(), shape, *unwritten)};
   }
 
   /// A kernel may hold complex numbers as pairs of floats.
-  static Array as_expected(const Array& got, const Array& want) {
+  static NdArray as_expected(const NdArray& got, const NdArray& want) {
     const bool are_pairs =
-        verify::format_of(want.type()).parts == 2 && got.bytes().size() == want.bytes().size();
+        comparison::format_of(want.type()).parts == 2 && got.bytes().size() == want.bytes().size();
     return are_pairs ? got.reinterpreted(want.type()) : got;
   }
 
   /// A kernel knows no shapes, so of two with as many elements, the one with more axes serves.
-  ArrayPair pair_of(Array got, Array want) const {
+  ArrayPair pair_of(NdArray got, NdArray want) const {
     if (got.size() == want.size() && got.shape().size() > want.shape().size())
       want = want.reshaped(got.shape());
     if (got.size() == want.size()) got = got.reshaped(want.shape());
@@ -328,7 +330,7 @@ std::vector<std::string> LaunchRequest::files() const {
       const std::string text = word.substr(word.find('=') + 1);
       const std::size_t colon = text.rfind(':');
       const bool has_type =
-          colon != std::string::npos && verify::type_named(text.substr(colon + 1));
+          colon != std::string::npos && comparison::type_named(text.substr(colon + 1));
       named.push_back(has_type ? text.substr(0, colon) : text);
     }
   }
@@ -345,4 +347,4 @@ LaunchResult launch(const LaunchRequest& request, const Announce& announce) {
   return Launch(request, announce).run();
 }
 
-}  // namespace ferry::tools
+}  // namespace ferry::launch

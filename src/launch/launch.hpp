@@ -2,12 +2,12 @@
 
 #include <functional>
 
-#include "sim/checker/finding.hpp"
-#include "tools/array_pair.hpp"
-#include "tools/launch/speed.hpp"
-#include "tools/launch/threads.hpp"
+#include "launch/speed.hpp"
+#include "launch/threads.hpp"
+#include "ndarray/array_pair.hpp"
+#include "report/finding.hpp"
 
-namespace ferry::tools {
+namespace ferry::launch {
 
 struct LaunchRequest {
   KernelChoice kernel;
@@ -56,4 +56,4 @@ using Announce = std::function<void(const std::string& kernel, const LaunchResul
 
 LaunchResult launch(const LaunchRequest& request, const Announce& announce);
 
-}  // namespace ferry::tools
+}  // namespace ferry::launch

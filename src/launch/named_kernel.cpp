@@ -1,16 +1,16 @@
-#include "tools/launch/named_kernel.hpp"
+#include "launch/named_kernel.hpp"
 
 #include <algorithm>
 #include <exception>
 
+#include "compiler/parameter_names.hpp"
 #include "core/fail.hpp"
 #include "core/text.hpp"
 #include "core/thread_pool.hpp"
 #include "runtime/kernel.hpp"
-#include "source/parameter_names.hpp"
 #include "source/tokens.hpp"
 
-namespace ferry::tools {
+namespace ferry::launch {
 namespace {
 
 /// Whether the tokens of `phrase` stand in a row, outside comments.
@@ -28,17 +28,17 @@ bool has(const source::Unit& unit, std::string_view kernel, Where where,
          std::initializer_list<std::string_view> phrase) {
   return std::ranges::any_of(unit.texts(), [&](std::string_view text) {
     const source::Tokens tokens(text, source::Tokens::Stage::raw);
-    const std::vector<source::KernelDefinition> kernels = source::find_kernels(tokens);
+    const std::vector<compiler::KernelDefinition> kernels = compiler::find_kernels(tokens);
     for (auto at = tokens.begin(); at != tokens.end(); ++at) {
       at = std::ranges::search(at, tokens.end(), phrase.begin(), phrase.end(), {},
                                &source::Token::text)
                .begin();
       if (at == tokens.end()) break;
-      const auto owner = std::ranges::find_if(kernels, [&](const source::KernelDefinition& each) {
+      const auto owner = std::ranges::find_if(kernels, [&](const compiler::KernelDefinition& each) {
         return each.body.holds(static_cast<std::size_t>(at - tokens.begin()));
       });
       if (owner == kernels.end() ? where == Where::all_but_other_kernels
-                                 : owner->name == source::unqualified(kernel))
+                                 : owner->name == compiler::unqualified(kernel))
         return true;
     }
     return false;
@@ -136,9 +136,9 @@ NamedKernel load_kernel(const KernelChoice& choice, const CompileOptions& option
 
   backend::Signature signature = detail::Access::state(kernel)->signature;
   std::vector<backend::Parameter>& parameters = signature.parameters;
-  const std::optional<source::Names> names =
+  const std::optional<compiler::Names> names =
       device.info().language == Language::cuda && !parameters.empty()
-          ? source::parameter_names(unit, signature.name, parameters.size())
+          ? compiler::parameter_names(unit, signature.name, parameters.size())
           : std::nullopt;
   for (std::size_t i = 0; i < parameters.size(); ++i) {
     if (names) parameters[i].name = (*names)[i];
@@ -152,4 +152,4 @@ NamedKernel load_kernel(const KernelChoice& choice, const CompileOptions& option
           .is_opencl_c = language == Language::opencl};
 }
 
-}  // namespace ferry::tools
+}  // namespace ferry::launch

@@ -3,9 +3,9 @@
 #include <ferry/device.hpp>
 #include <string>
 
-#include "backend/program.hpp"
+#include "backends/program.hpp"
 
-namespace ferry::tools {
+namespace ferry::launch {
 
 struct KernelChoice {
   std::string file;
@@ -32,4 +32,4 @@ struct NamedKernel {
 NamedKernel load_kernel(const KernelChoice& choice, const CompileOptions& options,
                         const std::string& preferred = {});
 
-}  // namespace ferry::tools
+}  // namespace ferry::launch

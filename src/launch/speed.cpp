@@ -1,32 +1,32 @@
-#include "tools/launch/speed.hpp"
+#include "launch/speed.hpp"
 
 #include <algorithm>
 #include <ferry/measure.hpp>
 #include <ferry/ops.hpp>
 
-#include "tools/launch/diversion.hpp"
+#include "launch/stdout_redirect.hpp"
 
-namespace ferry::tools {
+namespace ferry::launch {
 
-bool is_updated(const Rig& rig, const Trial& trial, std::size_t position) {
-  const LaunchValue& value = rig.values()[position];
+bool is_updated(const GuardedLaunch& guarded, const Trial& trial, std::size_t position) {
+  const LaunchValue& value = guarded.values()[position];
   return value.kind == LaunchValue::Kind::input && trial.results.contains(position) &&
          std::memcmp(value.bytes().data(), trial.results.at(position).bytes().data(),
                      value.bytes().size()) != 0;
 }
 
-KernelSpeed measure_speed(const Rig& rig, const Trial& trial) {
-  const Diversion silence(Diversion::To::nowhere);
-  const Device& device = rig.kernel().device;
+KernelSpeed measure_speed(const GuardedLaunch& guarded, const Trial& trial) {
+  const StdoutRedirect silence(StdoutRedirect::To::nowhere);
+  const Device& device = guarded.kernel().device;
   std::size_t bytes = 0;
   std::vector<std::pair<View<std::byte>, Buffer<std::byte>>> originals;
-  for (std::size_t position = 0; position < rig.values().size(); ++position) {
-    const LaunchValue& value = rig.values()[position];
+  for (std::size_t position = 0; position < guarded.values().size(); ++position) {
+    const LaunchValue& value = guarded.values()[position];
     if (!value.is_array()) continue;
     bytes += value.bytes().size();
-    if (!is_updated(rig, trial, position)) continue;
+    if (!is_updated(guarded, trial, position)) continue;
     bytes += value.bytes().size();
-    originals.emplace_back(rig.view(position), device.upload(value.bytes()));
+    originals.emplace_back(guarded.view(position), device.upload(value.bytes()));
   }
   Buffer<std::byte> from = device.allocate<std::byte>(bytes / 2);
   Buffer<std::byte> to = device.allocate<std::byte>(bytes / 2);
@@ -42,7 +42,7 @@ KernelSpeed measure_speed(const Rig& rig, const Trial& trial) {
     contenders.push_back(restore);
     contenders.emplace_back([&](std::size_t run) {
       restore(run);
-      rig.launch();
+      guarded.launch();
     });
   }
   const auto runs = static_cast<std::size_t>(std::clamp(2e-3 / trial.least_seconds, 1.0, 100.0));
@@ -57,4 +57,4 @@ KernelSpeed measure_speed(const Rig& rig, const Trial& trial) {
   return {seconds, bytes, to.empty() ? 0 : timings[0].seconds};
 }
 
-}  // namespace ferry::tools
+}  // namespace ferry::launch

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "tools/launch/trial.hpp"
+#include "launch/trial.hpp"
 
-namespace ferry::tools {
+namespace ferry::launch {
 
 struct KernelSpeed {
   double seconds;
@@ -13,9 +13,9 @@ struct KernelSpeed {
 };
 
 /// Whether the kernel changed an array that had contents.
-bool is_updated(const Rig& rig, const Trial& trial, std::size_t position);
+bool is_updated(const GuardedLaunch& guarded, const Trial& trial, std::size_t position);
 
 /// Leaves the arrays as one run from fresh inputs does.
-KernelSpeed measure_speed(const Rig& rig, const Trial& trial);
+KernelSpeed measure_speed(const GuardedLaunch& guarded, const Trial& trial);
 
-}  // namespace ferry::tools
+}  // namespace ferry::launch

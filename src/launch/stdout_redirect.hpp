@@ -5,23 +5,23 @@
 
 #include <cstdio>
 
-namespace ferry::tools {
+namespace ferry::launch {
 
 /// Decides where a kernel's printf goes, for a scope.
-class Diversion {
+class StdoutRedirect {
  public:
   enum class To { standard_output, standard_error, nowhere };
 
-  explicit Diversion(To to) : saved_(dup(STDOUT_FILENO)) {
+  explicit StdoutRedirect(To to) : saved_(dup(STDOUT_FILENO)) {
     std::fflush(stdout);
     if (to == To::standard_output) return;
     const int other = to == To::nowhere ? open("/dev/null", O_WRONLY) : dup(STDERR_FILENO);
     dup2(other, STDOUT_FILENO);
     close(other);
   }
-  Diversion(const Diversion&) = delete;
-  Diversion& operator=(const Diversion&) = delete;
-  ~Diversion() {
+  StdoutRedirect(const StdoutRedirect&) = delete;
+  StdoutRedirect& operator=(const StdoutRedirect&) = delete;
+  ~StdoutRedirect() {
     std::fflush(stdout);
     dup2(saved_, STDOUT_FILENO);
     close(saved_);
@@ -31,4 +31,4 @@ class Diversion {
   int saved_;
 };
 
-}  // namespace ferry::tools
+}  // namespace ferry::launch

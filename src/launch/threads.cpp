@@ -1,11 +1,11 @@
-#include "tools/launch/threads.hpp"
+#include "launch/threads.hpp"
 
 #include <algorithm>
 
 #include "core/fail.hpp"
 #include "runtime/kernel.hpp"
 
-namespace ferry::tools {
+namespace ferry::launch {
 namespace {
 
 Dim3 parse_dim(const std::string& text) {
@@ -81,4 +81,4 @@ Grid grid_for(const GeometryRequest& asked, const NamedKernel& kernel,
   return grid.with_block(block.x, block.y, block.z);
 }
 
-}  // namespace ferry::tools
+}  // namespace ferry::launch

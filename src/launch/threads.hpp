@@ -3,10 +3,10 @@
 #include <string>
 #include <vector>
 
-#include "tools/launch/named_kernel.hpp"
-#include "tools/launch/values.hpp"
+#include "launch/named_kernel.hpp"
+#include "launch/values.hpp"
 
-namespace ferry::tools {
+namespace ferry::launch {
 
 /// As typed: "1024", "64x48". Each may be empty.
 struct GeometryRequest {
@@ -21,4 +21,4 @@ struct GeometryRequest {
 Grid grid_for(const GeometryRequest& asked, const NamedKernel& kernel,
               const std::vector<LaunchValue>& values);
 
-}  // namespace ferry::tools
+}  // namespace ferry::launch

@@ -4,9 +4,9 @@
 #include <map>
 
 #include "core/bitmap.hpp"
-#include "tools/launch/rig.hpp"
+#include "launch/guarded_launch.hpp"
 
-namespace ferry::tools {
+namespace ferry::launch {
 
 /// A fault that shows with no expected result.
 struct Problem {
@@ -21,7 +21,7 @@ constexpr const char* sim_names_the_line = "With --device sim, the line is named
 /// What several runs of a kernel, from fresh inputs and over different poisons, have shown.
 struct Trial {
   /// Of the first run, by position: each array that the kernel may write.
-  std::map<std::size_t, Array> results;
+  std::map<std::size_t, NdArray> results;
   /// For each `out:` array, the elements that kept both poisons.
   std::map<std::size_t, Bitmap> unwritten;
   std::vector<Problem> problems;
@@ -29,9 +29,11 @@ struct Trial {
   bool varies_within_tolerance = false;
 };
 
-Trial try_kernel(Rig& rig, std::size_t repeats, const std::optional<Tolerance>& tolerance);
+Trial try_kernel(GuardedLaunch& guarded, std::size_t repeats,
+                 const std::optional<Tolerance>& tolerance);
 
 /// Adds a problem if the device's arrays no longer hold the trial's results.
-void check_again(const Rig& rig, Trial& trial, const std::optional<Tolerance>& tolerance);
+void check_again(const GuardedLaunch& guarded, Trial& trial,
+                 const std::optional<Tolerance>& tolerance);
 
-}  // namespace ferry::tools
+}  // namespace ferry::launch

@@ -1,4 +1,4 @@
-#include "tools/launch/values.hpp"
+#include "launch/values.hpp"
 
 #include <algorithm>
 #include <random>
@@ -7,12 +7,12 @@
 #include "core/text.hpp"
 #include "core/thread_pool.hpp"
 
-namespace ferry::tools {
+namespace ferry::launch {
 namespace {
 
 using backend::Parameter;
 using Kind = LaunchValue::Kind;
-using verify::format_of;
+using comparison::format_of;
 
 /// As C writes numbers, with any suffix.
 std::optional<long double> parse_number(const std::string& text) {
@@ -45,8 +45,8 @@ Span parse_span(const std::string& text, NumberType type) {
 }
 
 /// Each piece has a stream of its own, so that the data does not depend on the number of threads.
-void fill_randomly(const Array& array, std::optional<Span> asked, std::uint64_t seed) {
-  const verify::Format& format = format_of(array.type());
+void fill_randomly(const NdArray& array, std::optional<Span> asked, std::uint64_t seed) {
+  const comparison::Format& format = format_of(array.type());
   const Span span = asked.value_or(
       Span{0, format.is_integer() && array.type() != NumberType::boolean ? 99.0L : 1.0L});
   parallel_pieces(array.size(), 64 * kib, [&](std::size_t first, std::size_t last) {
@@ -58,14 +58,14 @@ void fill_randomly(const Array& array, std::optional<Span> asked, std::uint64_t 
       return std::min(span.high, span.low + std::floor(share * (span.high - span.low + 1)));
     };
     for (; first < last; ++first)
-      verify::store(array.type(), {draw(), format.parts == 2 ? draw() : 0},
-                    &array.bytes()[first * format.bytes]);
+      comparison::store(array.type(), {draw(), format.parts == 2 ? draw() : 0},
+                        &array.bytes()[first * format.bytes]);
   });
 }
 
 /// Integers wrap round.
-void fill_counting(const Array& array) {
-  const verify::Format& format = format_of(array.type());
+void fill_counting(const NdArray& array) {
+  const comparison::Format& format = format_of(array.type());
   parallel_pieces(array.size(), 64 * kib, [&](std::size_t first, std::size_t last) {
     for (; first < last; ++first) {
       std::byte* const to = &array.bytes()[first * format.bytes];
@@ -73,15 +73,15 @@ void fill_counting(const Array& array) {
       if (format.is_integer()) {
         std::memcpy(to, &number, format.bytes);
       } else {
-        verify::store(array.type(), static_cast<long double>(number), to);
+        comparison::store(array.type(), static_cast<long double>(number), to);
       }
     }
   });
 }
 
 bool takes(const Lanes& lanes, NumberType type) {
-  const verify::Format& own = format_of(lanes.type);
-  const verify::Format& given = format_of(type);
+  const comparison::Format& own = format_of(lanes.type);
+  const comparison::Format& given = format_of(type);
   const bool is_pair =
       given.parts == 2 && !own.is_integer() && given.part_bytes() == own.part_bytes();
   const bool are_bytes = own.bytes == 1 && given.bytes == 1 && !given.is_signed;
@@ -116,7 +116,7 @@ LaunchValue generate(const std::vector<std::string>& words, const Parameter& par
   }
   if (!named && lanes.count > 1) shape.push_back(lanes.count);
 
-  const Array array(named.value_or(lanes.type), shape);
+  const NdArray array(named.value_or(lanes.type), shape);
   if (kind == "zeros") std::ranges::fill(array.bytes(), std::byte{0});
   if (kind == "iota") fill_counting(array);
   if (kind == "random")
@@ -126,12 +126,13 @@ LaunchValue generate(const std::vector<std::string>& words, const Parameter& par
 }
 
 /// PATH, or PATH:TYPE, which converts a .npy file and names the type of a raw one or of bits.
-Array read_file_for(const std::string& text, const Parameter& parameter) {
+NdArray read_file_for(const std::string& text, const Parameter& parameter) {
   const Lanes lanes(parameter);
   std::error_code ignored;
   const std::size_t colon =
       std::filesystem::exists(text, ignored) ? std::string::npos : text.rfind(':');
-  const bool has_type = colon != std::string::npos && verify::type_named(text.substr(colon + 1));
+  const bool has_type =
+      colon != std::string::npos && comparison::type_named(text.substr(colon + 1));
   const NumberType asked = has_type ? parse_type(text.substr(colon + 1)) : lanes.type;
   const std::string path = has_type ? text.substr(0, colon) : text;
   if (!std::filesystem::exists(path, ignored)) {
@@ -140,8 +141,8 @@ Array read_file_for(const std::string& text, const Parameter& parameter) {
            "An array is a .npy or raw file, random:SHAPE, zeros:SHAPE, iota:SHAPE, out:SHAPE or "
            "null.");
   }
-  const Array file = read_array(path, asked);
-  const Array stored = has_type ? file.with_bits_as(asked) : file;
+  const NdArray file = read_array(path, asked);
+  const NdArray stored = has_type ? file.with_bits_as(asked) : file;
   const NumberType type = has_type ? asked : stored.type();
   if (!takes(lanes, type)) {
     const bool holds_bits = file.with_bits_as(lanes.type).type() != file.type();
@@ -150,13 +151,13 @@ Array read_file_for(const std::string& text, const Parameter& parameter) {
         fmt::format("To {}, write {}={}:{}.", holds_bits ? "read those as its bits" : "convert it",
                     parameter.name, path, to_string(lanes.type)));
   }
-  const std::optional<Array> converted = stored.converted(type);
+  const std::optional<NdArray> converted = stored.converted(type);
   if (!converted)
     refuse(fmt::format("{} has a value that does not fit in {}", path, to_string(type)));
   return *converted;
 }
 
-Array parse_scalar(const std::string& text, const Parameter& parameter) {
+NdArray parse_scalar(const std::string& text, const Parameter& parameter) {
   const Lanes lanes(parameter);
   std::error_code ignored;
   if (lanes.is_opaque) {
@@ -164,10 +165,10 @@ Array parse_scalar(const std::string& text, const Parameter& parameter) {
     refuse("it takes a struct", "Give a file with its bytes.");
   }
   const std::vector<std::string> words = split(text, ',');
-  const verify::Format& format = format_of(lanes.type);
+  const comparison::Format& format = format_of(lanes.type);
   // OpenCL pads a vector of three to four.
   const std::size_t count = parameter.type_name.ends_with('3') ? 3 : lanes.count * format.parts;
-  Array array(lanes.type, {lanes.count});
+  NdArray array(lanes.type, {lanes.count});
   std::ranges::fill(array.bytes(), std::byte{0});
   std::vector<long double> numbers;
   for (const std::string& word : words) {
@@ -179,7 +180,7 @@ Array parse_scalar(const std::string& text, const Parameter& parameter) {
            fmt::format("Write {}={}.", parameter.name, example_for(parameter)));
   }
   for (std::size_t i = 0; i < count; i += format.parts) {
-    const verify::Value value(numbers[i], format.parts == 2 ? numbers[i + 1] : 0);
+    const comparison::Value value(numbers[i], format.parts == 2 ? numbers[i + 1] : 0);
     if (!store_if_fits(lanes.type, value, &array.bytes()[i * format.part_bytes()]))
       refuse(fmt::format("{} does not fit in {}", words[i], to_string(lanes.type)));
   }
@@ -216,7 +217,7 @@ LaunchValue parse_value(std::string_view given, const Parameter& parameter, std:
     return {.kind = Kind::shared, .shared_count = element_count(parse_shape(words[1]))};
   }
   if (parameter.role == Parameter::Role::value) {
-    const Array array = parse_scalar(text, parameter);
+    const NdArray array = parse_scalar(text, parameter);
     if (size != 0 && array.bytes().size() != size)
       refuse(fmt::format("it takes {}, and {} has {}", counted(size, "byte"), text,
                          array.bytes().size()));
@@ -239,7 +240,7 @@ std::string example_for(const Parameter& parameter) {
   if (parameter.role == Parameter::Role::buffer)
     return parameter.is_const ? "random:1024" : "out:1024";
   if (lanes.is_opaque) return "FILE";
-  const verify::Format& format = format_of(lanes.type);
+  const comparison::Format& format = format_of(lanes.type);
   const std::size_t count = parameter.type_name.ends_with('3') ? 3 : lanes.count * format.parts;
   return join(std::vector<std::string>(count, !format.is_integer() ? "0.5"
                                               : format.bytes == 1  ? "1"
@@ -247,4 +248,4 @@ std::string example_for(const Parameter& parameter) {
               ",");
 }
 
-}  // namespace ferry::tools
+}  // namespace ferry::launch

@@ -4,10 +4,10 @@
 #include <optional>
 #include <string_view>
 
-#include "backend/program.hpp"
-#include "tools/array.hpp"
+#include "backends/program.hpp"
+#include "ndarray/ndarray.hpp"
 
-namespace ferry::tools {
+namespace ferry::launch {
 
 /// A kernel's type as numbers: float4 is four of float32. A struct is its bytes.
 struct Lanes {
@@ -24,12 +24,12 @@ struct LaunchValue {
 
   Kind kind;
   /// An output's contents are unspecified.
-  std::optional<Array> array{};
+  std::optional<NdArray> array{};
   std::size_t shared_count = 0;
 
   bool is_array() const { return kind == Kind::input || kind == Kind::output; }
   // NOLINTNEXTLINE(bugprone-unchecked-optional-access): it throws.
-  const Array& numbers() const { return array.value(); }
+  const NdArray& numbers() const { return array.value(); }
   std::span<const std::byte> bytes() const { return numbers().bytes(); }
 };
 
@@ -40,4 +40,4 @@ LaunchValue parse_value(std::string_view given, const backend::Parameter& parame
 /// A value that the parameter would take, for messages: "1024", "random:1024".
 std::string example_for(const backend::Parameter& parameter);
 
-}  // namespace ferry::tools
+}  // namespace ferry::launch

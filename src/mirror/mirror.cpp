@@ -2,10 +2,10 @@
 #include <mutex>
 
 #include "core/text.hpp"
-#include "mirror/image.hpp"
 #include "mirror/names.hpp"
+#include "mirror/translator.hpp"
+#include "runtime/allocation.hpp"
 #include "runtime/kernel_source.hpp"
-#include "runtime/region.hpp"
 #include "runtime/transfer.hpp"
 
 namespace ferry::detail {
@@ -50,12 +50,12 @@ class MirrorState {
                   .root_name = type_name(graph.layout()),
                   .root_value = {},
                   .structs = structs_below(graph.layout())},
-        shape_(graph, view_alignment(device.info())),
-        memory_(allocate_addressable(device, shape_.placement().bytes())),
-        translator_(shape_, device.info().has_pointers ? memory_.allocation->memory->address()
-                                                       : root_offset),
+        topology_(graph, view_alignment(device.info())),
+        memory_(allocate_addressable(device, topology_.placement().bytes())),
+        translator_(topology_, device.info().has_pointers ? memory_.allocation->memory->address()
+                                                          : root_offset),
         may_have_const_(may_have_const(graph)) {
-    const Link& root = shape_.links().front();
+    const Link& root = topology_.links().front();
     argument_.root = {memory_.allocation, root.target_offset, root.count, graph.layout().type};
     if (!graph.is_range) argument_.root_value.resize(root.bytes());
     if (!device.info().has_pointers) use_offsets();
@@ -68,18 +68,18 @@ class MirrorState {
   void push(const Queue* chosen, const Part* part) {
     const std::lock_guard lock(mutex_);
     backend::Queue& queue = begin(chosen);
-    part ? send(queue, Selection(select(shape_, *part))) : send(queue, everything_);
+    part ? send(queue, Selection(select(topology_, *part))) : send(queue, everything_);
     drop_large_image();
   }
 
   void pull(const Queue* chosen, const Part* part) {
     const std::lock_guard lock(mutex_);
     backend::Queue& queue = begin(chosen);
-    if (may_have_const_ && read_only_version_ != shape_.version())
-      read_only_ = select_read_only(shape_.wiring(), read_only_);
-    read_only_version_ = shape_.version();
+    if (may_have_const_ && read_only_version_ != topology_.version())
+      read_only_ = select_read_only(topology_.wiring(), read_only_);
+    read_only_version_ = topology_.version();
     const std::optional<Pieces> selected =
-        part ? std::optional(select(shape_, *part)) : std::nullopt;
+        part ? std::optional(select(topology_, *part)) : std::nullopt;
     const Pieces& wanted = selected ? *selected : everything_.pieces;
     for (Pieces skipped = read_only_;;) {
       const Pieces missed =
@@ -94,13 +94,13 @@ class MirrorState {
 
   Region view(const Part& part, bool is_pointer, ElementType type) {
     const std::lock_guard lock(mutex_);
-    if (part.stride != 0 && shape_.links().front().count != 1) {
+    if (part.stride != 0 && topology_.links().front().count != 1) {
       refuse("a Mirror of a range has that member many times",
              "Name one, as in view(rows[3].values).");
     }
-    const Piece member = shape_.locate(address_of(part.first), part.bytes);
+    const Piece member = topology_.locate(address_of(part.first), part.bytes);
     if (!is_pointer) return {memory_.allocation, member.offset, member.bytes / type.size, type};
-    if (const Link& link = link_at(member); !link.agrees_with(link.read())) shape_.check_host();
+    if (const Link& link = link_at(member); !link.agrees_with(link.read())) topology_.check_host();
     const Link& link = link_at(member);
     const std::size_t count =
         link.member->kind == Member::Kind::array ? link.read().used : link.count;
@@ -109,15 +109,15 @@ class MirrorState {
 
  private:
   const Link& link_at(const Piece& member) const {
-    const Keyed* const slot = slot_at(shape_.slots(), member.offset);
-    if (!slot || shape_.links()[slot->link].member->kind == Member::Kind::opaque) {
+    const Keyed* const slot = slot_at(topology_.slots(), member.offset);
+    if (!slot || topology_.links()[slot->link].member->kind == Member::Kind::opaque) {
       refuse("that member is not a pointer which the Mirror follows");
     }
-    return shape_.links()[slot->link];
+    return topology_.links()[slot->link];
   }
 
   void use_offsets() {
-    const Links& links = shape_.links();
+    const Links& links = topology_.links();
     argument_.has_offsets = std::any_of(links.begin() + 1, links.end(),
                                         [](const Link& link) { return link.member->target; });
     if (links.front().target_offset != 0) {
@@ -131,7 +131,7 @@ class MirrorState {
   backend::Queue& begin(const Queue* chosen) {
     backend::Queue& queue = device_.queue(chosen);
     require_usable(device_, memory_, "the Mirror");
-    shape_.check_host();
+    topology_.check_host();
     return queue;
   }
 
@@ -155,7 +155,7 @@ class MirrorState {
     const Pieces& pieces = selection.pieces;
     for (const Run run : selection.runs) {
       // Scattered members would take a transfer each. So what lies between them goes down and up.
-      const bool is_mixed = &selection != &everything_ && has_other_data(shape_, pieces, run);
+      const bool is_mixed = &selection != &everything_ && has_other_data(topology_, pieces, run);
       if (is_mixed) download(queue, run);
       send_packed(device_, queue, span_of(run), [&](std::size_t done, std::span<std::byte> window) {
         if (is_mixed) {
@@ -182,7 +182,7 @@ class MirrorState {
       translator_.restore_pointers(selection, image_.get());
       exchange(selection, image_.get());
       is_exchanged = true;
-      if (std::optional<Wiring> changed = shape_.find_changes()) {
+      if (std::optional<Wiring> changed = topology_.find_changes()) {
         if (part) require_closed(*part, *changed);
         Pieces missed =
             holes.empty() ? Pieces() : subtract(holes, select_read_only(*changed, holes));
@@ -190,11 +190,11 @@ class MirrorState {
           exchange(selection, image_.get());
           return missed;
         }
-        shape_.apply(std::move(*changed));
+        topology_.apply(std::move(*changed));
       }
-    } catch (const Shape::Refusal& refusal) {
+    } catch (const Topology::Refusal& refusal) {
       if (is_exchanged) exchange(selection, image_.get());
-      shape_.refuse(refusal);
+      topology_.refuse(refusal);
     } catch (...) {
       if (is_exchanged) exchange(selection, image_.get());
       throw;
@@ -210,8 +210,8 @@ class MirrorState {
   std::mutex mutex_;
   DeviceState& device_;
   GraphArgument argument_;
-  Shape shape_;
-  const Selection everything_{shape_.placement()};
+  Topology topology_;
+  const Selection everything_{topology_.placement()};
   const Region memory_;
   const Translator translator_;
   HostBlock image_;

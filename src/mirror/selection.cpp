@@ -55,12 +55,12 @@ std::size_t bytes_in(const Pieces& pieces, Run run) {
 
 }  // namespace
 
-Pieces select(const Shape& shape, const detail::Part& part) {
+Pieces select(const Topology& topology, const detail::Part& part) {
   Pieces pieces;
   for (std::size_t i = 0; i < part.count; ++i) {
-    pieces.push_back(shape.locate(address_of(part.first) + i * part.stride, part.bytes));
+    pieces.push_back(topology.locate(address_of(part.first) + i * part.stride, part.bytes));
   }
-  return follow(shape.wiring(), std::move(pieces), any);
+  return follow(topology.wiring(), std::move(pieces), any);
 }
 
 void require_closed(const Pieces& part, const Wiring& wiring) {
@@ -70,7 +70,7 @@ void require_closed(const Pieces& part, const Wiring& wiring) {
       if (link.count == 0 || link.member->is_to_const) continue;
       const std::span home = pieces_in(part, link.target_offset, link.target_offset + 1);
       if (home.empty() || home.front().end() < target_of(link).end()) {
-        throw Shape::Refusal{
+        throw Topology::Refusal{
             link,
             {"came back relinked or longer, reaching memory that this pull leaves out",
              "Pull the whole Mirror."}};
@@ -118,8 +118,8 @@ Selection::Selection(const Pieces& selected) : pieces(selected) {
   }
 }
 
-bool has_other_data(const Shape& shape, const Pieces& pieces, Run run) {
-  return bytes_in(pieces, run) != bytes_in(shape.placement().blocks(), run);
+bool has_other_data(const Topology& topology, const Pieces& pieces, Run run) {
+  return bytes_in(pieces, run) != bytes_in(topology.placement().blocks(), run);
 }
 
 }  // namespace ferry::mirror

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "mirror/shape.hpp"
+#include "mirror/topology.hpp"
 
 // Which bytes of a graph a push or a pull moves.
 namespace ferry::mirror {
 
 /// The part and all that it reaches.
-Pieces select(const Shape& shape, const detail::Part& part);
+Pieces select(const Topology& topology, const detail::Part& part);
 
 /// Throws a Refusal if a pointer in the part leads out of it, to values that have not come back.
 void require_closed(const Pieces& part, const Wiring& wiring);
@@ -32,6 +32,6 @@ struct Selection {
 };
 
 /// Whether the run's gaps hold any of the graph's data.
-bool has_other_data(const Shape& shape, const Pieces& pieces, Run run);
+bool has_other_data(const Topology& topology, const Pieces& pieces, Run run);
 
 }  // namespace ferry::mirror

@@ -1,4 +1,4 @@
-#include "mirror/shape.hpp"
+#include "mirror/topology.hpp"
 
 #include <algorithm>
 
@@ -11,7 +11,7 @@ namespace {
 
 constexpr const char* remirror = "Make a new Mirror, or describe the member by a capacity.";
 
-Problem changed_shape(std::string_view how) {
+Problem changed_topology(std::string_view how) {
   return {fmt::format("{}: the graph's shape has changed since the upload", how), remirror};
 }
 
@@ -31,7 +31,7 @@ Link root_link(const detail::Graph& graph, const Member& member) {
 
 }  // namespace
 
-Shape::Shape(detail::Graph graph, std::size_t view_alignment)
+Topology::Topology(detail::Graph graph, std::size_t view_alignment)
     : graph_(std::move(graph)),
       root_member_{.kind = graph_.is_range ? Member::Kind::many : Member::Kind::one,
                    .target = graph_.layout,
@@ -43,7 +43,7 @@ Shape::Shape(detail::Graph graph, std::size_t view_alignment)
 }
 
 /// Only the first pointer is looked for: that tells a node from the middle of one, or from numbers.
-bool Shape::has_known_slots(const Layout& layout, std::size_t offset) const {
+bool Topology::has_known_slots(const Layout& layout, std::size_t offset) const {
   const Member* first = nullptr;
   for (const Layout* within = &layout; !within->members.empty(); within = &first->target()) {
     first = &within->members.front();
@@ -58,7 +58,7 @@ bool Shape::has_known_slots(const Layout& layout, std::size_t offset) const {
 }
 
 /// In the walk's order, so that nothing is read that the host may have unlinked and freed.
-const Link* Shape::first_change() const {
+const Link* Topology::first_change() const {
   constexpr std::size_t lookahead = 16;
   const std::span all = links();
   for (std::size_t i = 1; i < all.size(); ++i) {
@@ -68,7 +68,7 @@ const Link* Shape::first_change() const {
   return nullptr;
 }
 
-std::optional<Problem> Shape::find_misfit(const Member& member, const Reading& reading) const {
+std::optional<Problem> Topology::find_misfit(const Member& member, const Reading& reading) const {
   const Address target = address_of(reading.target);
   if (target == 0 || reading.is_negative || reading.used > reading.count)
     return find_problem(member, reading);
@@ -76,9 +76,9 @@ std::optional<Problem> Shape::find_misfit(const Member& member, const Reading& r
   const Piece* const block = placement_.block_at_host(target);
   const std::size_t room = block ? (block->host + block->bytes - target) / layout.type.size : 0;
   if (!block || (room == 0 && reading.count != 0))
-    return changed_shape("points to memory that was not mirrored");
+    return changed_topology("points to memory that was not mirrored");
   if (reading.count > room) {
-    return changed_shape(
+    return changed_topology(
         fmt::format("has {}, where {} were mirrored", counted(reading.count, "element"), room));
   }
   if (reading.count == 0) return {};
@@ -91,7 +91,7 @@ std::optional<Problem> Shape::find_misfit(const Member& member, const Reading& r
   return {};
 }
 
-Wiring Shape::walk_within() const {
+Wiring Topology::walk_within() const {
   Wiring reached{walk(links().front(), [&](const Member& member, const Reading& reading) {
     return find_misfit(member, reading);
   })};
@@ -99,7 +99,7 @@ Wiring Shape::walk_within() const {
   return reached;
 }
 
-std::size_t Shape::find_target_offset(const Link& link) const {
+std::size_t Topology::find_target_offset(const Link& link) const {
   if (link.target == 0) return 0;
   const Piece* block = placement_.block_at_host(link.target);
   if (link.count == 0 && link.target == block->host) {
@@ -115,7 +115,7 @@ std::size_t Shape::find_target_offset(const Link& link) const {
 }
 
 /// Finds the offsets, and adds the pointers that are no longer reached: they are still copied.
-Wiring Shape::complete(Wiring reached) const {
+Wiring Topology::complete(Wiring reached) const {
   Links& all = reached.links;
   for (Link& link : std::span(all).subspan(1)) link.target_offset = find_target_offset(link);
   const Slots linked = index_slots(all);
@@ -137,15 +137,15 @@ Wiring Shape::complete(Wiring reached) const {
   return reached;
 }
 
-void Shape::check_host() {
+void Topology::check_host() {
   const Link& root = links().front();
   if (graph_.find_roots) {
     const auto [data, count] = graph_.find_roots();
     if (!root.agrees_with({data, count})) {
-      const auto [text, advice] =
-          changed_shape(count == root.count ? "has moved"
-                                            : fmt::format("had {} and has {}",
-                                                          counted(root.count, "element"), count));
+      const auto [text, advice] = changed_topology(
+          count == root.count
+              ? "has moved"
+              : fmt::format("had {} and has {}", counted(root.count, "element"), count));
       ferry::refuse(fmt::format("{} {}", path_of(links(), 0), text), "Make a new Mirror.");
     }
   }
@@ -157,10 +157,10 @@ void Shape::check_host() {
     if (reached.bytes_reached < wiring_.bytes_reached) {
       const std::uint64_t count = changed->read().count;
       throw Refusal{*changed,
-                    changed_shape(count < changed->count
-                                      ? fmt::format("had {} and has {}",
-                                                    counted(changed->count, "element"), count)
-                                      : "has been relinked, which leaves out a part")};
+                    changed_topology(count < changed->count
+                                         ? fmt::format("had {} and has {}",
+                                                       counted(changed->count, "element"), count)
+                                         : "has been relinked, which leaves out a part")};
     }
     apply(complete(std::move(reached)));
   } catch (const Refusal& refusal) {
@@ -168,16 +168,16 @@ void Shape::check_host() {
   }
 }
 
-std::optional<Wiring> Shape::find_changes() const {
+std::optional<Wiring> Topology::find_changes() const {
   return first_change() ? std::optional(complete(walk_within())) : std::nullopt;
 }
 
-void Shape::apply(Wiring wiring) {
+void Topology::apply(Wiring wiring) {
   wiring_ = std::move(wiring);
   ++version_;
 }
 
-void Shape::refuse(const Refusal& refusal) const {
+void Topology::refuse(const Refusal& refusal) const {
   const Link& link = refusal.link;
   const Links now = walk_within().links;
   const auto found = std::ranges::find(now, link.slot, &Link::slot);
@@ -188,7 +188,7 @@ void Shape::refuse(const Refusal& refusal) const {
   ferry::refuse(fmt::format("{} {}", path, refusal.problem.text), refusal.problem.advice);
 }
 
-Piece Shape::locate(Address address, std::size_t bytes) const {
+Piece Topology::locate(Address address, std::size_t bytes) const {
   const Piece* const block = placement_.block_at_host(address);
   if (!block || address + bytes > block->host + block->bytes) {
     ferry::refuse("that member is not of an object in the Mirror's graph",

@@ -16,7 +16,7 @@ struct Wiring {
 
 /// A graph's pointers and the memory that they reach. The memory is fixed, and the pointers may
 /// move about in it.
-class Shape {
+class Topology {
  public:
   /// A problem whose path is still to be found.
   struct Refusal {
@@ -24,10 +24,10 @@ class Shape {
     Problem problem;
   };
 
-  Shape(detail::Graph graph, std::size_t view_alignment);
-  Shape(const Shape&) = delete;
-  Shape& operator=(const Shape&) = delete;
-  ~Shape() = default;
+  Topology(detail::Graph graph, std::size_t view_alignment);
+  Topology(const Topology&) = delete;
+  Topology& operator=(const Topology&) = delete;
+  ~Topology() = default;
 
   const Wiring& wiring() const { return wiring_; }
   const Links& links() const { return wiring_.links; }

@@ -1,4 +1,4 @@
-#include "mirror/image.hpp"
+#include "mirror/translator.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -73,8 +73,8 @@ void Translator::pack(const Pieces& pieces, std::size_t offset, std::span<std::b
   const std::span near = pieces_in(pieces, reach, end);
   for (const Piece& piece : near)
     copy_into(window, offset, bytes_at(piece.host), piece.offset, piece.bytes);
-  for_each_slot(near, slots_in(shape_.slots(), reach, end), [&](const Keyed& slot) {
-    const auto [words, bytes] = on_device(shape_.links()[slot.link]);
+  for_each_slot(near, slots_in(topology_.slots(), reach, end), [&](const Keyed& slot) {
+    const auto [words, bytes] = on_device(topology_.links()[slot.link]);
     copy_into(window, offset, words.data(), slot.key, bytes);
   });
 }
@@ -99,7 +99,7 @@ std::optional<Problem> Translator::restore(const Link& link, std::byte* slot) co
   }
   const auto pointer = load<std::uint64_t>(slot);
   if (pointer == 0) return {};
-  const Piece* const block = shape_.placement().block_at_offset(pointer - base_);
+  const Piece* const block = topology_.placement().block_at_offset(pointer - base_);
   if (!block) {
     return Problem{fmt::format("came back as {:#x}, which is outside the graph", pointer),
                    "A kernel may point it only to null, or into the same Mirror. Check for a store "
@@ -115,17 +115,17 @@ void Translator::restore_pointers(const Selection& selection, std::byte* image) 
   std::optional<std::pair<std::size_t, Problem>>
       first;  // In the walk's order, whichever thread comes first.
   for_each_window(selection, [&](std::size_t begin, std::size_t end) {
-    for_each_slot(pieces_in(selection.pieces, begin, end), slots_in(shape_.slots(), begin, end),
+    for_each_slot(pieces_in(selection.pieces, begin, end), slots_in(topology_.slots(), begin, end),
                   [&](const Keyed& slot) {
                     std::optional<Problem> problem =
-                        restore(shape_.links()[slot.link], image + slot.key);
+                        restore(topology_.links()[slot.link], image + slot.key);
                     if (!problem) return;
                     const std::lock_guard lock(mutex);
                     if (!first || slot.link < first->first)
                       first = {slot.link, std::move(*problem)};
                   });
   });
-  if (first) throw Shape::Refusal{shape_.links()[first->first], std::move(first->second)};
+  if (first) throw Topology::Refusal{topology_.links()[first->first], std::move(first->second)};
 }
 
 void exchange(const Selection& selection, std::byte* image) {

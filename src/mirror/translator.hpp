@@ -8,12 +8,12 @@ namespace ferry::mirror {
 class Translator {
  public:
   /// `base` is what a kernel's pointer to the copy's first byte holds.
-  Translator(const Shape& shape, std::uint64_t base) : shape_(shape), base_(base) {}
+  Translator(const Topology& topology, std::uint64_t base) : topology_(topology), base_(base) {}
 
   /// Writes those of the pieces' bytes that fall in `window`, which starts at `offset` of the copy.
   void pack(const Pieces& pieces, std::size_t offset, std::span<std::byte> window) const;
 
-  /// Gives the pieces of `image`, a download, the host's pointers. Throws a Shape::Refusal.
+  /// Gives the pieces of `image`, a download, the host's pointers. Throws a Topology::Refusal.
   void restore_pointers(const Selection& selection, std::byte* image) const;
 
  private:
@@ -23,7 +23,7 @@ class Translator {
   std::pair<Words, std::size_t> on_device(const Link& link) const;
   std::optional<Problem> restore(const Link& link, std::byte* slot) const;
 
-  const Shape& shape_;
+  const Topology& topology_;
   std::uint64_t base_;
 };
 

@@ -3,22 +3,22 @@
 #include <ferry/compare.hpp>
 
 #include "core/bitmap.hpp"
-#include "tools/array.hpp"
+#include "ndarray/ndarray.hpp"
 
-namespace ferry::tools {
+namespace ferry {
 
 /// Two arrays brought to one type: the result's, if the expected values fit it.
 struct ArrayPair {
   /// The default tolerance is that of the coarser of the two types.
-  ArrayPair(const Array& result, const Array& expected, const std::optional<Tolerance>& asked);
+  ArrayPair(const NdArray& result, const NdArray& expected, const std::optional<Tolerance>& asked);
 
   /// `untouched` marks the elements that hold what they did before the kernel ran, if that is
   /// known.
   Report compare(const Bitmap* untouched = nullptr) const;
 
-  Array got;
-  Array want;
+  NdArray got;
+  NdArray want;
   Tolerance tolerance;
 };
 
-}  // namespace ferry::tools
+}  // namespace ferry

@@ -1,4 +1,4 @@
-#include "tools/array.hpp"
+#include "ndarray/ndarray.hpp"
 
 #include <algorithm>
 #include <array>
@@ -10,12 +10,12 @@
 #include "core/files.hpp"
 #include "core/text.hpp"
 #include "core/thread_pool.hpp"
-#include "tools/permute_file.hpp"
+#include "ndarray/permute_file.hpp"
 
-namespace ferry::tools {
+namespace ferry {
 namespace {
 
-using verify::format_of;
+using comparison::format_of;
 
 // In the order of NumberType. NumPy has no bfloat16, and ml_dtypes saves it as two opaque bytes.
 constexpr std::array<std::string_view, 15> npy_codes{"b1", "i1", "i2", "i4", "i8", "u1", "u2", "u4",
@@ -25,7 +25,7 @@ std::size_t bytes_of(NumberType type, const Shape& shape) {
   return checked_product(element_count(shape), format_of(type).bytes, "the array's size");
 }
 
-Array from_npy(NpyArray file, const std::filesystem::path& path) {
+NdArray from_npy(NpyArray file, const std::filesystem::path& path) {
   const NpyHeader& header = file.header;
   const std::optional<NumberType> known = type_of_code(header.type);
   if (!known) {
@@ -41,9 +41,9 @@ Array from_npy(NpyArray file, const std::filesystem::path& path) {
     permute_data(Device::open("cpu"), file, axes)
         .download(std::span(file.block.get(), file.data.size()));
   }
-  Array array(type, header.shape, std::move(file.block));
+  NdArray array(type, header.shape, std::move(file.block));
   if (header.type.starts_with('>'))
-    verify::swap_bytes(type, array.bytes().data(), array.size(), array.bytes().data());
+    comparison::swap_bytes(type, array.bytes().data(), array.size(), array.bytes().data());
   return array;
 }
 
@@ -58,38 +58,38 @@ bool has_npy_name(const std::filesystem::path& path) { return extension_of(path)
 
 }  // namespace
 
-Array::Array(NumberType type, const Shape& shape)
-    : Array(type, shape, make_host_block(std::max<std::size_t>(bytes_of(type, shape), 1))) {}
+NdArray::NdArray(NumberType type, const Shape& shape)
+    : NdArray(type, shape, make_host_block(std::max<std::size_t>(bytes_of(type, shape), 1))) {}
 
-Array::Array(NumberType type, const Shape& shape, HostBlock block)
+NdArray::NdArray(NumberType type, const Shape& shape, HostBlock block)
     : type_(type), shape_(shape), byte_count_(bytes_of(type, shape)), block_(std::move(block)) {}
 
-Array Array::reshaped(const Shape& shape) const {
+NdArray NdArray::reshaped(const Shape& shape) const {
   if (element_count(shape) != size()) {
     refuse(fmt::format("the shape {} has {}, and the array has {}", to_string(shape),
                        counted(element_count(shape), "element"), format_count(size())));
   }
-  Array other = *this;
+  NdArray other = *this;
   other.shape_ = shape;
   return other;
 }
 
-Array Array::reinterpreted(NumberType type) const {
-  Array other = *this;
+NdArray NdArray::reinterpreted(NumberType type) const {
+  NdArray other = *this;
   other.type_ = type;
   other.shape_ = {byte_count_ / format_of(type).bytes};
   return other;
 }
 
-Array Array::with_bits_as(NumberType type) const {
+NdArray NdArray::with_bits_as(NumberType type) const {
   const bool holds_bits = type_ == NumberType::uint16 || type_ == NumberType::int16;
   return type == NumberType::bfloat16 && holds_bits ? reinterpreted(type).reshaped(shape_) : *this;
 }
 
-std::optional<Array> Array::converted(NumberType type) const {
+std::optional<NdArray> NdArray::converted(NumberType type) const {
   if (type == type_) return *this;
-  const Array result(type, shape_);
-  const verify::Numbers from = numbers();
+  const NdArray result(type, shape_);
+  const comparison::Numbers from = numbers();
   const std::size_t step = format_of(type).bytes;
   std::atomic<bool> fits = true;
   parallel_pieces(size(), 64 * kib, [&](std::size_t first, std::size_t last) {
@@ -100,8 +100,8 @@ std::optional<Array> Array::converted(NumberType type) const {
   return fits ? std::optional(result) : std::nullopt;
 }
 
-bool store_if_fits(NumberType type, verify::Value value, std::byte* to) {
-  const verify::Format& format = format_of(type);
+bool store_if_fits(NumberType type, comparison::Value value, std::byte* to) {
+  const comparison::Format& format = format_of(type);
   if (format.parts == 1 && value.imag() != 0) return false;
   if (format.is_integer()) {
     const long double end =
@@ -111,11 +111,11 @@ bool store_if_fits(NumberType type, verify::Value value, std::byte* to) {
     const bool in_range = value.real() >= (format.is_signed ? -end : 0) && value.real() < end;
     if (!in_range) return false;
   }
-  verify::store(type, value, to);
-  const verify::Value stored = verify::Numbers(type, {to, format.bytes})[0];
+  comparison::store(type, value, to);
+  const comparison::Value stored = comparison::Numbers(type, {to, format.bytes})[0];
   if (format.is_integer()) return stored == value;
   return (stored == 0.0L) == (value == 0.0L) &&
-         verify::is_finite(stored) == verify::is_finite(value);
+         comparison::is_finite(stored) == comparison::is_finite(value);
 }
 
 Shape parse_shape(std::string_view text) {
@@ -137,7 +137,7 @@ Shape parse_shape(std::string_view text) {
 }
 
 NumberType parse_type(std::string_view name) {
-  if (const std::optional<NumberType> type = verify::type_named(name)) return *type;
+  if (const std::optional<NumberType> type = comparison::type_named(name)) return *type;
   std::vector<std::string> names;
   while (names.size() < npy_codes.size())
     names.push_back(to_string(static_cast<NumberType>(names.size())));
@@ -161,7 +161,7 @@ void refuse_other_formats(const std::filesystem::path& path) {
   }
 }
 
-Array read_array(const std::filesystem::path& path, std::optional<NumberType> raw_type) {
+NdArray read_array(const std::filesystem::path& path, std::optional<NumberType> raw_type) {
   std::error_code ignored;
   const bool may_be_raw = raw_type && !has_npy_name(path) && is_regular_file(path, ignored);
   if (!may_be_raw || is_npy(path)) return from_npy(read_npy(path), path);
@@ -169,7 +169,7 @@ Array read_array(const std::filesystem::path& path, std::optional<NumberType> ra
   InputFile file(path);
   const std::size_t bytes = file.bytes_left().value_or(0);
   const std::size_t step = format_of(*raw_type).bytes;
-  Array array(*raw_type, {bytes / step});
+  NdArray array(*raw_type, {bytes / step});
   if (bytes % step != 0 || file.read(array.bytes().data(), bytes) != bytes) {
     refuse(fmt::format("{} is no .npy file, and its {} are no whole number of {} elements",
                        path.string(), counted(bytes, "byte"), to_string(*raw_type)));
@@ -177,7 +177,7 @@ Array read_array(const std::filesystem::path& path, std::optional<NumberType> ra
   return array;
 }
 
-void write_array(const std::filesystem::path& path, const Array& array) {
+void write_array(const std::filesystem::path& path, const NdArray& array) {
   const std::span<const std::byte> bytes = array.bytes();
   if (!has_npy_name(path))
     return write_file(path, {reinterpret_cast<const char*>(bytes.data()), bytes.size()});
@@ -187,4 +187,4 @@ void write_array(const std::filesystem::path& path, const Array& array) {
   write_npy(path, {type, step, array.shape()}, bytes);
 }
 
-}  // namespace ferry::tools
+}  // namespace ferry

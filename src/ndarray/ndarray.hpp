@@ -4,34 +4,34 @@
 #include <memory>
 #include <optional>
 
-#include "tools/npy.hpp"
-#include "verify/numbers.hpp"
+#include "compare/diff/numbers.hpp"
+#include "ndarray/npy.hpp"
 
-namespace ferry::tools {
+namespace ferry {
 
 /// Numbers in row-major order and the host's byte order. Copies share their bytes.
-class Array {
+class NdArray {
  public:
   /// With unspecified contents.
-  Array(NumberType type, const Shape& shape);
+  NdArray(NumberType type, const Shape& shape);
   /// Takes over a block that is large enough.
-  Array(NumberType type, const Shape& shape, HostBlock block);
+  NdArray(NumberType type, const Shape& shape, HostBlock block);
 
   NumberType type() const { return type_; }
   const Shape& shape() const { return shape_; }
   std::size_t size() const { return element_count(shape_); }
   std::span<std::byte> bytes() const { return {block_.get(), byte_count_}; }
-  verify::Numbers numbers() const { return {type_, bytes()}; }
+  comparison::Numbers numbers() const { return {type_, bytes()}; }
 
   /// Refuses a shape with another number of elements.
-  Array reshaped(const Shape& shape) const;
+  NdArray reshaped(const Shape& shape) const;
   /// The same bytes, flat. They must be a whole number of elements.
-  Array reinterpreted(NumberType type) const;
+  NdArray reinterpreted(NumberType type) const;
   /// PyTorch's bfloat16 can reach NumPy only as 16-bit integers. If `type` is bfloat16 and this
   /// array holds those, returns their bits as that type. Returns any other array as it is.
-  Array with_bits_as(NumberType type) const;
+  NdArray with_bits_as(NumberType type) const;
   /// Nothing if an element does not fit. A float may be rounded, but not to zero or infinity.
-  std::optional<Array> converted(NumberType type) const;
+  std::optional<NdArray> converted(NumberType type) const;
 
  private:
   NumberType type_;
@@ -40,8 +40,8 @@ class Array {
   std::shared_ptr<std::byte> block_;
 };
 
-/// Stores `value` if it fits, by the rule of Array::converted.
-bool store_if_fits(NumberType type, verify::Value value, std::byte* to);
+/// Stores `value` if it fits, by the rule of NdArray::converted.
+bool store_if_fits(NumberType type, comparison::Value value, std::byte* to);
 
 /// "1024", "64x48" or "64,48".
 Shape parse_shape(std::string_view text);
@@ -55,8 +55,8 @@ std::optional<NumberType> type_of_code(std::string_view code);
 void refuse_other_formats(const std::filesystem::path& path);
 /// A .npy file. With `raw_type`, a file that is none and has another extension is read as bare
 /// elements of that type.
-Array read_array(const std::filesystem::path& path, std::optional<NumberType> raw_type = {});
+NdArray read_array(const std::filesystem::path& path, std::optional<NumberType> raw_type = {});
 /// As .npy if the name ends so, and otherwise as bare elements.
-void write_array(const std::filesystem::path& path, const Array& array);
+void write_array(const std::filesystem::path& path, const NdArray& array);
 
-}  // namespace ferry::tools
+}  // namespace ferry

@@ -1,14 +1,14 @@
-#include "tools/npy.hpp"
+#include "ndarray/npy.hpp"
 
 #include <cstring>
 
 #include "core/arithmetic.hpp"
 #include "core/fail.hpp"
 #include "core/files.hpp"
+#include "core/progress.hpp"
 #include "core/text.hpp"
-#include "tools/progress.hpp"
 
-namespace ferry::tools {
+namespace ferry {
 namespace {
 
 constexpr std::string_view magic = "\x93NUMPY";
@@ -105,4 +105,4 @@ void write_npy(const std::filesystem::path& path, const NpyHeader& header,
              {reinterpret_cast<const char*>(data.data()), data.size()});
 }
 
-}  // namespace ferry::tools
+}  // namespace ferry

@@ -10,7 +10,7 @@
 #include "core/host.hpp"
 
 // NumPy's .npy format, versions 1 to 3.
-namespace ferry::tools {
+namespace ferry {
 
 struct NpyHeader {
   std::string type;  ///< As NumPy writes it: "<f4", "|b1", ">c16".
@@ -37,4 +37,4 @@ NpyArray read_npy(const std::filesystem::path& path);
 void write_npy(const std::filesystem::path& path, const NpyHeader& header,
                std::span<const std::byte> data);
 
-}  // namespace ferry::tools
+}  // namespace ferry

@@ -5,9 +5,9 @@
 #include "core/arithmetic.hpp"
 #include "core/fail.hpp"
 #include "core/text.hpp"
-#include "tools/npy.hpp"
+#include "ndarray/npy.hpp"
 
-namespace ferry::tools {
+namespace ferry {
 namespace {
 
 /// Reads the few Python literals that a header can hold.
@@ -167,4 +167,4 @@ std::string format_npy_header(const NpyHeader& header) {
                      static_cast<char>(text.size() / 256), text);
 }
 
-}  // namespace ferry::tools
+}  // namespace ferry

@@ -1,4 +1,4 @@
-#include "tools/permute_file.hpp"
+#include "ndarray/permute_file.hpp"
 
 #include <charconv>
 #include <ferry/permute.hpp>
@@ -9,7 +9,7 @@
 #include "core/shape.hpp"
 #include "core/text.hpp"
 
-namespace ferry::tools {
+namespace ferry {
 namespace {
 
 Axes reversed_axes(std::size_t rank) {
@@ -81,4 +81,4 @@ PermutedFile permute_file(const Device& device, const std::filesystem::path& in,
   return {header, result, order, array.is_followed};
 }
 
-}  // namespace ferry::tools
+}  // namespace ferry

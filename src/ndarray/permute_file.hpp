@@ -3,9 +3,9 @@
 #include <ferry/device.hpp>
 #include <optional>
 
-#include "tools/npy.hpp"
+#include "ndarray/npy.hpp"
 
-namespace ferry::tools {
+namespace ferry {
 
 struct PermutedFile {
   NpyHeader in;
@@ -24,4 +24,4 @@ Buffer<std::byte> permute_data(const Device& device, const NpyArray& array, cons
 PermutedFile permute_file(const Device& device, const std::filesystem::path& in,
                           const std::filesystem::path& out, const std::optional<Axes>& axes);
 
-}  // namespace ferry::tools
+}  // namespace ferry

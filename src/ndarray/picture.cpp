@@ -1,16 +1,16 @@
-#include "tools/picture.hpp"
+#include "ndarray/picture.hpp"
 
 #include <png.h>
 
 #include <algorithm>
 #include <array>
 
+#include "compare/diff/box.hpp"
+#include "compare/diff/diff.hpp"
 #include "core/arithmetic.hpp"
 #include "core/files.hpp"
-#include "verify/comparison.hpp"
-#include "verify/region.hpp"
 
-namespace ferry::tools {
+namespace ferry {
 namespace {
 
 using Colour = std::array<std::uint8_t, 3>;
@@ -88,9 +88,9 @@ class Canvas {
 
 /// For each pixel of a panel, the element that it shows.
 struct Panel {
-  explicit Panel(const verify::Comparison& comparison) {
-    const std::size_t size = comparison.size();
-    std::size_t columns = verify::columns_to_draw(comparison.shape);
+  explicit Panel(const comparison::Diff& diff) {
+    const std::size_t size = diff.size();
+    std::size_t columns = comparison::columns_to_draw(diff.shape);
     // A long row is folded, at a power of two, where faults tend to line up.
     if (columns == size && size > longest_side)
       columns = std::bit_ceil(static_cast<std::size_t>(std::sqrt(size)));
@@ -107,13 +107,13 @@ struct Panel {
       const std::size_t top = y * rows / height;
       const std::size_t bottom = std::max((y + 1) * rows / height, top + 1);
       const Bitmap wrong_columns =
-          comparison.wrong.fold(true, top * columns, std::min(bottom * columns, size), columns);
+          diff.wrong.fold(true, top * columns, std::min(bottom * columns, size), columns);
       for (std::size_t x = 0; x < width; ++x) {
         const std::size_t left = x * columns / width;
         const std::size_t right = std::max((x + 1) * columns / width, left + 1);
         const std::size_t column = wrong_columns.find(true, left, right);
         std::size_t index = top * columns + (column == right ? left : column);
-        while (column != right && !comparison.wrong[index]) index += columns;
+        while (column != right && !diff.wrong[index]) index += columns;
         elements.push_back(index < size ? std::optional(index) : std::nullopt);
       }
     }
@@ -126,24 +126,22 @@ struct Panel {
 
 class Picture {
  public:
-  explicit Picture(const verify::Comparison& comparison)
-      : comparison_(comparison),
-        panel_(comparison),
-        canvas_(left_of(3), heading + panel_.height + margin) {
+  explicit Picture(const comparison::Diff& diff)
+      : diff_(diff), panel_(diff), canvas_(left_of(3), heading + panel_.height + margin) {
     for (const std::optional<std::size_t> index : panel_.elements) {
       if (!index) continue;
-      if (const long double value = level(comparison.want[*index]); std::isfinite(value)) {
+      if (const long double value = level(diff.want[*index]); std::isfinite(value)) {
         least_ = std::min(least_, value);
         most_ = std::max(most_, value);
       }
-      if (comparison.wrong[*index] && std::isfinite(error(*index)))
+      if (diff.wrong[*index] && std::isfinite(error(*index)))
         worst_ = std::max(worst_, error(*index));
     }
   }
 
   std::string encode() {
-    draw(0, "GOT", [&](std::size_t index) { return shade(comparison_.got[index]); });
-    draw(1, "EXPECTED", [&](std::size_t index) { return shade(comparison_.want[index]); });
+    draw(0, "GOT", [&](std::size_t index) { return shade(diff_.got[index]); });
+    draw(1, "EXPECTED", [&](std::size_t index) { return shade(diff_.want[index]); });
     draw(2, "DIFFERENCE", [&](std::size_t index) { return heat(index); });
     enlarge_lone_mismatches();
     return canvas_.encode();
@@ -152,15 +150,15 @@ class Picture {
  private:
   std::size_t left_of(std::size_t panel) const { return margin + panel * (panel_.width + margin); }
   long double error(std::size_t index) const {
-    return std::abs(comparison_.got[index] - comparison_.want[index]);
+    return std::abs(diff_.got[index] - diff_.want[index]);
   }
-  long double level(verify::Value value) const {
-    return verify::format_of(comparison_.got.type).parts == 2 ? std::abs(value) : value.real();
+  long double level(comparison::Value value) const {
+    return comparison::format_of(diff_.got.type).parts == 2 ? std::abs(value) : value.real();
   }
 
   /// Both arrays have the expected one's scale.
-  Colour shade(verify::Value value) const {
-    if (!verify::is_finite(value)) return not_a_number;
+  Colour shade(comparison::Value value) const {
+    if (!comparison::is_finite(value)) return not_a_number;
     const long double above = level(value) - least_;
     const long double share = most_ > least_ ? above / (most_ - least_)
                               : above == 0   ? 0.5L
@@ -169,7 +167,7 @@ class Picture {
   }
 
   Colour heat(std::size_t index) const {
-    if (!comparison_.wrong[index]) return ink;
+    if (!diff_.wrong[index]) return ink;
     return std::isfinite(error(index)) ? blend({255, 208, 0}, {255, 32, 32}, error(index) / worst_)
                                        : not_a_number;
   }
@@ -188,7 +186,7 @@ class Picture {
     std::vector<std::pair<std::size_t, std::size_t>> wrong;
     for (std::size_t pixel = 0; pixel < panel_.elements.size(); ++pixel) {
       const std::optional<std::size_t> index = panel_.elements[pixel];
-      if (index && comparison_.wrong[*index]) wrong.emplace_back(pixel, *index);
+      if (index && diff_.wrong[*index]) wrong.emplace_back(pixel, *index);
     }
     if (wrong.size() > 64) return;
     for (const auto& [pixel, index] : wrong)
@@ -196,7 +194,7 @@ class Picture {
                    heat(index));
   }
 
-  const verify::Comparison& comparison_;
+  const comparison::Diff& diff_;
   Panel panel_;
   Canvas canvas_;
   long double least_ = INFINITY;
@@ -207,9 +205,9 @@ class Picture {
 }  // namespace
 
 void write_picture(const std::filesystem::path& path, const ArrayPair& pair) {
-  const verify::Comparison comparison(pair.got.numbers(), pair.want.numbers(), pair.want.shape(),
-                                      pair.tolerance);
-  write_file(path, Picture(comparison).encode());
+  const comparison::Diff diff(pair.got.numbers(), pair.want.numbers(), pair.want.shape(),
+                              pair.tolerance);
+  write_file(path, Picture(diff).encode());
 }
 
-}  // namespace ferry::tools
+}  // namespace ferry

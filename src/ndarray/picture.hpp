@@ -2,12 +2,12 @@
 
 #include <filesystem>
 
-#include "tools/array_pair.hpp"
+#include "ndarray/array_pair.hpp"
 
-namespace ferry::tools {
+namespace ferry {
 
 /// A PNG of got, expected and their difference, side by side. A pixel that stands for many elements
 /// shows a wrong one if it has any. The arrays are equally large, and not empty.
 void write_picture(const std::filesystem::path& path, const ArrayPair& pair);
 
-}  // namespace ferry::tools
+}  // namespace ferry

@@ -3,8 +3,8 @@
 #include <ferry/detail/argument.hpp>
 #include <string>
 
+#include "runtime/allocation.hpp"
 #include "runtime/kernel.hpp"
-#include "runtime/region.hpp"
 
 // What every built-in operation needs in order to reach its data.
 namespace ferry::ops {

@@ -1,4 +1,4 @@
-#include "sim/checker/finding.hpp"
+#include "report/finding.hpp"
 
 #include <fmt/core.h>
 

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-#include "sim/checker/finding.hpp"
+#include "report/finding.hpp"
 
 namespace ferry::check {
 

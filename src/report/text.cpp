@@ -1,10 +1,11 @@
+#include "core/text.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "core/text.hpp"
 #include "core/unicode.hpp"
-#include "sim/checker/finding.hpp"
+#include "report/finding.hpp"
 
 namespace ferry::check {
 namespace {

@@ -1,4 +1,4 @@
-#include "runtime/region.hpp"
+#include "runtime/allocation.hpp"
 
 #include "core/host.hpp"
 #include "core/text.hpp"

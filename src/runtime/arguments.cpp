@@ -5,8 +5,8 @@
 #include "core/arithmetic.hpp"
 #include "core/element.hpp"
 #include "core/text.hpp"
+#include "runtime/allocation.hpp"
 #include "runtime/kernel_source.hpp"
-#include "runtime/region.hpp"
 #include "runtime/scalar.hpp"
 
 namespace ferry::detail {

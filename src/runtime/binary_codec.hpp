@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "backend/program.hpp"
+#include "backends/program.hpp"
 
 namespace ferry::detail {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backend/backend.hpp"
+#include "backends/backend.hpp"
 #include "source/unit.hpp"
 
 namespace ferry::detail {

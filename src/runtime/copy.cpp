@@ -1,6 +1,6 @@
 // The public copies: their checks, and which way each goes.
 #include "core/text.hpp"
-#include "runtime/region.hpp"
+#include "runtime/allocation.hpp"
 #include "runtime/transfer.hpp"
 
 namespace ferry::detail {

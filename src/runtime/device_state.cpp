@@ -8,9 +8,9 @@
 
 #include "core/first_failure.hpp"
 #include "core/text.hpp"
+#include "executor/executor.hpp"
 #include "runtime/kernel.hpp"
 #include "runtime/queue.hpp"
-#include "sim/executor.hpp"
 
 namespace ferry::detail {
 namespace {
@@ -21,7 +21,7 @@ constexpr std::size_t max_staging_bytes = 61 * mib;
 struct Registry {
   void report_faults() {
     // A kernel that calls exit() holds its queue, and a forked child has only the parent's faults.
-    if (sim::in_kernel() || getpid() != process) return;
+    if (executor::in_kernel() || getpid() != process) return;
     const std::lock_guard lock(mutex);
     for (const auto& [key, device] : devices) {
       if (const auto state = device.lock(); state && state->runs_on_the_host())

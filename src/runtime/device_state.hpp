@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "backend/backend.hpp"
+#include "backends/backend.hpp"
 #include "core/fail.hpp"
 #include "core/recent.hpp"
 #include "runtime/in_flight.hpp"
@@ -102,7 +102,7 @@ inline const std::shared_ptr<DeviceState>& state_of(const Device& device) {
   return state_of(device, "Device");
 }
 
-/// A public Device on any implementation of the seam.
+/// A public Device on any implementation of backend.hpp.
 Device make_device(std::unique_ptr<backend::Device> device);
 
 /// The Device that is open under `key`, else a new one on what `open` gives.

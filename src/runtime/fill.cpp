@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "runtime/region.hpp"
+#include "runtime/allocation.hpp"
 
 namespace ferry::detail {
 namespace {

@@ -4,7 +4,7 @@
 #include <memory>
 #include <mutex>
 
-#include "backend/backend.hpp"
+#include "backends/backend.hpp"
 #include "core/first_failure.hpp"
 
 namespace ferry::detail {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "backend/backend.hpp"
+#include "backends/backend.hpp"
 
 namespace ferry::detail {
 

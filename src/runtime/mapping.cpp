@@ -1,8 +1,8 @@
 #include <ferry/mapped.hpp>
 
 #include "core/host.hpp"
+#include "runtime/allocation.hpp"
 #include "runtime/queue.hpp"
-#include "runtime/region.hpp"
 #include "runtime/transfer.hpp"
 
 namespace ferry::detail {

@@ -2,8 +2,8 @@
 
 #include "backends/opencl/opencl.hpp"
 #include "core/text.hpp"
+#include "runtime/allocation.hpp"
 #include "runtime/queue.hpp"
-#include "runtime/region.hpp"
 
 namespace ferry {
 namespace {

@@ -5,7 +5,7 @@
 #include <memory>
 #include <mutex>
 
-#include "backend/backend.hpp"
+#include "backends/backend.hpp"
 
 namespace ferry::detail {
 

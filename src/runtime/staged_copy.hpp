@@ -3,7 +3,7 @@
 #include <functional>
 #include <span>
 
-#include "backend/backend.hpp"
+#include "backends/backend.hpp"
 #include "runtime/staging_ring.hpp"
 
 // Copies through pinned memory, in which many threads move the host's side while the bus moves the

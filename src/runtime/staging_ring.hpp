@@ -5,7 +5,7 @@
 #include <mutex>
 #include <vector>
 
-#include "backend/backend.hpp"
+#include "backends/backend.hpp"
 #include "core/arithmetic.hpp"
 
 namespace ferry::detail {

@@ -1,6 +1,6 @@
 #include <ferry/mapped.hpp>
 
-#include "runtime/region.hpp"
+#include "runtime/allocation.hpp"
 
 namespace ferry::detail {
 

@@ -1,4 +1,4 @@
-#include "tools/oclgrind.hpp"
+#include "check/oclgrind/oclgrind.hpp"
 
 #include <fmt/core.h>
 #include <gtest/gtest.h>
@@ -10,12 +10,8 @@
 
 #include "support/scratch.hpp"
 
-namespace ferry::tools {
+namespace ferry::check {
 namespace {
-
-using check::Coordinates;
-using check::Finding;
-using check::Kind;
 
 // As Oclgrind 21.10 wrote them.
 const std::string read_past_end =
@@ -142,7 +138,7 @@ Finding only(std::string_view log, const std::vector<SourceFile>& sources = {}) 
 
 std::string where(const SourceFile& file, std::string_view quoted = "out[i] = 1;",
                   unsigned line = 2, unsigned column = 3) {
-  const check::Place place = only(report("Any", quoted, line, column), {file}).party.place;
+  const Place place = only(report("Any", quoted, line, column), {file}).party.place;
   return fmt::format("{}:{}", place.file, place.line);
 }
 
@@ -172,7 +168,7 @@ TEST(OclgrindLog, NamesBothSidesOfARace) {
   EXPECT_EQ(finding.kind, Kind::race);
   EXPECT_EQ(finding.party.action, "read");
   EXPECT_EQ(finding.party.thread, (Coordinates{16, 0, 0}));
-  const check::Party other = finding.other.value_or(check::Party{});
+  const Party other = finding.other.value_or(Party{});
   EXPECT_EQ(other.action, "write");
   EXPECT_EQ(other.thread, (Coordinates{15, 0, 0}));
   EXPECT_EQ(other.place.source, "tile[i] = in[i];");
@@ -188,7 +184,7 @@ TEST(OclgrindLog, ReadsBothFormsOfDivergence) {
   const Finding two = only(two_barriers);
   EXPECT_EQ(two.party.action, "barrier");
   EXPECT_EQ(two.party.place.line, 148U);
-  EXPECT_EQ(two.other.value_or(check::Party{}).place.line, 146U);
+  EXPECT_EQ(two.other.value_or(Party{}).place.line, 146U);
 }
 
 TEST(OclgrindLog, GivesEachReportItsKind) {
@@ -251,7 +247,7 @@ TEST(OclgrindLog, FindsTheLineInAStringLiteral) {
 }
 
 TEST(OclgrindLog, DistrustsTheQuoteForAnIncludedFile) {
-  const check::Place place = only(report("Any", "wrong", 2, 3, "./helper.h")).party.place;
+  const Place place = only(report("Any", "wrong", 2, 3, "./helper.h")).party.place;
   EXPECT_EQ(place.file, "helper.h");
   EXPECT_EQ(place.source, "");
 }
@@ -310,4 +306,4 @@ TEST(Oclgrind, IsUnavailableIfNotInstalled) {
 }
 
 }  // namespace
-}  // namespace ferry::tools
+}  // namespace ferry::check

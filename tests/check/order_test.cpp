@@ -1,4 +1,4 @@
-#include "sim/checker/order.hpp"
+#include "check/order.hpp"
 
 #include <gtest/gtest.h>
 
@@ -36,7 +36,7 @@ TEST(Order, AgreesWithThePlainRules) {
   for (int round = 0; round < 200; ++round) {
     Order order;
     PlainOrder plain;
-    std::vector<Ticket> tickets;
+    std::vector<OperationPtr> tickets;
     while (tickets.size() < 30) {
       const std::size_t earlier = tickets.empty() ? 0 : random() % tickets.size();
       if (!tickets.empty() && random() % 4 == 0) {
@@ -60,9 +60,9 @@ TEST(Order, AgreesWithThePlainRules) {
 
 TEST(Order, KeepsItsClocksShortWhileManyStreamsAreWaitedForInTurn) {
   Order order;
-  std::vector<Ticket> launches;
+  std::vector<OperationPtr> launches;
   for (StreamId stream = 2; stream < 1000; ++stream) launches.push_back(order.submit(stream, true));
-  for (const Ticket& launch : launches) {
+  for (const OperationPtr& launch : launches) {
     const Clock work = order.predecessors(launch->stream, true);
     order.host_waits_for(work);
     ASSERT_EQ(work.latest().size(), 1U);

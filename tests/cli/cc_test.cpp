@@ -1,6 +1,6 @@
 #include <filesystem>
 
-#include "command/project.hpp"
+#include "cli/project.hpp"
 
 namespace {
 

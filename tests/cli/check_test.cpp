@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <fstream>
 
-#include "command/project.hpp"
+#include "cli/project.hpp"
 
 namespace {
 

@@ -1,7 +1,7 @@
 // Programs for an MLU, on the simulator.
 #include <filesystem>
 
-#include "command/project.hpp"
+#include "cli/project.hpp"
 
 namespace {
 

@@ -1,7 +1,7 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
-#include "command/process.hpp"
+#include "cli/process.hpp"
 #include "support/devices.hpp"
 #include "support/scratch.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "command/arrays.hpp"
-#include "command/project.hpp"
+#include "cli/arrays.hpp"
+#include "cli/project.hpp"
 #include "support/data.hpp"
 
 namespace {

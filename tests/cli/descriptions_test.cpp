@@ -1,5 +1,5 @@
 // What a Mirror refuses at compile time, in the words that the user sees.
-#include "command/project.hpp"
+#include "cli/project.hpp"
 
 namespace {
 

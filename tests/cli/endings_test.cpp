@@ -1,7 +1,7 @@
 // No finding is lost, whichever process makes it and however that process ends.
 #include <filesystem>
 
-#include "command/project.hpp"
+#include "cli/project.hpp"
 
 namespace {
 

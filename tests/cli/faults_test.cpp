@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-#include "command/project.hpp"
+#include "cli/project.hpp"
 
 namespace {
 
@@ -17,6 +17,7 @@ const fs::path faults_folder = SOURCE_DIR "/tests/faults";
 struct Fault {
   std::string kind;  ///< Empty if the case is correct in both forms.
   std::set<int> lines;
+  std::set<std::string> sequels;  ///< The kinds of finding that the fault may lead to as well.
 };
 
 std::map<std::string, Fault> cases_in(const fs::path& source) {
@@ -29,19 +30,25 @@ std::map<std::string, Fault> cases_in(const fs::path& source) {
     std::istringstream words(comment == std::string::npos ? "" : line.substr(comment + 5));
     std::string name;
     std::string kind;
-    if (!(words >> name >> kind) || !name.ends_with(':') || !words.eof()) continue;
+    std::string then;
+    if (!(words >> name >> kind) || !name.ends_with(':')) continue;
+    if (words >> then && then != "then") continue;
     name.pop_back();
     cases[name].kind = kind;
     cases[name].lines.insert(number);
+    for (std::string sequel; words >> sequel;) cases[name].sequels.insert(sequel);
   }
   return cases;
 }
 
-void expect_first(const json& findings, const Fault& fault, const std::string& file) {
+void expect_findings(const json& findings, const Fault& fault, const std::string& file) {
   ASSERT_FALSE(findings.empty());
-  EXPECT_EQ(findings[0]["kind"], fault.kind);
-  EXPECT_TRUE(fault.lines.contains(findings[0]["line"]));
-  EXPECT_EQ(fs::path(findings[0]["file"].get<std::string>()).filename(), file);
+  for (const json& finding : findings) {
+    if (&finding != &findings.front() && fault.sequels.contains(finding["kind"])) continue;
+    EXPECT_EQ(finding["kind"], fault.kind);
+    EXPECT_TRUE(fault.lines.contains(finding["line"])) << finding["line"];
+    EXPECT_EQ(fs::path(finding["file"].get<std::string>()).filename(), file);
+  }
 }
 
 std::vector<std::string> programs() {
@@ -78,7 +85,7 @@ class Faults : public testing::TestWithParam<std::string> {
       EXPECT_TRUE(report["findings"].empty() && finished.status == 0) << finished.status;
       return;
     }
-    expect_first(report["findings"], fault, GetParam());
+    expect_findings(report["findings"], fault, GetParam());
     EXPECT_EQ(finished.status == 1, report["errors"] != 0);
   }
 
@@ -127,7 +134,7 @@ TEST(OpenclFaults, AreFoundByOclgrind) {
       ASSERT_EQ(faulty.status, 1);
       // Oclgrind does not say where the host made a call.
       EXPECT_EQ(faulty.report["findings"][0]["kind"], fault.kind);
-      if (file == "faults.cl") expect_first(faulty.report["findings"], fault, file);
+      if (file == "faults.cl") expect_findings(faulty.report["findings"], fault, file);
     }
   }
 }

@@ -2,8 +2,8 @@
 #include <cstring>
 #include <ferry/numbers.hpp>
 
-#include "command/arrays.hpp"
-#include "command/project.hpp"
+#include "cli/arrays.hpp"
+#include "cli/project.hpp"
 
 namespace {
 

@@ -1,8 +1,8 @@
 // What ferry launch finds, on each device.
 #include <fstream>
 
-#include "command/arrays.hpp"
-#include "command/project.hpp"
+#include "cli/arrays.hpp"
+#include "cli/project.hpp"
 #include "support/devices.hpp"
 
 namespace {

@@ -1,7 +1,7 @@
 // What the command does when the machine, or the person at it, gets in the way.
 #include <filesystem>
 
-#include "command/project.hpp"
+#include "cli/project.hpp"
 
 namespace {
 

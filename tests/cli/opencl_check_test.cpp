@@ -2,7 +2,7 @@
 #include <filesystem>
 #include <sstream>
 
-#include "command/project.hpp"
+#include "cli/project.hpp"
 
 namespace {
 

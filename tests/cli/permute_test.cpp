@@ -1,8 +1,8 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
-#include "command/arrays.hpp"
-#include "command/process.hpp"
+#include "cli/arrays.hpp"
+#include "cli/process.hpp"
 #include "support/devices.hpp"
 #include "support/permutes.hpp"
 #include "support/scratch.hpp"
@@ -90,7 +90,7 @@ TEST_F(PermuteCommand, NamesTheTypeAsCompareDoes) {
   }
 }
 
-TEST_F(PermuteCommand, LeavesTheInputAloneWhenItFailsOrIsKilled) {
+TEST_F(PermuteCommand, LeavesTheInputAloneWhenItFails) {
   const test::Finished refused = run("ferry", {"permute", in, in, "--axes", "0,1,1"});
   EXPECT_EQ(refused.status, 2);
   EXPECT_SAYS(refused.err, "30 x 7 x 11", "axis 1 is repeated");
@@ -100,7 +100,7 @@ TEST_F(PermuteCommand, LeavesTheInputAloneWhenItFailsOrIsKilled) {
   };
   EXPECT_SAYS(with_no_room("trap '' XFSZ; ").err, "cannot write", "File too large");
   EXPECT_THAT(folder.files(), testing::ElementsAre("an array.npy"));
-  EXPECT_EQ(with_no_room("").status, -1);
+  EXPECT_EQ(with_no_room("").status, 2);
   EXPECT_EQ(folder.read("an array.npy"), before);
 }
 

@@ -1,4 +1,4 @@
-#include "command/planted_bugs.hpp"
+#include "cli/planted_bugs.hpp"
 
 namespace test {
 

@@ -3,9 +3,9 @@
 #include <random>
 #include <set>
 
-#include "command/arrays.hpp"
-#include "command/planted_bugs.hpp"
-#include "command/project.hpp"
+#include "cli/arrays.hpp"
+#include "cli/planted_bugs.hpp"
+#include "cli/project.hpp"
 #include "support/data.hpp"
 
 namespace {
@@ -115,30 +115,32 @@ class Planted : public testing::Test, protected test::Project {
   }
 
   /// Fails for a match or a false cause.
-  bool gets_true_cause(const test::PlantedBug& planted, const test::Ran& ran) const {
+  static bool gets_true_cause(const test::PlantedBug& planted, const test::Ran& ran) {
     SCOPED_TRACE(planted.kernel + " with " + planted.name + "\n" + ran.out + ran.err);
     const nlohmann::json cause = ran.report.value("cause", nlohmann::json());
     if (cause == "unknown") return false;
     EXPECT_THAT(planted.true_causes, testing::Contains(cause.is_null() ? "a match" : cause));
     return true;
   }
+
+  /// Returns the share of the bugs that get a true cause.
+  double try_all_bugs(bool knows_shape) const {
+    const std::vector<test::PlantedBug>& bugs = test::planted_bugs();
+    EXPECT_GE(bugs.size(), 60U);
+    std::size_t explained = 0;
+    for (std::uint64_t seed = 0; const test::PlantedBug& planted : bugs) {
+      const Workload workload(planted.kernel, planted.data, planted.sizes, ++seed);
+      const ferry::Shape shape = knows_shape ? workload.shape : ferry::Shape{workload.want.size()};
+      explained += gets_true_cause(planted, launch(planted, workload, shape));
+    }
+    std::cout << "Of " << bugs.size() << " bugs, " << explained << " get a true cause.\n";
+    return static_cast<double>(explained) / static_cast<double>(bugs.size());
+  }
 };
 
-TEST_F(Planted, BugsFailAndGetNoFalseCause) {
-  const std::vector<test::PlantedBug>& bugs = test::planted_bugs();
-  std::size_t shaped = 0;
-  std::size_t flat = 0;
-  for (std::uint64_t seed = 0; const test::PlantedBug& planted : bugs) {
-    const Workload workload(planted.kernel, planted.data, planted.sizes, ++seed);
-    shaped += gets_true_cause(planted, launch(planted, workload, workload.shape));
-    flat += gets_true_cause(planted, launch(planted, workload, {workload.want.size()}));
-  }
-  std::cout << "Of " << bugs.size() << " bugs, " << shaped << " get a true cause, and " << flat
-            << " with no shape.\n";
-  EXPECT_GE(bugs.size(), 60U);
-  EXPECT_GE(shaped * 3, bugs.size() * 2);
-  EXPECT_GE(flat * 2, bugs.size());
-}
+TEST_F(Planted, BugsFailAndGetNoFalseCause) { EXPECT_GE(try_all_bugs(true), 2.0 / 3); }
+
+TEST_F(Planted, BugsFailAndGetNoFalseCauseWithNoShape) { EXPECT_GE(try_all_bugs(false), 0.5); }
 
 TEST_F(Planted, CorrectTwinsMatchOverManyShapes) {
   test::Random random(17);

@@ -1,4 +1,4 @@
-#include "command/project.hpp"
+#include "cli/project.hpp"
 
 #include <filesystem>
 #include <sstream>

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "command/process.hpp"
+#include "cli/process.hpp"
 #include "support/expect.hpp"
 #include "support/scratch.hpp"
 

@@ -1,7 +1,7 @@
 // A program from the cache is the one that a fresh build would give, whatever has changed.
 #include <filesystem>
 
-#include "command/project.hpp"
+#include "cli/project.hpp"
 
 namespace {
 

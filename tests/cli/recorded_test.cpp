@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <fstream>
 
-#include "command/project.hpp"
+#include "cli/project.hpp"
 
 namespace {
 

@@ -1,7 +1,7 @@
 #include <csignal>
 #include <filesystem>
 
-#include "command/project.hpp"
+#include "cli/project.hpp"
 
 namespace {
 

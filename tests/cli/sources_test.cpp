@@ -1,5 +1,5 @@
 // The sources that people bring to ferry run: old, sloppy, oddly saved, wrong, or out of scope.
-#include "command/project.hpp"
+#include "cli/project.hpp"
 
 namespace {
 
@@ -136,9 +136,10 @@ TEST_F(Sources, GiveTheSameHoweverTheyWereSaved) {
     const Ran ran = run({"我的 作业/main 1.cu"});
     return ran.out + ran.err;
   };
-  EXPECT_EQ(output_of([](auto text) { return "\xEF\xBB\xBF" + replaced(text, "\n", "\r\n"); }),
-            "中文@3");
-  EXPECT_EQ(output_of([](auto text) { return replaced(text, " ", "\u00A0"); }), "中文@3");
+  EXPECT_EQ(
+      output_of([](const auto& text) { return "\xEF\xBB\xBF" + replaced(text, "\n", "\r\n"); }),
+      "中文@3");
+  EXPECT_EQ(output_of([](const auto& text) { return replaced(text, " ", "\u00A0"); }), "中文@3");
   EXPECT_EQ(output_of(utf16), "中文@3");
   EXPECT_EQ(output_of(gbk), gbk("中文@3"));
 }

@@ -1,5 +1,5 @@
 // What only a person at a terminal gets: help, completion, colour and progress.
-#include "command/project.hpp"
+#include "cli/project.hpp"
 
 namespace {
 

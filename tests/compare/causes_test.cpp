@@ -1,8 +1,8 @@
 #include <numeric>
 
+#include "compare/faulty_arrays.hpp"
 #include "support/data.hpp"
 #include "support/expect.hpp"
-#include "unit/faulty_arrays.hpp"
 
 namespace ferry {
 namespace {

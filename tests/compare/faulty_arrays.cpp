@@ -1,21 +1,21 @@
-#include "unit/faulty_arrays.hpp"
+#include "compare/faulty_arrays.hpp"
 
 #include <algorithm>
 #include <numeric>
 #include <random>
 
-#include "tools/data.hpp"
-#include "verify/numbers.hpp"
-#include "verify/region.hpp"
+#include "cli/workloads/data.hpp"
+#include "compare/diff/box.hpp"
+#include "compare/diff/numbers.hpp"
 
 namespace test {
 namespace {
 
 using ferry::Cause;
 using ferry::NumberType;
-using ferry::verify::Indices;
-using ferry::verify::store;
-using ferry::verify::Value;
+using ferry::comparison::Indices;
+using ferry::comparison::store;
+using ferry::comparison::Value;
 
 class Maker {
  public:
@@ -46,7 +46,7 @@ class Maker {
       case Cause::shifted: shift(); break;
       case Cause::scaled: scale(); break;
       case Cause::byte_order:
-        ferry::verify::swap_bytes(made_.type, made_.want.data(), size_, made_.got.data());
+        ferry::comparison::swap_bytes(made_.type, made_.want.data(), size_, made_.got.data());
         break;
       case Cause::not_finite:
         for (const std::size_t i : some_part())
@@ -61,7 +61,9 @@ class Maker {
   }
 
  private:
-  const ferry::verify::Format& format() const { return ferry::verify::format_of(made_.type); }
+  const ferry::comparison::Format& format() const {
+    return ferry::comparison::format_of(made_.type);
+  }
   std::size_t between(std::size_t low, std::size_t high) {
     return low + random_() % (high - low + 1);
   }
@@ -93,7 +95,7 @@ class Maker {
   Value draw() { return {draw_part(), format().parts == 2 ? draw_part() : 0}; }
 
   Value want(std::size_t index) const {
-    return ferry::verify::Numbers(made_.type, made_.want)[index];
+    return ferry::comparison::Numbers(made_.type, made_.want)[index];
   }
   std::byte* got(std::size_t index) { return &made_.got[index * format().bytes]; }
   void set(std::size_t index, Value value) { store(made_.type, value, got(index)); }
@@ -140,7 +142,7 @@ class Maker {
     Indices axes(made_.shape.size());
     std::iota(axes.begin(), axes.end(), 0);
     while (std::ranges::is_sorted(axes)) std::ranges::shuffle(axes, random_);
-    ferry::tools::permute_plainly(made_.got, made_.want, made_.shape, axes);
+    ferry::cli::permute_plainly(made_.got, made_.want, made_.shape, axes);
     if (choose({"got", "want"}) == "want") std::swap(made_.got, made_.want);
     if (axes.size() <= 3 && choose({"shaped", "flat"}) == "flat") made_.shape = {size_};
   }
@@ -149,7 +151,7 @@ class Maker {
     const bool is_flat = choose({"flat", "along an axis"}) == "flat";
     const std::size_t axis = between(0, made_.shape.size() - 1);
     const std::size_t extent = is_flat ? size_ : made_.shape[axis];
-    const std::size_t stride = is_flat ? 1 : ferry::verify::strides_of(made_.shape)[axis];
+    const std::size_t stride = is_flat ? 1 : ferry::comparison::strides_of(made_.shape)[axis];
     const auto distance = pick<std::size_t>({1, 2, between(1, extent / 3)});
     const std::size_t offset = choose({"ahead", "back"}) == "ahead" ? distance : -distance;
     const std::string_view border = choose({"wrapped", "zero", "garbage", "kept"});
@@ -225,7 +227,7 @@ class Maker {
   }
 
   std::size_t middle() const {
-    const Indices strides = ferry::verify::strides_of(made_.shape);
+    const Indices strides = ferry::comparison::strides_of(made_.shape);
     std::size_t index = 0;
     for (std::size_t axis = 0; axis < strides.size(); ++axis)
       index += made_.shape[axis] / 2 * strides[axis];

@@ -1,18 +1,20 @@
-#include "source/rewrite.hpp"
+#include "compiler/rewrite.hpp"
 
 #include <fmt/core.h>
 
 #include <random>
 
+#include "compiler/sides.hpp"
 #include "core/text.hpp"
 #include "source/encoding.hpp"
 #include "source/pasted.hpp"
-#include "source/sides.hpp"
 #include "source/tokens.hpp"
 #include "support/expect.hpp"
 
-namespace ferry::source {
+namespace ferry::compiler {
 namespace {
+
+using namespace source;
 
 std::string rewritten(const std::string& text) {
   const std::string result = rewrite(text, Product::program).text;
@@ -146,4 +148,4 @@ TEST(Pasted, LookalikesCountOnlyInCode) {
 }
 
 }  // namespace
-}  // namespace ferry::source
+}  // namespace ferry::compiler

@@ -2,8 +2,10 @@
 #include <dlfcn.h>
 
 #include <array>
+#include <thread>
 
 #include "support/devices.hpp"
+#include "support/workload.hpp"
 
 namespace {
 
@@ -114,6 +116,35 @@ TEST_P(OpenClInterop, WorksInTheCallersContext) {
   want.resize(2 * step, 2);
   want[step] = 9;
   EXPECT_EQ(values, want);
+}
+
+// The leak sanitizer has to ignore all that the driver allocates, and so misses an object that
+// Ferry never releases. But each such object holds a reference to its context.
+TEST_P(OpenClLanguage, ReleasesEveryObjectThatItHasMade) {
+  if (!info.driver.starts_with("OpenCL 3.0 PoCL"))
+    GTEST_SKIP() << "other drivers need not count those references";
+  cl_device_id id = nullptr;
+  CL(clGetContextInfo)
+  (ferry::opencl::context(device), CL_CONTEXT_DEVICES, sizeof(cl_device_id),
+   static_cast<void*>(&id), nullptr);
+  cl_context context = CL(clCreateContext)(nullptr, 1, &id, nullptr, nullptr, nullptr);
+  const auto references = [&] {
+    cl_uint count = 0;
+    CL(clGetContextInfo)(context, CL_CONTEXT_REFERENCE_COUNT, sizeof count, &count, nullptr);
+    return count;
+  };
+  {
+    const ferry::Device guest = ferry::opencl::borrow_context(context, id);
+    const cl_uint when_idle = references();
+    const ferry::Buffer<int> buffer = guest.allocate<int>(1);
+    ASSERT_GT(references(), when_idle);
+    for (const test::Chore& chore : test::chores()) chore.run(guest, 100'000);
+  }
+  // The driver's own threads let go of a command a moment after it is complete.
+  for (int tries = 0; references() != 1 && tries < 500; ++tries)
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  EXPECT_EQ(references(), 1U);
+  CL(clReleaseContext)(context);
 }
 
 }  // namespace

@@ -1,5 +1,3 @@
-#include "ops/add/cpu.hpp"
-
 #include <hwy/targets.h>
 
 #include <atomic>
@@ -7,6 +5,7 @@
 
 #include "core/streaming.hpp"
 #include "core/thread_pool.hpp"
+#include "ops/add/cpu.hpp"
 #include "support/expect.hpp"
 #include "support/permutes.hpp"
 

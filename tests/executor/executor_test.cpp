@@ -1,4 +1,4 @@
-#include "sim/executor.hpp"
+#include "executor/executor.hpp"
 
 #include <unistd.h>
 
@@ -7,11 +7,13 @@
 #include <random>
 
 #include "core/arithmetic.hpp"
-#include "sim/heap.hpp"
+#include "sdk/simulator/heap.hpp"
 #include "support/expect.hpp"
 
-namespace ferry::sim {
+namespace ferry::executor {
 namespace {
+
+using sdk::Heap;
 
 /// The system says whether this thread may read there, and raises no signal.
 bool is_readable(const void* address) {
@@ -60,21 +62,21 @@ TEST(Heap, KeepsRandomBlocksApart) {
   EXPECT_EQ(heap.allocate(SIZE_MAX), nullptr);
 }
 
-TEST(Baton, GoesRoundInOrder) {
-  Baton baton;
+TEST(SchedulerLock, GoesRoundInOrder) {
+  SchedulerLock scheduler_lock;
   std::string order;
   const auto take_turns = [&](char name) {
     for (int turn = 0; turn < 3; ++turn) {
-      const Baton::Turn again(baton);
+      const SchedulerLock::Guard again(scheduler_lock);
       order += name;
-      baton.pass();
+      scheduler_lock.pass();
     }
   };
   std::vector<std::thread> threads;
   {
-    const Baton::Turn turn(baton);
+    const SchedulerLock::Guard guard(scheduler_lock);
     for (const char name : {'c', 'b'})
-      threads.push_back(baton.start_next([&, name] { take_turns(name); }));
+      threads.push_back(scheduler_lock.start_next([&, name] { take_turns(name); }));
     take_turns('a');
   }
   for (std::thread& thread : threads) thread.join();
@@ -82,4 +84,4 @@ TEST(Baton, GoesRoundInOrder) {
 }
 
 }  // namespace
-}  // namespace ferry::sim
+}  // namespace ferry::executor

@@ -14,3 +14,10 @@ add_library(faulty_opencl MODULE faulty_opencl.cpp)
 target_include_directories(faulty_opencl SYSTEM PRIVATE ${FERRY_OPENCL_INCLUDE_DIR})
 target_compile_definitions(faulty_opencl PRIVATE CL_TARGET_OPENCL_VERSION=120)
 target_link_libraries(faulty_opencl PRIVATE -Wl,--no-as-needed -l:libOpenCL.so.1)
+
+add_library(mali_profile MODULE mali_profile.cpp)
+set_target_properties(mali_profile PROPERTIES
+  OUTPUT_NAME mali SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/mali)
+target_include_directories(mali_profile SYSTEM PRIVATE ${FERRY_OPENCL_INCLUDE_DIR})
+target_compile_definitions(mali_profile PRIVATE CL_TARGET_OPENCL_VERSION=200)
+target_link_libraries(mali_profile PRIVATE -Wl,--no-as-needed -l:libOpenCL.so.1)

@@ -24,7 +24,7 @@ CASE(unused_read) {
 __global__ void store_twice(int* out) {
   int* slot = out + threadIdx.x;
   *slot = 0;  // overwritten_store: out-of-bounds
-  *slot = 1;
+  *slot = 1;  // overwritten_store: out-of-bounds
 }
 CASE(overwritten_store) {
   DeviceArray<int> out(count);

@@ -73,7 +73,7 @@ __global__ void reverse_dynamic(int* values) {
   extern __shared__ int room[];
   room[threadIdx.x] = values[threadIdx.x];  // dynamic_shared: out-of-bounds
   __syncthreads();
-  values[threadIdx.x] = room[blockDim.x - 1 - threadIdx.x];
+  values[threadIdx.x] = room[blockDim.x - 1 - threadIdx.x];  // dynamic_shared: out-of-bounds
 }
 CASE(dynamic_shared) {
   DeviceArray<int> values(counting(64));
@@ -136,7 +136,7 @@ __global__ void use_scratch(int* out, size_t bytes) {
   int* scratch = static_cast<int*>(malloc(bytes));
   if (scratch == nullptr) return;
   for (int i = 0; i < 8; ++i) scratch[i] = i;  // kernel_malloc: out-of-bounds
-  out[threadIdx.x] = scratch[7];
+  out[threadIdx.x] = scratch[7];               // kernel_malloc: out-of-bounds
   free(scratch);
 }
 CASE(kernel_malloc) {

@@ -72,7 +72,8 @@ CASE(free_host_pointer) {
   std::vector<char> host(256);
   void* device = nullptr;
   cnrtMalloc(&device, host.size());
-  return cnrtFree(fixed ? device : host.data()) == CNRT_RET_SUCCESS;  // free_host_pointer: bad-free
+  void* const pointer = fixed ? device : host.data();
+  return cnrtFree(pointer) == CNRT_RET_SUCCESS;  // free_host_pointer: bad-free then leak
 }
 
 CASE(host_reads) {

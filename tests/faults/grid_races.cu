@@ -201,7 +201,7 @@ __global__ void sum_in_last_block(int* total, int* partial, unsigned* finished, 
   }
   __syncthreads();
   if (is_last) atomicAdd(total, partial[threadIdx.x]);  // last_block: race
-  if (is_last && threadIdx.x == 0) *finished = 0;
+  if (is_last && threadIdx.x == 0) *finished = 0;       // last_block: race
 }
 CASE(last_block) {
   DeviceArray<int> total(1), partial(16);

@@ -98,28 +98,30 @@ CASE(free_interior) {
   int* buffer = nullptr;
   cudaMalloc(&buffer, 64 * sizeof(int));
   int* second_half = buffer + 32;
-  return cudaFree(fixed ? buffer : second_half) == cudaSuccess;  // free_interior: bad-free
+  void* const pointer = fixed ? buffer : second_half;
+  return cudaFree(pointer) == cudaSuccess;  // free_interior: bad-free then leak
 }
 
 CASE(free_host_pointer) {
   std::vector<int> host(64);
   int* device = nullptr;
   cudaMalloc(&device, 64 * sizeof(int));
-  return cudaFree(fixed ? device : host.data()) == cudaSuccess;  // free_host_pointer: bad-free
+  void* const pointer = fixed ? device : host.data();
+  return cudaFree(pointer) == cudaSuccess;  // free_host_pointer: bad-free then leak
 }
 
 CASE(pinned_to_free) {
   int* pinned = nullptr;
   cudaMallocHost(&pinned, 256);
   if (fixed) return cudaFreeHost(pinned) == cudaSuccess;
-  return cudaFree(pinned) == cudaSuccess;  // pinned_to_free: bad-free
+  return cudaFree(pinned) == cudaSuccess;  // pinned_to_free: bad-free then leak
 }
 
 CASE(device_to_free_host) {
   int* device = nullptr;
   cudaMalloc(&device, 256);
   if (fixed) return cudaFree(device) == cudaSuccess;
-  return cudaFreeHost(device) == cudaSuccess;  // device_to_free_host: bad-free
+  return cudaFreeHost(device) == cudaSuccess;  // device_to_free_host: bad-free then leak
 }
 
 CASE(never_freed) {

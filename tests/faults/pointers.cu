@@ -160,10 +160,10 @@ CASE(memory_of_both_sides) {
   return managed_total == 7;
 }
 
-CASE(allocated_into_device_memory) {
+CASE(result_on_device) {
   DeviceArray<int*> rows(1);
   int* row = nullptr;
-  cudaMalloc(fixed ? &row : rows.get(), 4);  // allocated_into_device_memory: device-pointer-on-host
+  cudaMalloc(fixed ? &row : rows.get(), 4);  // result_on_device: device-pointer-on-host then leak
   return cudaFree(row) == cudaSuccess;
 }
 

@@ -12,13 +12,14 @@ find_package(hwy REQUIRED)
 
 # Never built: it tells the compiler's flags to what follows, and to clang-tidy.
 add_library(fuzz_entry OBJECT EXCLUDE_FROM_ALL parsers.cpp)
-target_link_libraries(fuzz_entry PRIVATE ferry_internal)
+target_link_libraries(fuzz_entry PRIVATE ferry_compiler_driver ferry_launch)
 
 set(parsers
-  backend/probe backend/program backends/cuda/signatures core/shape core/symbols
-  source/directives source/encoding source/frames source/launches source/outline
-  source/parameter_names source/pasted source/rewrite source/sides source/tokens
-  tools/array tools/launch/values tools/npy tools/npy_header tools/nvcc_flags tools/permute_file
+  backends/probe backends/program backends/cuda/signatures core/shape core/symbols
+  source/directives source/encoding source/pasted source/tokens
+  compiler/frames compiler/launches compiler/outline compiler/parameter_names compiler/rewrite
+  compiler/sides compiler/driver/nvcc_flags
+  ndarray/ndarray ndarray/npy ndarray/npy_header ndarray/permute_file launch/values
   ../tests/fuzz/parsers)
 list(TRANSFORM parsers REPLACE ".+" "#include \"\\0.cpp\"\n")
 string(JOIN "" parsers ${parsers})
@@ -31,14 +32,21 @@ add_custom_command(OUTPUT all.o DEPFILE all.d COMMAND_EXPAND_LISTS VERBATIM
     "-I$<JOIN:$<TARGET_PROPERTY:fuzz_entry,INCLUDE_DIRECTORIES>,;-I>"
     "-D$<JOIN:$<TARGET_PROPERTY:fuzz_entry,COMPILE_DEFINITIONS>,;-D>"
   DEPENDS ${CMAKE_CURRENT_BINARY_DIR}/all.cpp)
+ferry_folders_under(folders compiler/driver launch)
+list(REMOVE_ITEM folders ops)  # It has only a header.
+ferry_targets_of(libraries ${folders})
+list(TRANSFORM libraries REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE archives)
 add_custom_command(OUTPUT ${fuzzer} VERBATIM
-  COMMAND ${clang} all.o $<TARGET_FILE:ferry_internal> $<TARGET_FILE:Boost::context>
+  COMMAND ${clang} all.o -Wl,--start-group ${archives} -Wl,--end-group
+    $<TARGET_FILE:Boost::context>
     $<TARGET_FILE:fmt::fmt> $<TARGET_FILE:hwy::hwy> ${FERRY_DW_LIBRARY} ${FERRY_ELF_LIBRARY}
     ${FERRY_XXHASH_LIBRARY} ${PNG_LIBRARIES} -Wl,--allow-multiple-definition -o ${fuzzer}
-  DEPENDS all.o ferry_internal)
+  DEPENDS all.o ${libraries})
 add_custom_target(ferry_fuzzer ALL DEPENDS ${fuzzer})
 
 foreach(parser npy rewrite signatures values)
-  add_test(NAME fuzz_${parser} COMMAND ${PROJECT_SOURCE_DIR}/tests/fuzz/run ${fuzzer} ${parser}
+  add_test(NAME fuzz.${parser} COMMAND ${PROJECT_SOURCE_DIR}/tests/fuzz/run ${fuzzer} ${parser}
     -seed=1 -runs=3000)
+  ferry_endurance_test(fuzz.${parser}.at_length
+    ${PROJECT_SOURCE_DIR}/tests/fuzz/run ${fuzzer} ${parser} -max_total_time=300)
 endforeach()

@@ -5,20 +5,20 @@
 #include <cstdlib>
 #include <map>
 
-#include "backend/probe.hpp"
 #include "backends/cuda/signatures.hpp"
+#include "backends/probe.hpp"
+#include "compiler/driver/nvcc_flags.hpp"
+#include "compiler/parameter_names.hpp"
+#include "compiler/rewrite.hpp"
+#include "compiler/sides.hpp"
 #include "core/fail.hpp"
 #include "core/text.hpp"
+#include "launch/values.hpp"
+#include "ndarray/npy.hpp"
+#include "ndarray/permute_file.hpp"
 #include "source/directives.hpp"
 #include "source/encoding.hpp"
-#include "source/parameter_names.hpp"
 #include "source/pasted.hpp"
-#include "source/rewrite.hpp"
-#include "source/sides.hpp"
-#include "tools/launch/values.hpp"
-#include "tools/npy.hpp"
-#include "tools/nvcc_flags.hpp"
-#include "tools/permute_file.hpp"
 
 namespace ferry {
 namespace {
@@ -37,14 +37,14 @@ void attempt(const auto& parse) {
 
 void fuzz_npy(std::string_view text) {
   attempt([&] {
-    const tools::NpyHeader header = tools::parse_npy_header(text);
-    const std::string written = tools::format_npy_header(header);
-    const tools::NpyHeader again = tools::parse_npy_header(written.substr(written.find('{', 10)));
+    const NpyHeader header = parse_npy_header(text);
+    const std::string written = format_npy_header(header);
+    const NpyHeader again = parse_npy_header(written.substr(written.find('{', 10)));
     require(again.type == header.type && again.shape == header.shape);
   });
   static const int file = memfd_create("npy", 0);
   require(ftruncate(file, 0) == 0 && pwrite(file, text.data(), text.size(), 0) == std::ssize(text));
-  attempt([&] { tools::read_array(fmt::format("/proc/self/fd/{}", file), {}); });
+  attempt([&] { read_array(fmt::format("/proc/self/fd/{}", file), {}); });
 }
 
 void fuzz_rewrite(std::string_view text) {
@@ -54,11 +54,11 @@ void fuzz_rewrite(std::string_view text) {
     source::find_lookalikes(decoded, "input");
     source::find_includes(decoded);
   });
-  attempt([&] { source::rewrite(text, source::Product::program, source::Build::checked); });
-  attempt([&] { source::rewrite(text, source::Product::module); });
+  attempt([&] { compiler::rewrite(text, compiler::Product::program, compiler::Build::checked); });
+  attempt([&] { compiler::rewrite(text, compiler::Product::module); });
   const std::size_t cut = std::min(text.find('@'), text.size());
   attempt([&] {
-    source::merge_sides(text.substr(0, cut), text.substr(std::min(cut + 1, text.size())));
+    compiler::merge_sides(text.substr(0, cut), text.substr(std::min(cut + 1, text.size())));
   });
 }
 
@@ -67,18 +67,18 @@ void fuzz_signatures(std::string_view text) {
   backend::built_in_type(text);
   backend::cuda::find_entries(text);
   const source::Tokens tokens(text, source::Tokens::Stage::raw);
-  for (const source::KernelDefinition& kernel : source::find_kernels(tokens))
-    source::names_of(tokens, kernel);
+  for (const compiler::KernelDefinition& kernel : compiler::find_kernels(tokens))
+    compiler::names_of(tokens, kernel);
 }
 
 void fuzz_values(std::string_view text) {
   // A path could name any of this machine's files.
   if (contains(text, "/")) return;
-  attempt([&] { tools::parse_axes(text); });
-  attempt([&] { tools::parse_nvcc_flags(split(text, ' ')); });
+  attempt([&] { parse_axes(text); });
+  attempt([&] { compiler::parse_nvcc_flags(split(text, ' ')); });
   bool is_huge = false;
   for (const std::string& word : split(text, ':'))
-    attempt([&] { is_huge |= element_count(tools::parse_shape(word)) > 4096; });
+    attempt([&] { is_huge |= element_count(parse_shape(word)) > 4096; });
   if (is_huge) return;
 
   using enum ElementType::Kind;
@@ -90,7 +90,7 @@ void fuzz_values(std::string_view text) {
       {"void", {structure, 0}},      {"std::complex<float>", {structure, 8}}};
   for (const auto& entry : types) {
     for (const Role role : {Role::value, Role::buffer, Role::shared})
-      attempt([&] { tools::parse_value(text, {role, "x", entry.first, entry.second}, 1); });
+      attempt([&] { launch::parse_value(text, {role, "x", entry.first, entry.second}, 1); });
   }
 }
 

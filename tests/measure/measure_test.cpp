@@ -3,7 +3,7 @@
 
 #include "backends/cpu/cpu.hpp"
 #include "support/expect.hpp"
-#include "unit/rigged_device.hpp"
+#include "support/mock_device.hpp"
 
 namespace ferry {
 namespace {
@@ -23,9 +23,9 @@ TEST(Measure, RunsTheContendersInTurns) {
 }
 
 TEST(Measure, UsesTheHostsClockWhereTheDevicesShowsNoTime) {
-  const auto rigging = std::make_shared<test::Rigging>();
-  rigging->has_stopped_clock = true;
-  const Queue queue = test::rigged_device(rigging, {}, backend::cpu::open).default_queue();
+  const auto behavior = std::make_shared<test::MockBehavior>();
+  behavior->has_stopped_clock = true;
+  const Queue queue = test::mock_device(behavior, {}, backend::cpu::open).default_queue();
   const Work nap = [](std::size_t) { std::this_thread::sleep_for(std::chrono::milliseconds(1)); };
   EXPECT_GE(measure(queue, {nap}, {.samples = 3, .runs_per_sample = 2}).front().seconds, 1e-3);
 }

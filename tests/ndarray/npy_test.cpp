@@ -1,15 +1,15 @@
-#include "tools/npy.hpp"
+#include "ndarray/npy.hpp"
 
 #include <sys/stat.h>
 
 #include <thread>
 
+#include "ndarray/permute_file.hpp"
 #include "support/data.hpp"
 #include "support/expect.hpp"
 #include "support/scratch.hpp"
-#include "tools/permute_file.hpp"
 
-namespace ferry::tools {
+namespace ferry {
 namespace {
 
 using namespace std::string_literals;
@@ -158,4 +158,4 @@ TEST(AxesText, MayHaveSpacesAndBrackets) {
 }
 
 }  // namespace
-}  // namespace ferry::tools
+}  // namespace ferry

@@ -59,8 +59,8 @@ TEST(PermutePlan, DropsUnitAxesMergesNeighboursAndWidensElements) {
 
 void expect_sound_stage(const Stage& stage, const Layout& layout, const Problem& problem,
                         const BlockWork& work) {
-  Digits digits = work.turn.lanes;
-  digits.insert(digits.end(), work.turn.steps.begin(), work.turn.steps.end());
+  Digits digits = work.transpose.lanes;
+  digits.insert(digits.end(), work.transpose.steps.begin(), work.transpose.steps.end());
   std::vector<bool> is_used(stage.bytes);
   std::size_t faults = 0;
   expect_each_once(digits, work.tile.extents, [&](const Numbers& at) {
@@ -84,9 +84,9 @@ TEST(PermutePlan, TurnsEachWordOnceInStagesThatFit) {
     device.compute_units = random.between(1, 200);
     device.max_shared_bytes = random.between(8, 228) * kib;
     const BlockWork work = best_for_block(problem, device, random.between(1, 256));
-    EXPECT_LE(work.turn.shared_bytes(), device.max_shared_bytes);
-    expect_sound_stage(work.turn.in, problem.in, problem, work);
-    expect_sound_stage(work.turn.out, problem.out, problem, work);
+    EXPECT_LE(work.transpose.shared_bytes(), device.max_shared_bytes);
+    expect_sound_stage(work.transpose.in, problem.in, problem, work);
+    expect_sound_stage(work.transpose.out, problem.out, problem, work);
   }
 }
 

@@ -97,9 +97,10 @@ enum class Bug : int {
 #ifdef __CUDACC__
 #include <cuda_fp16.h>
 
-#define KERNEL(name)                                                                             \
-  __global__ void name(const float* a, const float* b, const float* c, float* out, int m, int n, \
-                       int k, int bug)
+#define KERNEL(name)                                                                        \
+  __global__ void name([[maybe_unused]] const float* a, [[maybe_unused]] const float* b,    \
+                       [[maybe_unused]] const float* c, float* out, [[maybe_unused]] int m, \
+                       [[maybe_unused]] int n, [[maybe_unused]] int k, [[maybe_unused]] int bug)
 #define HAS(name) (bug == static_cast<int>(Bug::name))
 
 constexpr int block_size = 64;

@@ -90,6 +90,7 @@ KERNEL(row_mean) {
   for (int i = threadIdx.x; i < summed; i += block_size)
     sum = HAS(sum_in_half) ? through_half(sum + row[i]) : sum + row[i];
   const float total = sum_block(sum, bug);
+  // NOLINTNEXTLINE(bugprone-integer-division): that is the bug.
   const float share = HAS(integer_reciprocal) ? 1 / n : 1.0F / (n - HAS(divides_by_one_less));
   if (threadIdx.x == 0 && blockIdx.x < m - HAS(guard_off_by_one)) out[blockIdx.x] = total * share;
 }

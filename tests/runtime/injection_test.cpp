@@ -5,8 +5,8 @@
 
 #include "backends/cpu/cpu.hpp"
 #include "support/expect.hpp"
+#include "support/mock_device.hpp"
 #include "support/workload.hpp"
-#include "unit/rigged_device.hpp"
 
 namespace ferry {
 namespace {
@@ -23,16 +23,16 @@ std::ostream& operator<<(std::ostream& out, const Setting& setting) { return out
 class Injection : public testing::TestWithParam<Setting> {
  protected:
   Device open() const {
-    rigging->maps = GetParam().is_unified;
+    behavior->maps = GetParam().is_unified;
     const auto edit = [](DeviceInfo& info) { info.unified_memory = GetParam().is_unified; };
-    return test::rigged_device(rigging, edit, GetParam().open);
+    return test::mock_device(behavior, edit, GetParam().open);
   }
 
   /// Fails the calls from `first` up to `last`. False if the chore makes no such call.
   bool survives(const test::Chore& chore, std::size_t first, std::size_t last) {
     std::atomic<std::size_t> calls = 0;
     std::string failed;
-    rigging->before = [&](std::string_view call) {
+    behavior->before = [&](std::string_view call) {
       const std::size_t number = calls++;
       if (number < first || number >= last) return true;
       if (number == first) failed = call;
@@ -47,14 +47,14 @@ class Injection : public testing::TestWithParam<Setting> {
       has_thrown = true;
       EXPECT_SAYS(error.what(), "injected");
     }
-    rigging->before = test::Rigging().before;
+    behavior->before = test::MockBehavior().before;
     SCOPED_TRACE(testing::Message() << chore.name << ", call " << first << ": " << failed);
     // With no pinned memory to stage it in, a copy is made directly, and a cached kernel that does
     // not load is compiled again. The chore has checked its result.
     EXPECT_EQ(has_thrown || failed == "pin" || failed == "load", !failed.empty());
     if (device && last == first + 1) expect_usable(*device, chore);
     device.reset();
-    EXPECT_EQ(rigging.use_count(), 1) << "some of the backend's objects are left";
+    EXPECT_EQ(behavior.use_count(), 1) << "some of the backend's objects are left";
     failed_calls.insert(failed);
     return !failed.empty();
   }
@@ -68,7 +68,7 @@ class Injection : public testing::TestWithParam<Setting> {
     EXPECT_NO_THROW(chore.run(device, 64));
   }
 
-  const std::shared_ptr<test::Rigging> rigging = std::make_shared<test::Rigging>();
+  const std::shared_ptr<test::MockBehavior> behavior = std::make_shared<test::MockBehavior>();
   std::set<std::string> failed_calls;
 };
 
@@ -92,7 +92,7 @@ TEST_P(Injection, GivesAnErrorAndNoLeakOrWrongData) {
 class AfterAFailure : public testing::Test {
  protected:
   void fail_each(std::string_view failing) {
-    rigging->before = [this, failing](std::string_view call) {
+    behavior->before = [this, failing](std::string_view call) {
       calls.emplace_back(call);
       if (call == failing) throw Error({.kind = Error::Kind::system, .problem = "injected"});
       return call != "poll";
@@ -105,8 +105,8 @@ class AfterAFailure : public testing::Test {
   }
 
   std::vector<std::string> calls;
-  const std::shared_ptr<test::Rigging> rigging = std::make_shared<test::Rigging>();
-  const Device device = test::rigged_device(rigging, {}, backend::cpu::open);
+  const std::shared_ptr<test::MockBehavior> behavior = std::make_shared<test::MockBehavior>();
+  const Device device = test::mock_device(behavior, {}, backend::cpu::open);
 };
 
 TEST_F(AfterAFailure, ToPollACopyItIsWaitedFor) {

@@ -4,8 +4,8 @@
 #include "runtime/device_state.hpp"
 #include "support/data.hpp"
 #include "support/expect.hpp"
+#include "support/mock_device.hpp"
 #include "support/permutes.hpp"
-#include "unit/rigged_device.hpp"
 
 namespace ferry {
 namespace {
@@ -17,15 +17,15 @@ class Faults : public testing::Test {
   }
 
   void fail_waits(bool lost) {
-    rigging->before = [=](std::string_view call) {
+    behavior->before = [=](std::string_view call) {
       if (call == "finish")
         throw Error({.kind = Error::Kind::fault, .problem = "it broke", .device_lost = lost});
       return true;
     };
   }
 
-  const std::shared_ptr<test::Rigging> rigging = std::make_shared<test::Rigging>();
-  const Device device = test::rigged_device(rigging);
+  const std::shared_ptr<test::MockBehavior> behavior = std::make_shared<test::MockBehavior>();
+  const Device device = test::mock_device(behavior);
   const Program program =
       device.compile("kernel void a() {} kernel void b() {} kernel void c() {}");
   const Queue first = device.default_queue();
@@ -113,9 +113,9 @@ TEST(LaunchLog, KeepsTheLatestWhenThereAreTooMany) {
 }
 
 TEST(SmallDevice, GetsBlocksAndTilesThatFit) {
-  const auto rigging = std::make_shared<test::Rigging>();
-  rigging->max_kernel_threads = 12;
-  const Device device = test::rigged_device(rigging, [](DeviceInfo& info) {
+  const auto behavior = std::make_shared<test::MockBehavior>();
+  behavior->max_kernel_threads = 12;
+  const Device device = test::mock_device(behavior, [](DeviceInfo& info) {
     info.max_block_threads = 48;
     info.max_block = {24, 24, 24};
     info.max_shared_bytes = 8192;
@@ -134,15 +134,15 @@ TEST(SmallDevice, GetsBlocksAndTilesThatFit) {
 }
 
 TEST(Lifetimes, ADeviceStaysOpenWhileAnythingOfItsLives) {
-  std::weak_ptr<test::Rigging> rigging;
+  std::weak_ptr<test::MockBehavior> behavior;
   std::optional<Kernel> kernel;
   std::optional<View<int>> view;
   std::optional<Pinned<int>> pinned;
   std::optional<Event> event;
   {
-    const auto strong = std::make_shared<test::Rigging>();
-    const Device device = test::rigged_device(strong);
-    rigging = strong;
+    const auto strong = std::make_shared<test::MockBehavior>();
+    const Device device = test::mock_device(strong);
+    behavior = strong;
     kernel = device.compile("kernel void k(global int* x) { *x = 4; }").kernel("k");
     view = device.allocate<int>(1).view();
     pinned = device.allocate_pinned<int>(1);
@@ -157,9 +157,9 @@ TEST(Lifetimes, ADeviceStaysOpenWhileAnythingOfItsLives) {
   EXPECT_EQ((*pinned)[0], 4);
   pinned.reset();
   event->wait();
-  EXPECT_FALSE(rigging.expired());
+  EXPECT_FALSE(behavior.expired());
   event.reset();
-  EXPECT_TRUE(rigging.expired()) << "and then it closes";
+  EXPECT_TRUE(behavior.expired()) << "and then it closes";
 }
 
 }  // namespace

@@ -6,8 +6,8 @@
 #include <array>
 #include <thread>
 
+#include "core/installation.hpp"
 #include "core/library.hpp"
-#include "source/host_compiler.hpp"
 
 #define CNRT(name) find<decltype(name)>(#name)
 
@@ -41,7 +41,7 @@ class Simulator : public testing::TestWithParam<const char*> {
     return CNRT(cnrtMemcpyAsync)(host.data(), memory, host.size(), queue, cnrtMemcpyDevToHost);
   }
 
-  const Library library{source::sim_folder() / GetParam() / "libcnrt.so"};
+  const Library library{sim_folder() / GetParam() / "libcnrt.so"};
   const bool is_4 = GetParam() == std::string_view("cnrt-4");
   const int bad_argument = is_4 ? 632007 : 100006;
   std::array<char, 2> host{};

@@ -33,7 +33,8 @@ TEST(Unit, KeepsEveryByteOfALiteral) {
     std::string literal = "\"";
     for (auto left = random() % 9; left > 0; --left)
       literal += random() % 4 == 0 ? "\u00A0" : std::string(1, static_cast<char>(random() | 0x80));
-    const Unit unit("f(\u00A0" + literal + "\"); // " + literal, "k.cu", {}, {}, {});
+    const Unit unit(std::string("f(\u00A0").append(literal).append("\"); // ").append(literal),
+                    "k.cu", {}, {}, {});
     ASSERT_THAT(unit.text(), testing::HasSubstr("f( " + literal + "\");"));
   }
 }

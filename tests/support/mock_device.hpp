@@ -5,13 +5,13 @@
 #include <memory>
 #include <string_view>
 
-#include "backend/backend.hpp"
+#include "backends/backend.hpp"
 #include "backends/opencl/opencl.hpp"
 
 namespace test {
 
 /// What is wrong with a device. A test may change it at any time.
-struct Rigging {
+struct MockBehavior {
   /// Called with the name of each call, such as "upload" or "host task": before it, or after one
   /// that waits. It may throw; if it returns false, queued work is dropped.
   std::function<bool(std::string_view call)> before = [](std::string_view) { return true; };
@@ -28,9 +28,9 @@ struct Rigging {
   bool has_stopped_clock = false;
 };
 
-/// A backend's first device, behind `rigging`. `edit` may lower what it claims it can do.
-ferry::Device rigged_device(
-    std::shared_ptr<const Rigging> rigging,
+/// A backend's first device, behind `behavior`. `edit` may lower what it claims it can do.
+ferry::Device mock_device(
+    std::shared_ptr<const MockBehavior> behavior,
     const std::function<void(ferry::DeviceInfo&)>& edit = {},
     std::unique_ptr<ferry::backend::Device> (*open)(std::size_t) = ferry::backend::opencl::open);
 

@@ -7,11 +7,12 @@
 
 #include "backends/cpu/cpu.hpp"
 #include "backends/cpu/memory.hpp"
+#include "check/checker.hpp"
+#include "check/rules/rules.hpp"
 #include "core/fail.hpp"
 #include "core/host.hpp"
 #include "core/text.hpp"
-#include "sim/checker/checker.hpp"
-#include "sim/protection_key.hpp"
+#include "sdk/simulator/protection_key.hpp"
 
 namespace ferry::backend::cpu {
 namespace {
@@ -24,7 +25,7 @@ class CheckedSpace final : public Space {
     const ferry_sim::Range range = checker_->allocations;
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
     pkey_mprotect(reinterpret_cast<void*>(range.start), range.bytes, PROT_READ | PROT_WRITE,
-                  sim::protection_key());
+                  sdk::protection_key());
   }
 
   std::unique_ptr<Memory> allocate_memory(std::size_t bytes) override {
@@ -35,13 +36,13 @@ class CheckedSpace final : public Space {
   }
   check::Checker* checker() const override { return checker_.get(); }
 
-  std::optional<std::string> launch(const sim::Launch& launch) override {
+  std::optional<std::string> launch(const executor::Launch& launch) override {
     const std::lock_guard one_at_a_time(mutex_);
-    operation_ = checker_->submit(check::legacy_stream, true, "the launch");
-    checker_->describe_launch(operation_, launch);
+    operation_ = checker_->operations().submit(check::legacy_stream, true, "the launch");
+    checker_->operations().describe_launch(operation_, launch);
     const std::optional<std::string> fault = Space::launch(launch);
-    checker_->end(*operation_);
-    checker_->host_waits_for(nullptr);
+    checker_->operations().end(*operation_);
+    checker_->operations().host_waits_for(nullptr);
     const std::optional<std::string> errors = take_errors();
     return errors ? errors : fault;
   }
@@ -53,7 +54,7 @@ class CheckedSpace final : public Space {
   }
 
   void as_worker(const std::function<void()>& work) override {
-    const sim::KeyAccess access;
+    const sdk::KeyAccess access;
     work();
   }
   void* allocate(std::size_t bytes) override {
@@ -62,11 +63,11 @@ class CheckedSpace final : public Space {
   void release(void* pointer) override {
     if (pointer && !checker_->release_in_kernel(pointer)) checker_->refuse_free(pointer, "free");
   }
-  void note_child(const sim::Launch& launch, bool is_valid) override {
-    if (!is_valid) checker_->refuse_launch(launch, "cudaErrorInvalidConfiguration");
+  void note_child(const executor::Launch& launch, bool is_valid) override {
+    if (!is_valid) checker_->operations().refuse_launch(launch, "cudaErrorInvalidConfiguration");
   }
-  std::unique_ptr<sim::Observer> observe(const sim::Launch& launch) override {
-    return checker_->observe(operation_, launch);
+  std::unique_ptr<executor::Observer> observe(const executor::Launch& launch) override {
+    return checker_->operations().observe(operation_, launch);
   }
 
  private:
@@ -99,7 +100,7 @@ class CheckedSpace final : public Space {
 
   /// Whatever is no error goes to standard error, once.
   std::optional<std::string> take_errors() {
-    const check::Report report = checker_->conclude(false);
+    const check::Report report = checker_->engine().conclude(false);
     if (findings_sink) {
       findings_sink(report);
       return {};
@@ -119,10 +120,10 @@ class CheckedSpace final : public Space {
   }
 
   const std::shared_ptr<check::Checker> checker_ = std::make_shared<check::Checker>(
-      check::Options::from_environment(), check::Context::Subject::kernels);
+      check::Options::from_environment(), check::Context::Subject::kernels, check::make_rules);
   std::atomic<std::size_t> used_bytes_ = 0;
   std::mutex mutex_;
-  check::Ticket operation_;
+  check::OperationPtr operation_;
   std::set<std::tuple<check::Kind, std::string, unsigned, std::string>> printed_;
 };
 

@@ -10,10 +10,10 @@
 #include "backends/cpu/memory.hpp"
 #include "backends/cpu/pending_faults.hpp"
 #include "backends/cpu/program.hpp"
+#include "compiler/host_compiler.hpp"
 #include "core/arithmetic.hpp"
 #include "core/element.hpp"
 #include "core/thread_pool.hpp"
-#include "source/host_compiler.hpp"
 
 namespace ferry::backend::cpu {
 namespace {
@@ -168,7 +168,9 @@ class CpuDevice final : public Device {
     return Borrowed{std::make_unique<ForeignMemory>(start / 16 * 16), start % 16, bytes, writable};
   }
 
-  std::string compiler_identity() override { return source::HostCompiler({}, build()).identity(); }
+  std::string compiler_identity() override {
+    return compiler::HostCompiler({}, build()).identity();
+  }
   Binary compile(const Source& source) override { return cpu::compile(source, build()); }
   std::string digest_preprocessed(const Source& source) override {
     return cpu::digest_preprocessed(source, build());
@@ -178,8 +180,8 @@ class CpuDevice final : public Device {
   }
 
  private:
-  source::Build build() const {
-    return space_->checker() ? source::Build::checked : source::Build::plain;
+  compiler::Build build() const {
+    return space_->checker() ? compiler::Build::checked : compiler::Build::plain;
   }
 
   DeviceInfo info_;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backend/backend.hpp"
+#include "backends/backend.hpp"
 
 namespace ferry::check {
 struct Report;

@@ -8,7 +8,7 @@
 #include "core/host.hpp"
 #include "core/text.hpp"
 #include "core/thread_pool.hpp"
-#include "sim/limits.hpp"
+#include "executor/limits.hpp"
 
 namespace ferry::backend::cpu {
 namespace {
@@ -44,10 +44,10 @@ std::vector<DeviceInfo> list() {
   info.cache_bytes = largest_cache_bytes();
   info.unified_memory = true;
   info.language = Language::cuda;
-  info.max_block_threads = sim::max_block_threads;
-  info.max_block = {sim::max_block.x, sim::max_block.y, sim::max_block.z};
-  info.max_blocks = {sim::max_grid.x, sim::max_grid.y, sim::max_grid.z};
-  info.max_shared_bytes = sim::max_shared_bytes;
+  info.max_block_threads = executor::max_block_threads;
+  info.max_block = {executor::max_block.x, executor::max_block.y, executor::max_block.z};
+  info.max_blocks = {executor::max_grid.x, executor::max_grid.y, executor::max_grid.z};
+  info.max_shared_bytes = executor::max_shared_bytes;
   return {info};
 }
 

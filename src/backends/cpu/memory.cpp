@@ -23,8 +23,8 @@ std::unique_ptr<Memory> Space::allocate_memory(std::size_t bytes) {
 
 void Space::copy(void* to, const void* from, std::size_t bytes) { parallel_copy(to, from, bytes); }
 
-std::optional<std::string> Space::launch(const sim::Launch& launch) {
-  const std::optional<sim::Fault> fault = sim::execute(launch, *this);
+std::optional<std::string> Space::launch(const executor::Launch& launch) {
+  const std::optional<executor::Fault> fault = executor::execute(launch, *this);
   return fault ? std::optional(to_string(*fault)) : std::nullopt;
 }
 

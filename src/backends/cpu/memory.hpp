@@ -1,8 +1,8 @@
 #pragma once
 
-#include "backend/backend.hpp"
-#include "sim/checker/transfer.hpp"
-#include "sim/executor.hpp"
+#include "backends/backend.hpp"
+#include "check/transfer.hpp"
+#include "executor/executor.hpp"
 
 namespace ferry::check {
 class Checker;
@@ -11,7 +11,7 @@ class Checker;
 namespace ferry::backend::cpu {
 
 /// Where a device's buffers lie. As it stands, among the host's own.
-class Space : public sim::Machine {
+class Space : public executor::Machine {
  public:
   virtual std::unique_ptr<Memory> allocate_memory(std::size_t bytes);
   virtual void copy(void* to, const void* from, std::size_t bytes);
@@ -19,7 +19,7 @@ class Space : public sim::Machine {
   virtual check::Checker* checker() const { return nullptr; }
 
   // These return what went wrong, if anything.
-  virtual std::optional<std::string> launch(const sim::Launch& launch);
+  virtual std::optional<std::string> launch(const executor::Launch& launch);
   /// After a copy or a fill.
   virtual std::optional<std::string> note_copy(const check::Transfer&) { return {}; }
 };

@@ -6,15 +6,15 @@
 #include <atomic>
 #include <cstring>
 
-#include "backend/probe.hpp"
+#include "backends/probe.hpp"
+#include "check/checker.hpp"
+#include "compiler/host_compiler.hpp"
 #include "core/arithmetic.hpp"
 #include "core/fail.hpp"
 #include "core/files.hpp"
 #include "core/symbols.hpp"
 #include "core/text.hpp"
-#include "sim/checker/checker.hpp"
 #include "source/directives.hpp"
-#include "source/host_compiler.hpp"
 
 namespace ferry::backend::cpu {
 namespace {
@@ -65,7 +65,7 @@ class SharedObject final : public Module {
   std::vector<Signature> signatures() const {
     std::vector<Signature> signatures;
     for (const Listing* const listing : listings_) {
-      signatures.push_back({sim::name_of(*listing->kernel), listing->kernel->tag->name(),
+      signatures.push_back({executor::name_of(*listing->kernel), listing->kernel->tag->name(),
                             read_probe(demangle_type(listing->parameters->name()))});
     }
     return signatures;
@@ -125,14 +125,14 @@ ferry_sim::Index narrow(const Dim3& dim) {
   return {static_cast<unsigned>(dim.x), static_cast<unsigned>(dim.y), static_cast<unsigned>(dim.z)};
 }
 
-source::Translation translation_of(const Source& source) {
+compiler::Translation translation_of(const Source& source) {
   std::string text = "#include <ferry_sim/module.h>\n" + source.text + "\n";
   for (std::size_t i = 0; const std::string& request : source.requests) {
     text += source::line_directive("the request for " + request);
     text += fmt::format("static const ::ferry_sim::Listed ferry_request_{}{{{}}};\n", i++, request);
   }
-  return {source::Translation::Language::cuda,
-          source::Product::module,
+  return {compiler::Translation::Language::cuda,
+          compiler::Product::module,
           source.name,
           text,
           source.include_dirs,
@@ -141,23 +141,23 @@ source::Translation translation_of(const Source& source) {
 
 }  // namespace
 
-std::string digest_preprocessed(const Source& source, source::Build build) {
+std::string digest_preprocessed(const Source& source, compiler::Build build) {
   const TemporaryFolder folder;
-  const source::HostCompiler compiler({}, build);
+  const compiler::HostCompiler compiler({}, build);
   return compiler.preprocess(translation_of(source), folder.path() / "kernels.src").key.hex();
 }
 
-Binary compile(const Source& source, source::Build build) {
-  const source::HostCompiler compiler({}, build);
+Binary compile(const Source& source, compiler::Build build) {
+  const compiler::HostCompiler compiler({}, build);
   const TemporaryFolder folder;
   const std::string object = folder.path() / "kernels.o";
   const std::string library = folder.path() / "kernels.so";
-  const source::Translation translation = translation_of(source);
+  const compiler::Translation translation = translation_of(source);
   const auto preprocessed = compiler.preprocess(translation, folder.path() / "kernels.src");
   const auto compiled = compiler.compile(translation, preprocessed, object);
   for (const std::string& request : source.requests) require_kernel(request, compiled.kernel_names);
   Binary binary;
-  binary.log = trim(compiled.log + compiler.link(source::Product::module, {object}, library));
+  binary.log = trim(compiled.log + compiler.link(compiler::Product::module, {object}, library));
   binary.code = read_file(library, gib);
   binary.preprocessed = preprocessed.key.hex();
   binary.may_be_cached = compiled.matches_key;

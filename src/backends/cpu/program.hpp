@@ -1,13 +1,13 @@
 #pragma once
 
 #include "backends/cpu/memory.hpp"
-#include "source/rewrite.hpp"
+#include "compiler/rewrite.hpp"
 
 // Kernels in CUDA C++, as a shared object that the host compiler makes.
 namespace ferry::backend::cpu {
 
-Binary compile(const Source& source, source::Build build);
-std::string digest_preprocessed(const Source& source, source::Build build);
+Binary compile(const Source& source, compiler::Build build);
+std::string digest_preprocessed(const Source& source, compiler::Build build);
 /// A checked build needs its `checker` in order to run.
 std::unique_ptr<Module> load_module(const std::string& code, check::Checker* checker);
 /// Returns what went wrong, if anything.

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "backend/program.hpp"
 #include "backends/cuda/nvrtc.hpp"
+#include "backends/program.hpp"
 
 namespace ferry::backend::cuda {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backend/backend.hpp"
+#include "backends/backend.hpp"
 #include "backends/cuda/driver.hpp"
 
 namespace ferry::backend::cuda {

@@ -93,7 +93,7 @@ Borrowed borrow_memory(const Context& context, void* pointer) {
   if (owner && owner != context.handle()) {
     refuse(fmt::format("the pointer {} is not from the device's primary context", pointer));
   }
-  // Registered host memory may start anywhere, and the seam promises 16-byte alignment.
+  // Registered host memory may start anywhere, and backend.hpp promises 16-byte alignment.
   const Address base = start / 16 * 16;
   return {std::make_unique<ForeignMemory>(base), address - base, start + bytes - address};
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "backend/program.hpp"
 #include "backends/cuda/target.hpp"
+#include "backends/program.hpp"
 
 // A whole program has host code and the system's headers, which NVRTC refuses and nvcc takes.
 namespace ferry::backend::cuda {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "backend/probe.hpp"
+#include "backends/probe.hpp"
 #include "core/embedded.hpp"
 #include "core/fail.hpp"
 #include "core/symbols.hpp"

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "backend/program.hpp"
+#include "backends/program.hpp"
 
 // Both ends of ferry_sim/probe.h, which makes the compiler spell a kernel's parameters into a
 // symbol.

@@ -5,8 +5,8 @@
 #include <filesystem>
 
 #include "core/fail.hpp"
+#include "core/installation.hpp"
 #include "core/text.hpp"
-#include "source/host_compiler.hpp"
 
 namespace ferry::backend::mlu {
 namespace {
@@ -28,7 +28,7 @@ Library find_simulator(const std::string& asked) {
   }
   environment_number("FERRY_SIMULATED_MLUS", 1, 8);  // The simulator cannot refuse it.
   if (const auto linked = linked_library(); linked && linked->has(simulator_mark)) return *linked;
-  return Library(source::sim_folder() / (asked == "mlu" ? "cnrt-6" : "cnrt-4") / "libcnrt.so");
+  return Library(sim_folder() / (asked == "mlu" ? "cnrt-6" : "cnrt-4") / "libcnrt.so");
 }
 
 Library find_vendors() {

@@ -3,7 +3,7 @@
 #include <map>
 #include <mutex>
 
-#include "backend/backend.hpp"
+#include "backends/backend.hpp"
 #include "backends/opencl/api.hpp"
 
 namespace ferry::backend::opencl {

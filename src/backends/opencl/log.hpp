@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backend/program.hpp"
+#include "backends/program.hpp"
 
 namespace ferry::backend::opencl {
 

@@ -2,7 +2,7 @@
 
 #include <ferry/native.hpp>
 
-#include "backend/backend.hpp"
+#include "backends/backend.hpp"
 
 namespace ferry::backend::opencl {
 

@@ -131,7 +131,7 @@ class ImportAwareQueue final : public OpenClQueue {
     host_of(from) ? upload(to, host_of(from)) : OpenClQueue::copy(to, from);
   }
 
-  // NOLINTBEGIN(bugprone-parent-virtual-call): the seam's own go row by row, through those above.
+  // NOLINTBEGIN(bugprone-parent-virtual-call): the base's own go row by row, through those above.
   void upload_rows(Span to, const void* from, const Rows& rows) override {
     host_of(to) ? Queue::upload_rows(to, from, rows) : OpenClQueue::upload_rows(to, from, rows);
   }

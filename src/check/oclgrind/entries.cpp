@@ -1,19 +1,19 @@
-#include "tools/oclgrind_entries.hpp"
+#include "check/oclgrind/entries.hpp"
 
 #include <algorithm>
 #include <charconv>
 
 #include "core/text.hpp"
 
-namespace ferry::tools::oclgrind {
+namespace ferry::check::oclgrind {
 namespace {
 
 constexpr std::string_view limit_ending = " errors generated - suppressing further errors";
 
-std::optional<check::Coordinates> coordinates_in(std::string_view line, std::string_view opening) {
+std::optional<Coordinates> coordinates_in(std::string_view line, std::string_view opening) {
   const std::vector<std::string> parts = split(after(line, opening, ")"), ',');
   if (parts.size() != 3) return {};
-  return check::Coordinates{number_in(parts[0]), number_in(parts[1]), number_in(parts[2])};
+  return Coordinates{number_in(parts[0]), number_in(parts[1]), number_in(parts[2])};
 }
 
 /// A program's own "\tKernel: 3 ms" is not followed by who ran it.
@@ -129,4 +129,4 @@ std::vector<Actor> actors_in(Lines details) {
   return actors;
 }
 
-}  // namespace ferry::tools::oclgrind
+}  // namespace ferry::check::oclgrind

@@ -4,9 +4,9 @@
 #include <optional>
 #include <span>
 
-#include "tools/oclgrind.hpp"
+#include "check/oclgrind/oclgrind.hpp"
 
-namespace ferry::tools::oclgrind {
+namespace ferry::check::oclgrind {
 
 using Lines = std::span<const std::string_view>;
 
@@ -47,8 +47,8 @@ class Log {
 };
 
 struct Actor {
-  std::optional<check::Coordinates> group{};
-  std::optional<check::Coordinates> item{};
+  std::optional<Coordinates> group{};
+  std::optional<Coordinates> item{};
   std::string_view action{};
   QuotedLine quoted{};
 };
@@ -56,4 +56,4 @@ struct Actor {
 /// One, or two for a race or a divergence.
 std::vector<Actor> actors_in(Lines details);
 
-}  // namespace ferry::tools::oclgrind
+}  // namespace ferry::check::oclgrind

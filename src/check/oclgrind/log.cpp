@@ -8,14 +8,11 @@
 #include <set>
 #include <utility>
 
+#include "check/oclgrind/entries.hpp"
 #include "core/text.hpp"
-#include "tools/oclgrind_entries.hpp"
 
-namespace ferry::tools::oclgrind {
+namespace ferry::check::oclgrind {
 namespace {
-
-using check::Finding;
-using check::Kind;
 
 Finding meaning(Kind kind, std::string message, std::string_view cause) {
   return {.kind = kind, .message = std::move(message), .cause = std::string(cause)};
@@ -258,7 +255,7 @@ class Findings {
   std::vector<Finding> take() { return std::move(findings_); }
 
  private:
-  check::Party party_of(const Actor& actor, const std::string& kernel) const {
+  Party party_of(const Actor& actor, const std::string& kernel) const {
     return {find_kernel_line(actor.quoted, kernel, sources_), std::string(actor.action), kernel,
             actor.group, actor.item};
   }
@@ -277,12 +274,12 @@ class Findings {
 };
 
 }  // namespace
-}  // namespace ferry::tools::oclgrind
+}  // namespace ferry::check::oclgrind
 
-namespace ferry::tools {
+namespace ferry::check {
 
-std::vector<check::Finding> read_oclgrind_log(std::string_view log,
-                                              const std::vector<SourceFile>& sources) {
+std::vector<Finding> read_oclgrind_log(std::string_view log,
+                                       const std::vector<SourceFile>& sources) {
   using namespace oclgrind;
   const Log parts(log);
   const std::vector<LogEntry>& reports = parts.reports();
@@ -299,4 +296,4 @@ std::vector<check::Finding> read_oclgrind_log(std::string_view log,
 
 std::string without_oclgrind_reports(std::string_view log) { return oclgrind::Log(log).rest(); }
 
-}  // namespace ferry::tools
+}  // namespace ferry::check

@@ -1,4 +1,4 @@
-#include "tools/oclgrind.hpp"
+#include "check/oclgrind/oclgrind.hpp"
 
 #include <algorithm>
 #include <map>
@@ -12,7 +12,7 @@
 #include "source/encoding.hpp"
 #include "source/tokens.hpp"
 
-namespace ferry::tools {
+namespace ferry::check {
 namespace fs = std::filesystem;
 namespace {
 
@@ -104,8 +104,8 @@ void for_each_line(std::string_view text, const auto& visit) {
   }
 }
 
-check::Place place_in(const SourceFile& file, unsigned line) {
-  check::Place place{file.name, line};
+Place place_in(const SourceFile& file, unsigned line) {
+  Place place{file.name, line};
   for_each_line(file.text, [&](unsigned number, std::size_t, std::string_view text) {
     if (number == line) place.source = trim(text);
   });
@@ -209,15 +209,15 @@ std::vector<std::string> oclgrind_command() {
   return command;
 }
 
-check::Place find_kernel_line(const QuotedLine& quoted, std::string_view kernel,
-                              const std::vector<SourceFile>& sources) {
+Place find_kernel_line(const QuotedLine& quoted, std::string_view kernel,
+                       const std::vector<SourceFile>& sources) {
   if (quoted.file.empty()) return {};
   if (quoted.file != "input.cl") {
     // For an included file it quotes the main file's line of that number, which is of no use.
     const fs::path name = fs::path(quoted.file).lexically_normal();
     const auto file = std::ranges::find_if(
         sources, [&](const SourceFile& source) { return is_same_file(source.name, name); });
-    return file == sources.end() ? check::Place{name, quoted.line} : place_in(*file, quoted.line);
+    return file == sources.end() ? Place{name, quoted.line} : place_in(*file, quoted.line);
   }
   const std::vector<Match> matches = lines_like(quoted, kernel, sources);
   const auto best = std::ranges::max_element(matches, {}, &Match::likeness);
@@ -230,4 +230,4 @@ check::Place find_kernel_line(const QuotedLine& quoted, std::string_view kernel,
           ascii_start(quoted.text.substr(0, max_quoted_bytes))};
 }
 
-}  // namespace ferry::tools
+}  // namespace ferry::check

@@ -5,9 +5,9 @@
 #include <string_view>
 #include <vector>
 
-#include "sim/checker/finding.hpp"
+#include "report/finding.hpp"
 
-namespace ferry::tools {
+namespace ferry::check {
 
 struct SourceFile {
   std::string name;
@@ -22,8 +22,8 @@ std::vector<SourceFile> kernel_files_near(const std::vector<SourceFile>& host_so
 std::vector<std::string> oclgrind_command();
 
 /// In the order in which they were first reported. Any text will do.
-std::vector<check::Finding> read_oclgrind_log(std::string_view log,
-                                              const std::vector<SourceFile>& sources);
+std::vector<Finding> read_oclgrind_log(std::string_view log,
+                                       const std::vector<SourceFile>& sources);
 
 /// The rest of the log, which is what the program wrote to standard error.
 std::string without_oclgrind_reports(std::string_view log);
@@ -37,7 +37,7 @@ struct QuotedLine {
 };
 
 /// Where the user wrote that line of the kernel, or else what Oclgrind says of it.
-check::Place find_kernel_line(const QuotedLine& quoted, std::string_view kernel,
-                              const std::vector<SourceFile>& sources);
+Place find_kernel_line(const QuotedLine& quoted, std::string_view kernel,
+                       const std::vector<SourceFile>& sources);
 
-}  // namespace ferry::tools
+}  // namespace ferry::check

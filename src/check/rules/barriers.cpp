@@ -2,17 +2,17 @@
 #include <algorithm>
 #include <bitset>
 
-#include "sim/checker/wording.hpp"
-#include "sim/checks/checks.hpp"
-#include "sim/limits.hpp"
+#include "check/rules/rules.hpp"
+#include "check/wording.hpp"
+#include "executor/limits.hpp"
 
 namespace ferry::check {
 namespace {
 
+using executor::Arrival;
+using executor::Meeting;
 using ferry_sim::Call;
-using sim::Arrival;
-using sim::Meeting;
-using Threads = std::bitset<sim::max_block_threads>;
+using Threads = std::bitset<executor::max_block_threads>;
 
 constexpr const char* barrier_advice =
     "All threads of a block that go on have to pass the same __syncthreads() equally often, or a "
@@ -43,7 +43,7 @@ Party party_at(Context& context, const RunningBlock& block, unsigned thread, Sit
 void report(Context& context, const RunningBlock& block, Arrival arrival, const char* action,
             auto explain) {
   const Site site = context.sites.of(arrival.call).site;
-  context.ledger.note({Kind::barrier_divergence, site}, block.launch->number, [&] {
+  context.findings.note({Kind::barrier_divergence, site}, block.launch->number, [&] {
     Finding finding{Kind::barrier_divergence,
                     party_at(context, block, arrival.thread, site, action)};
     explain(finding);
@@ -51,22 +51,22 @@ void report(Context& context, const RunningBlock& block, Arrival arrival, const 
   });
 }
 
-class Barriers final : public Check {
+class Barriers final : public Rule {
  public:
-  using Check::Check;
+  explicit Barriers(Context& shared) : Rule(shared) { watch_accesses(); }
 
   void block_began(const RunningBlock& block) override { begin_stretch(block); }
 
-  Verdict accessed(Touch& touch) override {
-    if (!touch.block) return Verdict::fine;
-    Stretch& stretch = stretches_[*touch.block];
-    if (stretch.visits.size() <= touch.code.site) stretch.visits.resize(touch.code.site + 1);
-    Visit& visit = stretch.visits[touch.code.site];
+  Verdict accessed(MemoryAccess& access) override {
+    if (!access.block) return Verdict::fine;
+    Stretch& stretch = stretches_[*access.block];
+    if (stretch.visits.size() <= access.code.site) stretch.visits.resize(access.code.site + 1);
+    Visit& visit = stretch.visits[access.code.site];
     if (visit.stretch != stretch.serial) {
-      visit = {stretch.serial, touch.code.function};
-      stretch.sites.push_back(touch.code.site);
+      visit = {stretch.serial, access.code.function};
+      stretch.sites.push_back(access.code.site);
     }
-    visit.threads[touch.thread] = true;
+    visit.threads[access.thread] = true;
     return Verdict::fine;
   }
 
@@ -75,10 +75,19 @@ class Barriers final : public Check {
     if (!meeting.is_complete) return report_incomplete(block, meeting);
     if (!meeting.is_barrier) return;
     const bool is_whole_block =
-        meeting.first_warp == 0 &&
-        std::uint64_t{meeting.last_warp} * sim::warp_lanes >= sim::volume(block.launch->block);
+        meeting.first_warp == 0 && std::uint64_t{meeting.last_warp} * executor::warp_lanes >=
+                                       executor::volume(block.launch->block);
     if (are_at_one_barrier(block, meeting) && is_whole_block) check_absent(block, meeting);
     if (is_whole_block) begin_stretch(block);
+  }
+
+  void left_out_of_mask(const RunningBlock& block, Arrival arrival, executor::Lanes mask) override {
+    report(context(), block, arrival, "warp sync", [&](Finding& finding) {
+      finding.message =
+          fmt::format("lane {} makes this call with the mask {:#010x}, which leaves it out",
+                      arrival.thread % executor::warp_lanes, mask);
+      finding.cause = mask_advice;
+    });
   }
 
  private:
@@ -136,7 +145,7 @@ class Barriers final : public Check {
   /// A thread may return early. One that has worked at a later line has passed the barrier by,
   /// unless those that wait were there too, as in a loop.
   void check_absent(const RunningBlock& block, const Meeting& meeting) {
-    if (meeting.arrivals.size() == sim::volume(block.launch->block)) return;
+    if (meeting.arrivals.size() == executor::volume(block.launch->block)) return;
     Threads present;
     for (const Arrival& arrival : meeting.arrivals) present[arrival.thread] = true;
     const Stretch& stretch = stretches_[block];
@@ -150,7 +159,7 @@ class Barriers final : public Check {
         while (!visit.threads[thread]) ++thread;
         finding.message = fmt::format(
             "only {} of the block's {} threads come to this barrier, and others go past it",
-            meeting.arrivals.size(), sim::volume(block.launch->block));
+            meeting.arrivals.size(), executor::volume(block.launch->block));
         finding.other = party_at(context(), block, thread, site, "access");
         finding.cause = barrier_advice;
       });
@@ -167,23 +176,13 @@ class Barriers final : public Check {
     return false;
   }
 
-  BySeat<Stretch> stretches_;
+  PerBlock<Stretch> stretches_;
 };
 
 }  // namespace
 
-std::unique_ptr<Check> check_barriers(Context& context) {
+std::unique_ptr<Rule> make_barriers_rule(Context& context) {
   return std::make_unique<Barriers>(context);
-}
-
-void report_bad_mask(Context& context, const RunningBlock& block, Arrival arrival,
-                     sim::Lanes mask) {
-  report(context, block, arrival, "warp sync", [&](Finding& finding) {
-    finding.message =
-        fmt::format("lane {} makes this call with the mask {:#010x}, which leaves it out",
-                    arrival.thread % sim::warp_lanes, mask);
-    finding.cause = mask_advice;
-  });
 }
 
 }  // namespace ferry::check

@@ -1,8 +1,8 @@
 // Accesses that miss their memory: beside it, askew in it, or after it has been freed.
+#include "check/rules/rules.hpp"
+#include "check/wording.hpp"
 #include "core/arithmetic.hpp"
-#include "sim/checker/wording.hpp"
-#include "sim/checks/checks.hpp"
-#include "sim/limits.hpp"
+#include "executor/limits.hpp"
 
 namespace ferry::check {
 namespace {
@@ -10,23 +10,23 @@ namespace {
 /// A GPU's pages are this large, so it would fault on anything farther off.
 constexpr std::size_t forgiven_distance = 2 * mib;
 
-std::string cause_of_overrun(const Touch& touch, const Unit& unit) {
-  const Area& area = *touch.area;
-  if (touch.address < area.start)
+std::string cause_of_overrun(const MemoryAccess& access, const Unit& unit) {
+  const AllocationRecord& allocation = *access.allocation;
+  if (access.address < allocation.start)
     return "The index is negative. Threads at an edge have no neighbour there, and need a test for "
            "that.";
-  if (area.space == Space::dynamic_shared) {
+  if (allocation.space == Space::dynamic_shared) {
     return "The third value between <<< and >>> sizes an extern __shared__ array, in bytes and "
            "not in elements. It is 0 if it is left out.";
   }
-  if (area.is_shared())
+  if (allocation.is_shared())
     return "The array is smaller than the block needs, or the index is of the grid and not of the "
            "block.";
-  if (touch.block) {
-    const std::size_t elements = area.bytes / unit.bytes;
-    const std::size_t block = sim::volume(touch.operation->block);
-    const std::size_t threads = block * sim::volume(touch.operation->grid);
-    if (unit.bytes > 1 && area.bytes <= threads && threads < area.bytes + block) {
+  if (access.block) {
+    const std::size_t elements = allocation.bytes / unit.bytes;
+    const std::size_t block = executor::volume(access.operation->block);
+    const std::size_t threads = block * executor::volume(access.operation->grid);
+    if (unit.bytes > 1 && allocation.bytes <= threads && threads < allocation.bytes + block) {
       return "It has about as many bytes as the grid has threads. Its size may have been given in "
              "elements, where bytes are meant: multiply by sizeof.";
     }
@@ -41,60 +41,63 @@ std::string cause_of_overrun(const Touch& touch, const Unit& unit) {
 }
 
 /// Clang does not say what a struct's copy needs, but the kernel's parameter may.
-std::size_t alignment_for(const Touch& touch) {
-  const Area::Element& element = touch.area->element;
+std::size_t alignment_for(const MemoryAccess& access) {
+  const AllocationRecord::Element& element = access.allocation->element;
   const bool is_whole_struct =
-      touch.access->is_aggregate && touch.bytes == element.bytes && !element.is_scalar;
-  return is_whole_struct ? element.alignment : touch.access->alignment;
+      access.instruction->is_aggregate && access.bytes == element.bytes && !element.is_scalar;
+  return is_whole_struct ? element.alignment : access.instruction->alignment;
 }
 
-class Bounds final : public Check {
+class Bounds final : public Rule {
  public:
-  using Check::Check;
+  explicit Bounds(Context& shared) : Rule(shared) { watch_accesses(); }
 
-  Verdict accessed(Touch& touch) override {
-    if (!touch.area) return Verdict::fine;
-    if (touch.area->freed) return report_freed(touch);
-    if (touch.block && (touch.address & (alignment_for(touch) - 1)) != 0)
-      return report_askew(touch);
-    return touch.area->holds(touch.address, touch.bytes) ? Verdict::fine : report_overrun(touch);
+  Verdict accessed(MemoryAccess& access) override {
+    if (!access.allocation) return Verdict::fine;
+    if (access.allocation->freed) return report_freed(access);
+    if (access.block && (access.address & (alignment_for(access) - 1)) != 0)
+      return report_askew(access);
+    return access.allocation->holds(access.address, access.bytes) ? Verdict::fine
+                                                                  : report_overrun(access);
   }
 
  private:
   /// A stray store must not reach the program's own memory, or fill ours.
-  Verdict verdict_on_stray(const Touch& touch) const {
-    const Area& area = *touch.area;
-    if (!context().areas.is_in_arena(touch.address))
-      return touch.is_write() ? Verdict::forbidden : Verdict::reported;
-    const Address from_margin = touch.address + forgiven_distance - area.start;
-    const bool is_near = touch.bytes < forgiven_distance &&
-                         from_margin < area.bytes + 2 * forgiven_distance &&
-                         context().areas.find(touch.address + touch.bytes) == &area;
+  Verdict verdict_on_stray(const MemoryAccess& access) const {
+    const AllocationRecord& allocation = *access.allocation;
+    if (!context().allocations.is_in_address_space(access.address))
+      return access.is_write() ? Verdict::forbidden : Verdict::reported;
+    const Address from_margin = access.address + forgiven_distance - allocation.start;
+    const bool is_near = access.bytes < forgiven_distance &&
+                         from_margin < allocation.bytes + 2 * forgiven_distance &&
+                         context().allocations.find(access.address + access.bytes) == &allocation;
     return is_near ? Verdict::reported : Verdict::forbidden;
   }
 
-  [[gnu::noinline]] Verdict report_overrun(const Touch& touch) const {
-    report(context(), Kind::out_of_bounds, touch, [&](Finding& finding) {
-      const Area& area = *touch.area;
-      const Unit unit = unit_of(area, touch.bytes);
-      const Address first_outside =
-          area.holds(touch.address, 1) ? area.start + area.bytes : touch.address;
-      finding.message = fmt::format(
-          "{} {} {}, which has {}", subject_of(finding.party), verb_of(touch.kind),
-          element_at(area, first_outside, touch.bytes), unit.counted(area.bytes / unit.bytes));
-      finding.cause = cause_of_overrun(touch, unit);
-      if (area.space == Space::dynamic_shared)
-        finding.other = party_of(context(), *touch.operation);
+  [[gnu::noinline]] Verdict report_overrun(const MemoryAccess& access) const {
+    report(context(), Kind::out_of_bounds, access, [&](Finding& finding) {
+      const AllocationRecord& allocation = *access.allocation;
+      const Unit unit = unit_of(allocation, access.bytes);
+      const Address first_outside = allocation.holds(access.address, 1)
+                                        ? allocation.start + allocation.bytes
+                                        : access.address;
+      finding.message =
+          fmt::format("{} {} {}, which has {}", subject_of(finding.party), verb_of(access.kind),
+                      element_at(allocation, first_outside, access.bytes),
+                      unit.counted(allocation.bytes / unit.bytes));
+      finding.cause = cause_of_overrun(access, unit);
+      if (allocation.space == Space::dynamic_shared)
+        finding.other = party_of(context(), *access.operation);
     });
-    return verdict_on_stray(touch);
+    return verdict_on_stray(access);
   }
 
-  [[gnu::noinline]] Verdict report_askew(const Touch& touch) const {
-    report(context(), Kind::misaligned, touch, [&](Finding& finding) {
+  [[gnu::noinline]] Verdict report_askew(const MemoryAccess& access) const {
+    report(context(), Kind::misaligned, access, [&](Finding& finding) {
       finding.message =
           fmt::format("{} {} a value that has to be aligned to {} bytes, at byte {} of {}",
-                      subject_of(finding.party), verb_of(touch.kind), alignment_for(touch),
-                      static_cast<std::ptrdiff_t>(touch.offset()), name_of(*touch.area));
+                      subject_of(finding.party), verb_of(access.kind), alignment_for(access),
+                      static_cast<std::ptrdiff_t>(access.offset()), name_of(*access.allocation));
       finding.cause =
           "A pointer was cast to a wider type at an offset that is no multiple of its size, and a "
           "GPU faults on that. Pad the offset, or take the first elements one by one.";
@@ -102,18 +105,20 @@ class Bounds final : public Check {
     return Verdict::forbidden;
   }
 
-  [[gnu::noinline]] Verdict report_freed(const Touch& touch) const {
-    report(context(), Kind::use_after_free, touch, [&](Finding& finding) {
+  [[gnu::noinline]] Verdict report_freed(const MemoryAccess& access) const {
+    report(context(), Kind::use_after_free, access, [&](Finding& finding) {
       finding.message = fmt::format("{} {} {} after it has been freed", subject_of(finding.party),
-                                    verb_of(touch.kind), name_of(*touch.area));
-      explain_use_after_free(context(), *touch.area, finding);
+                                    verb_of(access.kind), name_of(*access.allocation));
+      explain_use_after_free(context(), *access.allocation, finding);
     });
-    return verdict_on_stray(touch);
+    return verdict_on_stray(access);
   }
 };
 
 }  // namespace
 
-std::unique_ptr<Check> check_bounds(Context& context) { return std::make_unique<Bounds>(context); }
+std::unique_ptr<Rule> make_bounds_rule(Context& context) {
+  return std::make_unique<Bounds>(context);
+}
 
 }  // namespace ferry::check

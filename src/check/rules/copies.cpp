@@ -1,9 +1,9 @@
 // Copies and fills that go the wrong way, too far, or nowhere.
 #include <unwind.h>
 
+#include "check/rules/rules.hpp"
+#include "check/wording.hpp"
 #include "core/host.hpp"
-#include "sim/checker/wording.hpp"
-#include "sim/checks/checks.hpp"
 
 namespace ferry::check {
 namespace {
@@ -45,31 +45,33 @@ class CopyCheck {
   }
 
  private:
-  Verdict report(Kind kind, const Area* area, std::string_view problem, std::string cause) const {
+  Verdict report(Kind kind, const AllocationRecord* allocation, std::string_view problem,
+                 std::string cause) const {
     Finding finding{kind, {}, fmt::format("{} {}", function_, problem), std::move(cause)};
-    if (area) finding.allocation = describe(context_, *area);
-    if (area && kind == Kind::use_after_free) explain_use_after_free(context_, *area, finding);
+    if (allocation) finding.allocation = describe(context_, *allocation);
+    if (allocation && kind == Kind::use_after_free)
+      explain_use_after_free(context_, *allocation, finding);
     report_call(context_, function_, std::move(finding));
     return Verdict::forbidden;
   }
 
   Verdict check(const Transfer::End& end, std::string_view role) const {
     const std::size_t reach = transfer_.reach(end);
-    const Area* const area = context_.areas.find(end.address());
+    const AllocationRecord* const allocation = context_.allocations.find(end.address());
     if (!end.start) {
       return report(Kind::bad_copy, nullptr, fmt::format("has a null {}", role),
                     "The pointer was never set, or its allocation failed.");
     }
-    if (area && area->freed)
-      return report(Kind::use_after_free, area, fmt::format("has a {} that has been freed", role),
-                    "");
-    if (area && area->holds(end.address(), reach)) return Verdict::fine;
-    if (area) {
+    if (allocation && allocation->freed)
+      return report(Kind::use_after_free, allocation,
+                    fmt::format("has a {} that has been freed", role), "");
+    if (allocation && allocation->holds(end.address(), reach)) return Verdict::fine;
+    if (allocation) {
       return report(
-          Kind::bad_copy, area,
+          Kind::bad_copy, allocation,
           fmt::format("covers {} bytes from byte {} of its {}, which has {}", format_count(reach),
-                      static_cast<std::ptrdiff_t>(end.address() - area->start), role,
-                      format_count(area->bytes)),
+                      static_cast<std::ptrdiff_t>(end.address() - allocation->start), role,
+                      format_count(allocation->bytes)),
           size_advice);
     }
     if (end.side == Side::device) return Verdict::fine;
@@ -96,11 +98,11 @@ class CopyCheck {
   }
 
   Side side_of(const Transfer::End& end) const {
-    const Area* const area = context_.areas.find(end.address());
+    const AllocationRecord* const allocation = context_.allocations.find(end.address());
     // An instance of a variable template is not known until a kernel uses it.
-    if (!area)
+    if (!allocation)
       return end.side == Side::device && segment_at(end.address()) ? Side::either : Side::host;
-    return area->is_open_to_host() || area->is_variable() ? Side::either : Side::device;
+    return allocation->is_open_to_host() || allocation->is_variable() ? Side::either : Side::device;
   }
 
   Verdict check_direction() const {
@@ -135,27 +137,36 @@ class CopyCheck {
   std::string_view function_;
 };
 
+class Copies final : public Rule {
+ public:
+  using Rule::Rule;
+
+  Verdict copy_requested(const Transfer& transfer, std::string_view function) override {
+    if (transfer.width == 0 || transfer.height == 0 || transfer.depth == 0) return Verdict::fine;
+    return CopyCheck(context(), transfer, function).run();
+  }
+
+  void copy_refused(std::string_view function, std::string_view refusal) override {
+    Finding finding{Kind::bad_copy, {}, fmt::format("{} copies nothing: {}", function, refusal)};
+    if (contains(refusal, "Pitch")) {
+      finding.cause = "A pitch is less than the width. Both are in bytes.";
+    } else if (contains(function, "Symbol")) {
+      finding.cause =
+          "The symbol has to be a __device__ or __constant__ variable itself, with no & or quotes, "
+          "the bytes have to fit in it, and the direction has to lead there.";
+    } else {
+      finding.cause =
+          "A pointer, the direction or the stream is wrong. The name of a __device__ "
+          "variable is no pointer: for one of those, use cudaMemcpyToSymbol.";
+    }
+    report_call(context(), function, std::move(finding));
+  }
+};
+
 }  // namespace
 
-Verdict check_copy(Context& context, const Transfer& transfer, std::string_view function) {
-  if (transfer.width == 0 || transfer.height == 0 || transfer.depth == 0) return Verdict::fine;
-  return CopyCheck(context, transfer, function).run();
-}
-
-void report_refused_copy(Context& context, std::string_view function, std::string_view refusal) {
-  Finding finding{Kind::bad_copy, {}, fmt::format("{} copies nothing: {}", function, refusal)};
-  if (contains(refusal, "Pitch")) {
-    finding.cause = "A pitch is less than the width. Both are in bytes.";
-  } else if (contains(function, "Symbol")) {
-    finding.cause =
-        "The symbol has to be a __device__ or __constant__ variable itself, with no & or quotes, "
-        "the bytes have to fit in it, and the direction has to lead there.";
-  } else {
-    finding.cause =
-        "A pointer, the direction or the stream is wrong. The name of a __device__ "
-        "variable is no pointer: for one of those, use cudaMemcpyToSymbol.";
-  }
-  report_call(context, function, std::move(finding));
+std::unique_ptr<Rule> make_copies_rule(Context& context) {
+  return std::make_unique<Copies>(context);
 }
 
 }  // namespace ferry::check

@@ -1,4 +1,4 @@
-#include "sim/checks/gaps.hpp"
+#include "check/rules/gaps.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -9,15 +9,15 @@ namespace ferry::check {
 namespace {
 
 /// A word that has lost its poison was written by code with no hooks.
-void note_unseen_writes(Area& area, std::size_t first, std::size_t last) {
+void note_unseen_writes(AllocationRecord& allocation, std::size_t first, std::size_t last) {
   constexpr std::size_t word = 4;
-  const std::byte* const data = area.data();
+  const std::byte* const data = allocation.data();
   const auto has_changed = [](std::byte byte) { return byte != poison; };
-  area.written.for_each_run(false, first, last, [&](std::size_t at, std::size_t end) {
+  allocation.written.for_each_run(false, first, last, [&](std::size_t at, std::size_t end) {
     while ((at = static_cast<std::size_t>(std::find_if(data + at, data + end, has_changed) -
                                           data)) < end) {
       const std::size_t next = std::min(round_up(at + 1, word), end);
-      area.written.set(at / word * word, next);
+      allocation.written.set(at / word * word, next);
       at = next;
     }
   });
@@ -25,42 +25,44 @@ void note_unseen_writes(Area& area, std::size_t first, std::size_t last) {
 
 /// Padding follows a member, is shorter than the struct's alignment, and ends where the next member
 /// is aligned.
-bool could_be_padding(const Area& area, std::size_t first, std::size_t last,
+bool could_be_padding(const AllocationRecord& allocation, std::size_t first, std::size_t last,
                       std::size_t alignment) {
   const std::size_t length = last - first;
   const bool starts_element =
-      first == 0 || (area.element.bytes > 1 && first % area.element.bytes == 0);
-  return length < alignment && !starts_element && area.written[first - 1] &&
+      first == 0 || (allocation.element.bytes > 1 && first % allocation.element.bytes == 0);
+  return length < alignment && !starts_element && allocation.written[first - 1] &&
          last % std::bit_ceil(length + 1) == 0;
 }
 
-std::size_t struct_alignment(const Area::Element& element) {
+std::size_t struct_alignment(const AllocationRecord::Element& element) {
   if (element.bytes <= 1) return alignof(double);  // Bytes may be cast to anything.
   return element.is_scalar ? 1 : element.alignment;
 }
 
 }  // namespace
 
-Bitmap find_gaps(Area& area, std::size_t first, std::size_t last, bool spares_padding) {
-  if (area.is_open_to_host()) note_unseen_writes(area, first, last);
-  const std::size_t alignment = spares_padding ? struct_alignment(area.element) : 1;
+Bitmap find_gaps(AllocationRecord& allocation, std::size_t first, std::size_t last,
+                 bool spares_padding) {
+  if (allocation.is_open_to_host()) note_unseen_writes(allocation, first, last);
+  const std::size_t alignment = spares_padding ? struct_alignment(allocation.element) : 1;
   Bitmap gaps(last - first);
-  area.written.for_each_run(false, first, last, [&](std::size_t start, std::size_t end) {
-    if (!could_be_padding(area, start, end, alignment)) gaps.set(start - first, end - first);
+  allocation.written.for_each_run(false, first, last, [&](std::size_t start, std::size_t end) {
+    if (!could_be_padding(allocation, start, end, alignment)) gaps.set(start - first, end - first);
   });
-  if (!spares_padding || area.pitch == 0) return gaps;
-  for (std::size_t row = first / area.pitch * area.pitch; row < last; row += area.pitch) {
-    gaps.assign(std::clamp(row + area.row_bytes, first, last) - first,
-                std::min(row + area.pitch, last) - first, false);
+  if (!spares_padding || allocation.pitch == 0) return gaps;
+  for (std::size_t row = first / allocation.pitch * allocation.pitch; row < last;
+       row += allocation.pitch) {
+    gaps.assign(std::clamp(row + allocation.row_bytes, first, last) - first,
+                std::min(row + allocation.pitch, last) - first, false);
   }
   return gaps;
 }
 
-void close_gaps(Area& area, std::size_t first, std::size_t last) {
-  area.written.for_each_run(false, first, last, [&](std::size_t start, std::size_t end) {
-    std::fill(area.data() + start, area.data() + end, std::byte{0});
+void close_gaps(AllocationRecord& allocation, std::size_t first, std::size_t last) {
+  allocation.written.for_each_run(false, first, last, [&](std::size_t start, std::size_t end) {
+    std::fill(allocation.data() + start, allocation.data() + end, std::byte{0});
   });
-  area.written.set(first, last);
+  allocation.written.set(first, last);
 }
 
 Bitmap whole_elements(const Bitmap& gaps, std::size_t bytes) {

@@ -1,19 +1,20 @@
-// Reads of bytes that nothing has written. This keeps each area's record of those that are.
-#include "sim/checker/footprint.hpp"
-#include "sim/checks/checks.hpp"
-#include "sim/checks/gaps.hpp"
+// Reads of bytes that nothing has written. This keeps each allocation's record of those that are.
+#include "check/footprint.hpp"
+#include "check/rules/gaps.hpp"
+#include "check/rules/rules.hpp"
 
 namespace ferry::check {
 namespace {
 
-std::string cause_in_global(const Touch& touch, const Footprint* written, const Unit& unit) {
+std::string cause_in_global(const MemoryAccess& access, const Footprint* written,
+                            const Unit& unit) {
   if (!written) {
-    return touch.kind == Access::Kind::atomic || touch.area->bytes == unit.bytes
+    return access.kind == Access::Kind::atomic || access.allocation->bytes == unit.bytes
                ? "Allocation does not clear memory. A counter or a sum needs a cudaMemset first."
                : "Allocation does not clear memory. The upload or the cudaMemset is missing, or "
                  "went to another buffer.";
   }
-  const std::size_t elements = touch.area->bytes / unit.bytes;
+  const std::size_t elements = access.allocation->bytes / unit.bytes;
   if (written->is_prefix() && unit.bytes > 1 && written->count() == elements / unit.bytes) {
     return "As many bytes were written as there are elements. A copy or a cudaMemset was given a "
            "count where bytes are meant: multiply by sizeof.";
@@ -21,27 +22,30 @@ std::string cause_in_global(const Touch& touch, const Footprint* written, const 
   return "A copy or an earlier kernel covers less than this one reads, or the index is wrong.";
 }
 
-class Initialization final : public Check {
+class Initialization final : public Rule {
  public:
-  using Check::Check;
+  explicit Initialization(Context& shared) : Rule(shared) { watch_accesses(); }
 
-  Verdict accessed(Touch& touch) override {
-    if (!touch.area || !touch.access) return Verdict::fine;
-    Area& area = *touch.area;
-    const std::size_t first = touch.offset();
-    if (touch.kind != Access::Kind::write && !area.written.all(first, first + touch.bytes) &&
-        touch.access->update != ferry_sim::Update::exchange)
-      check_read(touch);
-    if (touch.is_write()) area.written.set(first, first + touch.bytes);
+  Verdict accessed(MemoryAccess& access) override {
+    if (!access.allocation || !access.instruction) return Verdict::fine;
+    AllocationRecord& allocation = *access.allocation;
+    const std::size_t first = access.offset();
+    if (access.kind != Access::Kind::write &&
+        !allocation.written.all(first, first + access.bytes) &&
+        access.instruction->update != ferry_sim::Update::exchange)
+      check_read(access);
+    if (access.is_write()) allocation.written.set(first, first + access.bytes);
     return Verdict::fine;
   }
 
-  void transferred(const Ticket&, const Transfer& transfer) override {
-    Area* const to = context().areas.holding(transfer.to.address(), transfer.reach(transfer.to));
+  void transferred(const OperationPtr&, const Transfer& transfer) override {
+    AllocationRecord* const to =
+        context().allocations.holding(transfer.to.address(), transfer.reach(transfer.to));
     if (!to) return;
-    const Area* const from = transfer.from ? context().areas.holding(transfer.from->address(),
-                                                                     transfer.reach(*transfer.from))
-                                           : nullptr;
+    const AllocationRecord* const from =
+        transfer.from ? context().allocations.holding(transfer.from->address(),
+                                                      transfer.reach(*transfer.from))
+                      : nullptr;
     // What the host's memory holds is not this check's business.
     const bool carries_gaps = from && !from->is_host_memory() && !to->is_host_memory();
     if (carries_gaps && to->element.bytes == 0) to->element = from->element;
@@ -59,62 +63,64 @@ class Initialization final : public Check {
   }
 
  private:
-  [[gnu::noinline]] void check_read(const Touch& touch) const {
-    Area& area = *touch.area;
-    const std::size_t first = touch.offset();
-    const std::size_t last = first + touch.bytes;
-    const Bitmap gaps = find_gaps(area, first, last, touch.access->is_aggregate);
+  [[gnu::noinline]] void check_read(const MemoryAccess& access) const {
+    AllocationRecord& allocation = *access.allocation;
+    const std::size_t first = access.offset();
+    const std::size_t last = first + access.bytes;
+    const Bitmap gaps = find_gaps(allocation, first, last, access.instruction->is_aggregate);
     const std::size_t gap = gaps.find(true, 0, gaps.size());
     // A vector may hang over the end of what is in use.
-    const bool is_vectors_tail = touch.bytes == 16 && area.element.is_scalar && gap != 0;
+    const bool is_vectors_tail = access.bytes == 16 && allocation.element.is_scalar && gap != 0;
     if (gap == gaps.size() || is_vectors_tail) return;
-    if (touch.block || !area.is_host_memory()) {
-      report(context(), Kind::uninitialized_read, touch, [&](Finding& finding) {
-        explain(finding, touch, touch.address + gap, gaps.count() < gaps.size());
+    if (access.block || !allocation.is_host_memory()) {
+      report(context(), Kind::uninitialized_read, access, [&](Finding& finding) {
+        explain(finding, access, access.address + gap, gaps.count() < gaps.size());
       });
     }
-    close_gaps(area, first, last);
+    close_gaps(allocation, first, last);
   }
 
-  static void explain(Finding& finding, const Touch& touch, Address gap, bool is_partial) {
-    Area& area = *touch.area;
-    const Unit unit = unit_of(area, touch.bytes);
-    finding.message =
-        fmt::format("{} reads {}, {} nothing has written", subject_of(finding.party),
-                    element_at(area, gap, touch.bytes), is_partial ? "part of which" : "which");
-    if (area.is_shared()) {
+  static void explain(Finding& finding, const MemoryAccess& access, Address gap, bool is_partial) {
+    AllocationRecord& allocation = *access.allocation;
+    const Unit unit = unit_of(allocation, access.bytes);
+    finding.message = fmt::format("{} reads {}, {} nothing has written", subject_of(finding.party),
+                                  element_at(allocation, gap, access.bytes),
+                                  is_partial ? "part of which" : "which");
+    if (allocation.is_shared()) {
       finding.cause =
           "Shared memory holds garbage when a block begins. Have the threads fill all that will be "
           "read, with zeros where there are no data, and then call __syncthreads().";
       return;
     }
-    if (area.pitch != 0 && (gap - area.start) % area.pitch >= area.row_bytes) {
+    if (allocation.pitch != 0 &&
+        (gap - allocation.start) % allocation.pitch >= allocation.row_bytes) {
       finding.cause = fmt::format(
           "That is padding: a row has {} bytes, and the next starts {} after it. Step from row to "
           "row by the pitch, and stop at the width.",
-          area.row_bytes, area.pitch);
+          allocation.row_bytes, allocation.pitch);
       return;
     }
-    const Bitmap whole = whole_elements(find_gaps(area, 0, area.bytes, true), unit.bytes);
+    const Bitmap whole =
+        whole_elements(find_gaps(allocation, 0, allocation.bytes, true), unit.bytes);
     if (whole.count() == 0) {
       finding.cause =
           is_partial
               ? "Only some bytes were set. Sizes are in bytes, and each member needs a value."
-              : cause_in_global(touch, nullptr, unit);
+              : cause_in_global(access, nullptr, unit);
       return;
     }
     const Footprint written(whole);
     finding.message +=
         fmt::format(". So far {} of its {} are written, {}", format_count(written.count()),
                     unit.counted(whole.size()), written.range());
-    finding.cause = cause_in_global(touch, &written, unit);
+    finding.cause = cause_in_global(access, &written, unit);
     written.add_to(finding, "written");
   }
 };
 
 }  // namespace
 
-std::unique_ptr<Check> check_initialization(Context& context) {
+std::unique_ptr<Rule> make_initialization_rule(Context& context) {
   return std::make_unique<Initialization>(context);
 }
 

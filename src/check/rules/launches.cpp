@@ -1,7 +1,7 @@
 // Launches that never start, and kernels that end before their time.
-#include "sim/checker/wording.hpp"
-#include "sim/checks/checks.hpp"
-#include "sim/limits.hpp"
+#include "check/rules/rules.hpp"
+#include "check/wording.hpp"
+#include "executor/limits.hpp"
 
 namespace ferry::check {
 namespace {
@@ -22,16 +22,16 @@ bool exceeds(Index size, Index limit) {
 
 Reason reason_for(const Operation& launch, const ferry_sim::Kernel& kernel,
                   std::string_view refusal) {
-  const std::uint64_t threads = sim::volume(launch.block);
+  const std::uint64_t threads = executor::volume(launch.block);
   if (!exceeds(launch.grid, {0, 0, 0}) && !exceeds(launch.block, {0, 0, 0}))
     return {"its call has no <<<grid, block>>>", "Add one: nvcc does not compile such a call."};
-  if (sim::volume(launch.grid) == 0 || threads == 0) {
+  if (executor::volume(launch.grid) == 0 || threads == 0) {
     return {fmt::format("a grid of {} with blocks of {} is empty", to_string(launch.grid),
                         to_string(launch.block)),
             "A division rounds down to 0 for a small size. Round up: (n + block - 1) / block."};
   }
   if (threads > kernel.max_threads) {
-    const bool is_kernels_own = kernel.max_threads < sim::max_block_threads;
+    const bool is_kernels_own = kernel.max_threads < executor::max_block_threads;
     return {
         fmt::format("a block of {} has {} threads, and the limit is {}", to_string(launch.block),
                     format_count(threads), format_count(kernel.max_threads)),
@@ -39,15 +39,15 @@ Reason reason_for(const Operation& launch, const ferry_sim::Kernel& kernel,
             ? "The kernel's __launch_bounds__ sets that limit."
             : "Use smaller blocks and more of them. The grid comes first between <<< and >>>."};
   }
-  const bool is_block = exceeds(launch.block, sim::max_block);
-  if (is_block || exceeds(launch.grid, sim::max_grid)) {
+  const bool is_block = exceeds(launch.block, executor::max_block);
+  if (is_block || exceeds(launch.grid, executor::max_grid)) {
     return {fmt::format("a {} of {} is over the limit of {}", is_block ? "block" : "grid",
                         to_string(is_block ? launch.block : launch.grid),
-                        to_string(is_block ? sim::max_block : sim::max_grid)),
+                        to_string(is_block ? executor::max_block : executor::max_grid)),
             "Put the long side along x. A negative size counts as a huge one."};
   }
-  if (kernel.static_shared_bytes > sim::max_static_shared_bytes ||
-      launch.shared_bytes > sim::dynamic_shared_limit(kernel)) {
+  if (kernel.static_shared_bytes > executor::max_static_shared_bytes ||
+      launch.shared_bytes > executor::dynamic_shared_limit(kernel)) {
     return {
         fmt::format("it needs {} bytes of static and {} of dynamic shared memory",
                     format_count(kernel.static_shared_bytes), format_count(launch.shared_bytes)),
@@ -78,37 +78,47 @@ std::string_view cause_of(Failure failure, bool is_past_deadline) {
   }
 }
 
+class Launches final : public Rule {
+ public:
+  using Rule::Rule;
+
+  void launch_refused(const Operation& launch, const ferry_sim::Kernel& kernel,
+                      std::string_view refusal) override {
+    const Reason reason = reason_for(launch, kernel, refusal);
+    context().findings.note(
+        {Kind::bad_launch, context().sites.of(launch.call)}, context().order.host()->number, [&] {
+          return Finding{Kind::bad_launch, party_of(context(), launch),
+                         fmt::format("kernel {} does not run: {}", launch.kernel, reason.problem),
+                         reason.cause + " Only cudaGetLastError tells of a launch that fails."};
+        });
+  }
+
+  void ran_unchecked(const Operation& launch) override {
+    context().findings.note(
+        {Kind::unchecked_kernel, context().sites.of(launch.call)}, launch.number, [&] {
+          return Finding{Kind::unchecked_kernel, party_of(context(), launch),
+                         fmt::format("kernel {} was built without checks, so its faults go unseen",
+                                     launch.kernel),
+                         "If its library is left from a plain build, compile that again with ferry "
+                         "cc --check."};
+        });
+  }
+
+  void kernel_failed(const Operation& launch, const KernelFailure& stop) override {
+    const Kind kind = stop.failure == Failure::time_limit ? Kind::time_limit : Kind::kernel_failure;
+    if (kind == Kind::time_limit) context().findings.note_time_limit();
+    context().findings.note({kind, stop.site}, launch.number, [&] {
+      return Finding{
+          kind, stop.thread, fmt::format("kernel {} ends here: {}", launch.kernel, stop.message),
+          std::string(cause_of(stop.failure, stop.is_past_deadline)), party_of(context(), launch)};
+    });
+  }
+};
+
 }  // namespace
 
-void report_refused_launch(Context& context, const Operation& launch,
-                           const ferry_sim::Kernel& kernel, std::string_view refusal) {
-  const Reason reason = reason_for(launch, kernel, refusal);
-  context.ledger.note(
-      {Kind::bad_launch, context.sites.of(launch.call)}, context.order.host()->number, [&] {
-        return Finding{Kind::bad_launch, party_of(context, launch),
-                       fmt::format("kernel {} does not run: {}", launch.kernel, reason.problem),
-                       reason.cause + " Only cudaGetLastError tells of a launch that fails."};
-      });
-}
-
-void report_unchecked(Context& context, const Operation& launch) {
-  context.ledger.note({Kind::unchecked_kernel, context.sites.of(launch.call)}, launch.number, [&] {
-    return Finding{
-        Kind::unchecked_kernel, party_of(context, launch),
-        fmt::format("kernel {} was built without checks, so its faults go unseen", launch.kernel),
-        "If its library is left from a plain build, compile that again with ferry cc --check."};
-  });
-}
-
-void report_failure(Context& context, const Operation& launch, Party thread, Site site,
-                    Failure failure, const std::string& message, bool is_past_deadline) {
-  const Kind kind = failure == Failure::time_limit ? Kind::time_limit : Kind::kernel_failure;
-  if (kind == Kind::time_limit) context.ledger.note_time_limit();
-  context.ledger.note({kind, site}, launch.number, [&] {
-    return Finding{kind, std::move(thread),
-                   fmt::format("kernel {} ends here: {}", launch.kernel, message),
-                   std::string(cause_of(failure, is_past_deadline)), party_of(context, launch)};
-  });
+std::unique_ptr<Rule> make_launches_rule(Context& context) {
+  return std::make_unique<Launches>(context);
 }
 
 }  // namespace ferry::check

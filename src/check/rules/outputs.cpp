@@ -4,19 +4,19 @@
 #include <deque>
 #include <map>
 
-#include "sim/checker/footprint.hpp"
-#include "sim/checks/checks.hpp"
-#include "sim/checks/gaps.hpp"
-#include "sim/limits.hpp"
+#include "check/footprint.hpp"
+#include "check/rules/gaps.hpp"
+#include "check/rules/rules.hpp"
+#include "executor/limits.hpp"
 
 namespace ferry::check {
 namespace {
 
 std::size_t threads_of(const Operation& launch) {
-  return sim::volume(launch.grid) * sim::volume(launch.block);
+  return executor::volume(launch.grid) * executor::volume(launch.block);
 }
 
-std::string cause_of_nothing_written(const Area::Writer& writer) {
+std::string cause_of_nothing_written(const AllocationRecord::Writer& writer) {
   if (!writer.launch)
     return "No kernel was given this buffer to write. This may be the wrong one, or be read too "
            "early.";
@@ -30,13 +30,13 @@ std::string cause_of_nothing_written(const Area::Writer& writer) {
       writer.launch->kernel);
 }
 
-std::string cause_of_part_written(const Area::Writer& writer, const Footprint& written,
+std::string cause_of_part_written(const AllocationRecord::Writer& writer, const Footprint& written,
                                   std::size_t elements, const Unit& unit) {
   if (writer.bytes_stored == 0)
     return "An earlier copy or cudaMemset covered only that part. Sizes are in bytes.";
   const std::size_t stores = writer.bytes_stored / unit.bytes;
   const std::size_t threads = threads_of(*writer.launch);
-  if (writer.is_contested && stores >= elements) {
+  if (writer.has_conflict && stores >= elements) {
     return fmt::format(
         "The kernel makes {} stores, enough for all, but they pile up on the same "
         "elements. That points at the index arithmetic.",
@@ -53,7 +53,7 @@ std::string cause_of_part_written(const Area::Writer& writer, const Footprint& w
          "meant to, clear the buffer first or take only what is used.";
 }
 
-bool has_unwritten(const Area& from, const Transfer& transfer) {
+bool has_unwritten(const AllocationRecord& from, const Transfer& transfer) {
   const Transfer::End source = transfer.from.value_or(transfer.to);
   bool found = false;
   transfer.for_each_row([&](std::size_t, std::size_t offset) {
@@ -63,24 +63,26 @@ bool has_unwritten(const Area& from, const Transfer& transfer) {
   return found;
 }
 
-class Outputs final : public Check {
+class Outputs final : public Rule {
  public:
-  using Check::Check;
+  explicit Outputs(Context& shared) : Rule(shared) { watch_accesses(); }
 
-  Verdict accessed(Touch& touch) override {
-    if (touch.block && touch.is_write()) note_store(touch);
-    if (!touch.is_by_host()) return Verdict::fine;
-    if (!deliveries_.empty()) follow_deliveries(touch);
-    if (touch.area && touch.area->writer.launch && !touch.is_write()) check_read_in_place(touch);
+  Verdict accessed(MemoryAccess& access) override {
+    if (access.block && access.is_write()) note_store(access);
+    if (!access.is_by_host()) return Verdict::fine;
+    if (!deliveries_.empty()) follow_deliveries(access);
+    if (access.allocation && access.allocation->writer.launch && !access.is_write())
+      check_read_in_place(access);
     return Verdict::fine;
   }
 
-  void transferred(const Ticket& copy, const Transfer& transfer) override {
-    const Area* const to = context().areas.find(transfer.to.address());
+  void transferred(const OperationPtr& copy, const Transfer& transfer) override {
+    const AllocationRecord* const to = context().allocations.find(transfer.to.address());
     if (to && !to->is_host_memory()) return note_upload(transfer);
-    Area* const from = transfer.from ? context().areas.holding(transfer.from->address(),
-                                                               transfer.reach(*transfer.from))
-                                     : nullptr;
+    AllocationRecord* const from =
+        transfer.from ? context().allocations.holding(transfer.from->address(),
+                                                      transfer.reach(*transfer.from))
+                      : nullptr;
     const bool is_download = from && !from->is_host_memory();
     std::optional<Delivery> delivery;
     if (is_download && has_unwritten(*from, transfer)) delivery = deliver(copy, transfer, *from);
@@ -94,7 +96,7 @@ class Outputs final : public Check {
       earlier->second.bytes_to_read = 0;
     host_freed(start, transfer.reach(transfer.to));
     if (!delivery) return;
-    context().areas.watch(start, delivery->gaps.size(), 1);
+    context().allocations.watch(start, delivery->gaps.size(), 1);
     context().open_verdicts += delivery->is_from_kernel ? 1U : 0U;
     deliveries_.emplace(start, std::move(*delivery));
   }
@@ -116,7 +118,7 @@ class Outputs final : public Check {
  private:
   /// A copy with gaps, in the host's memory.
   struct Delivery {
-    Ticket copy;
+    OperationPtr copy;
     Finding finding;
     Bitmap gaps;
     bool is_from_kernel;
@@ -126,12 +128,12 @@ class Outputs final : public Check {
   };
   using Deliveries = std::map<Address, Delivery>;
 
-  static void note_store(const Touch& touch) {
-    Area::Writer& writer = touch.area->writer;
-    if (touch.kind == Access::Kind::atomic) touch.operation->has_used_atomics = true;
-    if (writer.launch != touch.operation) writer = {touch.operation};
-    writer.site = touch.code.site;
-    writer.bytes_stored += touch.bytes;
+  static void note_store(const MemoryAccess& access) {
+    AllocationRecord::Writer& writer = access.allocation->writer;
+    if (access.kind == Access::Kind::atomic) access.operation->has_used_atomics = true;
+    if (writer.launch != access.operation) writer = {access.operation};
+    writer.site = access.code.site;
+    writer.bytes_stored += access.bytes;
   }
 
   /// To send on just the good part is to use it.
@@ -158,22 +160,24 @@ class Outputs final : public Check {
   }
 
   /// Of managed or pinned memory, which needs no copy.
-  [[gnu::noinline]] void check_read_in_place(const Touch& touch) const {
-    Area& area = *touch.area;
-    const std::size_t first = touch.offset();
-    const std::size_t last = first + touch.bytes;
-    if (area.written.all(first, last) ||
-        find_gaps(area, first, last, touch.access->is_aggregate).count() == 0)
+  [[gnu::noinline]] void check_read_in_place(const MemoryAccess& access) const {
+    AllocationRecord& allocation = *access.allocation;
+    const std::size_t first = access.offset();
+    const std::size_t last = first + access.bytes;
+    if (allocation.written.all(first, last) ||
+        find_gaps(allocation, first, last, access.instruction->is_aggregate).count() == 0)
       return;
-    report(context(), Kind::unwritten_output, touch, [&](Finding& finding) {
-      explain(finding, area,
-              find_gaps(area, 0, area.bytes, touch.access->is_aggregate || !area.element.is_scalar),
+    report(context(), Kind::unwritten_output, access, [&](Finding& finding) {
+      explain(finding, allocation,
+              find_gaps(allocation, 0, allocation.bytes,
+                        access.instruction->is_aggregate || !allocation.element.is_scalar),
               0, "that the host is reading");
     });
-    close_gaps(area, first, last);
+    close_gaps(allocation, first, last);
   }
 
-  std::optional<Delivery> deliver(const Ticket& copy, const Transfer& transfer, Area& from) {
+  std::optional<Delivery> deliver(const OperationPtr& copy, const Transfer& transfer,
+                                  AllocationRecord& from) {
     if (!transfer.from) return {};
     const std::size_t start = transfer.from->address() - from.start;
     Bitmap packed(transfer.width * transfer.height * transfer.depth);
@@ -195,10 +199,10 @@ class Outputs final : public Check {
     finding.allocation = describe(context(), from);
     explain(finding, from, packed, transfer.height == 1 ? start : 0, "that are copied back here");
     // A result with one element a thread is as long as the grid made it, and not the data.
-    const Ticket& launch = from.writer.launch;
+    const OperationPtr& launch = from.writer.launch;
     const std::size_t length = good_bytes / unit_of(from).bytes;
     const bool may_be_compacted =
-        launch && !from.writer.is_contested && length != 0 && length != threads_of(*launch);
+        launch && !from.writer.has_conflict && length != 0 && length != threads_of(*launch);
     const bool is_compacted = may_be_compacted && launch->has_used_atomics;
     if (is_compacted && context().subject == Context::Subject::kernels) return {};
     if (context().subject == Context::Subject::program) {
@@ -220,13 +224,14 @@ class Outputs final : public Check {
                     may_be_compacted ? std::optional(length) : std::nullopt};
   }
 
-  void explain(Finding& finding, const Area& area, const Bitmap& gaps, std::size_t start,
-               std::string_view fate) const {
-    const Area::Writer& writer = area.writer;
-    const Unit unit = unit_of(area);
+  void explain(Finding& finding, const AllocationRecord& allocation, const Bitmap& gaps,
+               std::size_t start, std::string_view fate) const {
+    const AllocationRecord::Writer& writer = allocation.writer;
+    const Unit unit = unit_of(allocation);
     const Bitmap whole = whole_elements(gaps, unit.bytes);
-    const std::string all = fmt::format("the {}{} {}", unit.counted(whole.size()),
-                                        area.name.empty() ? "" : " in " + name_of(area), fate);
+    const std::string all =
+        fmt::format("the {}{} {}", unit.counted(whole.size()),
+                    allocation.name.empty() ? "" : " in " + name_of(allocation), fate);
     if (writer.bytes_stored != 0) {
       finding.other = Party{context().sites.place(writer.site), "a store", writer.launch->kernel};
     } else if (writer.launch) {
@@ -241,7 +246,7 @@ class Outputs final : public Check {
     }
     const Footprint written(whole, start / unit.bytes);
     const bool is_all_the_kernels = writer.bytes_stored >= gaps.size() - gaps.count() ||
-                                    (writer.bytes_stored != 0 && !area.element.is_scalar);
+                                    (writer.bytes_stored != 0 && !allocation.element.is_scalar);
     finding.message =
         fmt::format("{} only {} of {}. They lie {}",
                     is_all_the_kernels ? fmt::format("kernel {} wrote", writer.launch->kernel)
@@ -258,14 +263,14 @@ class Outputs final : public Check {
     return start - before->first < before->second.gaps.size() ? before : after;
   }
 
-  [[gnu::noinline]] void follow_deliveries(const Touch& touch) {
-    const Address end = touch.address + touch.bytes;
-    for (auto at = first_overlapping(touch.address); at != deliveries_.end() && at->first < end;) {
+  [[gnu::noinline]] void follow_deliveries(const MemoryAccess& access) {
+    const Address end = access.address + access.bytes;
+    for (auto at = first_overlapping(access.address); at != deliveries_.end() && at->first < end;) {
       auto& [start, delivery] = *at;
-      const std::size_t first = std::max(touch.address, start) - start;
+      const std::size_t first = std::max(access.address, start) - start;
       const std::size_t last = std::min(end - start, delivery.gaps.size());
       const std::size_t gap = delivery.gaps.find(true, first, last);
-      if (touch.is_write()) {
+      if (access.is_write()) {
         // A host that fills the gaps in knows of them.
         if (gap != last) delivery.bytes_to_read = 0;
         delivery.gaps.assign(first, last, false);
@@ -285,10 +290,10 @@ class Outputs final : public Check {
     const bool knows_of_gaps =
         delivery.bytes_to_read == 0 || (delivery.length && has_fetched(*delivery.length));
     if (delivery.is_gap_read || (delivery.is_from_kernel && !knows_of_gaps)) {
-      context().ledger.note({Kind::unwritten_output, context().sites.of(delivery.copy->call)},
-                            delivery.copy->number, [&] { return std::move(delivery.finding); });
+      context().findings.note({Kind::unwritten_output, context().sites.of(delivery.copy->call)},
+                              delivery.copy->number, [&] { return std::move(delivery.finding); });
     }
-    context().areas.watch(at->first, delivery.gaps.size(), -1);
+    context().allocations.watch(at->first, delivery.gaps.size(), -1);
     context().open_verdicts -= delivery.is_from_kernel ? 1U : 0U;
     return deliveries_.erase(at);
   }
@@ -299,7 +304,7 @@ class Outputs final : public Check {
 
 }  // namespace
 
-std::unique_ptr<Check> check_outputs(Context& context) {
+std::unique_ptr<Rule> make_outputs_rule(Context& context) {
   return std::make_unique<Outputs>(context);
 }
 

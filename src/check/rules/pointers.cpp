@@ -2,12 +2,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "check/disarm.hpp"
+#include "check/rules/rules.hpp"
+#include "check/wording.hpp"
 #include "core/arithmetic.hpp"
 #include "core/host.hpp"
 #include "core/symbols.hpp"
-#include "sim/checker/wording.hpp"
-#include "sim/checks/checks.hpp"
-#include "sim/disarm.hpp"
 
 namespace ferry::check {
 namespace {
@@ -26,36 +26,51 @@ const Operation::Argument* argument_behind(const Operation& launch, Address addr
   return nearest != launch.arguments.end() && distance(*nearest) < 16 * gib ? &*nearest : nullptr;
 }
 
-class Pointers final : public Check {
+class Pointers final : public Rule {
  public:
-  using Check::Check;
+  explicit Pointers(Context& shared) : Rule(shared) { watch_accesses(); }
 
   void block_began(const RunningBlock& block) override {
     Harmless& harmless = harmless_[block];
     if (std::exchange(harmless.launch, block.launch) != block.launch) harmless.ranges.clear();
   }
 
-  Verdict accessed(Touch& touch) override {
-    if (!touch.area) return touch.block ? check_kernel(touch) : Verdict::fine;
-    return touch.is_by_host() ? check_host(touch) : Verdict::fine;
+  Verdict accessed(MemoryAccess& access) override {
+    if (!access.allocation) return access.block ? check_kernel(access) : Verdict::fine;
+    return access.is_by_host() ? check_host(access) : Verdict::fine;
+  }
+
+  void allocation_requested(Address result) override {
+    AllocationRecord* const allocation = context().allocations.holding(result, sizeof result);
+    if (!allocation) return;
+    allocation->written.set(result - allocation->start, result - allocation->start + sizeof result);
+    if (allocation->space != Space::device) return;
+    report_call(
+        context(), "the allocation",
+        {.kind = Kind::device_pointer_on_host,
+         .message = "the host is to store a new allocation's address in the device's memory",
+         .cause = "That would crash. Allocate into a variable of the host's, and copy the "
+                  "pointer to the device.",
+         .allocation = describe(context(), *allocation)});
   }
 
  private:
   struct Harmless {
-    Ticket launch;
+    OperationPtr launch;
     std::vector<Range> ranges;
   };
 
-  [[gnu::noinline]] Verdict check_host(const Touch& touch) const {
-    const Area& area = *touch.area;
-    if (area.is_open_to_host() || (area.is_variable() && !area.is_closed_variable))
+  [[gnu::noinline]] Verdict check_host(const MemoryAccess& access) const {
+    const AllocationRecord& allocation = *access.allocation;
+    if (allocation.is_open_to_host() ||
+        (allocation.is_variable() && !allocation.is_closed_variable))
       return Verdict::fine;
-    report(context(), Kind::device_pointer_on_host, touch, [&](Finding& finding) {
+    report(context(), Kind::device_pointer_on_host, access, [&](Finding& finding) {
       finding.message =
-          fmt::format("the host {} {}, which is in the device's memory", verb_of(touch.kind),
-                      element_at(area, touch.address, touch.bytes));
+          fmt::format("the host {} {}, which is in the device's memory", verb_of(access.kind),
+                      element_at(allocation, access.address, access.bytes));
       finding.cause =
-          area.is_variable()
+          allocation.is_variable()
               ? "Host code sees only a stand-in for a __device__ variable. Use "
                 "cudaMemcpyToSymbol and cudaMemcpyFromSymbol, or declare it __managed__."
               : "Only the device can follow such a pointer, and the host would crash. "
@@ -64,23 +79,23 @@ class Pointers final : public Check {
     return Verdict::reported;
   }
 
-  [[gnu::noinline]] Verdict check_kernel(Touch& touch) {
-    std::vector<Range>& harmless = harmless_[*touch.block].ranges;
+  [[gnu::noinline]] Verdict check_kernel(MemoryAccess& access) {
+    std::vector<Range>& harmless = harmless_[*access.block].ranges;
     auto known =
-        std::ranges::find_if(harmless, [&](Range range) { return range.holds(touch.address); });
+        std::ranges::find_if(harmless, [&](Range range) { return range.holds(access.address); });
     if (known == harmless.end()) {
-      const std::optional<Segment> segment = segment_at(touch.address);
-      if (!segment) return report_stray(touch);
-      if (segment->use == Segment::Use::variables) return check_variable(touch);
+      const std::optional<Segment> segment = segment_at(access.address);
+      if (!segment) return report_stray(access);
+      if (segment->use == Segment::Use::variables) return check_variable(access);
       known = harmless.insert(known, {segment->start, segment->bytes});
     }
-    touch.block->worker.harmless = *known;
+    access.block->worker.harmless = *known;
     return Verdict::reported;
   }
 
   /// Some of a program's variables are the device's though it never registers them.
-  Verdict check_variable(Touch& touch) const {
-    const std::optional<Symbol> symbol = context().sites.symbol_at(touch.address);
+  Verdict check_variable(MemoryAccess& access) const {
+    const std::optional<Symbol> symbol = context().sites.symbol_at(access.address);
     const std::string_view name = symbol ? symbol->name : "";
     if (name.starts_with("_ZGV")) return Verdict::reported;  // The guard of a static.
     const std::string plain = demangle(std::string(name));
@@ -90,31 +105,33 @@ class Pointers final : public Check {
     if (symbol && !is_ferrys &&
         (is_local_static || (is_spaced && contains(plain, "<")) ||
          context().subject == Context::Subject::kernels)) {
-      touch.area = &context().areas.adopt(Space::variable, symbol->start, symbol->bytes);
-      touch.area->name = variable_name(std::string(name));
+      access.allocation =
+          &context().allocations.adopt(Space::variable, symbol->start, symbol->bytes);
+      access.allocation->name = variable_name(std::string(name));
     } else {
-      touch.area = context().areas.find_variable_near(touch.address);
+      access.allocation = context().allocations.find_variable_near(access.address);
     }
-    if (touch.area) return Verdict::fine;
-    return is_ferrys || !symbol ? Verdict::reported : report_stray(touch);
+    if (access.allocation) return Verdict::fine;
+    return is_ferrys || !symbol ? Verdict::reported : report_stray(access);
   }
 
-  Verdict report_stray(const Touch& touch) const {
-    const auto original = reinterpret_cast<Address>(sim::disarmed(pointer_to(touch.address)));
+  Verdict report_stray(const MemoryAccess& access) const {
+    const auto original = reinterpret_cast<Address>(disarmed(pointer_to(access.address)));
     const bool was_argument = context().subject == Context::Subject::program &&
-                              !is_mapped(pointer_to(touch.address), 1) &&
+                              !is_mapped(pointer_to(access.address), 1) &&
                               is_mapped(pointer_to(original), 1);
-    const bool is_hosts = was_argument || (is_mapped(pointer_to(touch.address), 1) &&
-                                           !context().areas.is_in_arena(touch.address));
+    const bool is_hosts =
+        was_argument || (is_mapped(pointer_to(access.address), 1) &&
+                         !context().allocations.is_in_address_space(access.address));
     const Operation::Argument* const argument =
-        argument_behind(*touch.operation, was_argument ? original : touch.address);
-    report(context(), is_hosts ? Kind::host_pointer_on_device : Kind::out_of_bounds, touch,
+        argument_behind(*access.operation, was_argument ? original : access.address);
+    report(context(), is_hosts ? Kind::host_pointer_on_device : Kind::out_of_bounds, access,
            [&](Finding& finding) {
              finding.message =
-                 fmt::format("kernel {} {} ", touch.operation->kernel, verb_of(touch.kind));
-             finding.other = party_of(context(), *touch.operation);
+                 fmt::format("kernel {} {} ", access.operation->kernel, verb_of(access.kind));
+             finding.other = party_of(context(), *access.operation);
              is_hosts ? explain_host(finding, was_argument ? argument : nullptr)
-                      : explain_wild(finding, touch.address, argument);
+                      : explain_wild(finding, access.address, argument);
            });
     return Verdict::forbidden;
   }
@@ -128,7 +145,7 @@ class Pointers final : public Check {
       return;
     }
     finding.message += fmt::format(", through its parameter `{}`", argument->name);
-    const Area* const variable = context().areas.find(argument->pointer);
+    const AllocationRecord* const variable = context().allocations.find(argument->pointer);
     finding.cause = variable && variable->is_variable()
                         ? "In host code the name of a __device__ variable is not its address. "
                           "Pass what cudaGetSymbolAddress gives."
@@ -147,26 +164,13 @@ class Pointers final : public Check {
                         : "The pointer was never set, or the index is garbage.";
   }
 
-  BySeat<Harmless> harmless_;
+  PerBlock<Harmless> harmless_;
 };
 
 }  // namespace
 
-std::unique_ptr<Check> check_pointers(Context& context) {
+std::unique_ptr<Rule> make_pointers_rule(Context& context) {
   return std::make_unique<Pointers>(context);
-}
-
-void check_result_pointer(Context& context, Address result) {
-  Area* const area = context.areas.holding(result, sizeof result);
-  if (!area) return;
-  area->written.set(result - area->start, result - area->start + sizeof result);
-  if (area->space != Space::device) return;
-  report_call(context, "the allocation",
-              {.kind = Kind::device_pointer_on_host,
-               .message = "the host is to store a new allocation's address in the device's memory",
-               .cause = "That would crash. Allocate into a variable of the host's, and copy the "
-                        "pointer to the device.",
-               .allocation = describe(context, *area)});
 }
 
 }  // namespace ferry::check

@@ -4,15 +4,15 @@
 #include <map>
 #include <utility>
 
+#include "check/rules/rules.hpp"
+#include "check/wording.hpp"
 #include "core/arithmetic.hpp"
-#include "sim/checker/wording.hpp"
-#include "sim/checks/checks.hpp"
-#include "sim/limits.hpp"
+#include "executor/limits.hpp"
 
 namespace ferry::check {
 namespace {
 
-using sim::warp_lanes;
+using executor::warp_lanes;
 
 constexpr std::size_t sector_bytes = 32;
 constexpr std::size_t banks = 32;
@@ -59,36 +59,36 @@ Cost bank_passes_of(const Request& request, std::size_t bytes) {
   return cost;
 }
 
-class TrafficCheck final : public Check {
+class MemoryTraffic final : public Rule {
  public:
-  using Check::Check;
+  explicit MemoryTraffic(Context& shared) : Rule(shared) { watch_accesses(); }
 
-  Verdict accessed(Touch& touch) override {
-    if (!touch.block || touch.kind == Access::Kind::atomic || touch.area->is_variable())
+  Verdict accessed(MemoryAccess& access) override {
+    if (!access.block || access.kind == Access::Kind::atomic || access.allocation->is_variable())
       return Verdict::fine;
-    Warp& warp = warps_[*touch.block];
-    if (warp.index != touch.thread / warp_lanes) count_requests(*touch.block);
-    warp.index = touch.thread / warp_lanes;
+    Warp& warp = warps_[*access.block];
+    if (warp.index != access.thread / warp_lanes) count_requests(*access.block);
+    warp.index = access.thread / warp_lanes;
     // A struct moves in pieces as large as its alignment allows.
-    std::size_t piece = std::min(widest_access, alignment_of(touch.bytes | touch.address));
-    if (touch.bytes == touch.area->element.bytes)
-      piece = std::min(piece, touch.area->element.alignment);
+    std::size_t piece = std::min(widest_access, alignment_of(access.bytes | access.address));
+    if (access.bytes == access.allocation->element.bytes)
+      piece = std::min(piece, access.allocation->element.alignment);
     constexpr std::size_t most_pieces = 64;
-    for (std::size_t at = 0; at < std::min(touch.bytes, most_pieces * piece); at += piece) {
-      const Line line{touch.code.site, touch.area->is_shared(), touch.is_write()};
-      warp.instructions[{line, touch.code.address, at, piece}].add(touch.thread % warp_lanes,
-                                                                   touch.address + at);
+    for (std::size_t at = 0; at < std::min(access.bytes, most_pieces * piece); at += piece) {
+      const Line line{access.code.site, access.allocation->is_shared(), access.is_write()};
+      warp.instructions[{line, access.code.address, at, piece}].add(access.thread % warp_lanes,
+                                                                    access.address + at);
     }
     return Verdict::fine;
   }
 
-  void met(const RunningBlock& block, const sim::Meeting&) override { count_requests(block); }
+  void met(const RunningBlock& block, const executor::Meeting&) override { count_requests(block); }
   void block_ended(const RunningBlock& block) override { count_requests(block); }
 
   void finish() override {
     for (auto& [key, traffic] : std::exchange(totals_, {})) {
       advise(traffic, key.first.site);
-      context().ledger.add_traffic(std::move(traffic));
+      context().findings.add_traffic(std::move(traffic));
     }
   }
 
@@ -144,7 +144,7 @@ class TrafficCheck final : public Check {
     if (2 * traffic.used < 3 * traffic.ideal) return;
     const bool is_shared = traffic.space == "shared";
     const Kind kind = is_shared ? Kind::bank_conflict : Kind::uncoalesced;
-    context().ledger.note({kind, site, traffic.action == "write" ? site : nowhere}, 0, [&] {
+    context().findings.note({kind, site, traffic.action == "write" ? site : nowhere}, 0, [&] {
       Finding finding{kind, {traffic.place, traffic.action, traffic.kernel}};
       finding.message =
           fmt::format("the {}s of kernel {} take {} {} where {} would do, {:.1f} times as many",
@@ -164,14 +164,14 @@ class TrafficCheck final : public Check {
     });
   }
 
-  BySeat<Warp> warps_;
+  PerBlock<Warp> warps_;
   std::map<std::pair<Line, std::string>, Traffic> totals_;
 };
 
 }  // namespace
 
-std::unique_ptr<Check> check_traffic(Context& context) {
-  return std::make_unique<TrafficCheck>(context);
+std::unique_ptr<Rule> make_traffic_rule(Context& context) {
+  return std::make_unique<MemoryTraffic>(context);
 }
 
 }  // namespace ferry::check

@@ -1,11 +1,8 @@
-#include "sim/checker/image.hpp"
+#include "check/symbols/debug_info.hpp"
 
 #include <dwarf.h>
-#include <elfutils/libdw.h>
-#include <fcntl.h>
-#include <gelf.h>
+#include <elfutils/libdwfl.h>
 #include <link.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -75,14 +72,13 @@ Dwarf_Word number_of(Dwarf_Die& entry, unsigned name) {
   return value;
 }
 
-/// Clang leaves out the index that dwarf_addrdie needs.
-bool find_unit(Dwarf* dwarf, Dwarf_Addr address, Dwarf_Die& unit) {
-  if (dwarf_addrdie(dwarf, address, &unit)) return true;
-  for (Dwarf_CU* next = nullptr;
-       dwarf_get_units(dwarf, next, &next, nullptr, nullptr, &unit, nullptr) == 0;) {
-    if (dwarf_haspc(&unit, address) == 1) return true;
-  }
-  return false;
+/// The compilation unit that holds an address, or null.
+Dwarf_Die* find_unit(Dwfl_Module* module, Address address, Dwarf_Addr& bias) {
+  // Clang leaves out the index that dwfl_module_addrdie needs.
+  Dwarf_Die* unit = nullptr;
+  do unit = dwfl_module_nextcu(module, unit, &bias);
+  while (unit && dwarf_haspc(unit, address - bias) != 1);
+  return unit;
 }
 
 /// The inlined calls that hold an address, the innermost first.
@@ -113,46 +109,52 @@ std::optional<Segment> segment_at(Address address) {
   return search.second;
 }
 
-Image::Image(const fs::path& path, Address bias) : bias_(bias) {
-  elf_version(EV_CURRENT);
-  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (file < 0) return;
-  elf_ = elf_begin(file, ELF_C_READ_MMAP, nullptr);
-  if (elf_) elf_cntl(elf_, ELF_C_FDREAD);
-  close(file);
+DebugInfo::DebugInfo(const fs::path& path, Address bias) {
+  // Users' programs hold their own lines, so no other file or server is asked for them.
+  static constexpr Dwfl_Callbacks callbacks{
+      .find_elf = nullptr,
+      .find_debuginfo = [](Dwfl_Module*, void**, const char*, Dwarf_Addr, const char*, const char*,
+                           GElf_Word, char**) { return -1; },
+      .section_address = nullptr,
+      .debuginfo_path = nullptr};
+  session_ = dwfl_begin(&callbacks);
+  module_ = dwfl_report_elf(session_, path.c_str(), path.c_str(), -1, bias, true);
+  dwfl_report_end(session_, nullptr, nullptr);
+  // This also closes the file's descriptor, of which a program has only so many.
+  Dwarf_Addr unused = 0;
+  dwfl_module_getdwarf(module_, &unused);
 }
 
-Image::~Image() {
-  dwarf_end(dwarf_);
-  elf_end(elf_);
-}
+DebugInfo::~DebugInfo() { dwfl_end(session_); }
 
-void Image::read() {
-  std::size_t names = 0;
-  if (std::exchange(is_read_, true) || !elf_ || elf_getshdrstrndx(elf_, &names) != 0) return;
-  dwarf_ = dwarf_begin_elf(elf_, DWARF_C_READ, nullptr);
-  for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf_, section));) {
-    GElf_Shdr header;
-    const char* const name =
-        gelf_getshdr(section, &header) ? elf_strptr(elf_, names, header.sh_name) : nullptr;
-    const bool has_sources = name && std::string_view(name) == ".ferry_sources";
-    Elf_Data* const data = has_sources || (name && header.sh_type == SHT_SYMTAB)
-                               ? elf_getdata(section, nullptr)
-                               : nullptr;
-    if (!data) continue;
-    if (has_sources) add_sources({static_cast<const char*>(data->d_buf), data->d_size});
+void DebugInfo::read() {
+  if (std::exchange(is_read_, true) || !module_) return;
+  for (int i = 0, count = dwfl_module_getsymtab(module_); i < count; ++i) {
     GElf_Sym symbol;
-    for (int i = 0; !has_sources && gelf_getsym(data, i, &symbol); ++i) {
-      const char* const text = elf_strptr(elf_, header.sh_link, symbol.st_name);
-      if (text && symbol.st_size != 0 && GELF_ST_TYPE(symbol.st_info) != STT_TLS)
-        symbols_.push_back({text, bias_ + symbol.st_value, symbol.st_size});
-    }
+    GElf_Addr start = 0;
+    const char* const name =
+        dwfl_module_getsym_info(module_, i, &symbol, &start, nullptr, nullptr, nullptr);
+    if (name && symbol.st_size != 0 && GELF_ST_TYPE(symbol.st_info) != STT_TLS)
+      symbols_.push_back({name, start, symbol.st_size});
   }
   std::ranges::sort(symbols_, {}, &Symbol::start);
+
+  GElf_Addr bias = 0;
+  Elf* const elf = dwfl_module_getelf(module_, &bias);
+  std::size_t names = 0;
+  elf_getshdrstrndx(elf, &names);
+  for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf, section));) {
+    GElf_Shdr header;
+    const char* const name =
+        gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : nullptr;
+    if (!name || std::string_view(name) != ".ferry_sources") continue;
+    if (const Elf_Data* const data = elf_getdata(section, nullptr))
+      add_sources({static_cast<const char*>(data->d_buf), data->d_size});
+  }
 }
 
 /// Each source ends with a NUL, and begins after the #line directive that names it.
-void Image::add_sources(std::string_view section) {
+void DebugInfo::add_sources(std::string_view section) {
   constexpr std::string_view opening = "#line 1 \"";
   for (std::size_t end = 0; (end = section.find('\0')) != std::string_view::npos;
        section.remove_prefix(end + 1)) {
@@ -166,14 +168,15 @@ void Image::add_sources(std::string_view section) {
   }
 }
 
-std::optional<Symbol> Image::symbol_at(Address address) {
+std::optional<Symbol> DebugInfo::symbol_at(Address address) {
   read();
   const auto after = std::ranges::upper_bound(symbols_, address, {}, &Symbol::start);
   if (after == symbols_.begin() || address - after[-1].start >= after[-1].bytes) return {};
   return after[-1];
 }
 
-std::optional<Place> Image::place_of(const char* file, unsigned line, const char* folder) const {
+std::optional<Place> DebugInfo::place_of(const char* file, unsigned line,
+                                         const char* folder) const {
   if (!file || line == 0) return {};
   const fs::path base = folder ? folder : "";
   const fs::path path = (base / file).lexically_normal();
@@ -187,20 +190,21 @@ std::optional<Place> Image::place_of(const char* file, unsigned line, const char
   return Place{source == sources_.begin() ? source->name : name, line, line_of(source->text, line)};
 }
 
-std::optional<Place> Image::place_at(Address code) {
+std::optional<Place> DebugInfo::place_at(Address code) {
   read();
-  Dwarf_Die unit;
-  if (!dwarf_ || !find_unit(dwarf_, code - bias_, unit)) return {};
+  Dwarf_Addr bias = 0;
+  Dwarf_Die* const unit = find_unit(module_, code, bias);
+  if (!unit) return {};
   Dwarf_Attribute attribute;
-  const char* const folder = dwarf_formstring(dwarf_attr(&unit, DW_AT_comp_dir, &attribute));
-  Dwarf_Line* const row = dwarf_getsrc_die(&unit, code - bias_);
+  const char* const folder = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
+  Dwarf_Line* const row = dwarf_getsrc_die(unit, code - bias);
   int line = 0;
   if (dwarf_lineno(row, &line) != 0) return {};
   auto place = place_of(dwarf_linesrc(row, nullptr, nullptr), static_cast<unsigned>(line), folder);
   Dwarf_Files* files = nullptr;
   // A checked build, which is what has sources, inlines nothing.
-  if (place || !sources_.empty() || dwarf_getsrcfiles(&unit, &files, nullptr) != 0) return place;
-  for (Dwarf_Die& call : inlined_calls(unit, code - bias_)) {
+  if (place || !sources_.empty() || dwarf_getsrcfiles(unit, &files, nullptr) != 0) return place;
+  for (Dwarf_Die& call : inlined_calls(*unit, code - bias)) {
     place = place_of(dwarf_filesrc(files, number_of(call, DW_AT_call_file), nullptr, nullptr),
                      static_cast<unsigned>(number_of(call, DW_AT_call_line)), folder);
     if (place) break;

@@ -7,10 +7,10 @@
 #include <string>
 #include <vector>
 
-#include "sim/checker/finding.hpp"
+#include "report/finding.hpp"
 
-struct Elf;
-struct Dwarf;
+struct Dwfl;
+struct Dwfl_Module;
 
 namespace ferry::check {
 
@@ -37,12 +37,12 @@ struct Symbol {
 };
 
 /// The symbols, line tables and embedded sources of one such file. What it lacks is not found.
-class Image {
+class DebugInfo {
  public:
-  Image(const std::filesystem::path& path, Address bias);
-  Image(const Image&) = delete;
-  Image& operator=(const Image&) = delete;
-  ~Image();
+  DebugInfo(const std::filesystem::path& path, Address bias);
+  DebugInfo(const DebugInfo&) = delete;
+  DebugInfo& operator=(const DebugInfo&) = delete;
+  ~DebugInfo();
 
   std::optional<Symbol> symbol_at(Address address);
   /// The user's line that this code came from, or into which it was inlined.
@@ -58,11 +58,10 @@ class Image {
   void add_sources(std::string_view section);
   std::optional<Place> place_of(const char* file, unsigned line, const char* folder) const;
 
-  Address bias_;
-  Elf* elf_ = nullptr;
-  Dwarf* dwarf_ = nullptr;
+  Dwfl* session_;
+  Dwfl_Module* module_;  // Null if the file cannot be read.
   bool is_read_ = false;
-  std::vector<Symbol> symbols_;  // By start.
+  std::vector<Symbol> symbols_;  // By start, since libdwfl would search them one by one.
   std::vector<Source> sources_;
 };
 

@@ -1,4 +1,4 @@
-#include "sim/checker/sites.hpp"
+#include "check/symbols/sites.hpp"
 
 #include <execinfo.h>
 
@@ -32,11 +32,11 @@ Stack Stack::capture() {
 
 void Sites::add_module(const std::filesystem::path& file, Address inside) {
   if (const std::optional<Segment> segment = segment_at(inside))
-    images_.try_emplace(segment->bias, file, segment->bias);
+    debug_infos_.try_emplace(segment->bias, file, segment->bias);
 }
 
 void Sites::remove_module(Address inside) {
-  if (const std::optional<Segment> segment = segment_at(inside)) images_.erase(segment->bias);
+  if (const std::optional<Segment> segment = segment_at(inside)) debug_infos_.erase(segment->bias);
   known_.clear();
   recent_ = {};
 }
@@ -51,26 +51,26 @@ Site Sites::of(const Stack& stack) {
 }
 
 std::optional<Symbol> Sites::symbol_at(Address address) {
-  Image* const image = image_at(address);
-  return image ? image->symbol_at(address) : std::nullopt;
+  DebugInfo* const debug_info = debug_info_at(address);
+  return debug_info ? debug_info->symbol_at(address) : std::nullopt;
 }
 
-Image* Sites::image_at(Address address) {
+DebugInfo* Sites::debug_info_at(Address address) {
   // Only the number is kept: leaks are placed at exit, when a static object may be gone.
   static const Address own_bias =
       segment_at(reinterpret_cast<Address>(&segment_at)).value_or(Segment{}).bias;
   const std::optional<Segment> segment = segment_at(address);
   if (!segment || segment->bias == own_bias) return nullptr;
-  return &images_.try_emplace(segment->bias, segment->path, segment->bias).first->second;
+  return &debug_infos_.try_emplace(segment->bias, segment->path, segment->bias).first->second;
 }
 
 Sites::Code Sites::look_up(const void* return_address) {
   const auto address = reinterpret_cast<Address>(return_address);
   const auto [entry, is_new] = known_.try_emplace(address, Code{address});
-  Image* const image = is_new ? image_at(address) : nullptr;
+  DebugInfo* const debug_info = is_new ? debug_info_at(address) : nullptr;
   // The call itself is just before where it returns to.
-  std::optional<Place> place = image ? image->place_at(address - 1) : std::nullopt;
-  const std::optional<Symbol> function = place ? image->symbol_at(address - 1) : std::nullopt;
+  std::optional<Place> place = debug_info ? debug_info->place_at(address - 1) : std::nullopt;
+  const std::optional<Symbol> function = place ? debug_info->symbol_at(address - 1) : std::nullopt;
   if (!place || (function && copies_an_object(function->name))) return entry->second;
   const auto site = sites_.try_emplace({place->file, place->line, place->source},
                                        static_cast<Site>(places_.size()));

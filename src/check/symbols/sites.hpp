@@ -8,7 +8,7 @@
 #include <tuple>
 #include <unordered_map>
 
-#include "sim/checker/image.hpp"
+#include "check/symbols/debug_info.hpp"
 
 namespace ferry::check {
 
@@ -72,11 +72,11 @@ class Sites {
 
  private:
   Code look_up(const void* return_address);
-  Image* image_at(Address address);
+  DebugInfo* debug_info_at(Address address);
 
   std::array<Code, 2048> recent_{};
   std::unordered_map<Address, Code> known_;
-  std::map<Address, Image> images_;  // By bias.
+  std::map<Address, DebugInfo> debug_infos_;  // By bias.
   std::deque<Place> places_{Place{}};
   std::map<std::tuple<std::string, unsigned, std::string>, Site> sites_;
 };

@@ -2,11 +2,11 @@
 #include <algorithm>
 #include <set>
 
+#include "compare/causes/causes.hpp"
 #include "core/arithmetic.hpp"
 #include "core/thread_pool.hpp"
-#include "verify/causes/causes.hpp"
 
-namespace ferry::verify {
+namespace ferry::comparison {
 namespace {
 
 /// Splits an array, seen as outer x extent x stride, into groups of elements.
@@ -88,7 +88,7 @@ class GroupFit {
  public:
   GroupFit(const Evidence& evidence, const Grouping& grouping, Model model)
       : evidence_(evidence),
-        comparison_(evidence.comparison),
+        diff_(evidence.diff),
         grouping_(grouping),
         model_(model),
         slack_(std::max(evidence.slack, 1e-12)) {}
@@ -103,7 +103,7 @@ class GroupFit {
     const auto fits = [&](std::size_t index) {
       return lines[grouping_.group_of(index)].fits(point_at(index), slack_);
     };
-    if (comparison_.count_failing(fits, 0) != 0) return {};
+    if (diff_.count_failing(fits, 0) != 0) return {};
     return lines;
   }
 
@@ -112,7 +112,7 @@ class GroupFit {
   static constexpr std::size_t most_points = 256;
 
   Point point_at(std::size_t index) const {
-    return {comparison_.want.real(index), comparison_.got.real(index)};
+    return {diff_.want.real(index), diff_.got.real(index)};
   }
 
   /// Elements that are exactly right, such as masks, take no part.
@@ -123,7 +123,7 @@ class GroupFit {
       points.clear();
       for (std::size_t rank = 0; rank < members && points.size() < 2 * most_points; rank += step) {
         const std::size_t index = grouping_.member(group, rank);
-        if (index >= comparison_.size()) break;
+        if (index >= diff_.size()) break;
         const Point point = point_at(index);
         if (point.got != point.want && std::isfinite(point.got - point.want))
           points.push_back(point);
@@ -138,7 +138,7 @@ class GroupFit {
   bool ends_abruptly(std::size_t group, const Regression& line, double residual) const {
     if (grouping_.kind != Grouping::Kind::lines || grouping_.stride != 1) return true;
     const auto breaks = [&](std::size_t index) {
-      return index < comparison_.size() && line.residual(point_at(index)) > 8 * residual;
+      return index < diff_.size() && line.residual(point_at(index)) > 8 * residual;
     };
     return breaks(grouping_.member(group, 0) - 1) ||
            breaks(grouping_.member(group, grouping_.members()));
@@ -175,7 +175,7 @@ class GroupFit {
   }
 
   const Evidence& evidence_;
-  const Comparison& comparison_;
+  const Diff& diff_;
   const Grouping& grouping_;
   Model model_;
   double slack_;
@@ -245,7 +245,7 @@ Diagnosis describe_lines(const Evidence& evidence, const Grouping& grouping, Mod
 
 bool can_fit_lines(const Evidence& evidence) {
   // A line would fit errors in the last bit or two only by chance.
-  return evidence.format.parts == 1 && evidence.comparison.mismatches() >= 8 &&
+  return evidence.format.parts == 1 && evidence.diff.mismatches() >= 8 &&
          (evidence.format.is_integer() || evidence.typical_share() > 2 * evidence.format.epsilon);
 }
 
@@ -253,7 +253,7 @@ bool can_fit_lines(const Evidence& evidence) {
 
 Answer test_affine(const Evidence& evidence) {
   if (!can_fit_lines(evidence)) return {};
-  const Grouping all{Grouping::Kind::slices, evidence.comparison.size(), 1, 1, ""};
+  const Grouping all{Grouping::Kind::slices, evidence.diff.size(), 1, 1, ""};
   const auto lines = GroupFit(evidence, all, Model::both).run();
   if (!lines) return {};
   const Regression& line = lines->front();
@@ -265,7 +265,7 @@ Answer test_affine(const Evidence& evidence) {
 
 Answer test_axis_scaled(const Evidence& evidence) {
   if (!can_fit_lines(evidence)) return {};
-  const Shape& shape = evidence.comparison.shape;
+  const Shape& shape = evidence.diff.shape;
   const auto test = [&](const std::vector<Grouping>& groupings,
                         std::initializer_list<Model> models) -> Answer {
     for (const Grouping& grouping : groupings) {
@@ -283,4 +283,4 @@ Answer test_axis_scaled(const Evidence& evidence) {
   return test(guessed_groupings(shape), {Model::factor, Model::offset});
 }
 
-}  // namespace ferry::verify
+}  // namespace ferry::comparison

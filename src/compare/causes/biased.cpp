@@ -1,28 +1,28 @@
 #include <algorithm>
 
-#include "verify/causes/causes.hpp"
+#include "compare/causes/causes.hpp"
 
-namespace ferry::verify {
+namespace ferry::comparison {
 namespace {
 
 /// Whether `test` holds for the worst mismatch, and for all but a few of the others.
 bool holds_nearly_always(const Evidence& evidence, const auto& test) {
   const auto agreeing = static_cast<std::size_t>(std::ranges::count_if(evidence.samples, test));
-  const std::size_t limit = evidence.comparison.mismatches() / 32;
-  return agreeing * 8 >= evidence.samples.size() * 7 && test(evidence.comparison.worst()) &&
-         evidence.comparison.count_failing(test, limit) <= limit;
+  const std::size_t limit = evidence.diff.mismatches() / 32;
+  return agreeing * 8 >= evidence.samples.size() * 7 && test(evidence.diff.worst()) &&
+         evidence.diff.count_failing(test, limit) <= limit;
 }
 
 }  // namespace
 
 Answer test_biased(const Evidence& evidence) {
-  const Comparison& comparison = evidence.comparison;
+  const Diff& diff = evidence.diff;
   const double share = evidence.typical_share();
   // A result that is further off than this has little to do with the expected one.
-  if (evidence.format.parts != 1 || comparison.mismatches() < 16 || share > 0.6) return {};
+  if (evidence.format.parts != 1 || diff.mismatches() < 16 || share > 0.6) return {};
   if (evidence.may_be_drift()) return {};
   const auto error = [&](std::size_t index) {
-    return comparison.got.real(index) - comparison.want.real(index);
+    return diff.got.real(index) - diff.want.real(index);
   };
 
   const auto describe = [&](std::string_view how, std::string advice) {
@@ -44,7 +44,7 @@ Answer test_biased(const Evidence& evidence) {
   }
   for (const double side : {-1, 1}) {
     const auto is_on_side = [&](std::size_t index) {
-      return side * error(index) * comparison.want.real(index) > 0;
+      return side * error(index) * diff.want.real(index) > 0;
     };
     if (share < 1.0 / 16 && holds_nearly_always(evidence, is_on_side)) {
       return describe(side < 0 ? "too near zero" : "too far from zero",
@@ -55,4 +55,4 @@ Answer test_biased(const Evidence& evidence) {
   return {};
 }
 
-}  // namespace ferry::verify
+}  // namespace ferry::comparison

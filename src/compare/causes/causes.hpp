@@ -3,12 +3,12 @@
 #include <optional>
 #include <string>
 
+#include "compare/causes/evidence.hpp"
 #include "core/text.hpp"
-#include "verify/evidence.hpp"
 
 // The tests of the causes. Each answers only after it has seen every wrong element, and only if
 // chance is too poor an explanation.
-namespace ferry::verify {
+namespace ferry::comparison {
 
 struct Diagnosis {
   std::string particulars;
@@ -42,6 +42,6 @@ Answer test_biased(const Evidence& evidence);
 /// The type, if every mismatch is the expected value stored in a narrower one.
 std::optional<NumberType> narrowed_to(const Evidence& evidence);
 /// Whether got has exactly want's values.
-bool is_permutation(const Comparison& comparison);
+bool is_permutation(const Diff& diff);
 
-}  // namespace ferry::verify
+}  // namespace ferry::comparison

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <numeric>
 
-#include "verify/causes/causes.hpp"
-#include "verify/moves.hpp"
+#include "compare/causes/causes.hpp"
+#include "compare/causes/moves.hpp"
 
-namespace ferry::verify {
+namespace ferry::comparison {
 namespace {
 
 constexpr std::size_t most_colours = 4;
@@ -15,6 +15,7 @@ constexpr std::size_t most_channels = 64;
 /// For each channel of got, the channel of want that it holds, if they are all there.
 std::optional<Indices> find_order(const Evidence& evidence, std::size_t channels,
                                   std::size_t stride) {
+  if (channels < 2) return {};
   const auto channel_of = [=](std::size_t index) { return index / stride % channels; };
   Indices identity(channels);
   std::iota(identity.begin(), identity.end(), 0);
@@ -32,7 +33,7 @@ std::optional<Indices> find_order(const Evidence& evidence, std::size_t channels
   }
   if (!std::ranges::is_permutation(order, identity)) return {};
 
-  const Indices extents{evidence.comparison.size() / channels / stride, stride};
+  const Indices extents{evidence.diff.size() / channels / stride, stride};
   const Indices strides{channels * stride, 1};
   const auto holds_source = [&](std::size_t channel) {
     const Move move{extents, {channel * stride, strides}, {order[channel] * stride, strides}};
@@ -52,7 +53,7 @@ Answer test_axes(const Evidence& evidence, const Shape& shape, std::size_t fewes
     return Diagnosis{
         fmt::format(
             "{}the {}s{} are in {}",
-            shape == evidence.comparison.shape ? "" : "taken as " + to_string(shape) + ", ",
+            shape == evidence.diff.shape ? "" : "taken as " + to_string(shape) + ", ",
             step_name(axis, shape), of_axis(axis, shape),
             is_reversed ? "reverse order" : fmt::format("the order {}", fmt::join(*order, ", "))),
         "The two sides count along that axis differently, as with BGR for RGB, or an image that is "
@@ -64,16 +65,16 @@ Answer test_axes(const Evidence& evidence, const Shape& shape, std::size_t fewes
 }  // namespace
 
 Answer test_colour_order(const Evidence& evidence) {
-  const Comparison& comparison = evidence.comparison;
-  if (comparison.shape.size() > 1) return test_axes(evidence, comparison.shape, 2, most_colours);
+  const Diff& diff = evidence.diff;
+  if (diff.shape.size() > 1) return test_axes(evidence, diff.shape, 2, most_colours);
   for (std::size_t colours = 3; colours <= most_colours; ++colours) {
-    const std::size_t pixels = comparison.size() / colours;
-    if (pixels * colours != comparison.size()) continue;
+    const std::size_t pixels = diff.size() / colours;
+    if (pixels * colours != diff.size()) continue;
     if (Answer answer = test_axes(evidence, {pixels, colours}, colours, colours)) return answer;
     // Planes that have moved round are the whole array shifted, which needs no guess at its shape.
     const auto is_rotated = [&](std::size_t planes) {
       return evidence.suggests(
-          [&](std::size_t index) { return (index + planes * pixels) % comparison.size(); });
+          [&](std::size_t index) { return (index + planes * pixels) % diff.size(); });
     };
     if (is_rotated(1) || is_rotated(2) || is_rotated(colours - 1)) continue;
     if (Answer answer = test_axes(evidence, {colours, pixels}, colours, colours)) return answer;
@@ -82,7 +83,7 @@ Answer test_colour_order(const Evidence& evidence) {
 }
 
 Answer test_channel_order(const Evidence& evidence) {
-  return test_axes(evidence, evidence.comparison.shape, most_colours + 1, most_channels);
+  return test_axes(evidence, evidence.diff.shape, most_colours + 1, most_channels);
 }
 
-}  // namespace ferry::verify
+}  // namespace ferry::comparison

@@ -1,14 +1,14 @@
 #include <algorithm>
 
-#include "verify/causes/causes.hpp"
+#include "compare/causes/causes.hpp"
 
-namespace ferry::verify {
+namespace ferry::comparison {
 
 Answer test_clamped(const Evidence& evidence) {
-  const Comparison& comparison = evidence.comparison;
-  const Numbers& got = comparison.got;
-  const Numbers& want = comparison.want;
-  if (evidence.format.parts != 1 || comparison.mismatches() < 4) return {};
+  const Diff& diff = evidence.diff;
+  const Numbers& got = diff.got;
+  const Numbers& want = diff.want;
+  if (evidence.format.parts != 1 || diff.mismatches() < 4) return {};
   // A result that is too large lies at the floor, and one that is too small at the ceiling.
   double floor = -INFINITY;
   double ceiling = INFINITY;
@@ -32,16 +32,15 @@ Answer test_clamped(const Evidence& evidence) {
       std::ranges::none_of(evidence.samples, wants_another_value))
     return {};
   const auto breaks_bounds = [&](std::size_t index) {
-    return comparison.wrong[index] ? !is_cut_off(index)
-                                   : got.real(index) < floor || got.real(index) > ceiling;
+    return diff.wrong[index] ? !is_cut_off(index)
+                             : got.real(index) < floor || got.real(index) > ceiling;
   };
   const auto count_breaks = [&](std::size_t first, std::size_t last) {
     std::size_t count = 0;
     for (; first < last; ++first) count += breaks_bounds(first);
     return count;
   };
-  if (std::ranges::any_of(evidence.survey, breaks_bounds) ||
-      comparison.sum_chunks(count_breaks, 0) != 0)
+  if (std::ranges::any_of(evidence.survey, breaks_bounds) || diff.sum_chunks(count_breaks, 0) != 0)
     return {};
 
   std::vector<std::string> bounds;
@@ -52,4 +51,4 @@ Answer test_clamped(const Evidence& evidence) {
                    "maximum or a minimum starts from the wrong value."};
 }
 
-}  // namespace ferry::verify
+}  // namespace ferry::comparison

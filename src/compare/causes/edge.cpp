@@ -1,8 +1,8 @@
 #include <algorithm>
 
-#include "verify/causes/causes.hpp"
+#include "compare/causes/causes.hpp"
 
-namespace ferry::verify {
+namespace ferry::comparison {
 namespace {
 
 constexpr std::size_t largest_tile = 1024;
@@ -27,7 +27,7 @@ std::size_t tile_leaving(std::size_t extent, std::size_t depth) {
 class Frame {
  public:
   Frame(const Evidence& evidence, const Shape& shape, bool with_tiles)
-      : evidence_(evidence), wrong_(evidence.comparison.wrong), shape_(shape) {
+      : evidence_(evidence), wrong_(evidence.diff.wrong), shape_(shape) {
     for (const std::size_t extent : shape) {
       const std::size_t halo = halo_of(extent);
       const std::size_t end = std::max(halo, with_tiles ? deepest_partial_tile(extent) : 0);
@@ -61,10 +61,9 @@ class Frame {
       if (end > 1 && tile != 0) bands.back() += fmt::format(", which tiles of {} leave over", tile);
     }
     return Diagnosis{
-        fmt::format(
-            "{} only in {}",
-            evidence_.comparison.mismatches() == 1 ? "the mismatch is" : "the mismatches are",
-            join(bands, ", and ")),
+        fmt::format("{} only in {}",
+                    evidence_.diff.mismatches() == 1 ? "the mismatch is" : "the mismatches are",
+                    join(bands, ", and ")),
         "A bound is off by one, a halo is not loaded, or a partial tile uses values from beyond "
         "the array."};
   }
@@ -88,7 +87,7 @@ class Frame {
 
   /// A few stray elements may lie in a wide frame by chance.
   bool is_convincing() const {
-    const auto count = static_cast<double>(evidence_.comparison.mismatches());
+    const auto count = static_cast<double>(evidence_.diff.mismatches());
     const auto area = static_cast<double>(wrong_.size() - volume(inside_));
     const double share = area / static_cast<double>(wrong_.size());
     bool is_thin = true;
@@ -113,8 +112,8 @@ class Frame {
 }  // namespace
 
 Answer test_edge(const Evidence& evidence) {
-  const Shape& shape = evidence.comparison.shape;
-  for (const Shape& seen_as : {shape, Shape{evidence.comparison.size()}}) {
+  const Shape& shape = evidence.diff.shape;
+  for (const Shape& seen_as : {shape, Shape{evidence.diff.size()}}) {
     for (const bool with_tiles : {false, true}) {
       if (Answer answer = Frame(evidence, seen_as, with_tiles).test()) return answer;
     }
@@ -122,4 +121,4 @@ Answer test_edge(const Evidence& evidence) {
   return {};
 }
 
-}  // namespace ferry::verify
+}  // namespace ferry::comparison

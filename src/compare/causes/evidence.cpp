@@ -1,11 +1,11 @@
-#include "verify/evidence.hpp"
+#include "compare/causes/evidence.hpp"
 
 #include <algorithm>
 
+#include "compare/diff/cancellation.hpp"
 #include "core/text.hpp"
-#include "verify/cancellation.hpp"
 
-namespace ferry::verify {
+namespace ferry::comparison {
 namespace {
 
 constexpr std::size_t most_samples = 256;
@@ -13,8 +13,8 @@ constexpr std::size_t most_surveyed = 1024;
 
 }  // namespace
 
-Evidence::Evidence(const Comparison& failed, const Bitmap* untouched_elements)
-    : comparison(failed),
+Evidence::Evidence(const Diff& failed, const Bitmap* untouched_elements)
+    : diff(failed),
       untouched(untouched_elements),
       format(format_of(failed.got.type)),
       region(bounds(failed.wrong, failed.shape)),
@@ -48,8 +48,8 @@ Evidence::Evidence(const Comparison& failed, const Bitmap* untouched_elements)
 Bitmap Evidence::misfits(const Rule& rule, std::span<const std::size_t> in_got,
                          std::span<const std::size_t> in_want) const {
   Bitmap bits(in_got.size());
-  mark(rule, comparison.got.type, comparison.got.gather(in_got).data(),
-       comparison.want.gather(in_want).data(), in_got.size(), bits.words());
+  mark(rule, diff.got.type, diff.got.gather(in_got).data(), diff.want.gather(in_want).data(),
+       in_got.size(), bits.words());
   return bits;
 }
 
@@ -66,7 +66,7 @@ bool Evidence::suggests(
       }
     }
     // Samples have other neighbours than in the array, so one near zero may fail only here.
-    const std::size_t excused = comparison.rule.tolerance.nearby == 0 ? 0 : in_got.size() / 6;
+    const std::size_t excused = diff.rule.tolerance.nearby == 0 ? 0 : in_got.size() / 6;
     if (misfits(moved_rule, in_got, in_want).count() > excused) return false;
     if (step == 1) return !in_got.empty();
   }
@@ -86,7 +86,7 @@ double Evidence::weight() const {
 double Evidence::typical_share() const {
   std::vector<double> shares;
   for (const std::size_t sample : samples) {
-    const double share = comparison.deviations[sample].share();
+    const double share = diff.deviations[sample].share();
     if (std::isfinite(share)) shares.push_back(share);
   }
   return median_of(std::move(shares));
@@ -94,7 +94,7 @@ double Evidence::typical_share() const {
 
 bool Evidence::may_be_drift() const {
   const auto error = [&](std::size_t index) {
-    return comparison.got.real(index) - comparison.want.real(index);
+    return diff.got.real(index) - diff.want.real(index);
   };
   const auto inherits = [&](std::size_t index) {
     return index > 0 && std::abs(error(index) - error(index - 1)) < std::abs(error(index)) / 8;
@@ -105,21 +105,21 @@ bool Evidence::may_be_drift() const {
 }
 
 std::string Evidence::subject() const {
-  const std::size_t count = comparison.mismatches();
-  std::string place = describe(region, comparison.shape);
-  if (count == comparison.size()) return count == 1 ? "the element" : "all elements";
-  if (count == 1) return "the element at " + format_place(samples.front(), comparison.shape);
+  const std::size_t count = diff.mismatches();
+  std::string place = describe(region, diff.shape);
+  if (count == diff.size()) return count == 1 ? "the element" : "all elements";
+  if (count == 1) return "the element at " + format_place(samples.front(), diff.shape);
   if (count == volume(region)) return place;
-  const bool is_telling = volume(region) < comparison.size() - comparison.size() / 16;
-  if (comparison.shape.size() == 1 && is_telling)
+  const bool is_telling = volume(region) < diff.size() - diff.size() / 16;
+  if (diff.shape.size() == 1 && is_telling)
     return fmt::format("{} of {}", format_count(count), place);
   return counted(count, "element") + (is_telling ? " in " + place : "");
 }
 
 bool Evidence::is_singular() const {
-  if (comparison.mismatches() != volume(region) || comparison.mismatches() == comparison.size())
-    return comparison.mismatches() == 1;
-  const Box all = whole(comparison.shape);
+  if (diff.mismatches() != volume(region) || diff.mismatches() == diff.size())
+    return diff.mismatches() == 1;
+  const Box all = whole(diff.shape);
   const auto side = std::ranges::mismatch(region, all).in1;
   return side->first == side->last;
 }
@@ -128,4 +128,4 @@ std::string Evidence::subject(std::string_view singular, std::string_view plural
   return fmt::format("{} {}", subject(), is_singular() ? singular : plural);
 }
 
-}  // namespace ferry::verify
+}  // namespace ferry::comparison

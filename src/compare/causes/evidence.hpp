@@ -1,14 +1,14 @@
 #pragma once
 
-#include "verify/comparison.hpp"
-#include "verify/region.hpp"
+#include "compare/diff/box.hpp"
+#include "compare/diff/diff.hpp"
 
-namespace ferry::verify {
+namespace ferry::comparison {
 
 /// A few elements of a failed comparison. Causes are proposed from these, and then tested on all.
 class Evidence {
  public:
-  Evidence(const Comparison& failed, const Bitmap* untouched_elements);
+  Evidence(const Diff& failed, const Bitmap* untouched_elements);
 
   /// For each pair, whether got[one] breaks `rule` against want[the other].
   Bitmap misfits(const Rule& rule, std::span<const std::size_t> in_got,
@@ -30,7 +30,7 @@ class Evidence {
   std::string subject(std::string_view singular, std::string_view plural) const;
   bool is_singular() const;
 
-  const Comparison& comparison;
+  const Diff& diff;
   /// The elements that hold what they did before the kernel ran, or null if that is not known.
   const Bitmap* untouched;
   const Format& format;
@@ -45,4 +45,4 @@ class Evidence {
   std::vector<double> surprises;
 };
 
-}  // namespace ferry::verify
+}  // namespace ferry::comparison

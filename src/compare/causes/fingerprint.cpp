@@ -1,4 +1,4 @@
-#include "verify/fingerprint.hpp"
+#include "compare/causes/fingerprint.hpp"
 
 #include <algorithm>
 #include <array>
@@ -6,12 +6,12 @@
 #include <numeric>
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "verify/fingerprint.cpp"
+#define HWY_TARGET_INCLUDE "compare/causes/fingerprint.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
-namespace ferry::verify::HWY_NAMESPACE {
+namespace ferry::comparison::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
 using Keys = hn::ScalableTag<std::uint64_t>;
@@ -75,11 +75,11 @@ Fingerprints fingerprint_any(std::size_t element_bytes, const std::byte* from, s
                     [&]<class Bits>(Bits) { return fingerprint_as<Bits>(from, count, marks); });
 }
 
-}  // namespace ferry::verify::HWY_NAMESPACE
+}  // namespace ferry::comparison::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace ferry::verify {
+namespace ferry::comparison {
 
 HWY_EXPORT(fingerprint_any);
 
@@ -89,5 +89,5 @@ Fingerprints fingerprint(const Numbers& numbers, std::size_t first, std::size_t 
                                                last - first, marks + first / 64);
 }
 
-}  // namespace ferry::verify
+}  // namespace ferry::comparison
 #endif

@@ -2,9 +2,9 @@
 
 #include <cstdint>
 
-#include "verify/numbers.hpp"
+#include "compare/diff/numbers.hpp"
 
-namespace ferry::verify {
+namespace ferry::comparison {
 
 /// Sums of hashes, which the elements' order does not change.
 struct Fingerprints {
@@ -17,4 +17,4 @@ struct Fingerprints {
 Fingerprints fingerprint(const Numbers& numbers, std::size_t first, std::size_t last,
                          const std::uint64_t* marks);
 
-}  // namespace ferry::verify
+}  // namespace ferry::comparison

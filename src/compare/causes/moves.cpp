@@ -1,4 +1,4 @@
-#include "verify/moves.hpp"
+#include "compare/causes/moves.hpp"
 
 #include <algorithm>
 #include <atomic>
@@ -7,7 +7,7 @@
 #include "core/arithmetic.hpp"
 #include "core/thread_pool.hpp"
 
-namespace ferry::verify {
+namespace ferry::comparison {
 namespace {
 
 std::size_t product(const Indices& extents) {
@@ -72,16 +72,16 @@ class TileTest {
   explicit TileTest(const Evidence& evidence) : evidence_(evidence) {}
 
   Fit operator()(const Move& tile) {
-    const Comparison& comparison = evidence_.comparison;
+    const Diff& diff = evidence_.diff;
     const std::size_t count = product(tile.extents);
     got_.resize(count);
     want_.resize(count);
-    pack(got_.data(), comparison.got.at(tile.to.start), tile.extents, tile.to.strides);
+    pack(got_.data(), diff.got.at(tile.to.start), tile.extents, tile.to.strides);
     pack_source(tile);
     const Words misfits = mark_tile(evidence_.moved_rule);
     if (misfits == Words{}) return Fit::all;
 
-    pack(want_.data(), comparison.want.at(tile.to.start), tile.extents, tile.to.strides);
+    pack(want_.data(), diff.want.at(tile.to.start), tile.extents, tile.to.strides);
     const auto are_apart = [](std::uint64_t a, std::uint64_t b) { return (a & b) == 0; };
     return std::ranges::equal(misfits, mark_tile(evidence_.moved_rule), are_apart) ? Fit::mismatches
                                                                                    : Fit::none;
@@ -93,7 +93,7 @@ class TileTest {
   /// Reads want in its own order, and turns the tile once it is in the cache.
   void pack_source(const Move& tile) {
     const Indices& strides = tile.from.strides;
-    const std::byte* const start = evidence_.comparison.want.at(tile.from.start);
+    const std::byte* const start = evidence_.diff.want.at(tile.from.start);
     if (strides.back() == 1) {
       pack(want_.data(), start, tile.extents, strides);
       return;
@@ -116,8 +116,7 @@ class TileTest {
 
   Words mark_tile(const Rule& rule) const {
     Words words{};
-    mark(rule, evidence_.comparison.got.type, bytes_of(got_), bytes_of(want_), got_.size(),
-         words.data());
+    mark(rule, evidence_.diff.got.type, bytes_of(got_), bytes_of(want_), got_.size(), words.data());
     return words;
   }
 
@@ -163,4 +162,4 @@ Fit test_move(const Evidence& evidence, const Move& move) {
   return is_refuted ? Fit::none : is_partial ? Fit::mismatches : Fit::all;
 }
 
-}  // namespace ferry::verify
+}  // namespace ferry::comparison

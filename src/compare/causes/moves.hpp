@@ -1,8 +1,8 @@
 #pragma once
 
-#include "verify/evidence.hpp"
+#include "compare/causes/evidence.hpp"
 
-namespace ferry::verify {
+namespace ferry::comparison {
 
 /// A box of an array, seen through any strides.
 struct Window {
@@ -26,4 +26,4 @@ enum class Fit {
 /// Tests each element.
 Fit test_move(const Evidence& evidence, const Move& move);
 
-}  // namespace ferry::verify
+}  // namespace ferry::comparison

@@ -1,15 +1,15 @@
 #include <algorithm>
 
-#include "verify/causes/causes.hpp"
+#include "compare/causes/causes.hpp"
 
-namespace ferry::verify {
+namespace ferry::comparison {
 namespace {
 
 /// Whether test(is got finite, is want finite) holds for every mismatch.
 bool all_mismatches(const Evidence& evidence, const auto& test) {
-  const Comparison& comparison = evidence.comparison;
+  const Diff& diff = evidence.diff;
   std::array<std::byte, 16> infinity{};
-  store(comparison.got.type, INFINITY, infinity.data());
+  store(diff.got.type, INFINITY, infinity.data());
   return visit_bits(evidence.format.part_bytes(), [&]<class Bits>(Bits) {
     const auto is_finite_at = [exponent = load<Bits>(infinity.data()),
                                parts = evidence.format.parts](const Numbers& numbers,
@@ -18,9 +18,9 @@ bool all_mismatches(const Evidence& evidence, const auto& test) {
              (numbers.as<Bits>(index * parts + parts - 1) & exponent) != exponent;
     };
     const auto holds_at = [&](std::size_t index) {
-      return test(is_finite_at(comparison.got, index), is_finite_at(comparison.want, index));
+      return test(is_finite_at(diff.got, index), is_finite_at(diff.want, index));
     };
-    return comparison.count_failing(holds_at, 0) == 0;
+    return diff.count_failing(holds_at, 0) == 0;
   });
 }
 
@@ -29,8 +29,8 @@ bool all_mismatches(const Evidence& evidence, const auto& test) {
 Answer test_not_finite(const Evidence& evidence) {
   if (evidence.format.is_integer()) return {};
   if (all_mismatches(evidence, [](bool got, bool) { return !got; })) {
-    const Comparison& comparison = evidence.comparison;
-    const bool is_nan = std::isnan(std::norm(comparison.got[evidence.samples.front()]));
+    const Diff& diff = evidence.diff;
+    const bool is_nan = std::isnan(std::norm(diff.got[evidence.samples.front()]));
     return Diagnosis{
         evidence.subject("is", "are") + " NaN or infinite",
         is_nan ? "NaN comes of 0 / 0, of infinity minus infinity, of a negative number's root or "
@@ -45,4 +45,4 @@ Answer test_not_finite(const Evidence& evidence) {
       "The reference may be the one at fault. Fast math, min and max also treat NaN differently."};
 }
 
-}  // namespace ferry::verify
+}  // namespace ferry::comparison

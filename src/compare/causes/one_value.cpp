@@ -2,10 +2,10 @@
 // written.
 #include <algorithm>
 
+#include "compare/causes/causes.hpp"
 #include "core/poison.hpp"
-#include "verify/causes/causes.hpp"
 
-namespace ferry::verify {
+namespace ferry::comparison {
 namespace {
 
 bool has_only(std::span<const std::byte> element, std::byte byte) {
@@ -14,7 +14,7 @@ bool has_only(std::span<const std::byte> element, std::byte byte) {
 
 /// A sample with the value that most have, if most have one.
 std::size_t vote(const Evidence& evidence) {
-  const Numbers& got = evidence.comparison.got;
+  const Numbers& got = evidence.diff.got;
   std::size_t leader = 0;
   int lead = 0;
   for (const std::size_t sample : evidence.samples) {
@@ -28,17 +28,16 @@ std::size_t vote(const Evidence& evidence) {
 
 /// In runs, in columns or at a stride, as a kernel leaves elements out.
 bool has_pattern(const Evidence& evidence) {
-  const Comparison& comparison = evidence.comparison;
-  const std::size_t size = comparison.size();
-  const std::size_t first = comparison.nth_wrong(0);
-  const std::size_t next_run =
-      comparison.wrong.find(true, comparison.wrong.find(false, first, size), size);
-  Indices periods = strides_of(comparison.shape);
+  const Diff& diff = evidence.diff;
+  const std::size_t size = diff.size();
+  const std::size_t first = diff.nth_wrong(0);
+  const std::size_t next_run = diff.wrong.find(true, diff.wrong.find(false, first, size), size);
+  Indices periods = strides_of(diff.shape);
   periods.push_back(next_run - first);
   return std::ranges::any_of(periods, [&](std::size_t period) {
     const auto recurs = [&](std::size_t sample) {
-      return (sample + period < size && comparison.wrong[sample + period]) ||
-             (sample >= period && comparison.wrong[sample - period]);
+      return (sample + period < size && diff.wrong[sample + period]) ||
+             (sample >= period && diff.wrong[sample - period]);
     };
     const auto count = static_cast<std::size_t>(std::ranges::count_if(evidence.samples, recurs));
     return count * 10 >= evidence.samples.size() * 9;
@@ -46,7 +45,7 @@ bool has_pattern(const Evidence& evidence) {
 }
 
 bool wants_one_value(const Evidence& evidence) {
-  const Numbers& want = evidence.comparison.want;
+  const Numbers& want = evidence.diff.want;
   return std::ranges::all_of(evidence.samples, [&](std::size_t sample) {
     return want[sample] == want[evidence.samples.front()];
   });
@@ -55,19 +54,19 @@ bool wants_one_value(const Evidence& evidence) {
 /// Whether the kernel is meant to write this value in many places, as it does a mask.
 bool is_expected_elsewhere(const Evidence& evidence, Value value) {
   const auto count = std::ranges::count_if(
-      evidence.survey, [&](std::size_t index) { return evidence.comparison.want[index] == value; });
+      evidence.survey, [&](std::size_t index) { return evidence.diff.want[index] == value; });
   return static_cast<std::size_t>(count) * 16 > evidence.survey.size();
 }
 
 /// Whether the mismatches are the smallest elements, as they are after an underflow.
 bool are_the_smallest(const Evidence& evidence) {
-  const Comparison& comparison = evidence.comparison;
+  const Diff& diff = evidence.diff;
   double largest = 0;
   for (const std::size_t sample : evidence.samples)
-    largest = std::max(largest, comparison.deviations[sample].want);
+    largest = std::max(largest, diff.deviations[sample].want);
   const auto is_smaller_and_right = [&](std::size_t index) {
-    const double size = comparison.deviations[index].want;
-    return !comparison.wrong[index] && size != 0 && size < largest;
+    const double size = diff.deviations[index].want;
+    return !diff.wrong[index] && size != 0 && size < largest;
   };
   return evidence.samples.size() >= 8 &&
          std::ranges::none_of(evidence.survey, is_smaller_and_right);
@@ -75,8 +74,8 @@ bool are_the_smallest(const Evidence& evidence) {
 
 /// Whether the box around the mismatches holds little else than `value`.
 bool fills_region(const Evidence& evidence, Value value) {
-  const Comparison& comparison = evidence.comparison;
-  const Indices strides = strides_of(comparison.shape);
+  const Diff& diff = evidence.diff;
+  const Indices strides = strides_of(diff.shape);
   const Indices places = spread(volume(evidence.region), 256);
   const auto holds_value = [&](std::size_t place) {
     std::size_t index = 0;
@@ -85,7 +84,7 @@ bool fills_region(const Evidence& evidence, Value value) {
       index += (first + place % (last - first + 1)) * strides[axis];
       place /= last - first + 1;
     }
-    return comparison.got[index] == value;
+    return diff.got[index] == value;
   };
   return static_cast<std::size_t>(std::ranges::count_if(places, holds_value)) * 10 >=
          places.size() * 9;
@@ -93,42 +92,41 @@ bool fills_region(const Evidence& evidence, Value value) {
 
 /// Whether the output can have held the value of `holder` before the kernel ran.
 bool is_fill(const Evidence& evidence, std::size_t holder) {
-  const Comparison& comparison = evidence.comparison;
+  const Diff& diff = evidence.diff;
   const auto is_poison = [&](std::size_t index) {
-    return has_only(comparison.got.element(index), poison);
+    return has_only(diff.got.element(index), poison);
   };
   if (evidence.untouched) return (*evidence.untouched)[holder];
   if (is_poison(holder)) return true;
   // Poison elsewhere shows what the output held. A narrow number may equal it by chance.
   if (evidence.format.bytes >= 4 && std::ranges::any_of(evidence.samples, is_poison)) return false;
 
-  const Value value = comparison.got[holder];
+  const Value value = diff.got[holder];
   const bool may_be_result = is_expected_elsewhere(evidence, value) || are_the_smallest(evidence);
   if (may_be_result && !fills_region(evidence, value)) return false;
   if (value == 0.0L) return true;
   // People fill with a byte or a whole number. Any other constant is more likely a result, and so
   // is 1.
-  const std::span<const std::byte> bytes = comparison.got.element(holder);
+  const std::span<const std::byte> bytes = diff.got.element(holder);
   const bool is_usual =
       has_only(bytes, bytes[0]) || (value == std::round(value.real()) && value != 1.0L);
-  return is_usual && comparison.mismatches() >= 4 && has_pattern(evidence);
+  return is_usual && diff.mismatches() >= 4 && has_pattern(evidence);
 }
 
 /// A zero is also what a flushed subnormal is. A half's begin at 6e-5, and GPUs keep them.
 bool is_flushed_to_zero(const Evidence& evidence) {
   return !evidence.format.is_integer() && evidence.format.part_bytes() > 2 &&
-         evidence.comparison.would_all_match(
-             {.tolerance = {.absolute = evidence.format.least_normal}});
+         evidence.diff.would_all_match({.tolerance = {.absolute = evidence.format.least_normal}});
 }
 
 std::string advice_for(const Evidence& evidence) {
-  const Comparison& comparison = evidence.comparison;
-  if (comparison.mismatches() == comparison.size()) {
+  const Diff& diff = evidence.diff;
+  if (diff.mismatches() == diff.size()) {
     return "The kernel did not run or wrote another buffer, or the result was not copied back.";
   }
-  const bool is_tail = comparison.wrong[comparison.size() - 1] &&
-                       comparison.mismatches() * 10 >= volume(evidence.region) * 9 &&
-                       volume(evidence.region) < comparison.size();
+  const bool is_tail = diff.wrong[diff.size() - 1] &&
+                       diff.mismatches() * 10 >= volume(evidence.region) * 9 &&
+                       volume(evidence.region) < diff.size();
   if (is_tail) {
     return "A grid or a loop stops short: round the number of blocks up, and give sizes to copies "
            "in bytes.";
@@ -145,43 +143,42 @@ struct CommonValue {
 };
 
 std::optional<CommonValue> find_common_value(const Evidence& evidence) {
-  const Comparison& comparison = evidence.comparison;
+  const Diff& diff = evidence.diff;
   const std::size_t holder = vote(evidence);
-  const std::span<const std::byte> fill = comparison.got.element(holder);
-  const bool is_zero = comparison.got[holder] == 0.0L;
+  const std::span<const std::byte> fill = diff.got.element(holder);
+  const bool is_zero = diff.got[holder] == 0.0L;
   const bool is_poison = has_only(fill, poison);
   // One wrong value for one expected value is as well explained by a factor or a shift.
-  if (!is_zero && !is_poison && (!is_finite(comparison.got[holder]) || wants_one_value(evidence)))
+  if (!is_zero && !is_poison && (!is_finite(diff.got[holder]) || wants_one_value(evidence)))
     return {};
   // A product with zero keeps its sign.
   std::array<std::byte, 16> signs{};
-  if (is_zero) store(comparison.got.type, {-0.0L, -0.0L}, signs.data());
+  if (is_zero) store(diff.got.type, {-0.0L, -0.0L}, signs.data());
 
-  const std::size_t limit = comparison.mismatches() / 10;
+  const std::size_t limit = diff.mismatches() / 10;
   const std::size_t others = visit_bits(fill.size(), [&]<class Bits>(Bits) {
     const Bits either = load<Bits>(signs.data());
-    const auto holds_fill = [got = comparison.got, bits = load<Bits>(fill.data()) | either,
+    const auto holds_fill = [got = diff.got, bits = load<Bits>(fill.data()) | either,
                              either](std::size_t index) {
       return (got.as<Bits>(index) | either) == bits;
     };
     const auto holders =
         static_cast<std::size_t>(std::ranges::count_if(evidence.samples, holds_fill));
-    return holders * 2 < evidence.samples.size() ? SIZE_MAX
-                                                 : comparison.count_failing(holds_fill, limit);
+    return holders * 2 < evidence.samples.size() ? SIZE_MAX : diff.count_failing(holds_fill, limit);
   });
   if (others > limit || (is_zero && is_flushed_to_zero(evidence))) return {};
 
   return CommonValue{holder, others,
                      is_zero     ? "zero"
                      : is_poison ? "the poison, 0xA5 in each byte"
-                                 : format_value(comparison.got[holder], comparison.got.type)};
+                                 : format_value(diff.got[holder], diff.got.type)};
 }
 
 /// The elements that hold the value, as a sentence's subject, with the verb that fits.
 std::string holders(const Evidence& evidence, const CommonValue& common, std::string_view singular,
                     std::string_view plural) {
   if (common.others == 0) return evidence.subject(singular, plural);
-  return fmt::format("{} {}", counted(evidence.comparison.mismatches() - common.others, "element"),
+  return fmt::format("{} {}", counted(evidence.diff.mismatches() - common.others, "element"),
                      plural);
 }
 
@@ -206,8 +203,8 @@ Answer test_unwritten(const Evidence& evidence) {
 Answer test_constant(const Evidence& evidence) {
   const std::optional<CommonValue> common = find_common_value(evidence);
   if (!common) return {};
-  const bool is_zero = evidence.comparison.got[common->holder] == 0.0L;
-  if (!is_zero && evidence.comparison.mismatches() < 4) return {};
+  const bool is_zero = evidence.diff.got[common->holder] == 0.0L;
+  if (!is_zero && evidence.diff.mismatches() < 4) return {};
   return Diagnosis{
       fmt::format("{} {}{}{}", holders(evidence, *common, "holds", "hold"), common->name,
                   evidence.untouched ? ", which the kernel wrote" : "", the_others(*common)),
@@ -216,4 +213,4 @@ Answer test_constant(const Evidence& evidence) {
               : "A mask or a guard covers too much, or an index does not depend on the thread."};
 }
 
-}  // namespace ferry::verify
+}  // namespace ferry::comparison

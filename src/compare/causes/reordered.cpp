@@ -1,44 +1,42 @@
 #include <algorithm>
 #include <atomic>
 
+#include "compare/causes/causes.hpp"
+#include "compare/causes/fingerprint.hpp"
 #include "core/thread_pool.hpp"
-#include "verify/causes/causes.hpp"
-#include "verify/fingerprint.hpp"
 
-namespace ferry::verify {
+namespace ferry::comparison {
 namespace {
 
 /// Values that were computed twice differ a little, and can be paired only by sorting. Where many
 /// are alike, any two arrays of the same distribution would pair up.
 bool pairs_up_when_sorted(const Evidence& evidence) {
-  const Comparison& comparison = evidence.comparison;
-  const std::size_t count = comparison.mismatches();
+  const Diff& diff = evidence.diff;
+  const std::size_t count = diff.mismatches();
   if (evidence.format.is_integer() || count > std::size_t{1} << 18) return false;
   const double surprise = evidence.weight() / static_cast<double>(evidence.samples.size());
   if (evidence.weight() < 1.5 * convincing || surprise < std::log2(count) / 2 + 2) return false;
 
   const auto sorted = [&](const Numbers& numbers) {
     std::vector<std::pair<double, std::size_t>> keyed;
-    comparison.wrong.for_each_run(true, 0, comparison.size(),
-                                  [&](std::size_t first, std::size_t last) {
-                                    for (; first < last; ++first) {
-                                      const auto key = static_cast<double>(numbers[first].real());
-                                      keyed.emplace_back(std::isnan(key) ? INFINITY : key, first);
-                                    }
-                                  });
+    diff.wrong.for_each_run(true, 0, diff.size(), [&](std::size_t first, std::size_t last) {
+      for (; first < last; ++first) {
+        const auto key = static_cast<double>(numbers[first].real());
+        keyed.emplace_back(std::isnan(key) ? INFINITY : key, first);
+      }
+    });
     std::ranges::sort(keyed);
     Indices order;
     for (const auto& [key, index] : keyed) order.push_back(index);
     return order;
   };
-  return evidence.misfits(evidence.moved_rule, sorted(comparison.got), sorted(comparison.want))
-             .count() == 0;
+  return evidence.misfits(evidence.moved_rule, sorted(diff.got), sorted(diff.want)).count() == 0;
 }
 
 std::string describe_order(const Evidence& evidence) {
-  const Comparison& comparison = evidence.comparison;
-  const Shape& shape = comparison.shape;
-  if (comparison.mismatches() == 2) {
+  const Diff& diff = evidence.diff;
+  const Shape& shape = diff.shape;
+  if (diff.mismatches() == 2) {
     return fmt::format("the elements at {} and {} have changed places",
                        format_place(evidence.samples[0], shape),
                        format_place(evidence.samples[1], shape));
@@ -57,10 +55,10 @@ std::string describe_order(const Evidence& evidence) {
       return evidence.misfits(evidence.moved_rule, in_got, in_want).count();
     };
     // Only a detail, and so not worth a long time.
-    return comparison.size() <= 256 * chunk && evidence.suggests(source) &&
-           comparison.sum_chunks(fails, 0) == 0;
+    return diff.size() <= 256 * chunk && evidence.suggests(source) &&
+           diff.sum_chunks(fails, 0) == 0;
   };
-  if (mirrors(comparison.size(), 1)) return "the result is the expected one backwards";
+  if (mirrors(diff.size(), 1)) return "the result is the expected one backwards";
   const Indices strides = strides_of(shape);
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {
     if (mirrors(shape[axis], strides[axis]))
@@ -72,17 +70,17 @@ std::string describe_order(const Evidence& evidence) {
 
 }  // namespace
 
-bool is_permutation(const Comparison& comparison) {
+bool is_permutation(const Diff& diff) {
   // Both sums count: a value may have moved onto one that is nearly equal, or those that stayed may
   // differ by rounding.
   std::atomic<std::uint64_t> of_all = 0;
   std::atomic<std::uint64_t> of_wrong = 0;
-  parallel_pieces(comparison.size(), chunk, [&](std::size_t first, std::size_t last) {
-    const Numbers got = comparison.got;
-    const Numbers want = comparison.want;
+  parallel_pieces(diff.size(), chunk, [&](std::size_t first, std::size_t last) {
+    const Numbers got = diff.got;
+    const Numbers want = diff.want;
     if (std::memcmp(got.at(first), want.at(first), (last - first) * got.element_bytes) == 0) return;
-    const Fingerprints has = fingerprint(got, first, last, comparison.wrong.words());
-    const Fingerprints needs = fingerprint(want, first, last, comparison.wrong.words());
+    const Fingerprints has = fingerprint(got, first, last, diff.wrong.words());
+    const Fingerprints needs = fingerprint(want, first, last, diff.wrong.words());
     of_all += has.of_all - needs.of_all;
     of_wrong += has.of_marked - needs.of_marked;
   });
@@ -90,10 +88,10 @@ bool is_permutation(const Comparison& comparison) {
 }
 
 Answer test_reordered(const Evidence& evidence) {
-  if (!is_permutation(evidence.comparison) && !pairs_up_when_sorted(evidence)) return {};
+  if (!is_permutation(evidence.diff) && !pairs_up_when_sorted(evidence)) return {};
   return Diagnosis{describe_order(evidence),
                    "The values are computed rightly and stored wrongly: see the output's index. If "
                    "atomics deal out the places, sort both sides first."};
 }
 
-}  // namespace ferry::verify
+}  // namespace ferry::comparison

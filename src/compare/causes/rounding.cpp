@@ -1,16 +1,16 @@
 #include <algorithm>
 #include <array>
 
-#include "verify/causes/causes.hpp"
+#include "compare/causes/causes.hpp"
 
-namespace ferry::verify {
+namespace ferry::comparison {
 namespace {
 
 /// The greatest error that counts as rounding, as a share of the size of the data. It allows for
 /// operands in the next narrower type. Beyond that, a missing term is as good an explanation.
 double reach_of(const Evidence& evidence) {
-  if (evidence.comparison.got.type == NumberType::float16) return 0x1p-6;
-  if (evidence.comparison.got.type == NumberType::bfloat16) return 0x1p-4;
+  if (evidence.diff.got.type == NumberType::float16) return 0x1p-6;
+  if (evidence.diff.got.type == NumberType::bfloat16) return 0x1p-4;
   return evidence.format.part_bytes() == 4 ? 0x1p-8 : 0x1p-12;
 }
 
@@ -26,7 +26,7 @@ double typical_size(const Indices& indices, const auto& value_at) {
 
 /// The surveyed elements that arithmetic has made: no zeros, masks or infinities.
 Indices computed_elements(const Evidence& evidence) {
-  const Deviations& deviations = evidence.comparison.deviations;
+  const Deviations& deviations = evidence.diff.deviations;
   const Sentinels sentinels(deviations, evidence.survey);
   Indices computed = evidence.survey;
   std::erase_if(computed, [&](std::size_t index) {
@@ -39,16 +39,16 @@ Indices computed_elements(const Evidence& evidence) {
 /// Whether the mismatches are only the tail of errors that lie all over, and are small beside the
 /// data's own variety. Unrelated numbers of about one size are also near each other.
 bool is_widespread(const Evidence& evidence, const Indices& computed) {
-  const Comparison& comparison = evidence.comparison;
-  const auto error = [&](std::size_t index) { return comparison.deviations[index].error; };
-  const auto share = [&](std::size_t index) { return comparison.deviations[index].share(); };
+  const Diff& diff = evidence.diff;
+  const auto error = [&](std::size_t index) { return diff.deviations[index].error; };
+  const auto share = [&](std::size_t index) { return diff.deviations[index].share(); };
   const double least = evidence.typical_share() / 16;
   const auto count = static_cast<std::size_t>(
       std::ranges::count_if(computed, [&](std::size_t index) { return share(index) >= least; }));
   const double most = evidence.format.bytes == 2 ? 0.25 : reach_of(evidence);
-  const Value anchor = comparison.want[computed[computed.size() / 2]];
+  const Value anchor = diff.want[computed[computed.size() / 2]];
   const double variety =
-      typical_size(computed, [&](std::size_t index) { return comparison.want[index] - anchor; });
+      typical_size(computed, [&](std::size_t index) { return diff.want[index] - anchor; });
   return count * 5 >= computed.size() * 3 &&
          (variety == 0 || typical_size(computed, error) < variety * most);
 }
@@ -68,31 +68,29 @@ bool is_balanced(const Indices& indices, double lean, const auto& number_at) {
 /// A rounding error is as often up as down, whatever the value and whatever the error beside it.
 /// The errors of a wrong formula follow one of these.
 bool is_random(const Evidence& evidence, Indices computed) {
-  const Comparison& comparison = evidence.comparison;
+  const Diff& diff = evidence.diff;
   const auto sign = [](double number) { return static_cast<double>((number > 0) - (number < 0)); };
   const auto up = [&](std::size_t index) {
-    return sign(comparison.got.real(index) - comparison.want.real(index));
+    return sign(diff.got.real(index) - diff.want.real(index));
   };
-  const auto outwards = [&](std::size_t index) {
-    return up(index) * sign(comparison.want.real(index));
-  };
+  const auto outwards = [&](std::size_t index) { return up(index) * sign(diff.want.real(index)); };
   if (!is_balanced(computed, 0.1, up) || !is_balanced(computed, 0.1, outwards)) return false;
 
   // A rounded operand serves a whole row or column of a product. Where the terms all have one sign,
   // that makes neighbours agree somewhat.
   const bool has_both_signs =
-      is_balanced(computed, 0.5, [&](std::size_t at) { return comparison.want.real(at); });
+      is_balanced(computed, 0.5, [&](std::size_t at) { return diff.want.real(at); });
   const double lean = has_both_signs ? 0.03 : 0.4;
   const auto differs_from = [&](const auto& other) {
     return is_balanced(computed, lean, [&](std::size_t at) { return up(at) * up(other(at)); }) &&
            is_balanced(computed, lean,
                        [&](std::size_t at) { return outwards(at) * outwards(other(at)); });
   };
-  for (const std::size_t stride : strides_of(comparison.shape)) {
-    const auto next = [&](std::size_t index) { return (index + stride) % comparison.size(); };
-    if (stride < comparison.size() && !differs_from(next)) return false;
+  for (const std::size_t stride : strides_of(diff.shape)) {
+    const auto next = [&](std::size_t index) { return (index + stride) % diff.size(); };
+    if (stride < diff.size() && !differs_from(next)) return false;
   }
-  const auto value = [&](std::size_t index) { return comparison.want.real(index); };
+  const auto value = [&](std::size_t index) { return diff.want.real(index); };
   std::ranges::sort(computed, {}, value);
   return differs_from([&](std::size_t index) {
     const auto larger = std::ranges::upper_bound(computed, value(index), {}, value);
@@ -103,16 +101,16 @@ bool is_random(const Evidence& evidence, Indices computed) {
 }  // namespace
 
 std::optional<NumberType> narrowed_to(const Evidence& evidence) {
-  const Comparison& comparison = evidence.comparison;
-  if (evidence.format.parts != 1 || comparison.mismatches() < 4) return {};
+  const Diff& diff = evidence.diff;
+  if (evidence.format.parts != 1 || diff.mismatches() < 4) return {};
   const auto fits = [&]<class Narrow>(Narrow) {
-    return visit_type(comparison.got.type, [&]<class T>(T) {
+    return visit_type(diff.got.type, [&]<class T>(T) {
       if constexpr (std::is_floating_point_v<T> && sizeof(Narrow) < sizeof(T)) {
         const auto is_narrowed = [&](std::size_t index) {
-          const auto narrow = static_cast<float>(static_cast<Narrow>(comparison.want.as<T>(index)));
-          return comparison.got.as<T>(index) == narrow;
+          const auto narrow = static_cast<float>(static_cast<Narrow>(diff.want.as<T>(index)));
+          return diff.got.as<T>(index) == narrow;
         };
-        return comparison.count_failing(is_narrowed, 0) == 0;
+        return diff.count_failing(is_narrowed, 0) == 0;
       }
       return false;
     });
@@ -123,7 +121,7 @@ std::optional<NumberType> narrowed_to(const Evidence& evidence) {
 }
 
 Answer test_rounding(const Evidence& evidence) {
-  const Comparison& comparison = evidence.comparison;
+  const Diff& diff = evidence.diff;
   const Format& format = evidence.format;
   if (format.is_integer()) return {};
   if (const std::optional<NumberType> type = narrowed_to(evidence)) {
@@ -134,14 +132,14 @@ Answer test_rounding(const Evidence& evidence) {
   }
 
   if (format.part_bytes() > 2 &&
-      comparison.would_all_match({.tolerance = {.absolute = format.least_normal}})) {
+      diff.would_all_match({.tolerance = {.absolute = format.least_normal}})) {
     return Diagnosis{evidence.subject("differs", "differ") + " only by a subnormal number",
                      "One side flushes subnormal numbers to zero, as fast math does. If that is "
                      "acceptable, allow an absolute error of that size."};
   }
-  const Tolerance usual = Tolerance::of(comparison.got.type);
-  if (comparison.rule.tolerance.nearby < usual.nearby &&
-      Comparison(comparison.got, comparison.want, comparison.shape, usual).mismatches() == 0) {
+  const Tolerance usual = Tolerance::of(diff.got.type);
+  if (diff.rule.tolerance.nearby < usual.nearby &&
+      Diff(diff.got, diff.want, diff.shape, usual).mismatches() == 0) {
     return Diagnosis{evidence.subject("is", "are") + " within the default tolerance",
                      "Another order of summation or a fused multiply-add does that. If it is "
                      "acceptable, use the default."};
@@ -152,9 +150,9 @@ Answer test_rounding(const Evidence& evidence) {
     return {};
 
   const double usual_size =
-      typical_size(computed, [&](std::size_t index) { return comparison.want[index]; });
+      typical_size(computed, [&](std::size_t index) { return diff.want[index]; });
   const double flushed =
-      format.least_normal * (comparison.got.type == NumberType::float16 ? 4 * format.epsilon : 1);
+      format.least_normal * (diff.got.type == NumberType::float16 ? 4 * format.epsilon : 1);
   const auto rule_for = [&](double share) {
     return Rule{.tolerance = {.relative = share, .absolute = flushed, .nearby = share},
                 .excuses_fills = true,
@@ -165,10 +163,10 @@ Answer test_rounding(const Evidence& evidence) {
     return evidence.misfits(rule_for(share), evidence.samples, evidence.samples).count() == 0;
   };
   double share = std::min(most, std::pow(10.0, std::ceil(std::log10(format.epsilon))));
-  while (share < most && !(fits_samples(share) && comparison.would_all_match(rule_for(share))))
+  while (share < most && !(fits_samples(share) && diff.would_all_match(rule_for(share))))
     share = std::min(most, share * 10);
-  if (share == most && !comparison.would_all_match(rule_for(most))) return {};
-  if (is_permutation(comparison)) return {};
+  if (share == most && !diff.would_all_match(rule_for(most))) return {};
+  if (is_permutation(diff)) return {};
   return Diagnosis{
       fmt::format("{} off by at most {:.2g} of the size of the data there, with no bias",
                   evidence.subject("is", "are"), share),
@@ -176,4 +174,4 @@ Answer test_rounding(const Evidence& evidence) {
       "does that. If it is acceptable, widen the tolerance."};
 }
 
-}  // namespace ferry::verify
+}  // namespace ferry::comparison

@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <array>
 
-#include "verify/cancellation.hpp"
-#include "verify/causes/causes.hpp"
+#include "compare/causes/causes.hpp"
+#include "compare/diff/cancellation.hpp"
 
-namespace ferry::verify {
+namespace ferry::comparison {
 namespace {
 
 using Constant = std::complex<double>;
@@ -39,8 +39,7 @@ std::optional<Constant> simplest(Constant estimate, const auto& fits) {
 std::optional<Constant> median(const Evidence& evidence, const auto& relation) {
   std::array<std::vector<double>, 2> parts;
   for (const std::size_t sample : evidence.samples) {
-    const Constant value(
-        relation(evidence.comparison.got[sample], evidence.comparison.want[sample]));
+    const Constant value(relation(evidence.diff.got[sample], evidence.diff.want[sample]));
     if (!is_finite(value)) continue;
     parts[0].push_back(value.real());
     parts[1].push_back(value.imag());
@@ -52,22 +51,21 @@ std::optional<Constant> median(const Evidence& evidence, const auto& relation) {
 
 /// `slack` gives the error that the fit allows at a sample. Any one sample fits some constant.
 bool is_beyond_chance(const Evidence& evidence, const auto& slack) {
-  const Comparison& comparison = evidence.comparison;
+  const Diff& diff = evidence.diff;
   double sum = 0;
   double most = 0;
   std::size_t beyond_rounding = 0;
   for (const std::size_t sample : evidence.samples) {
-    const auto effect =
-        static_cast<double>(std::abs(comparison.got[sample] - comparison.want[sample]));
-    const auto size = static_cast<double>(std::abs(comparison.want[sample]));
+    const auto effect = static_cast<double>(std::abs(diff.got[sample] - diff.want[sample]));
+    const auto size = static_cast<double>(std::abs(diff.want[sample]));
     const double bits = std::log2(effect / slack(size));
     if (!std::isfinite(bits) || bits < 0) continue;
     sum += bits;
     most = std::max(most, bits);
     beyond_rounding += effect > 4 * evidence.format.epsilon * size;
   }
-  const bool is_all = comparison.mismatches() == comparison.size();
-  return beyond_rounding * 4 > evidence.samples.size() && comparison.mismatches() > 2 &&
+  const bool is_all = diff.mismatches() == diff.size();
+  return beyond_rounding * 4 > evidence.samples.size() && diff.mismatches() > 2 &&
          sum - most >= (is_all ? 4 : convincing);
 }
 
@@ -100,10 +98,10 @@ Diagnosis plus(const Evidence& evidence, const std::string& offset) {
 
 /// The error that a fit leaves must be far below the error that it explains, or noise would fit.
 Answer test_floats(const Evidence& evidence) {
-  const Comparison& comparison = evidence.comparison;
+  const Diff& diff = evidence.diff;
   const Format& format = evidence.format;
-  const Tolerance& given = comparison.rule.tolerance;
-  const double usual = std::max(given.relative, Tolerance::of(comparison.got.type).relative);
+  const Tolerance& given = diff.rule.tolerance;
+  const double usual = std::max(given.relative, Tolerance::of(diff.got.type).relative);
   const double least_step = format.least_normal * format.epsilon;
   const double margin = evidence.may_be_drift() ? 32 : 4;
   const auto fits_samples = [&](const Rule& rule) {
@@ -133,17 +131,17 @@ Answer test_floats(const Evidence& evidence) {
     int tests = 0;
     const std::optional<Constant> found = simplest(*estimate, [&](Constant value) {
       return value != 0.0 && fits_samples(rule_for(value)) && ++tests <= 3 &&
-             comparison.would_all_match(rule_for(value));
+             diff.would_all_match(rule_for(value));
     });
-    return found || !comparison.would_all_match(rule_for(*estimate)) ? found : estimate;
+    return found || !diff.would_all_match(rule_for(*estimate)) ? found : estimate;
   };
 
   if (const std::optional<Constant> factor = fit(std::divides(), by_factor)) {
     const double share = by_factor(*factor).tolerance.relative * std::abs(*factor);
     // A sum that is twice too large is worth saying, though it is only one number.
     const double size = std::max(std::abs(*factor), 1 / std::abs(*factor));
-    const bool is_plain = comparison.size() == comparison.mismatches() && share < 1e-3 &&
-                          factor->imag() == 0 && size == std::round(size);
+    const bool is_plain = diff.size() == diff.mismatches() && share < 1e-3 && factor->imag() == 0 &&
+                          size == std::round(size);
     if (is_plain || is_beyond_chance(evidence, [&](double want) { return share * want; }))
       return times(evidence, *factor);
   }
@@ -165,16 +163,16 @@ std::uint64_t inverse_of_odd(std::uint64_t odd) {
 /// Integers wrap round, and a fraction of one is rounded either way.
 template <class T>
 Answer test_integers(const Evidence& evidence) {
-  const Comparison& comparison = evidence.comparison;
+  const Diff& diff = evidence.diff;
   const auto all_fit = [&](const auto& fits) {
-    const auto test = [fits, got = comparison.got, want = comparison.want](std::size_t index) {
+    const auto test = [fits, got = diff.got, want = diff.want](std::size_t index) {
       return fits(got.as<T>(index), want.as<T>(index));
     };
-    return std::ranges::all_of(evidence.samples, test) && comparison.count_failing(test, 0) == 0;
+    return std::ranges::all_of(evidence.samples, test) && diff.count_failing(test, 0) == 0;
   };
   const auto bits = [](T value) { return static_cast<std::uint64_t>(value); };
-  const auto got = [&](std::size_t index) { return bits(comparison.got.as<T>(index)); };
-  const auto want = [&](std::size_t index) { return bits(comparison.want.as<T>(index)); };
+  const auto got = [&](std::size_t index) { return bits(diff.got.as<T>(index)); };
+  const auto want = [&](std::size_t index) { return bits(diff.want.as<T>(index)); };
   using Signed = std::make_signed_t<T>;
   if (!is_beyond_chance(evidence, [](double) { return 0.25; })) return {};
 
@@ -199,8 +197,8 @@ Answer test_integers(const Evidence& evidence) {
   if (is_plain && fits_with(1, offset)) return plus(evidence, std::to_string(short_offset));
 
   const std::size_t largest = std::ranges::max(
-      evidence.samples, {}, [&](std::size_t at) { return std::abs(comparison.want[at]); });
-  const Constant estimate(comparison.got[largest] / comparison.want[largest]);
+      evidence.samples, {}, [&](std::size_t at) { return std::abs(diff.want[at]); });
+  const Constant estimate(diff.got[largest] / diff.want[largest]);
   if (!is_finite(estimate) || !is_beyond_chance(evidence, [](double) { return 2.0; })) return {};
   const std::optional<Constant> fraction = simplest(estimate, [&](Constant value) {
     return all_fit([by = value.real()](T rounded, T wanted) {
@@ -215,8 +213,8 @@ Answer test_integers(const Evidence& evidence) {
 }  // namespace
 
 Answer test_scaled(const Evidence& evidence) {
-  if (evidence.comparison.got.type == NumberType::boolean) return {};
-  const Answer answer = visit_type(evidence.comparison.got.type, [&]<class T>(T) {
+  if (evidence.diff.got.type == NumberType::boolean) return {};
+  const Answer answer = visit_type(evidence.diff.got.type, [&]<class T>(T) {
     if constexpr (std::is_integral_v<T>) {
       return test_integers<T>(evidence);
     } else {
@@ -227,4 +225,4 @@ Answer test_scaled(const Evidence& evidence) {
   return answer && !test_byte_order(evidence) ? answer : Answer();
 }
 
-}  // namespace ferry::verify
+}  // namespace ferry::comparison

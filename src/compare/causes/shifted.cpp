@@ -2,12 +2,12 @@
 #include <array>
 #include <set>
 
+#include "compare/causes/causes.hpp"
+#include "compare/causes/moves.hpp"
 #include "core/arithmetic.hpp"
 #include "core/thread_pool.hpp"
-#include "verify/causes/causes.hpp"
-#include "verify/moves.hpp"
 
-namespace ferry::verify {
+namespace ferry::comparison {
 namespace {
 
 /// Says that got[at] is want[at + offsets], with the array seen as `shape`.
@@ -111,8 +111,7 @@ Indices choose_probes(const Evidence& evidence, std::size_t most) {
 
 class ShiftSearch {
  public:
-  explicit ShiftSearch(const Evidence& evidence)
-      : evidence_(evidence), comparison_(evidence.comparison) {}
+  explicit ShiftSearch(const Evidence& evidence) : evidence_(evidence), diff_(evidence.diff) {}
 
   Answer run() {
     if (evidence_.weight() == 0) return {};
@@ -129,20 +128,20 @@ class ShiftSearch {
     const auto consider = [&](const Shape& shape) {
       for (const bool may_wrap : {true, false}) {
         Shift shift = Shift::between(probe, from, shape, may_wrap);
-        if (!may_wrap && shift.kept() * 4 < comparison_.size()) continue;
+        if (!may_wrap && shift.kept() * 4 < diff_.size()) continue;
         if (!evidence_.suggests([&](std::size_t index) { return shift.source(index); })) continue;
         return shifts.push_back(std::move(shift));
       }
     };
-    if (comparison_.shape.size() > 1) consider(comparison_.shape);
-    consider({comparison_.size()});
+    if (diff_.shape.size() > 1) consider(diff_.shape);
+    consider({diff_.size()});
   }
 
   /// Short shifts, which are found however common the values are.
   std::vector<Shift> look_along_axes() const {
     constexpr std::size_t reach = 32;
-    const std::size_t size = comparison_.size();
-    const Indices strides = strides_of(comparison_.shape);
+    const std::size_t size = diff_.size();
+    const Indices strides = strides_of(diff_.shape);
     std::vector<Shift> shifts;
     for (const std::size_t probe : choose_probes(evidence_, 6)) {
       Indices places;
@@ -163,20 +162,20 @@ class ShiftSearch {
 
   /// Wherever want has a probe's value. A common value is followed only so often.
   std::vector<Shift> look_everywhere() const {
-    const std::size_t size = comparison_.size();
+    const std::size_t size = diff_.size();
     const std::size_t most_hits = std::max<std::size_t>((1 << 15) / divide_up(size, chunk), 1);
     const Indices probes = choose_probes(evidence_, size > 64 * chunk ? 2 : 6);
     Rule rule = evidence_.moved_rule;
     rule.tolerance.nearby = 0;
     std::vector<std::vector<std::byte>> values;
     for (const std::size_t probe : probes)
-      values.push_back(repeat(comparison_.got.element(probe), std::min(chunk, size)));
+      values.push_back(repeat(diff_.got.element(probe), std::min(chunk, size)));
     std::vector<std::vector<Shift>> found(divide_up(size, chunk));
     parallel_pieces(size, chunk, [&](std::size_t first, std::size_t last) {
       Bitmap misfits(last - first);
       for (std::size_t i = 0; i < probes.size(); ++i) {
-        mark(rule, comparison_.got.type, values[i].data(), comparison_.want.at(first),
-             misfits.size(), misfits.words());
+        mark(rule, diff_.got.type, values[i].data(), diff_.want.at(first), misfits.size(),
+             misfits.words());
         const bool is_near = first < probes[i] + 2 * chunk && probes[i] < last + 2 * chunk;
         std::size_t left = is_near ? std::max<std::size_t>(most_hits, 1024) : most_hits;
         std::vector<Shift>& shifts = found[first / chunk];
@@ -211,7 +210,7 @@ class ShiftSearch {
   }
 
   Answer test_vacating(const std::vector<Shift>& shifts) const {
-    if (comparison_.mismatches() <= 2) return {};
+    if (diff_.mismatches() <= 2) return {};
     for (std::size_t tests = 0; const Shift& shift : shifts) {
       const double weight =
           evidence_.weight([&](std::size_t index) { return shift.source(index).has_value(); });
@@ -253,15 +252,14 @@ class ShiftSearch {
         static_cast<std::size_t>(std::ranges::count_if(evidence_.samples, is_vacated));
     // Unless that border has not moved with the rest, but holds what it did.
     const auto is_vacated_and_right = [&](std::size_t index) {
-      return is_vacated(index) && !comparison_.wrong[index];
+      return is_vacated(index) && !diff_.wrong[index];
     };
     const bool has_still_border =
         inside == Fit::all &&
-        std::ranges::any_of(std::array{std::size_t{0}, comparison_.size() - 1},
-                            is_vacated_and_right);
+        std::ranges::any_of(std::array{std::size_t{0}, diff_.size() - 1}, is_vacated_and_right);
     if (!has_still_border && test_scaled(evidence_)) return true;
     if (inside != Fit::all && vacated * 3 > evidence_.samples.size()) return true;
-    return vacated * 4 >= evidence_.samples.size() && is_permutation(comparison_);
+    return vacated * 4 >= evidence_.samples.size() && is_permutation(diff_);
   }
 
   static constexpr std::size_t most_tests = 4;  // Each may read both arrays.
@@ -270,7 +268,7 @@ class ShiftSearch {
       "or an inclusive scan for an exclusive one.";
 
   const Evidence& evidence_;
-  const Comparison& comparison_;
+  const Diff& diff_;
   std::set<std::vector<std::ptrdiff_t>> tested_;
 };
 
@@ -278,4 +276,4 @@ class ShiftSearch {
 
 Answer test_shifted(const Evidence& evidence) { return ShiftSearch(evidence).run(); }
 
-}  // namespace ferry::verify
+}  // namespace ferry::comparison

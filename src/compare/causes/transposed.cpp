@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <numeric>
 
-#include "verify/causes/causes.hpp"
-#include "verify/moves.hpp"
+#include "compare/causes/causes.hpp"
+#include "compare/causes/moves.hpp"
 
-namespace ferry::verify {
+namespace ferry::comparison {
 namespace {
 
 constexpr std::size_t most_axes = 8;  // Their orders number 40,320.
@@ -32,7 +32,7 @@ Reading permutation(const Shape& shape, const Axes& axes) {
 class OrderSearch {
  public:
   explicit OrderSearch(const Evidence& evidence)
-      : evidence_(evidence), shape_(evidence.comparison.shape), weight_(evidence.weight()) {}
+      : evidence_(evidence), shape_(evidence.diff.shape), weight_(evidence.weight()) {}
 
   Answer run() {
     if (weight_ == 0) return {};
@@ -55,7 +55,7 @@ class OrderSearch {
                                           {0, strides_of(reading.extents)},
                                           {0, reading.strides}});
     const bool is_part = fit == Fit::mismatches && basis == Basis::given &&
-                         evidence_.comparison.mismatches() > 2 && weight_ >= spent + convincing;
+                         evidence_.diff.mismatches() > 2 && weight_ >= spent + convincing;
     if (fit != Fit::all && !is_part) return;
     answer_ = describe();
     if (is_part) answer_->particulars += ", in " + evidence_.subject() + " only";
@@ -122,7 +122,7 @@ class OrderSearch {
   }
 
   void try_flat() {
-    const std::size_t size = evidence_.comparison.size();
+    const std::size_t size = evidence_.diff.size();
     const Indices factors = divisors(size);
     for (const std::size_t rows : factors) consider({rows, size / rows}, {1, 0}, Basis::guessed);
     for (const std::size_t outer : factors) {
@@ -147,4 +147,4 @@ class OrderSearch {
 
 Answer test_transposed(const Evidence& evidence) { return OrderSearch(evidence).run(); }
 
-}  // namespace ferry::verify
+}  // namespace ferry::comparison

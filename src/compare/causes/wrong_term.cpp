@@ -2,30 +2,30 @@
 // outer product, in which error[i][j] * error[p][q] equals error[i][q] * error[p][j].
 #include <algorithm>
 
-#include "verify/causes/causes.hpp"
+#include "compare/causes/causes.hpp"
 
-namespace ferry::verify {
+namespace ferry::comparison {
 namespace {
 
 /// The errors of an array, seen as a batch of matrices.
 class ErrorMatrices {
  public:
   ErrorMatrices(const Evidence& evidence, std::size_t rows, std::size_t columns)
-      : evidence_(evidence), comparison_(evidence.comparison), rows_(rows), columns_(columns) {}
+      : evidence_(evidence), diff_(evidence.diff), rows_(rows), columns_(columns) {}
 
   bool are_outer_products() const {
     if (std::min(rows_, columns_) < 3 || !is_promising()) return false;
     std::vector<Matrix> matrices;
-    for (std::size_t first = 0; first < comparison_.size(); first += rows_ * columns_)
+    for (std::size_t first = 0; first < diff_.size(); first += rows_ * columns_)
       matrices.push_back(matrix_from(first));
     const auto fits = [&](std::size_t index) {
       const auto [pivot, typical_size] = matrices[index / (rows_ * columns_)];
-      const double size = comparison_.deviations[index].want + typical_size;
+      const double size = diff_.deviations[index].want + typical_size;
       // The prediction has the rounding errors of three other elements in it.
       const double allowed = 2 * evidence_.slack * size + 1e-9 * std::abs(error_at(index));
       return std::abs(error_at(index) - predict(index, pivot)) <= allowed;
     };
-    return comparison_.count_failing(fits, 0) == 0;
+    return diff_.count_failing(fits, 0) == 0;
   }
 
  private:
@@ -35,7 +35,7 @@ class ErrorMatrices {
   };
 
   double error_at(std::size_t index) const {
-    return comparison_.got.real(index) - comparison_.want.real(index);
+    return diff_.got.real(index) - diff_.want.real(index);
   }
 
   /// The error at `index`, from the other corners of the rectangle that it spans with `pivot`.
@@ -53,7 +53,7 @@ class ErrorMatrices {
       const std::size_t row = sample / columns_ % rows_;
       const std::size_t far_row = sample / columns_ - row + (row + rows_ / 2) % rows_;
       const std::size_t pivot = far_row * columns_ + (sample + columns_ / 2) % columns_;
-      if (!comparison_.wrong[pivot]) continue;
+      if (!diff_.wrong[pivot]) continue;
       ++tested;
       // Errors that are constant along a row or a column are an offset, and no product.
       const std::size_t across = pivot % columns_ - sample % columns_;
@@ -73,8 +73,8 @@ class ErrorMatrices {
     double greatest = 0;
     std::vector<double> sizes;
     for (std::size_t index = first, rank = 0; index < first + rows_ * columns_; ++index) {
-      if (!comparison_.wrong[index]) continue;
-      const Deviation deviation = comparison_.deviations[index];
+      if (!diff_.wrong[index]) continue;
+      const Deviation deviation = diff_.deviations[index];
       if (rank++ % step == 0 && std::isfinite(deviation.want)) sizes.push_back(deviation.want);
       if (deviation.error > greatest) {
         greatest = deviation.error;
@@ -85,7 +85,7 @@ class ErrorMatrices {
   }
 
   const Evidence& evidence_;
-  const Comparison& comparison_;
+  const Diff& diff_;
   std::size_t rows_;
   std::size_t columns_;
 };
@@ -94,8 +94,8 @@ class ErrorMatrices {
 
 Answer test_wrong_term(const Evidence& evidence) {
   if (evidence.format.parts != 1) return {};
-  const Shape& shape = evidence.comparison.shape;
-  const std::size_t size = evidence.comparison.size();
+  const Shape& shape = evidence.diff.shape;
+  const std::size_t size = evidence.diff.size();
   const bool is_flat = row_length(shape) == size;
   for (const std::size_t columns : is_flat ? divisors(size) : Indices{row_length(shape)}) {
     const bool is_batch = !is_flat && shape.size() > 2 && shape[shape.size() - 1] == columns;
@@ -111,4 +111,4 @@ Answer test_wrong_term(const Evidence& evidence) {
   return {};
 }
 
-}  // namespace ferry::verify
+}  // namespace ferry::comparison

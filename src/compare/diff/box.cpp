@@ -1,4 +1,4 @@
-#include "verify/region.hpp"
+#include "compare/diff/box.hpp"
 
 #include <fmt/format.h>
 
@@ -9,7 +9,7 @@
 
 #include "core/text.hpp"
 
-namespace ferry::verify {
+namespace ferry::comparison {
 
 Indices strides_of(const Shape& shape) {
   Indices strides(shape.size(), 1);
@@ -146,4 +146,4 @@ std::string describe(const Box& box, const Shape& shape) {
   return join(sides);
 }
 
-}  // namespace ferry::verify
+}  // namespace ferry::comparison

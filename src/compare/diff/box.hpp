@@ -7,7 +7,7 @@
 #include "core/bitmap.hpp"
 
 // Places in a row-major array, and words for them.
-namespace ferry::verify {
+namespace ferry::comparison {
 
 using Indices = std::vector<std::size_t>;
 using Box = std::vector<Interval>;
@@ -42,4 +42,4 @@ std::string format_place(std::size_t index, const Shape& shape);
 /// "rows 992 to 999, column 0". Empty for the whole array.
 std::string describe(const Box& box, const Shape& shape);
 
-}  // namespace ferry::verify
+}  // namespace ferry::comparison

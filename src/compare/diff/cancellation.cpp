@@ -1,15 +1,15 @@
-#include "verify/cancellation.hpp"
+#include "compare/diff/cancellation.hpp"
 
 #include <array>
 #include <atomic>
 #include <bit>
 
+#include "compare/diff/diff.hpp"
+#include "compare/diff/noise.hpp"
 #include "core/poison.hpp"
 #include "core/thread_pool.hpp"
-#include "verify/comparison.hpp"
-#include "verify/noise.hpp"
 
-namespace ferry::verify {
+namespace ferry::comparison {
 namespace {
 
 /// Whether a Poisson count with this mean gets so high less than once in 8,000 times, by Chernoff's
@@ -186,4 +186,4 @@ Bitmap find_cancellations(const Numbers& got, const Numbers& want, const Shape& 
   return CancellationSearch(got, want, shape, tolerance).run(suspects);
 }
 
-}  // namespace ferry::verify
+}  // namespace ferry::comparison

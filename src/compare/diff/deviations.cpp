@@ -1,6 +1,6 @@
-#include "verify/deviations.hpp"
+#include "compare/diff/deviations.hpp"
 
-namespace ferry::verify {
+namespace ferry::comparison {
 namespace {
 
 double magnitude(double number) { return std::abs(number); }
@@ -51,4 +51,4 @@ double median_of(std::vector<double> values) {
   return *middle;
 }
 
-}  // namespace ferry::verify
+}  // namespace ferry::comparison

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "verify/numbers.hpp"
-#include "verify/region.hpp"
+#include "compare/diff/box.hpp"
+#include "compare/diff/numbers.hpp"
 
-namespace ferry::verify {
+namespace ferry::comparison {
 
 /// One element of a comparison, in magnitudes.
 struct Deviation {
@@ -58,4 +58,4 @@ class Sentinels {
 /// The upper median, or zero of no values.
 double median_of(std::vector<double> values);
 
-}  // namespace ferry::verify
+}  // namespace ferry::comparison

@@ -1,14 +1,14 @@
-#include "verify/comparison.hpp"
+#include "compare/diff/diff.hpp"
 
 #include <algorithm>
 #include <array>
 #include <atomic>
 
+#include "compare/diff/cancellation.hpp"
 #include "core/arithmetic.hpp"
 #include "core/thread_pool.hpp"
-#include "verify/cancellation.hpp"
 
-namespace ferry::verify {
+namespace ferry::comparison {
 namespace {
 
 /// Subnormal numbers have too few digits for a relative tolerance, so they get that of the least
@@ -20,8 +20,8 @@ Tolerance with_subnormals(Tolerance tolerance, NumberType type) {
 
 }  // namespace
 
-Comparison::Comparison(const Numbers& got_numbers, const Numbers& want_numbers,
-                       const Shape& want_shape, const Tolerance& tolerance)
+Diff::Diff(const Numbers& got_numbers, const Numbers& want_numbers, const Shape& want_shape,
+           const Tolerance& tolerance)
     : got(got_numbers),
       want(want_numbers),
       deviations(got, want),
@@ -44,8 +44,7 @@ Comparison::Comparison(const Numbers& got_numbers, const Numbers& want_numbers,
   }
 }
 
-std::vector<Comparison::Chunk> Comparison::mark_plainly(const Tolerance& tolerance,
-                                                        Bitmap& bits) const {
+std::vector<Diff::Chunk> Diff::mark_plainly(const Tolerance& tolerance, Bitmap& bits) const {
   Rule plain{with_subnormals(tolerance, got.type)};
   plain.tolerance.relative = std::max(tolerance.relative, tolerance.nearby);
   plain.tolerance.nearby = 0;
@@ -63,7 +62,7 @@ std::vector<Comparison::Chunk> Comparison::mark_plainly(const Tolerance& toleran
   return chunks;
 }
 
-void Comparison::excuse_cancellations(const Tolerance& tolerance, std::vector<Chunk>& chunks) {
+void Diff::excuse_cancellations(const Tolerance& tolerance, std::vector<Chunk>& chunks) {
   if (excuse(find_cancellations(got, want, shape, tolerance, wrong), chunks) == 0) return;
   // What is excused rests on statistics of the elements that match, which a wider tolerance could
   // tip the other way. So whatever a narrower default excuses is excused too. Arrays that were
@@ -82,7 +81,7 @@ void Comparison::excuse_cancellations(const Tolerance& tolerance, std::vector<Ch
   }
 }
 
-std::size_t Comparison::excuse(const Bitmap& bits, std::vector<Chunk>& chunks) {
+std::size_t Diff::excuse(const Bitmap& bits, std::vector<Chunk>& chunks) {
   std::atomic<std::size_t> cleared = 0;
   std::atomic<std::size_t> left = 0;
   parallel_pieces(size(), chunk, [&](std::size_t first, std::size_t last) {
@@ -109,7 +108,7 @@ std::size_t Comparison::excuse(const Bitmap& bits, std::vector<Chunk>& chunks) {
   return left;
 }
 
-std::size_t Comparison::nth_wrong(std::size_t rank) const {
+std::size_t Diff::nth_wrong(std::size_t rank) const {
   const auto holder = std::ranges::upper_bound(before_chunk_, rank) - 1;
   rank -= *holder;
   for (auto first = static_cast<std::size_t>(holder - before_chunk_.begin()) * chunk;;
@@ -124,7 +123,7 @@ std::size_t Comparison::nth_wrong(std::size_t rank) const {
   }
 }
 
-std::size_t Comparison::worst() const {
+std::size_t Diff::worst() const {
   const std::size_t end = std::min(size(), (worst_chunk_ + 1) * chunk);
   std::size_t worst = 0;
   long double greatest = -1;
@@ -138,8 +137,8 @@ std::size_t Comparison::worst() const {
   return worst;
 }
 
-std::size_t Comparison::sum_chunks(
-    const std::function<std::size_t(std::size_t, std::size_t)>& count, std::size_t limit) const {
+std::size_t Diff::sum_chunks(const std::function<std::size_t(std::size_t, std::size_t)>& count,
+                             std::size_t limit) const {
   std::atomic<std::size_t> sum = 0;
   parallel_pieces(size(), chunk, [&](std::size_t first, std::size_t last) {
     if (sum <= limit && before_chunk_[first / chunk] != before_chunk_[first / chunk + 1])
@@ -148,7 +147,7 @@ std::size_t Comparison::sum_chunks(
   return sum;
 }
 
-bool Comparison::would_match(const Rule& other, std::size_t first, const std::byte* values) const {
+bool Diff::would_match(const Rule& other, std::size_t first, const std::byte* values) const {
   const std::size_t count = std::min(chunk, size() - first);
   std::array<std::uint64_t, chunk / 64> words{};
   mark(other, got.type, values, want.at(first), count, words.data());
@@ -158,11 +157,11 @@ bool Comparison::would_match(const Rule& other, std::size_t first, const std::by
   return left == 0;
 }
 
-bool Comparison::would_all_match(const Rule& other) const {
+bool Diff::would_all_match(const Rule& other) const {
   const auto fails = [&](std::size_t first, std::size_t) {
     return would_match(other, first, got.at(first)) ? 0U : 1U;
   };
   return sum_chunks(fails, 0) == 0;
 }
 
-}  // namespace ferry::verify
+}  // namespace ferry::comparison

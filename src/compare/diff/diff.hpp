@@ -3,12 +3,12 @@
 #include <bit>
 #include <functional>
 
+#include "compare/diff/deviations.hpp"
+#include "compare/diff/marks.hpp"
+#include "compare/diff/numbers.hpp"
 #include "core/bitmap.hpp"
-#include "verify/deviations.hpp"
-#include "verify/marks.hpp"
-#include "verify/numbers.hpp"
 
-namespace ferry::verify {
+namespace ferry::comparison {
 
 /// Elements that a thread takes at a time.
 constexpr std::size_t chunk = std::size_t{1} << 15;
@@ -20,10 +20,10 @@ void for_each_bit(std::uint64_t word, std::size_t first, const auto& visit) {
 }
 
 /// Which elements of two equally long arrays differ. It borrows both.
-class Comparison {
+class Diff {
  public:
-  Comparison(const Numbers& got_numbers, const Numbers& want_numbers, const Shape& want_shape,
-             const Tolerance& tolerance);
+  Diff(const Numbers& got_numbers, const Numbers& want_numbers, const Shape& want_shape,
+       const Tolerance& tolerance);
 
   std::size_t size() const { return want.count; }
   std::size_t mismatches() const { return before_chunk_.back(); }
@@ -79,4 +79,4 @@ class Comparison {
   std::size_t excused_ = 0;
 };
 
-}  // namespace ferry::verify
+}  // namespace ferry::comparison

@@ -1,9 +1,9 @@
-#include "verify/local_scale.hpp"
+#include "compare/diff/local_scale.hpp"
 
 #include <array>
 #include <cfloat>
 
-namespace ferry::verify {
+namespace ferry::comparison {
 namespace {
 
 constexpr std::size_t most_neighbours = 32;
@@ -207,4 +207,4 @@ double LocalScale::support(std::size_t index, const Neighbours& in_row, const Ne
   return votes < quorum ? NAN : static_cast<double>(ayes) / static_cast<double>(votes);
 }
 
-}  // namespace ferry::verify
+}  // namespace ferry::comparison

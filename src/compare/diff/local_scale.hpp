@@ -1,8 +1,8 @@
 #pragma once
 
-#include "verify/deviations.hpp"
+#include "compare/diff/deviations.hpp"
 
-namespace ferry::verify {
+namespace ferry::comparison {
 
 /// Tells how large an element would be if its terms had not cancelled, from the elements around it.
 ///
@@ -53,4 +53,4 @@ class LocalScale {
   double median_ = 0;
 };
 
-}  // namespace ferry::verify
+}  // namespace ferry::comparison

@@ -1,20 +1,20 @@
-#include "verify/marks.hpp"
+#include "compare/diff/marks.hpp"
 
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <limits>
 
+#include "compare/diff/numbers.hpp"
 #include "core/poison.hpp"
-#include "verify/numbers.hpp"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "verify/marks.cpp"
+#define HWY_TARGET_INCLUDE "compare/diff/marks.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
-namespace ferry::verify::HWY_NAMESPACE {
+namespace ferry::comparison::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
 constexpr std::size_t run = 64;  // The elements of one word.
@@ -353,11 +353,11 @@ void mark_any(const Rule& rule, NumberType type, const std::byte* got, const std
   });
 }
 
-}  // namespace ferry::verify::HWY_NAMESPACE
+}  // namespace ferry::comparison::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace ferry::verify {
+namespace ferry::comparison {
 
 HWY_EXPORT(mark_any);
 
@@ -366,5 +366,5 @@ void mark(const Rule& rule, NumberType type, const std::byte* got, const std::by
   HWY_DYNAMIC_DISPATCH(mark_any)(rule, type, got, want, count, words, greatest);
 }
 
-}  // namespace ferry::verify
+}  // namespace ferry::comparison
 #endif

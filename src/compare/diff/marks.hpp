@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <ferry/compare.hpp>
 
-namespace ferry::verify {
+namespace ferry::comparison {
 
 /// When an element counts as right. An integer does only when it is equal.
 ///
@@ -35,4 +35,4 @@ inline bool is_worse(long double error, long double other) {
   return !std::isnan(other) && (std::isnan(error) || error > other);
 }
 
-}  // namespace ferry::verify
+}  // namespace ferry::comparison

@@ -1,10 +1,10 @@
-#include "verify/noise.hpp"
+#include "compare/diff/noise.hpp"
 
 #include <array>
 
-#include "verify/cancellation.hpp"
+#include "compare/diff/cancellation.hpp"
 
-namespace ferry::verify {
+namespace ferry::comparison {
 namespace {
 
 double sign(double number) { return static_cast<double>((number > 0) - (number < 0)); }
@@ -191,4 +191,4 @@ Noise measure_noise(const Numbers& got, const Numbers& want, const Shape& shape,
   return NoiseSurvey(got, want, scale, survey, nearby).run(shape);
 }
 
-}  // namespace ferry::verify
+}  // namespace ferry::comparison

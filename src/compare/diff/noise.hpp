@@ -1,8 +1,8 @@
 #pragma once
 
-#include "verify/local_scale.hpp"
+#include "compare/diff/local_scale.hpp"
 
-namespace ferry::verify {
+namespace ferry::comparison {
 
 /// A sample of the elements, which is larger where few show a rounding error, as among masks.
 Indices take_survey(const Deviations& deviations, double nearby);
@@ -25,4 +25,4 @@ struct Noise {
 Noise measure_noise(const Numbers& got, const Numbers& want, const Shape& shape,
                     const LocalScale& scale, const Indices& survey, double nearby);
 
-}  // namespace ferry::verify
+}  // namespace ferry::comparison

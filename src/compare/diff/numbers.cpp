@@ -1,4 +1,4 @@
-#include "verify/numbers.hpp"
+#include "compare/diff/numbers.hpp"
 
 #include <algorithm>
 #include <array>
@@ -46,10 +46,10 @@ Half::operator float() const {
 
 BFloat16::operator float() const { return std::bit_cast<float>(std::uint32_t{bits} << 16); }
 
-std::string to_string(NumberType type) { return std::string(verify::format_of(type).name); }
+std::string to_string(NumberType type) { return std::string(comparison::format_of(type).name); }
 
 Tolerance Tolerance::of(NumberType type) {
-  const verify::Format& format = verify::format_of(type);
+  const comparison::Format& format = comparison::format_of(type);
   if (format.is_integer()) return exact();
   const double share = type == NumberType::float16    ? 2e-3
                        : type == NumberType::bfloat16 ? 1.6e-2
@@ -58,7 +58,7 @@ Tolerance Tolerance::of(NumberType type) {
   return {.relative = share};
 }
 
-namespace verify {
+namespace comparison {
 namespace {
 
 // In the order of NumberType.
@@ -196,5 +196,5 @@ std::string format_value(Value value, NumberType type) {
                      format_part(std::abs(value.imag()), type));
 }
 
-}  // namespace verify
+}  // namespace comparison
 }  // namespace ferry

@@ -12,7 +12,7 @@
 #include "core/element.hpp"
 
 // Arrays of numbers whose type is known only at run time.
-namespace ferry::verify {
+namespace ferry::comparison {
 
 /// Holds a value of any NumberType exactly.
 using Value = std::complex<long double>;
@@ -111,4 +111,4 @@ inline double modulus(std::complex<double> number) {
 /// The shortest text that reads back as `value` in `type`.
 std::string format_value(Value value, NumberType type);
 
-}  // namespace ferry::verify
+}  // namespace ferry::comparison

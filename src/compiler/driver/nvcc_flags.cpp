@@ -1,4 +1,4 @@
-#include "tools/nvcc_flags.hpp"
+#include "compiler/driver/nvcc_flags.hpp"
 
 #include <algorithm>
 #include <array>
@@ -9,11 +9,11 @@
 #include "core/text.hpp"
 #include "source/system_headers.hpp"
 
-namespace ferry::tools {
+namespace ferry::compiler {
 namespace fs = std::filesystem;
 namespace {
 
-using Language = source::Translation::Language;
+using Language = Translation::Language;
 using Goal = BuildRequest::Goal;
 using Text = const std::string&;
 
@@ -188,7 +188,7 @@ constexpr std::array nvcc_options{
     Option{"-o --output-file", may_be_attached, set<&BuildRequest::output>},
     Option{"-odir --output-directory", follows, set<&BuildRequest::object_folder>},
     Option{"-run --run", none, [](Parser& p, Text) { p.request.runs = true; }},
-    Option{"--check", none, [](Parser& p, Text) { p.request.build = source::Build::checked; }},
+    Option{"--check", none, [](Parser& p, Text) { p.request.build = Build::checked; }},
     Option{"-ccbin --compiler-bindir", follows, set<&BuildRequest::compiler>},
     Option{"-std --std", follows, set<&BuildRequest::standard>},
     Option{"-x --x", follows, call<&Parser::set_language>},
@@ -284,4 +284,4 @@ BuildRequest parse_nvcc_flags(const std::vector<std::string>& arguments) {
   return parser.finish();
 }
 
-}  // namespace ferry::tools
+}  // namespace ferry::compiler

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "source/host_compiler.hpp"
+#include "compiler/host_compiler.hpp"
 
-namespace ferry::tools {
+namespace ferry::compiler {
 
 /// What an nvcc command line asks for.
 struct BuildRequest {
@@ -15,7 +15,7 @@ struct BuildRequest {
   /// A source, or else something for the linker, whose order matters.
   struct Input {
     std::string text;
-    std::optional<source::Translation::Language> language{};
+    std::optional<Translation::Language> language{};
   };
 
   Goal goal = Goal::link;
@@ -23,13 +23,13 @@ struct BuildRequest {
   std::string output;
   std::string object_folder;
   bool runs = false;
-  source::Build build = source::Build::plain;
+  Build build = Build::plain;
   std::string compiler;
   std::vector<std::string> include_dirs;
   std::vector<std::string> defines;
   std::vector<std::string> host_flags;
   std::string standard;
-  int architecture = source::default_architecture;
+  int architecture = default_architecture;
   bool links_opencl = false;
   bool links_cnrt = false;
 
@@ -43,4 +43,4 @@ struct BuildRequest {
 /// a GPU's code, and CUDA's own headers and libraries, are passed over.
 BuildRequest parse_nvcc_flags(const std::vector<std::string>& arguments);
 
-}  // namespace ferry::tools
+}  // namespace ferry::compiler

@@ -1,4 +1,4 @@
-#include "tools/program_build.hpp"
+#include "compiler/driver/program_build.hpp"
 
 #include <sys/stat.h>
 
@@ -8,14 +8,15 @@
 
 #include "core/arithmetic.hpp"
 #include "core/fail.hpp"
+#include "core/installation.hpp"
 #include "core/text.hpp"
 #include "source/system_headers.hpp"
 
-namespace ferry::tools {
+namespace ferry::compiler {
 namespace fs = std::filesystem;
 namespace {
 
-using Language = source::Translation::Language;
+using Language = Translation::Language;
 
 /// The system's headers have to see these. Any other comes after CUDA's header, which it could
 /// harm.
@@ -51,11 +52,11 @@ void require_checked(const fs::path& input) {
   }
 }
 
-/// The system's OpenCL, behind the functions of standins/opencl/.
-std::vector<std::string> opencl_inputs(source::Build build) {
+/// The system's OpenCL, behind the functions of sdk/opencl/.
+std::vector<std::string> opencl_inputs(Build build) {
   std::string wrapped = "clGetDeviceIDs clCreateContextFromType";
-  std::vector<std::string> inputs{source::sim_folder() / "libferry_opencl.a", "-l:libOpenCL.so.1"};
-  if (build == source::Build::checked) {
+  std::vector<std::string> inputs{sim_folder() / "libferry_opencl.a", "-l:libOpenCL.so.1"};
+  if (build == Build::checked) {
     wrapped +=
         " clEnqueueNDRangeKernel clEnqueueTask clFlush clReleaseCommandQueue "
         "clFinish clWaitForEvents clGetEventInfo "
@@ -117,12 +118,15 @@ std::vector<std::string> ProgramBuild::flags_for(Language language) const {
   return flags;
 }
 
-source::Translation ProgramBuild::translation_of(const Source& source,
-                                                 const TemporaryFolder& scratch) const {
+Translation ProgramBuild::translation_of(const Source& source,
+                                         const TemporaryFolder& scratch) const {
   const source::Unit& unit = source.unit;
-  source::Translation translation{
-      source.language, source::Product::program,    unit.name(),
-      unit.text(),     unit.write_headers(scratch), flags_for(source.language)};
+  Translation translation{source.language,
+                          Product::program,
+                          unit.name(),
+                          unit.text(),
+                          unit.write_headers(scratch),
+                          flags_for(source.language)};
   translation.architecture = request_.architecture;
   // For a header that is named through a macro.
   translation.flags.insert(translation.flags.end(),
@@ -144,9 +148,8 @@ std::vector<std::string> ProgramBuild::headers_of(const Source& source) const {
 
 ProgramBuild::Object ProgramBuild::compile(const Source& source) const try {
   const TemporaryFolder scratch;
-  const source::Translation translation = translation_of(source, scratch);
-  const source::Preprocessed preprocessed =
-      compiler_.preprocess(translation, scratch.path() / "unit.src");
+  const Translation translation = translation_of(source, scratch);
+  const Preprocessed preprocessed = compiler_.preprocess(translation, scratch.path() / "unit.src");
   // An object has the working directory, for debuggers, and may have the source with its comments.
   std::error_code ignored;
   CacheKey key = CacheKey(preprocessed.key).add(fs::current_path(ignored).string());
@@ -181,7 +184,7 @@ std::optional<CacheKey> ProgramBuild::program_key(const std::vector<Object>& obj
 
 std::string ProgramBuild::link() const {
   for (const auto& [text, language] : request_.inputs) {
-    if (request_.build == source::Build::checked && !text.starts_with('-')) require_checked(text);
+    if (request_.build == Build::checked && !text.starts_with('-')) require_checked(text);
   }
   std::vector<Object> objects;
   for (const Source& source : sources_) objects.push_back(compile(source));
@@ -205,9 +208,9 @@ std::string ProgramBuild::link_afresh(const std::vector<Object>& objects) const 
   }
   if (request_.links_opencl)
     std::ranges::copy(opencl_inputs(request_.build), std::back_inserter(inputs));
-  if (request_.links_cnrt) inputs.push_back(source::sim_folder() / "libcnrt.so");
+  if (request_.links_cnrt) inputs.push_back(sim_folder() / "libcnrt.so");
   const fs::path program = scratch.path() / "program";
-  std::fputs(compiler_.link(source::Product::program, inputs, program).c_str(), stderr);
+  std::fputs(compiler_.link(Product::program, inputs, program).c_str(), stderr);
   return read_file(program, gib);
 }
 
@@ -219,4 +222,4 @@ void write_program(const fs::path& path, std::string_view bytes) {
     fs::permissions(path, fs::perms::all & ~static_cast<fs::perms>(mask));
 }
 
-}  // namespace ferry::tools
+}  // namespace ferry::compiler

@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "compiler/driver/nvcc_flags.hpp"
 #include "source/unit.hpp"
-#include "tools/nvcc_flags.hpp"
 
-namespace ferry::tools {
+namespace ferry::compiler {
 
 /// The sources of a request, read once, and the steps that make something of them. Results are kept
 /// in the cache, and compilers' warnings go to standard error.
@@ -16,7 +16,7 @@ class ProgramBuild {
  public:
   struct Source {
     source::Unit unit;
-    source::Translation::Language language;
+    Translation::Language language;
   };
 
   explicit ProgramBuild(BuildRequest request);
@@ -37,13 +37,13 @@ class ProgramBuild {
   std::string link() const;
 
  private:
-  std::vector<std::string> flags_for(source::Translation::Language language) const;
-  source::Translation translation_of(const Source& source, const TemporaryFolder& scratch) const;
+  std::vector<std::string> flags_for(Translation::Language language) const;
+  Translation translation_of(const Source& source, const TemporaryFolder& scratch) const;
   std::optional<CacheKey> program_key(const std::vector<Object>& objects) const;
   std::string link_afresh(const std::vector<Object>& objects) const;
 
   BuildRequest request_;
-  source::HostCompiler compiler_;
+  HostCompiler compiler_;
   DiskCache cache_{"programs"};
   std::deque<Source> sources_;
 };
@@ -51,4 +51,4 @@ class ProgramBuild {
 /// Whole or not at all, with the permissions that a linker gives.
 void write_program(const std::filesystem::path& path, std::string_view bytes);
 
-}  // namespace ferry::tools
+}  // namespace ferry::compiler

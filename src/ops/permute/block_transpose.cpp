@@ -1,4 +1,4 @@
-#include "ops/permute/turn.hpp"
+#include "ops/permute/block_transpose.hpp"
 
 #include <algorithm>
 #include <array>
@@ -31,7 +31,7 @@ Digits lane_order(const Tile& tile, const Layout& first, const Layout& second, s
 }
 
 /// Makes steps of the last digits. Those cost no arithmetic, but every thread needs a lane.
-Turn split_into_steps(Digits lanes, std::size_t threads) {
+BlockTranspose split_into_steps(Digits lanes, std::size_t threads) {
   constexpr std::size_t max_steps = 32;  // Each has a bit in a mask.
   Digits steps;
   while (!lanes.empty() && std::ranges::count(steps, lanes.back().axis, &Digit::axis) == 0) {
@@ -68,26 +68,27 @@ std::size_t offset_of(std::size_t index, const Digits& digits, const Stage& stag
   return offset;
 }
 
-/// Cycles that shared memory takes over the turn's accesses to one stage, from a sample of them.
-double cycles_at(const Stage& stage, const Turn& turn, std::size_t word_bytes) {
+/// Cycles that shared memory takes over the transpose's accesses to one stage, from a sample of
+/// them.
+double cycles_at(const Stage& stage, const BlockTranspose& transpose, std::size_t word_bytes) {
   constexpr std::size_t samples = 8;
   const std::size_t unit = std::max(word_bytes, bank_bytes);
   const std::size_t together = banks * bank_bytes / unit;  // Lanes that are served at once.
-  const std::size_t lanes = count(turn.lanes);
+  const std::size_t lanes = count(transpose.lanes);
   const std::size_t groups = divide_up(lanes, together);
   std::size_t cycles = 0;
   for (std::size_t sample = 0; sample < samples; ++sample) {
     const std::size_t first = (sample * groups / samples + sample) % groups * together;
-    const std::size_t start = offset_of(sample, turn.steps, stage);
+    const std::size_t start = offset_of(sample, transpose.steps, stage);
     std::array<std::size_t, warp_size> units{};
     std::array<std::size_t, banks> load{};
     for (std::size_t i = 0; i < std::min(together, lanes - first); ++i) {
-      units[i] = (start + offset_of(first + i, turn.lanes, stage)) / unit;
+      units[i] = (start + offset_of(first + i, transpose.lanes, stage)) / unit;
       if (std::count(units.data(), &units[i], units[i]) == 0) ++load[units[i] % together];
     }
     cycles += std::ranges::max(load);
   }
-  return static_cast<double>(cycles * groups * count(turn.steps)) / samples;
+  return static_cast<double>(cycles * groups * count(transpose.steps)) / samples;
 }
 
 /// One array's side of a tile.
@@ -119,14 +120,14 @@ Side out_side(const Problem& problem, const Tile& tile) {
 }
 
 /// Pads one axis after another. Returns the cost, in cycles.
-double pad(Stage& best, const Side& side, const Turn& turn, std::size_t word_bytes) {
+double pad(Stage& best, const Side& side, const BlockTranspose& transpose, std::size_t word_bytes) {
   constexpr double cycles_per_byte = 1.0 / 32;  // What room is worth, which other blocks could use.
   double least = std::numeric_limits<double>::infinity();
   std::vector<std::size_t> padding(side.rows.size());
   const auto improves = [&](const std::vector<std::size_t>& tried) {
     Stage stage = side.stage(tried);
-    const double cost =
-        cycles_at(stage, turn, word_bytes) + static_cast<double>(stage.bytes) * cycles_per_byte;
+    const double cost = cycles_at(stage, transpose, word_bytes) +
+                        static_cast<double>(stage.bytes) * cycles_per_byte;
     if (cost >= least) return false;
     least = cost;
     best = std::move(stage);
@@ -148,22 +149,23 @@ std::size_t least_shared_bytes(const Problem& problem, const Tile& tile) {
   return in_side(problem, tile).stage(none).bytes + out_side(problem, tile).stage(none).bytes;
 }
 
-Turn plan_turn(const Problem& problem, const Tile& tile, std::size_t threads) {
+BlockTranspose plan_block_transpose(const Problem& problem, const Tile& tile, std::size_t threads) {
   const Side in = in_side(problem, tile);
   const Side out = out_side(problem, tile);
-  Turn best;
+  BlockTranspose best;
   double least = std::numeric_limits<double>::infinity();
   for (std::size_t lead = 1; lead < warp_size; lead *= 2) {
     for (const Digits& order : {lane_order(tile, problem.in, problem.out, lead),
                                 lane_order(tile, problem.out, problem.in, lead)}) {
-      Turn turn = split_into_steps(order, threads);
-      const std::size_t finding = divide_up(count(turn.lanes), warp_size) * turn.lanes.size();
-      const double cost = pad(turn.in, in, turn, problem.word_bytes) +
-                          pad(turn.out, out, turn, problem.word_bytes) +
+      BlockTranspose transpose = split_into_steps(order, threads);
+      const std::size_t finding =
+          divide_up(count(transpose.lanes), warp_size) * transpose.lanes.size();
+      const double cost = pad(transpose.in, in, transpose, problem.word_bytes) +
+                          pad(transpose.out, out, transpose, problem.word_bytes) +
                           static_cast<double>(finding);
       if (cost >= least) continue;
       least = cost;
-      best = std::move(turn);
+      best = std::move(transpose);
     }
   }
   return best;

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "ops/permute/tile.hpp"
+#include "ops/permute/tiling.hpp"
 
 namespace ferry::ops {
 
@@ -15,7 +15,7 @@ struct Stage {
 };
 
 /// How a block moves a tile's words from the input's order to the output's.
-struct Turn {
+struct BlockTranspose {
   Stage in;
   Stage out;
   Digits lanes;  ///< Dealt out to threads.
@@ -28,6 +28,6 @@ struct Turn {
 std::size_t least_shared_bytes(const Problem& problem, const Tile& tile);
 
 /// Orders the lanes and pads the stages so that warps meet few bank conflicts.
-Turn plan_turn(const Problem& problem, const Tile& tile, std::size_t threads);
+BlockTranspose plan_block_transpose(const Problem& problem, const Tile& tile, std::size_t threads);
 
 }  // namespace ferry::ops

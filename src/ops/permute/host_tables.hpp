@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ops/permute/host_planes.hpp"
-#include "ops/permute/tile.hpp"
+#include "ops/permute/tiling.hpp"
 
 namespace ferry::ops {
 

@@ -84,8 +84,8 @@ BlockWork best_for_block(const Problem& problem, const DeviceInfo& device, std::
   const std::size_t room = shared_room(device);
   for (Tile& tile : cheapest_first(problem, room / 2, gpu_prices, device.compute_units)) {
     if (least_shared_bytes(problem, tile) > room) continue;
-    Turn turn = plan_turn(problem, tile, threads);
-    if (turn.shared_bytes() <= room) return {std::move(tile), std::move(turn)};
+    BlockTranspose transpose = plan_block_transpose(problem, tile, threads);
+    if (transpose.shared_bytes() <= room) return {std::move(tile), std::move(transpose)};
   }
   fail(Error::Kind::unsupported, "permute: no tile fits the device's shared memory");
 }

@@ -2,7 +2,7 @@
 
 #include <ferry/device_info.hpp>
 
-#include "ops/permute/turn.hpp"
+#include "ops/permute/block_transpose.hpp"
 
 // Which way is quickest. docs/performance.md says where the prices come from.
 namespace ferry::ops {
@@ -15,7 +15,7 @@ bool tiles_pay(const Problem& problem, const DeviceInfo& device);
 
 struct BlockWork {
   Tile tile;
-  Turn turn;
+  BlockTranspose transpose;
 };
 
 BlockWork best_for_block(const Problem& problem, const DeviceInfo& device, std::size_t threads);

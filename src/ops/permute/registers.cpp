@@ -5,7 +5,7 @@
 #include "core/arithmetic.hpp"
 #include "core/streaming.hpp"
 #include "ops/permute/plan.hpp"
-#include "ops/permute/tile.hpp"
+#include "ops/permute/tiling.hpp"
 
 namespace ferry::embedded {
 extern const EmbeddedFile registers_cu;

@@ -1,5 +1,5 @@
-// Specialises tiles.cu for one problem.
-#include "ops/permute/tiles.hpp"
+// Specialises tiled_kernel.cu for one problem.
+#include "ops/permute/tiled_kernel.hpp"
 
 #include <fmt/format.h>
 
@@ -10,7 +10,7 @@
 #include "ops/permute/plan.hpp"
 
 namespace ferry::embedded {
-extern const EmbeddedFile tiles_cu;
+extern const EmbeddedFile tiled_kernel_cu;
 }
 
 namespace ferry::ops {
@@ -90,7 +90,7 @@ std::string step_limits(const Digits& steps) {
 
 std::string tile_defines(const Problem& problem, const BlockWork& work, const Digits& order,
                          std::size_t threads) {
-  const auto& [tile, turn] = work;
+  const auto& [tile, transpose] = work;
   Defines defines;
   defines.add("WORD", word_type(problem.word_bytes));
   defines.add("AXES", problem.rank());
@@ -101,19 +101,19 @@ std::string tile_defines(const Problem& problem, const BlockWork& work, const Di
 
   defines.add_runs("IN", tile.in, problem.in, chunk_bytes);
   defines.add_digits("IN_RUN_DIGITS", run_digits(tile, tile.in, problem.in, problem.out),
-                     problem.in.strides, turn.in.strides);
+                     problem.in.strides, transpose.in.strides);
   defines.add("IS_INPUT_RAGGED", (problem.in.alignment | problem.bytes()) % chunk_bytes != 0);
 
-  defines.add("IN_STAGE_BYTES", turn.in.bytes);
-  defines.add("LANES", count(turn.lanes));
-  defines.add("STEPS", count(turn.steps));
-  defines.add("STEP_LIMITS", step_limits(turn.steps));
-  defines.add_digits("LANE_DIGITS", turn.lanes, turn.in.strides, turn.out.strides);
-  defines.add_digits("STEP_DIGITS", turn.steps, turn.in.strides, turn.out.strides);
+  defines.add("IN_STAGE_BYTES", transpose.in.bytes);
+  defines.add("LANES", count(transpose.lanes));
+  defines.add("STEPS", count(transpose.steps));
+  defines.add("STEP_LIMITS", step_limits(transpose.steps));
+  defines.add_digits("LANE_DIGITS", transpose.lanes, transpose.in.strides, transpose.out.strides);
+  defines.add_digits("STEP_DIGITS", transpose.steps, transpose.in.strides, transpose.out.strides);
 
   defines.add_runs("OUT", tile.out, problem.out, sector_bytes);
   defines.add_digits("OUT_RUN_DIGITS", run_digits(tile, tile.out, problem.out, problem.in),
-                     turn.out.strides, problem.out.strides);
+                     transpose.out.strides, problem.out.strides);
   defines.add("HAS_TAILS", (tile.out.alignment | problem.bytes()) % chunk_bytes != 0);
   defines.add("OVERLAPS", tile.overlap != 0);
   return defines.text();
@@ -129,13 +129,13 @@ Plan plan_tiles(DeviceState& device, const Problem& problem) {
     const BlockWork work = best_for_block(problem, info, threads);
     const Digits order = tile_order(problem, work.tile, problem.out, problem.in);
     const std::shared_ptr<const detail::KernelState> kernel =
-        detail::compile_built_in(device, embedded::tiles_cu, "ferry_permute_tiles",
+        detail::compile_built_in(device, embedded::tiled_kernel_cu, "ferry_permute_tiles",
                                  tile_defines(problem, work, order, threads));
     if (kernel->limits.max_block_threads < threads && threads > 1) continue;
 
     const Grid grid = Grid::of(count(order), threads);
     const auto room =
-        shared<std::array<std::byte, chunk_bytes>>(work.turn.shared_bytes() / chunk_bytes);
+        shared<std::array<std::byte, chunk_bytes>>(work.transpose.shared_bytes() / chunk_bytes);
     return
         [&device, kernel, grid, room](backend::Queue& queue, const Region& out, const Region& in) {
           const Operand to(out);

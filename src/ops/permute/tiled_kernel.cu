@@ -5,8 +5,9 @@
 //   store  the output's runs, in aligned chunks again
 //
 // A stage's strides equal its array's modulo 16. So fetch and store know nothing of elements, and
-// the turn nothing of alignment. tile.hpp explains the terms, and tiles.cpp defines the constants.
-// Loops stay rolled where that costs no speed, since each new shape waits for the compiler.
+// the turn nothing of alignment. tiling.hpp explains the terms, and tiled_kernel.cpp defines the
+// constants. Loops stay rolled where that costs no speed, since each new shape waits for the
+// compiler.
 #include <ferry/kernel.h>
 
 typedef uint4 Chunk;

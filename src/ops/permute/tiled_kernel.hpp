@@ -6,7 +6,7 @@
 
 namespace ferry::ops {
 
-/// The constants of tiles.cu, as "NAME=VALUE;NAME=VALUE".
+/// The constants of tiled_kernel.cu, as "NAME=VALUE;NAME=VALUE".
 std::string tile_defines(const Problem& problem, const BlockWork& work, const Digits& order,
                          std::size_t threads);
 

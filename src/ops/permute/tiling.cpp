@@ -1,4 +1,4 @@
-#include "ops/permute/tile.hpp"
+#include "ops/permute/tiling.hpp"
 
 #include <algorithm>
 #include <bit>

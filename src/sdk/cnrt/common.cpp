@@ -1,10 +1,10 @@
 // The functions that every generation has.
 #include <tuple>
 
-#include "standins/cnrt/copies.hpp"
-#include "standins/cnrt/devices.hpp"
-#include "standins/cnrt/memory.hpp"
-#include "standins/cnrt/status.hpp"
+#include "sdk/cnrt/copies.hpp"
+#include "sdk/cnrt/devices.hpp"
+#include "sdk/cnrt/memory.hpp"
+#include "sdk/cnrt/status.hpp"
 
 using namespace ferry::cnrt;
 

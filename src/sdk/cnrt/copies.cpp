@@ -1,4 +1,4 @@
-#include "standins/cnrt/copies.hpp"
+#include "sdk/cnrt/copies.hpp"
 
 #include <fmt/core.h>
 
@@ -6,10 +6,10 @@
 #include <cstring>
 #include <optional>
 
-#include "standins/cnrt/checking.hpp"
-#include "standins/cnrt/devices.hpp"
-#include "standins/cnrt/memory.hpp"
-#include "standins/cnrt/status.hpp"
+#include "sdk/cnrt/devices.hpp"
+#include "sdk/cnrt/find_checker.hpp"
+#include "sdk/cnrt/memory.hpp"
+#include "sdk/cnrt/status.hpp"
 
 namespace ferry::cnrt {
 namespace {
@@ -34,11 +34,11 @@ class Side {
     return block_ && block_->device != Block::pinned ? std::optional(block_->device) : std::nullopt;
   }
 
-  std::optional<sim::Heap::Access> open() const {
+  std::optional<sdk::Heap::Access> open() const {
     if (!block_) return {};
     require(!block_->is_freed, "memory was freed before the work queued on it was done",
             Failure::driver);
-    return std::optional<sim::Heap::Access>(std::in_place, block_->heap, block_->start);
+    return std::optional<sdk::Heap::Access>(std::in_place, block_->heap, block_->start);
   }
 
  private:

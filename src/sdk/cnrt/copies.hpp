@@ -1,6 +1,6 @@
 #pragma once
 
-#include "standins/cnrt/queues.hpp"
+#include "sdk/cnrt/queues.hpp"
 
 // Each checks its arguments now, and gives the work to do now or to queue.
 namespace ferry::cnrt {

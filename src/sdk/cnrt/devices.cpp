@@ -1,4 +1,4 @@
-#include "standins/cnrt/devices.hpp"
+#include "sdk/cnrt/devices.hpp"
 
 #include <unistd.h>
 
@@ -9,8 +9,8 @@
 #include <deque>
 
 #include "core/arithmetic.hpp"
-#include "standins/cnrt/status.hpp"
-#include "standins/journal.hpp"
+#include "sdk/cnrt/status.hpp"
+#include "sdk/journal/journal.hpp"
 
 namespace ferry::cnrt {
 namespace {
@@ -29,11 +29,11 @@ void on_fault(int signal, siginfo_t* info, void*) {
 }
 
 /// Never destroyed: a program may free memory at exit.
-std::deque<sim::Heap>& heaps() {
+std::deque<sdk::Heap>& heaps() {
   static auto* const all = [] {
-    auto* const made = new std::deque<sim::Heap>;
+    auto* const made = new std::deque<sdk::Heap>;
     while (std::ssize(*made) < device_count())
-      made->emplace_back(sim::Heap::Seal::key, memory_bytes());
+      made->emplace_back(sdk::Heap::Seal::key, memory_bytes());
     // A strict library is loaded by libferry, which installs no handler.
     struct sigaction action {};
     action.sa_sigaction = on_fault;
@@ -77,15 +77,15 @@ void require_current(int ordinal) {
 }
 
 std::size_t memory_bytes() {
-  const standins::Journal* const journal = standins::journal();
+  const sdk::Journal* const journal = sdk::journal();
   const std::size_t limit = journal ? journal->device_memory_limit : 0;
   return limit == 0 ? 4 * gib : std::min(limit, 4 * gib);
 }
 
-sim::Heap& heap_of(int ordinal) { return heaps()[static_cast<std::size_t>(ordinal)]; }
+sdk::Heap& heap_of(int ordinal) { return heaps()[static_cast<std::size_t>(ordinal)]; }
 
 bool is_device_memory(const void* address) {
-  return std::ranges::any_of(heaps(), [&](const sim::Heap& heap) { return heap.holds(address); });
+  return std::ranges::any_of(heaps(), [&](const sdk::Heap& heap) { return heap.holds(address); });
 }
 
 }  // namespace ferry::cnrt

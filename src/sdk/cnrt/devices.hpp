@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <string_view>
 
-#include "sim/heap.hpp"
+#include "sdk/simulator/heap.hpp"
 
 namespace ferry::cnrt {
 
@@ -25,7 +25,7 @@ void require_current(int ordinal);
 
 /// Of each device.
 std::size_t memory_bytes();
-sim::Heap& heap_of(int ordinal);
+sdk::Heap& heap_of(int ordinal);
 /// Allocated or not.
 bool is_device_memory(const void* address);
 

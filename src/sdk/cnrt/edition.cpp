@@ -1,3 +1,3 @@
-#include "standins/cnrt/status.hpp"
+#include "sdk/cnrt/status.hpp"
 
 const ferry::cnrt::Edition ferry::cnrt::edition = Edition::FERRY_CNRT_EDITION;

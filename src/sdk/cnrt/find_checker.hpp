@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/checker/memory_checker.hpp"
+#include "check/memory_checker.hpp"
 
 // In the stand-in CUDA runtime, which every checked program links.
 extern "C" [[gnu::weak, gnu::visibility("default")]] ferry::check::MemoryChecker*

@@ -1,4 +1,4 @@
-#include "standins/cnrt/memory.hpp"
+#include "sdk/cnrt/memory.hpp"
 
 #include <fmt/core.h>
 
@@ -6,16 +6,16 @@
 #include <mutex>
 
 #include "core/arithmetic.hpp"
-#include "standins/cnrt/checking.hpp"
-#include "standins/cnrt/devices.hpp"
-#include "standins/cnrt/queues.hpp"
-#include "standins/cnrt/status.hpp"
+#include "sdk/cnrt/devices.hpp"
+#include "sdk/cnrt/find_checker.hpp"
+#include "sdk/cnrt/queues.hpp"
+#include "sdk/cnrt/status.hpp"
 
 namespace ferry::cnrt {
 namespace {
 
 struct Blocks {
-  sim::Heap pinned_heap{sim::Heap::Seal::none, 4 * memory_bytes()};
+  sdk::Heap pinned_heap{sdk::Heap::Seal::none, 4 * memory_bytes()};
   std::mutex mutex;
   std::map<const void*, std::shared_ptr<Block>> by_start;
 };
@@ -27,7 +27,7 @@ Blocks& blocks() {
 
 /// The vendor's runtime may report a lack of memory as a failure of the driver. A strict library
 /// shows both ways: it does so once the memory is all but full.
-Failure shortage_in(const sim::Heap& heap, bool is_pinned) {
+Failure shortage_in(const sdk::Heap& heap, bool is_pinned) {
   if (is_strict() && heap.bytes_left() < mib) return Failure::driver;
   return is_pinned ? Failure::no_host_memory : Failure::no_device_memory;
 }

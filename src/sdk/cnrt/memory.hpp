@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <memory>
 
-#include "sim/heap.hpp"
+#include "sdk/simulator/heap.hpp"
 
 namespace ferry::cnrt {
 
@@ -19,7 +19,7 @@ struct Block {
   ~Block() { heap.release(reserved, bytes); }
 
   const int device;
-  sim::Heap& heap;
+  sdk::Heap& heap;
   const std::size_t bytes;
   void* const reserved;  ///< In the heap, which counts it. A checker gives the memory itself.
   std::byte* start;

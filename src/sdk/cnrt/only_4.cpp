@@ -2,10 +2,10 @@
 #include <cstdlib>
 
 #include "core/arithmetic.hpp"
-#include "standins/cnrt/copies.hpp"
-#include "standins/cnrt/devices.hpp"
-#include "standins/cnrt/memory.hpp"
-#include "standins/cnrt/status.hpp"
+#include "sdk/cnrt/copies.hpp"
+#include "sdk/cnrt/devices.hpp"
+#include "sdk/cnrt/memory.hpp"
+#include "sdk/cnrt/status.hpp"
 
 using namespace ferry::cnrt;
 

@@ -1,9 +1,9 @@
 // The functions that came with CNRT 5 and 6.
 #include "core/arithmetic.hpp"
-#include "standins/cnrt/copies.hpp"
-#include "standins/cnrt/devices.hpp"
-#include "standins/cnrt/memory.hpp"
-#include "standins/cnrt/status.hpp"
+#include "sdk/cnrt/copies.hpp"
+#include "sdk/cnrt/devices.hpp"
+#include "sdk/cnrt/memory.hpp"
+#include "sdk/cnrt/status.hpp"
 
 using namespace ferry::cnrt;
 

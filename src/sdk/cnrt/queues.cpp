@@ -1,4 +1,4 @@
-#include "standins/cnrt/queues.hpp"
+#include "sdk/cnrt/queues.hpp"
 
 #include <bit>
 #include <chrono>
@@ -7,9 +7,9 @@
 #include <optional>
 #include <utility>
 
-#include "sim/streams.hpp"
-#include "standins/cnrt/devices.hpp"
-#include "standins/cnrt/status.hpp"
+#include "sdk/cnrt/devices.hpp"
+#include "sdk/cnrt/status.hpp"
+#include "sdk/simulator/streams.hpp"
 
 namespace ferry::cnrt {
 namespace {
@@ -23,19 +23,19 @@ constexpr int queries_before_done = 3;
 struct Queue {
   int device = current_device();
   int queries = 0;
-  std::shared_ptr<sim::Stream> stream = std::make_shared<sim::Stream>(sim::Stream::Start::on_wait);
+  std::shared_ptr<sdk::Stream> stream = std::make_shared<sdk::Stream>(sdk::Stream::Start::on_wait);
 };
 
 struct Notifier {
   int device = current_device();
   int queries = 0;
-  sim::Mark mark{};
+  sdk::Mark mark{};
   std::shared_ptr<Clock::time_point> time{};  // Null until it has been placed.
 };
 
 struct Device {
   Queue default_queue;
-  std::vector<sim::Mark> ends_of_destroyed_queues;
+  std::vector<sdk::Mark> ends_of_destroyed_queues;
   std::optional<Refusal> failure;
 };
 
@@ -87,13 +87,13 @@ Notifier look_up(cnrtNotifier_t handle) {
   return find_in(tables().notifiers, handle);
 }
 
-void reach(const sim::Mark& mark, int device) {
+void reach(const sdk::Mark& mark, int device) {
   mark.reach();
   const Lock lock(tables().mutex);
   if (auto failure = std::exchange(tables().devices[device].failure, {})) throw Refusal(*failure);
 }
 
-void poll(std::unique_lock<std::mutex> lock, const sim::Mark& mark, auto& asked, Failure in_4) {
+void poll(std::unique_lock<std::mutex> lock, const sdk::Mark& mark, auto& asked, Failure in_4) {
   // CNRT 6's header says busy, and its programs look for not ready.
   const Failure pending = speaks_as_4() ? in_4 : is_strict() ? Failure::busy : Failure::not_ready;
   if (!mark.is_reached() && ++asked.queries < queries_before_done) throw Refusal{pending};
@@ -110,7 +110,7 @@ cnrtQueue_t create_queue() { return add_to(tables().queues); }
 void destroy_queue(cnrtQueue_t handle) {
   const Lock lock(tables().mutex);
   const Queue& queue = find_in(tables().queues, handle);
-  if (const sim::Mark end = queue.stream->end(); end.stream)
+  if (const sdk::Mark end = queue.stream->end(); end.stream)
     tables().devices[queue.device].ends_of_destroyed_queues.push_back(end);
   tables().queues.erase(handle);
 }
@@ -141,14 +141,14 @@ void finish_queue(cnrtQueue_t handle) {
 void run_queues(int ordinal) {
   std::unique_lock lock(tables().mutex);
   Device& device = tables().devices[ordinal];
-  std::erase_if(device.ends_of_destroyed_queues, std::mem_fn(&sim::Mark::is_reached));
-  std::vector<sim::Mark> ends = device.ends_of_destroyed_queues;
+  std::erase_if(device.ends_of_destroyed_queues, std::mem_fn(&sdk::Mark::is_reached));
+  std::vector<sdk::Mark> ends = device.ends_of_destroyed_queues;
   for (const auto& [handle, queue] : tables().queues) {
     if (queue.device == ordinal) ends.push_back(queue.stream->end());
   }
   ends.push_back(device.default_queue.stream->end());
   lock.unlock();
-  for (const sim::Mark& end : ends) end.reach();
+  for (const sdk::Mark& end : ends) end.reach();
 }
 
 void finish_device(int ordinal) {
@@ -179,7 +179,7 @@ void hold_back(cnrtQueue_t queue, cnrtNotifier_t until) {
 void query_notifier(cnrtNotifier_t handle) {
   std::unique_lock lock(tables().mutex);
   Notifier& notifier = find_in(tables().notifiers, handle);
-  poll(std::move(lock), sim::Mark(notifier.mark), notifier, Failure::busy);
+  poll(std::move(lock), sdk::Mark(notifier.mark), notifier, Failure::busy);
 }
 
 void finish_notifier(cnrtNotifier_t handle) {

@@ -1,4 +1,4 @@
-#include "standins/cnrt/status.hpp"
+#include "sdk/cnrt/status.hpp"
 
 #include <fmt/core.h>
 
@@ -8,8 +8,8 @@
 #include <string_view>
 #include <utility>
 
-#include "standins/cnrt/checking.hpp"
-#include "standins/journal.hpp"
+#include "sdk/cnrt/find_checker.hpp"
+#include "sdk/journal/journal.hpp"
 
 namespace ferry::cnrt {
 namespace {
@@ -69,8 +69,8 @@ void require_init(std::string_view function) {
   if (inits > 0 || !speaks_as_4()) return;
   require(!is_strict(), "cnrtInit has to come first", Failure::no_init);
   if (has_missed_init.exchange(true)) return;
-  if (standins::Journal* const journal = standins::journal())
-    standins::set_text(journal->called_before_init, function);
+  if (sdk::Journal* const journal = sdk::journal())
+    sdk::set_text(journal->called_before_init, function);
   if (!checker()) return;
   checker()->report(
       {check::Kind::missing_init,

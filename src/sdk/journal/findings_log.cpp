@@ -1,4 +1,4 @@
-#include "standins/findings_log.hpp"
+#include "sdk/journal/findings_log.hpp"
 
 #include <map>
 #include <nlohmann/json.hpp>
@@ -6,9 +6,9 @@
 #include "core/arithmetic.hpp"
 #include "core/fail.hpp"
 #include "core/text.hpp"
-#include "sim/checker/report_json.hpp"
+#include "report/json.hpp"
 
-namespace ferry::standins {
+namespace ferry::sdk {
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -102,4 +102,4 @@ void FindingsLog::append(const check::Report& report, bool is_final) const {
   }
 }
 
-}  // namespace ferry::standins
+}  // namespace ferry::sdk

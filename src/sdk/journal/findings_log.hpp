@@ -3,12 +3,12 @@
 #include <set>
 
 #include "core/files.hpp"
-#include "sim/checker/finding.hpp"
-#include "standins/journal.hpp"
+#include "report/finding.hpp"
+#include "sdk/journal/journal.hpp"
 
 // How the findings of all a program's processes come together: each appends lines of JSON to the
 // journal's file, and the journal's reader merges them.
-namespace ferry::standins {
+namespace ferry::sdk {
 
 /// A new journal, for the process that will read it.
 class OwnJournal {
@@ -47,4 +47,4 @@ class FindingsLog {
   bool is_settled_ = true;
 };
 
-}  // namespace ferry::standins
+}  // namespace ferry::sdk

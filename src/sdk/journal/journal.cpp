@@ -1,4 +1,4 @@
-#include "standins/journal.hpp"
+#include "sdk/journal/journal.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -9,7 +9,7 @@
 #include <fstream>
 #include <thread>
 
-namespace ferry::standins {
+namespace ferry::sdk {
 namespace fs = std::filesystem;
 namespace {
 
@@ -66,4 +66,4 @@ Journal* journal() {
   return opened;
 }
 
-}  // namespace ferry::standins
+}  // namespace ferry::sdk

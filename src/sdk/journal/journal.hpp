@@ -7,7 +7,7 @@
 
 #include "core/descriptor.hpp"
 
-namespace ferry::standins {
+namespace ferry::sdk {
 
 /// What a program and all its descendants tell `ferry run` or `ferry check` as they go. It is a
 /// file in memory that each maps, so it survives any end of theirs, and a full disk. Their findings
@@ -47,6 +47,9 @@ struct Journal {
   std::array<Launch, 10'000> launches;  ///< The first so many.
 };
 
+/// The name of the file in memory that `ferry check` makes an OpenCL program's standard error.
+constexpr const char* oclgrind_log_name = "ferry-oclgrind";
+
 /// Opens, for appending, the journal that this process holds, or else its nearest ancestor. A child
 /// thus finds it even if its parent has cleared the environment and closed every descriptor.
 Descriptor open_journal();
@@ -77,4 +80,4 @@ Journal* journal();
 
 void set_text(auto& field, std::string_view text) { text.copy(field.data(), field.size()); }
 
-}  // namespace ferry::standins
+}  // namespace ferry::sdk

@@ -7,14 +7,16 @@
 #include <atomic>
 #include <cstdlib>
 
-#include "standins/opencl/checking.hpp"
+#include "sdk/journal/journal.hpp"
+#include "sdk/opencl/caveats.hpp"
 
 namespace {
 
 bool writes_to_the_log() {
   std::array<char, 64> file{};
   return readlink("/proc/self/fd/2", file.data(), file.size() - 1) > 0 &&
-         std::string_view(file.data()).find(ferry::opencl::log_name) != std::string_view::npos;
+         std::string_view(file.data()).find(ferry::sdk::oclgrind_log_name) !=
+             std::string_view::npos;
 }
 
 /// Oclgrind runs a kernel only at the next wait or flush.
@@ -93,7 +95,7 @@ void* map(cl_command_queue queue, cl_mem memory, cl_bool blocks, cl_map_flags fl
 }  // namespace
 
 // The linker wants a plain function of each name, which the loader here points at a template's
-// instance. tools/program_build.cpp lists the same names.
+// instance. compiler/driver/program_build.cpp lists the same names.
 // NOLINTBEGIN(readability-identifier-naming,bugprone-macro-parentheses)
 #define FERRY_WRAP(name, handler)                                            \
   extern "C" {                                                               \

@@ -14,7 +14,7 @@
 #include <stdexcept>
 #include <vector>
 
-#include "standins/opencl/checking.hpp"
+#include "sdk/opencl/caveats.hpp"
 
 #define FERRY_CHECK "_ZN8oclgrind13Uninitialized"
 #define FERRY_CONSTRUCTED FERRY_CHECK "C1EPKNS_7ContextE"

@@ -1,4 +1,4 @@
-#include "sim/heap.hpp"
+#include "sdk/simulator/heap.hpp"
 
 #include <sys/mman.h>
 
@@ -9,7 +9,7 @@
 
 #include "core/arithmetic.hpp"
 
-namespace ferry::sim {
+namespace ferry::sdk {
 namespace {
 
 constexpr std::size_t page = 2 * mib;
@@ -134,4 +134,4 @@ Heap::Access::~Access() {
   if (heap_.seal_ == Seal::pages) heap_.count_opening(address_, is_to_all_, -1);
 }
 
-}  // namespace ferry::sim
+}  // namespace ferry::sdk

@@ -7,9 +7,9 @@
 #include <optional>
 #include <vector>
 
-#include "sim/protection_key.hpp"
+#include "sdk/simulator/protection_key.hpp"
 
-namespace ferry::sim {
+namespace ferry::sdk {
 
 /// Memory laid out as a GPU's is: small blocks side by side, large ones in whole 2 MiB pages, and
 /// so as forgiving of a small overrun. Sealed, it faults on any touch from outside an Access.
@@ -73,4 +73,4 @@ class Heap {
   std::size_t slab_bytes_left_ = 0;
 };
 
-}  // namespace ferry::sim
+}  // namespace ferry::sdk

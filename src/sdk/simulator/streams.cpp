@@ -1,4 +1,4 @@
-#include "sim/streams.hpp"
+#include "sdk/simulator/streams.hpp"
 
 #include <pthread.h>
 #include <unistd.h>
@@ -9,7 +9,7 @@
 #include <thread>
 #include <utility>
 
-namespace ferry::sim {
+namespace ferry::sdk {
 namespace {
 
 constexpr std::chrono::milliseconds patience{20};
@@ -122,4 +122,4 @@ void Stream::run_unattended() {
   thread_process_ = 0;
 }
 
-}  // namespace ferry::sim
+}  // namespace ferry::sdk

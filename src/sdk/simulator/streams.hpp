@@ -9,7 +9,7 @@
 #include <memory>
 #include <vector>
 
-namespace ferry::sim {
+namespace ferry::sdk {
 
 class Stream;
 
@@ -66,4 +66,4 @@ class Stream : public std::enable_shared_from_this<Stream> {
   std::condition_variable hurried_;
 };
 
-}  // namespace ferry::sim
+}  // namespace ferry::sdk

@@ -9,13 +9,13 @@
 #include "backends/cuda/installations.hpp"
 #include "core/embedded.hpp"
 #include "core/text.hpp"
-#include "ops/permute/tiles.hpp"
+#include "ops/permute/tiled_kernel.hpp"
 #include "source/unit.hpp"
 #include "support/expect.hpp"
 #include "support/scratch.hpp"
 
 namespace ferry::embedded {
-extern const EmbeddedFile add_cu, registers_cu, tiles_cu, tools_cu;
+extern const EmbeddedFile add_cu, registers_cu, tiled_kernel_cu, workloads_cu;
 }
 
 namespace ferry::backend::cuda {
@@ -196,11 +196,12 @@ std::vector<std::string> tile_defines(const Shape& matrix, std::size_t element_b
 
 TEST_F(WithNvrtc, CompilesFerrysOwnKernelsWithoutAWarning) {
   for (const source::Unit& own :
-       {unit(embedded::tools_cu.text), unit(embedded::add_cu.text, {"NUMBER=ferry_u8", "LANES=16"}),
+       {unit(embedded::workloads_cu.text),
+        unit(embedded::add_cu.text, {"NUMBER=ferry_u8", "LANES=16"}),
         unit(embedded::registers_cu.text,
              {"WORD=uint4", "NUMBER=ferry_u32", "ACROSS=1", "DOWN=1", "TURNS=1"}),
-        unit(embedded::tiles_cu.text, tile_defines({4096, 4096}, 4)),
-        unit(embedded::tiles_cu.text, tile_defines({4095, 4097}, 1))}) {
+        unit(embedded::tiled_kernel_cu.text, tile_defines({4096, 4096}, 4)),
+        unit(embedded::tiled_kernel_cu.text, tile_defines({4095, 4097}, 1))}) {
     const Binary binary = compile(own);
     EXPECT_FALSE(binary.kernels.empty());
     EXPECT_EQ(binary.log, "");
@@ -212,7 +213,7 @@ TEST_F(WithNvrtc, AsksForAPrefetchOnlyOfAReleaseThatHasIt) {
     const std::string text = fmt::format(
         "#undef __CUDACC_VER_MAJOR__\n#define __CUDACC_VER_MAJOR__ {}\n"
         "#undef __CUDACC_VER_MINOR__\n#define __CUDACC_VER_MINOR__ {}\n{}",
-        major, minor, embedded::tiles_cu.text);
+        major, minor, embedded::tiled_kernel_cu.text);
     return compile(unit(text, tile_defines({4096, 4096}, 4)), {}, 990).code;
   };
   EXPECT_SAYS(ptx_as_of(11, 3), "cp.async.cg.shared.global [");

@@ -5,7 +5,7 @@
 #include <regex>
 #include <set>
 
-#include "command/project.hpp"
+#include "cli/project.hpp"
 
 namespace {
 
@@ -49,7 +49,17 @@ class Docs : public testing::Test, protected test::Project {
     fs::create_directory(path("build"));
     fs::create_directory_symlink(test::path_of(""), path("build/bin"));
     for (const fs::path& page : fs::directory_iterator(SOURCE_DIR "/docs")) {
-      if (page.extension() == ".md") reference += text_of(page);
+      if (page.extension() == ".md") note_tables(text_of(page));
+    }
+  }
+
+  void note_tables(const std::string& text) {
+    for (const std::string& line : lines_of(text)) {
+      if (!line.starts_with('|')) continue;
+      for (const std::string& code : find_all(line, "`([^`]+)`")) {
+        for (const std::string& word : find_all(code, R"(((?:ferry )?[\w-]+))"))
+          explained.insert(word);
+      }
     }
   }
 
@@ -60,13 +70,15 @@ class Docs : public testing::Test, protected test::Project {
          "PATH=$PWD/build/bin:$PATH FERRY_DEVICE=cpu; export FERRY_DEVICE; exec 2>&1; " + line});
   }
 
-  void expect_named(const Words& names, std::size_t at_least) const {
+  /// Each name must be a whole word of the code in some table's row, which is where the manual
+  /// explains one. A mention in passing is not enough.
+  void expect_explained(const Words& names, std::size_t at_least) const {
     EXPECT_GE(names.size(), at_least);
     for (const std::string& name : names)
-      EXPECT_TRUE(reference.find(name) != std::string::npos) << name << " is not in the docs";
+      EXPECT_TRUE(explained.contains(name)) << name << " is in no table of the docs";
   }
 
-  std::string reference;
+  std::set<std::string> explained;
   const Words readmes{"README.md", "README.zh-CN.md"};
 };
 
@@ -107,19 +119,21 @@ TEST_F(Docs, HaveAProgramThatRuns) {
 TEST_F(Docs, CoverEachCommandAndOption) {
   const Words commands = find_all(shell("ferry --help").out, R"(\n  ([a-z]+) )");
   for (const std::string& command : commands) {
-    expect_named({"ferry " + command}, 1);
-    expect_named(find_all(shell("ferry " + command + " --help").out, "(--[a-z-]+)"), 1);
+    expect_explained({"ferry " + command}, 1);
+    expect_explained(find_all(shell("ferry " + command + " --help").out, "(--[a-z-]+)"), 1);
   }
   EXPECT_GE(commands.size(), 10U);
 }
 
 TEST_F(Docs, CoverEachFindingCauseAndVariable) {
-  expect_named(find_all(text_of("src/sim/checker/finding.cpp"), R"x("([a-z-]+)"[,}])x"), 19);
+  Words kinds = find_all(text_of("src/report/finding.cpp"), R"x("([a-z-]+)"[,}])x");
+  for (const char* const severity : {"error", "warning", "advice"}) std::erase(kinds, severity);
+  expect_explained(kinds, 20);
   Words causes;
   for (int cause = 1; cause <= static_cast<int>(ferry::Cause::shape); ++cause)
-    causes.push_back("`" + to_string(static_cast<ferry::Cause>(cause)) + "`");
-  expect_named(causes, 11);
-  expect_named(
+    causes.push_back(to_string(static_cast<ferry::Cause>(cause)));
+  expect_explained(causes, 11);
+  expect_explained(
       lines_of(shell("grep -rhoP 'environment\\w*\\(\"\\KFERRY_\\w+' '" SOURCE_DIR "/src'").out),
       10);
 }

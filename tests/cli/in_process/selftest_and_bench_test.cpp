@@ -1,19 +1,19 @@
 // Selftest and bench are worth something only if they fail on a device that is wrong.
 #include <algorithm>
 
+#include "cli/bench/bench.hpp"
+#include "cli/selftest/selftest.hpp"
 #include "support/expect.hpp"
-#include "tools/bench.hpp"
-#include "tools/selftest.hpp"
-#include "unit/rigged_device.hpp"
+#include "support/mock_device.hpp"
 
-namespace ferry::tools {
+namespace ferry::cli {
 namespace {
 
 using testing::ElementsAre;
 using testing::IsEmpty;
 using enum CheckResult::Outcome;
 
-class OnRiggedDevice : public testing::Test {
+class OnMockDevice : public testing::Test {
  protected:
   std::vector<std::string> checks_that(CheckResult::Outcome outcome) const {
     std::vector<std::string> names;
@@ -24,14 +24,14 @@ class OnRiggedDevice : public testing::Test {
   }
 
   void drop(std::string_view dropped) {
-    rigging->before = [=](std::string_view call) { return call != dropped; };
+    behavior->before = [=](std::string_view call) { return call != dropped; };
   }
 
-  const std::shared_ptr<test::Rigging> rigging = std::make_shared<test::Rigging>();
-  const Device device = test::rigged_device(rigging);
+  const std::shared_ptr<test::MockBehavior> behavior = std::make_shared<test::MockBehavior>();
+  const Device device = test::mock_device(behavior);
 };
 
-using Selftest = OnRiggedDevice;
+using Selftest = OnMockDevice;
 
 TEST_F(Selftest, PassesOnASoundDevice) {
   EXPECT_THAT(checks_that(passed), ElementsAre("copy", "wait", "scalar-add", "vector-add",
@@ -39,11 +39,11 @@ TEST_F(Selftest, PassesOnASoundDevice) {
 }
 
 TEST_F(Selftest, FailsEveryCheckIfOneByteIsWrong) {
-  rigging->corrupt_at = 0.0;
+  behavior->corrupt_at = 0.0;
   EXPECT_THAT(checks_that(passed), IsEmpty());
   // A Mirror has padding, in which a wrong byte does no harm.
   for (const double place : {0.37, 1.0}) {
-    rigging->corrupt_at = place;
+    behavior->corrupt_at = place;
     EXPECT_THAT(checks_that(failed),
                 testing::IsSupersetOf({"copy", "wait", "scalar-add", "vector-add", "transpose"}));
   }
@@ -63,14 +63,14 @@ TEST_F(Selftest, IsNotFooledByTheLastRunsResults) {
 }
 
 TEST_F(Selftest, FailsIfAWaitReturnsEarly) {
-  rigging->finishes_early = true;
+  behavior->finishes_early = true;
   EXPECT_THAT(checks_that(failed), ElementsAre("wait"));
   EXPECT_SAYS(selftest(device, 1)[1].detail, "waiting for the queue returned before");
 }
 
 TEST_F(Selftest, SkipsOnlyWhatADeviceCannotDo) {
   for (const Error::Kind kind : {Error::Kind::system, Error::Kind::unsupported}) {
-    rigging->before = [=](std::string_view call) {
+    behavior->before = [=](std::string_view call) {
       if (call == "launch") throw Error({.kind = kind, .problem = "no"});
       return true;
     };
@@ -79,10 +79,10 @@ TEST_F(Selftest, SkipsOnlyWhatADeviceCannotDo) {
   }
 }
 
-class Bench : public OnRiggedDevice {
+class Bench : public OnMockDevice {
  protected:
   const BenchOptions options{.samples = 1, .working_set_bytes = 1 << 20};
-  const Device small = test::rigged_device(rigging, [](DeviceInfo& info) {
+  const Device small = test::mock_device(behavior, [](DeviceInfo& info) {
     info.cache_bytes = 0;
     info.memory_bytes = 64 << 20;
   });
@@ -107,7 +107,7 @@ TEST_F(Bench, VerifiesWhatItTimes) {
   drop("copy");
   EXPECT_THAT(verified(), ElementsAre(true, true, false, false, true));
   drop("nothing");
-  rigging->corrupt_at = 0.5;
+  behavior->corrupt_at = 0.5;
   EXPECT_THAT(verified(), testing::Each(false));
 }
 
@@ -128,4 +128,4 @@ TEST(Measurement, ComparesBytesASecondOrElseTime) {
 }
 
 }  // namespace
-}  // namespace ferry::tools
+}  // namespace ferry::cli

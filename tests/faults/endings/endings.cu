@@ -11,7 +11,7 @@
 __global__ void fill(int* out) { out[threadIdx.x] = 1; }
 
 /// Has `threads` fill 4 ints, and fetches them. Fewer leave a verdict open, and more overrun.
-void round_trip(int threads) {
+void round_trip([[maybe_unused]] int threads) {
   static int host[4];
   int* out = nullptr;
   cudaMalloc(&out, sizeof host);

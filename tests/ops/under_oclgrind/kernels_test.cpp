@@ -1,13 +1,13 @@
 // Ferry's own OpenCL kernels under Oclgrind, which reports races and stray accesses to a log.
 #include <filesystem>
 
+#include "cli/workloads/jagged_array.hpp"
 #include "core/arithmetic.hpp"
 #include "ops/permute/plan.hpp"
 #include "support/expect.hpp"
+#include "support/mock_device.hpp"
 #include "support/permutes.hpp"
 #include "support/scratch.hpp"
-#include "tools/sheet.hpp"
-#include "unit/rigged_device.hpp"
 
 namespace {
 
@@ -20,7 +20,7 @@ class UnderOclgrind : public testing::Test {
   /// What Oclgrind says of `work`. It starts its log afresh with each context.
   std::string report_on(const std::function<void(const ferry::Device&)>& work,
                         bool has_fast_shared = true) const {
-    work(test::rigged_device(std::make_shared<test::Rigging>(), [=](ferry::DeviceInfo& info) {
+    work(test::mock_device(std::make_shared<test::MockBehavior>(), [=](ferry::DeviceInfo& info) {
       EXPECT_SAYS(info.name, "Oclgrind");
       info.has_fast_shared = has_fast_shared;
     }));
@@ -110,10 +110,10 @@ TEST_F(UnderOclgrind, TheBlurAndTheMirrorsKernelAreClean) {
                     ferry::shared<float>(12 * 12));
         EXPECT_THAT(out.download(), testing::Each(2));
 
-        ferry::tools::Random seeded(1);
-        ferry::tools::RandomSheet data(50, seeded);
-        ferry::Mirror mirror(device, data.sheet());
-        ferry::tools::tool_kernel(device, "shift_rows").launch(ferry::Grid::covering(50), mirror);
+        ferry::cli::Random seeded(1);
+        ferry::cli::RandomJaggedArray data(50, seeded);
+        ferry::Mirror mirror(device, data.array());
+        ferry::cli::workload_kernel(device, "shift_rows").launch(ferry::Grid::covering(50), mirror);
         mirror.pull();
         EXPECT_TRUE(data.verify(1));
       }),

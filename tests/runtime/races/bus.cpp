@@ -1,4 +1,4 @@
-#include "races/bus.hpp"
+#include "runtime/races/bus.hpp"
 
 #include <condition_variable>
 #include <cstring>

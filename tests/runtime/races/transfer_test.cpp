@@ -4,7 +4,7 @@
 #include <numeric>
 #include <thread>
 
-#include "races/bus.hpp"
+#include "runtime/races/bus.hpp"
 #include "support/expect.hpp"
 
 namespace {
@@ -38,7 +38,7 @@ class OnBus : public testing::Test {
         EXPECT_GT(spared, 0);
         return;
       } catch (const ferry::Error& error) {
-        EXPECT_SAYS(error.what(), "bus", "rigged");
+        EXPECT_SAYS(error.what(), "bus", "injected");
         after_failure();
       }
     }
@@ -51,7 +51,7 @@ class OnBus : public testing::Test {
     if (call == "upload" || call == "download") ++copies;
     if (call == "pin" && !can_pin) throw ferry::Error({.kind = test::Kind::out_of_memory});
     if (calls_until_failure-- == 0)
-      throw ferry::Error({.kind = test::Kind::system, .problem = "rigged"});
+      throw ferry::Error({.kind = test::Kind::system, .problem = "injected"});
   });
 };
 

@@ -1,41 +1,42 @@
-#include "sim/checks/races/contest.hpp"
+#include "check/rules/races/conflict.hpp"
 
+#include "check/footprint.hpp"
 #include "core/arithmetic.hpp"
-#include "sim/checker/footprint.hpp"
 
 namespace ferry::check {
 
 using enum Access::Kind;
 using Distance = HappensBefore::Distance;
 
-Contest::Contest(Finding& finding, const Touch& touch, Side earlier, Distance distance)
+Conflict::Conflict(Finding& finding, const MemoryAccess& access, Side earlier, Distance distance)
     : finding_(finding),
-      operation_(touch.operation),
+      operation_(access.operation),
       earlier_(earlier),
-      later_{touch.kind, touch.thread},
+      later_{access.kind, access.thread},
       distance_(distance),
-      area_start_(touch.area->start),
-      is_shared_(touch.area->is_shared()),
-      area_name_(name_of(*touch.area)),
-      element_(element_at(*touch.area, touch.address, touch.bytes)),
-      unit_(unit_of(*touch.area, touch.bytes)),
-      contested_(divide_up(touch.area->bytes, unit_.bytes)) {}
+      allocation_start_(access.allocation->start),
+      is_shared_(access.allocation->is_shared()),
+      allocation_name_(name_of(*access.allocation)),
+      element_(element_at(*access.allocation, access.address, access.bytes)),
+      unit_(unit_of(*access.allocation, access.bytes)),
+      conflicting_(divide_up(access.allocation->bytes, unit_.bytes)) {}
 
-void Contest::add(const Touch& touch, Access::Kind earlier) {
-  if (touch.area->start != area_start_) return;
-  contested_.set(touch.offset() / unit_.bytes,
-                 std::min(divide_up(touch.offset() + touch.bytes, unit_.bytes), contested_.size()));
-  has_reads_ |= touch.kind == read || earlier == read;
-  if (touch.kind == write && earlier == write) ++stores_;
+void Conflict::add(const MemoryAccess& access, Access::Kind earlier) {
+  if (access.allocation->start != allocation_start_) return;
+  conflicting_.set(
+      access.offset() / unit_.bytes,
+      std::min(divide_up(access.offset() + access.bytes, unit_.bytes), conflicting_.size()));
+  has_reads_ |= access.kind == read || earlier == read;
+  if (access.kind == write && earlier == write) ++stores_;
 }
 
-bool Contest::is_at_one_line() const {
+bool Conflict::is_at_one_line() const {
   const Place& here = finding_.party.place;
   return finding_.other && here.line == finding_.other->place.line &&
          here.file == finding_.other->place.file;
 }
 
-std::string Contest::message() const {
+std::string Conflict::message() const {
   const Party other = finding_.other.value_or(Party{});
   if (distance_ == Distance::operation) {
     return fmt::format("{} {} {} while {} may still {} it", subject_of(finding_.party),
@@ -50,7 +51,7 @@ std::string Contest::message() const {
                        operation_->kernel, verb_of(later_.kind), element_, whose,
                        verb_of(earlier_.kind));
   }
-  const std::size_t elements = contested_.count();
+  const std::size_t elements = conflicting_.count();
   const std::string_view same = unequal_stores_ == 0 && equal_stores_ != 0
                                     ? " Each stores the same value as the one before it."
                                     : "";
@@ -63,11 +64,11 @@ std::string Contest::message() const {
   return fmt::format(
       "many threads of kernel {} store to the same elements of {}: {} stores fall on {}, first on "
       "{}.{}",
-      operation_->kernel, area_name_, format_count(stores_ + elements), unit_.counted(elements),
-      element_.substr(0, element_.find(" of ")), same);
+      operation_->kernel, allocation_name_, format_count(stores_ + elements),
+      unit_.counted(elements), element_.substr(0, element_.find(" of ")), same);
 }
 
-std::string Contest::cause_across_operations() const {
+std::string Conflict::cause_across_operations() const {
   const bool involves_host = subject_of(finding_.party) == "the host" ||
                              subject_of(finding_.other.value_or(Party{})) == "the host";
   return involves_host
@@ -78,8 +79,8 @@ std::string Contest::cause_across_operations() const {
                "one stream, or cudaEventRecord and cudaStreamWaitEvent.";
 }
 
-std::string Contest::cause_of_stores() const {
-  if (contested_.count() == 1) {
+std::string Conflict::cause_of_stores() const {
+  if (conflicting_.count() == 1) {
     return "Let one thread do it, as with `if (threadIdx.x == 0)` in one block, give each thread "
            "an index of its own, or use an atomic.";
   }
@@ -93,7 +94,7 @@ std::string Contest::cause_of_stores() const {
   return lead + "the blocks' shares overlap. A block's first index is usually blockIdx * blockDim.";
 }
 
-std::string Contest::cause() const {
+std::string Conflict::cause() const {
   if (finding_.kind == Kind::implicit_warp_sync) {
     return "This counts on a warp's lanes keeping in step, which no GPU since Volta promises. Put "
            "__syncwarp() between the write and the read, or use __shfl_down_sync.";
@@ -125,12 +126,12 @@ std::string Contest::cause() const {
                             "needed before the next round's writes too.";
 }
 
-void Contest::conclude() const {
+void Conflict::conclude() const {
   finding_.message = message();
   if (finding_.message.ends_with('.')) finding_.message.pop_back();
   finding_.cause = cause();
   finding_.figures.clear();
-  Footprint(contested_).add_to(finding_, "contested");
+  Footprint(conflicting_).add_to(finding_, "contested");
   if (equal_stores_ != 0) finding_.figures.emplace_back("same_value_stores", equal_stores_);
   if (finding_.kind != Kind::race) finding_.map.clear();
 }

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "sim/checker/wording.hpp"
-#include "sim/checks/races/happens_before.hpp"
+#include "check/rules/races/happens_before.hpp"
+#include "check/wording.hpp"
 
 namespace ferry::check {
 
 /// The races between two lines during one operation. Their pattern says more than any one does.
-class Contest {
+class Conflict {
  public:
   /// One side of the first race.
   struct Side {
@@ -14,10 +14,11 @@ class Contest {
     unsigned thread;
   };
 
-  Contest(Finding& finding, const Touch& touch, Side earlier, HappensBefore::Distance distance);
+  Conflict(Finding& finding, const MemoryAccess& access, Side earlier,
+           HappensBefore::Distance distance);
 
   const Operation& operation() const { return *operation_; }
-  void add(const Touch& touch, Access::Kind earlier);
+  void add(const MemoryAccess& access, Access::Kind earlier);
   void note_values(bool are_equal) { (are_equal ? equal_stores_ : unequal_stores_)++; }
   /// Words the finding from all that has been added.
   void conclude() const;
@@ -30,17 +31,17 @@ class Contest {
   bool is_at_one_line() const;
 
   Finding& finding_;
-  Ticket operation_;
+  OperationPtr operation_;
   Side earlier_;
   Side later_;
   HappensBefore::Distance distance_;
 
-  Address area_start_;
+  Address allocation_start_;
   bool is_shared_;
-  std::string area_name_;
+  std::string allocation_name_;
   std::string element_;
   Unit unit_;
-  Bitmap contested_;  // By element.
+  Bitmap conflicting_;  // By element.
 
   std::uint64_t stores_ = 0;
   bool has_reads_ = false;

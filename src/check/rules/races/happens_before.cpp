@@ -1,16 +1,16 @@
-#include "sim/checks/races/happens_before.hpp"
+#include "check/rules/races/happens_before.hpp"
 
 namespace ferry::check {
 namespace {
 
-using sim::warp_lanes;
+using executor::warp_lanes;
 
 constexpr std::size_t any_scope = 0;
 constexpr std::size_t wide_scope = 1;
 
-void for_each_thread(const sim::Meeting& meeting, auto visit) {
+void for_each_thread(const executor::Meeting& meeting, auto visit) {
   for (unsigned warp = meeting.first_warp; warp < meeting.last_warp; ++warp)
-    sim::for_each_lane(meeting.mask, [&](unsigned lane) { visit(warp * warp_lanes + lane); });
+    executor::for_each_lane(meeting.mask, [&](unsigned lane) { visit(warp * warp_lanes + lane); });
 }
 
 bool is_covered(Stamp stamp, const Release& release) {
@@ -32,7 +32,7 @@ void HappensBefore::block_began(const RunningBlock& block) {
   state.launch = &launches_.try_emplace(block.launch.get(), Launch{state.began}).first->second;
   state.serial = block.serial;
   state.has_signals = false;
-  const std::size_t warps = (sim::volume(block.launch->block) - 1) / warp_lanes + 1;
+  const std::size_t warps = (executor::volume(block.launch->block) - 1) / warp_lanes + 1;
   state.warps.resize(std::max(state.warps.size(), warps));
   state.threads.resize(state.warps.size() * warp_lanes);
 }
@@ -42,7 +42,7 @@ void HappensBefore::block_resumed(const RunningBlock& block) {
   block_->resumed = timeline_.begin(block.launch, block.rank);
 }
 
-void HappensBefore::resume(const Ticket& operation) {
+void HappensBefore::resume(const OperationPtr& operation) {
   if (timeline_.is_running(operation)) return;
   if (launches_.empty()) forget_if_settled();
   timeline_.begin(operation, 0);
@@ -52,30 +52,30 @@ void HappensBefore::grid_barrier_passed(const Operation& launch) {
   launches_.at(&launch).horizon = timeline_.tick();
 }
 
-void HappensBefore::met(const RunningBlock& block, const sim::Meeting& meeting) {
+void HappensBefore::met(const RunningBlock& block, const executor::Meeting& meeting) {
   const Time now = timeline_.tick();
   if (block_->has_signals) pool_signals(meeting, now);
   if (meeting.is_barrier && meeting.first_warp == 0 &&
-      std::uint64_t{meeting.last_warp} * warp_lanes >= sim::volume(block.launch->block))
+      std::uint64_t{meeting.last_warp} * warp_lanes >= executor::volume(block.launch->block))
     block_->barrier = now;
   for (unsigned i = meeting.first_warp; i < meeting.last_warp; ++i) {
     Warp& warp = block_->warps[i];
     warp.some_met = now;
-    if (meeting.mask == ~sim::Lanes{0}) warp.all_met = now;
+    if (meeting.mask == ~executor::Lanes{0}) warp.all_met = now;
     if (!meeting.is_barrier) continue;
     warp.at_any_barrier = now;
     std::fill(&warp.warp_met[meeting.first_warp], warp.warp_met.data() + meeting.last_warp, now);
   }
-  if (meeting.mask == ~sim::Lanes{0}) return;
+  if (meeting.mask == ~executor::Lanes{0}) return;
 
   // Each lane learns what any of the others knew.
   auto& lane_met = block_->warps[meeting.first_warp].lane_met;
   std::array<Time, warp_lanes> known{};
-  sim::for_each_lane(meeting.mask, [&](unsigned lane) {
+  executor::for_each_lane(meeting.mask, [&](unsigned lane) {
     std::ranges::transform(known, lane_met[lane], known.begin(), std::ranges::max);
     known[lane] = now;
   });
-  sim::for_each_lane(meeting.mask, [&](unsigned lane) { lane_met[lane] = known; });
+  executor::for_each_lane(meeting.mask, [&](unsigned lane) { lane_met[lane] = known; });
 }
 
 HappensBefore::Thread& HappensBefore::state_of(unsigned thread) {
@@ -86,7 +86,7 @@ HappensBefore::Thread& HappensBefore::state_of(unsigned thread) {
 
 /// Threads that meet share what they have acquired. If one has fenced since they last met, all are
 /// taken to fence now, so that any of them can signal for the rest.
-void HappensBefore::pool_signals(const sim::Meeting& meeting, Time now) {
+void HappensBefore::pool_signals(const executor::Meeting& meeting, Time now) {
   Thread pool;
   for_each_thread(meeting, [&](unsigned rank) {
     const Thread& thread = state_of(rank);
@@ -116,45 +116,45 @@ void HappensBefore::fenced(const RunningBlock&, unsigned thread, ferry_sim::Scop
   block_->has_signals = true;
 }
 
-void HappensBefore::signal(const Touch& touch) {
-  if (touch.kind != Access::Kind::write) {
-    if (const Signals::Location* const location = signals_.find(touch.address))
-      acquire(touch, *location);
+void HappensBefore::signal(const MemoryAccess& access) {
+  if (access.kind != Access::Kind::write) {
+    if (const Signals::Location* const location = signals_.find(access.address))
+      acquire(access, *location);
   }
-  if (touch.is_write() && (!touch.block || block_->has_signals)) release(touch);
-  if (!touch.block || touch.kind == Access::Kind::atomic) return;
+  if (access.is_write() && (!access.block || block_->has_signals)) release(access);
+  if (!access.block || access.kind == Access::Kind::atomic) return;
   // What a thread reads twice running is a flag that it waits on.
-  const Address read = touch.is_write() ? 0 : touch.address;
-  Thread& thread = state_of(touch.thread);
+  const Address read = access.is_write() ? 0 : access.address;
+  Thread& thread = state_of(access.thread);
   const bool is_again = read != 0 && read == thread.last_volatile_read &&
-                        touch.code.address == thread.last_volatile_code;
+                        access.code.address == thread.last_volatile_code;
   if (is_again) signals_.at(read);
   thread.last_volatile_read = read;
-  thread.last_volatile_code = touch.code.address;
+  thread.last_volatile_code = access.code.address;
 }
 
-void HappensBefore::acquire(const Touch& touch, const Signals::Location& location) {
-  if (location.released_by != touch.operation->number) {
-    Time& until = touch.block ? block_->launch->signalled_until : host_signalled_until_;
+void HappensBefore::acquire(const MemoryAccess& access, const Signals::Location& location) {
+  if (location.released_by != access.operation->number) {
+    Time& until = access.block ? block_->launch->signalled_until : host_signalled_until_;
     until = std::max(until, location.released_at);
   }
-  if (!touch.block || location.channel == no_channel) return;
-  Thread& thread = state_of(touch.thread);
+  if (!access.block || location.channel == no_channel) return;
+  Thread& thread = state_of(access.thread);
   thread.channel = signals_.join(location.channel, thread.channel);
   thread.acquired = timeline_.tick();
   block_->has_signals = true;
 }
 
 /// The host's stores need no fence.
-void HappensBefore::release(const Touch& touch) {
-  Thread* const thread = touch.block ? &state_of(touch.thread) : nullptr;
+void HappensBefore::release(const MemoryAccess& access) {
+  Thread* const thread = access.block ? &state_of(access.thread) : nullptr;
   if (thread && thread->fence[any_scope].thread == 0) return;
-  const bool is_wide =
-      !thread || (!touch.area->is_shared() && touch.access->scope != ferry_sim::Scope::block &&
-                  thread->fence[wide_scope].thread != 0);
-  Signals::Location& location = signals_.at(touch.address);
+  const bool is_wide = !thread || (!access.allocation->is_shared() &&
+                                   access.instruction->scope != ferry_sim::Scope::block &&
+                                   thread->fence[wide_scope].thread != 0);
+  Signals::Location& location = signals_.at(access.address);
   const Time now = timeline_.tick();
-  if (is_wide) location = {location.channel, now, touch.operation->number};
+  if (is_wide) location = {location.channel, now, access.operation->number};
   if (!thread) return;
   const Channel channel = signals_.join(location.channel, thread->channel);
   location.channel = thread->channel = channel == no_channel ? signals_.open() : channel;
@@ -164,19 +164,19 @@ void HappensBefore::release(const Touch& touch) {
     thread->released[scope] = now;
     if (scope == any_scope && is_wide && covers.thread == thread->fence[wide_scope].thread)
       continue;
-    block_->launch->releases[touch.block->rank].push_back(
-        {now, covers, touch.thread, thread->channel, scope == any_scope});
+    block_->launch->releases[access.block->rank].push_back(
+        {now, covers, access.thread, thread->channel, scope == any_scope});
   }
 }
 
-HappensBefore::Distance HappensBefore::distance(Stamp stamp, const Touch& touch) const {
-  if (!touch.block) return Distance::operation;
+HappensBefore::Distance HappensBefore::distance(Stamp stamp, const MemoryAccess& access) const {
+  if (!access.block) return Distance::operation;
   if (stamp.time < block_->resumed) {
     const Timeline::Author author = author_of(stamp);
-    if (author.operation != touch.operation.get()) return Distance::operation;
-    if (author.block != touch.block->rank) return Distance::grid;
+    if (author.operation != access.operation.get()) return Distance::operation;
+    if (author.block != access.block->rank) return Distance::grid;
   }
-  return stamp.thread / warp_lanes == touch.thread / warp_lanes ? Distance::warp : Distance::block;
+  return stamp.thread / warp_lanes == access.thread / warp_lanes ? Distance::warp : Distance::block;
 }
 
 bool HappensBefore::have_met(Stamp stamp, unsigned thread) const {
@@ -189,16 +189,16 @@ bool HappensBefore::have_met(Stamp stamp, unsigned thread) const {
              std::max(warp.all_met, warp.lane_met[thread % warp_lanes][other % warp_lanes]);
 }
 
-bool HappensBefore::holds_by_search(Stamp stamp, const Touch& touch) {
-  const Distance apart = distance(stamp, touch);
+bool HappensBefore::holds_by_search(Stamp stamp, const MemoryAccess& access) {
+  const Distance apart = distance(stamp, access);
   // In the same stream, that is a launch which this one made and has waited for.
   if (apart == Distance::operation) return true;
-  if (apart != Distance::grid && have_met(stamp, touch.thread)) return true;
-  return block_->has_signals && is_released(stamp, author_of(stamp).block, touch);
+  if (apart != Distance::grid && have_met(stamp, access.thread)) return true;
+  return block_->has_signals && is_released(stamp, author_of(stamp).block, access);
 }
 
-bool HappensBefore::is_released(Stamp stamp, std::uint64_t block, const Touch& touch) {
-  const Thread& thread = state_of(touch.thread);
+bool HappensBefore::is_released(Stamp stamp, std::uint64_t block, const MemoryAccess& access) {
+  const Thread& thread = state_of(access.thread);
   if (thread.acquired <= stamp.time) return false;
   const auto found = block_->launch->releases.find(block);
   if (found == block_->launch->releases.end()) return false;
@@ -208,7 +208,7 @@ bool HappensBefore::is_released(Stamp stamp, std::uint64_t block, const Touch& t
   int patience = 4096;
   for (auto at = std::ranges::upper_bound(releases, Time{stamp.time}, {}, &Release::at);
        at != releases.end() && at->at < thread.acquired; ++at) {
-    const bool reaches = !at->is_for_own_block || block == touch.block->rank;
+    const bool reaches = !at->is_for_own_block || block == access.block->rank;
     if (--patience == 0 ||
         (reaches && is_covered(stamp, *at) && signals_.root_of(at->channel) == mine))
       return true;
@@ -216,20 +216,20 @@ bool HappensBefore::is_released(Stamp stamp, std::uint64_t block, const Touch& t
   return false;
 }
 
-bool HappensBefore::has_seen_signal(Stamp stamp, const Touch& touch) {
-  const Signals::Location* const location = signals_.find(touch.address);
-  if (!location || !touch.block) return false;
-  const Thread& thread = state_of(touch.thread);
+bool HappensBefore::has_seen_signal(Stamp stamp, const MemoryAccess& access) {
+  const Signals::Location* const location = signals_.find(access.address);
+  if (!location || !access.block) return false;
+  const Thread& thread = state_of(access.thread);
   return thread.acquired > stamp.time &&
          signals_.root_of(thread.channel) == signals_.root_of(location->channel);
 }
 
-bool HappensBefore::holds_across(Stamp stamp, const Touch& touch) const {
+bool HappensBefore::holds_across(Stamp stamp, const MemoryAccess& access) const {
   if (stamp.time < host_signalled_until_ ||
-      (touch.block && stamp.time < block_->launch->signalled_until))
+      (access.block && stamp.time < block_->launch->signalled_until))
     return true;
   const Operation* const earlier = author_of(stamp).operation;
-  return !earlier || touch.operation->clock.covers(earlier->stream, earlier->number);
+  return !earlier || access.operation->clock.covers(earlier->stream, earlier->number);
 }
 
 }  // namespace ferry::check

@@ -2,9 +2,9 @@
 
 #include <map>
 
-#include "sim/checker/check.hpp"
-#include "sim/checks/races/signals.hpp"
-#include "sim/limits.hpp"
+#include "check/rule.hpp"
+#include "check/rules/races/signals.hpp"
+#include "executor/limits.hpp"
 
 namespace ferry::check {
 
@@ -20,48 +20,48 @@ class HappensBefore {
 
   void block_began(const RunningBlock& block);
   void block_resumed(const RunningBlock& block);
-  void met(const RunningBlock& block, const sim::Meeting& meeting);
+  void met(const RunningBlock& block, const executor::Meeting& meeting);
   void fenced(const RunningBlock& block, unsigned thread, ferry_sim::Scope scope);
   void grid_barrier_passed(const Operation& launch);
   void operation_ended(const Operation& operation) { launches_.erase(&operation); }
   /// Before an access that is no kernel's.
-  void resume(const Ticket& operation);
+  void resume(const OperationPtr& operation);
   /// After an atomic or a volatile access has been checked.
-  void signal(const Touch& touch);
+  void signal(const MemoryAccess& access);
 
   Time now() const { return timeline_.now(); }
   Timeline::Author author_of(Stamp stamp) const { return timeline_.author_of(stamp.time); }
   bool is_signal(Address address) { return signals_.find(address) != nullptr; }
   /// Whether this is a store by a thread that has fenced.
-  bool is_signalling(const Touch& touch) {
-    return touch.is_write() && state_of(touch.thread).fence[0].thread != 0;
+  bool is_signalling(const MemoryAccess& access) {
+    return access.is_write() && state_of(access.thread).fence[0].thread != 0;
   }
   /// Whether the thread has seen the signal at this address since the stamp was made.
-  bool has_seen_signal(Stamp stamp, const Touch& touch);
-  bool has_just_read(const Touch& touch) {
-    return state_of(touch.thread).last_volatile_read == touch.address;
+  bool has_seen_signal(Stamp stamp, const MemoryAccess& access);
+  bool has_just_read(const MemoryAccess& access) {
+    return state_of(access.thread).last_volatile_read == access.address;
   }
-  Distance distance(Stamp stamp, const Touch& touch) const;
+  Distance distance(Stamp stamp, const MemoryAccess& access) const;
 
   /// No stamp before this can race with a kernel's access in its own stream.
-  Time horizon(const Touch& touch) const {
-    return touch.area->is_shared() ? block_->began : block_->launch->horizon;
+  Time horizon(const MemoryAccess& access) const {
+    return access.allocation->is_shared() ? block_->began : block_->launch->horizon;
   }
 
   /// For a kernel's access, and a stamp of its stream from horizon() on.
-  bool holds(Stamp stamp, const Touch& touch) {
+  bool holds(Stamp stamp, const MemoryAccess& access) {
     if (stamp.time >= block_->resumed &&
-        (stamp.thread == touch.thread || stamp.time < block_->barrier))
+        (stamp.thread == access.thread || stamp.time < block_->barrier))
       return true;
     if (stamp.time < block_->began && !block_->has_signals) return false;
-    return holds_by_search(stamp, touch);
+    return holds_by_search(stamp, access);
   }
 
   /// For a stamp of another stream.
-  bool holds_across(Stamp stamp, const Touch& touch) const;
+  bool holds_across(Stamp stamp, const MemoryAccess& access) const;
 
  private:
-  static constexpr unsigned max_warps = sim::max_block_threads / sim::warp_lanes;
+  static constexpr unsigned max_warps = executor::max_block_threads / executor::warp_lanes;
 
   struct Launch {
     Time horizon;
@@ -84,7 +84,7 @@ class HappensBefore {
     Time all_met = 0;
     Time some_met = 0;
     Time at_any_barrier = 0;
-    std::array<std::array<Time, sim::warp_lanes>, sim::warp_lanes> lane_met{};
+    std::array<std::array<Time, executor::warp_lanes>, executor::warp_lanes> lane_met{};
     std::array<Time, max_warps> warp_met{};
   };
 
@@ -99,21 +99,21 @@ class HappensBefore {
     std::vector<Warp> warps;
   };
 
-  bool holds_by_search(Stamp stamp, const Touch& touch);
+  bool holds_by_search(Stamp stamp, const MemoryAccess& access);
   bool have_met(Stamp stamp, unsigned thread) const;
-  bool is_released(Stamp stamp, std::uint64_t block, const Touch& touch);
+  bool is_released(Stamp stamp, std::uint64_t block, const MemoryAccess& access);
   Thread& state_of(unsigned thread);
-  void pool_signals(const sim::Meeting& meeting, Time now);
-  void acquire(const Touch& touch, const Signals::Location& location);
-  void release(const Touch& touch);
+  void pool_signals(const executor::Meeting& meeting, Time now);
+  void acquire(const MemoryAccess& access, const Signals::Location& location);
+  void release(const MemoryAccess& access);
   void forget_if_settled();
 
   const Order& order_;
   Timeline timeline_;
   Signals signals_;
   std::map<const Operation*, Launch> launches_;
-  BySeat<Block> blocks_;
-  Block* block_ = nullptr;  // That has the baton.
+  PerBlock<Block> blocks_;
+  Block* block_ = nullptr;  // That has the scheduler lock.
   Time host_signalled_until_ = 0;
 };
 

@@ -3,7 +3,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "sim/checks/races/timeline.hpp"
+#include "check/rules/races/timeline.hpp"
 
 namespace ferry::check {
 

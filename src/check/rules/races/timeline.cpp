@@ -1,8 +1,8 @@
-#include "sim/checks/races/timeline.hpp"
+#include "check/rules/races/timeline.hpp"
 
 namespace ferry::check {
 
-Time Timeline::begin(const Ticket& operation, std::uint64_t block) {
+Time Timeline::begin(const OperationPtr& operation, std::uint64_t block) {
   const Time start = tick();
   latest_number_ = std::max(latest_number_, operation->number);
   if (is_running(operation)) {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "sim/checker/shadow.hpp"
+#include "check/shadow.hpp"
 
 namespace ferry::check {
 
@@ -21,8 +21,8 @@ class Timeline {
   Time tick() { return ++now_; }
 
   /// From now on, stamps are this author's. Returns tick().
-  Time begin(const Ticket& operation, std::uint64_t block);
-  bool is_running(const Ticket& operation) const {
+  Time begin(const OperationPtr& operation, std::uint64_t block);
+  bool is_running(const OperationPtr& operation) const {
     return !spells_.empty() && spells_.back().operation == operation;
   }
   Author author_of(Time time) const;
@@ -33,7 +33,7 @@ class Timeline {
  private:
   /// Consecutive blocks that each took the same time, as a kernel's mostly do.
   struct Spell {
-    Ticket operation;
+    OperationPtr operation;
     Time start;
     std::uint64_t first_block;
     std::uint64_t blocks = 1;

@@ -148,7 +148,7 @@ class Monitor {
 /// A switch of fibers that is yet to be made: to `context`, unless that is null, with the caller's
 /// own left in `slot`. A kernel makes it itself. Made within a call, it would have to return along
 /// another fiber's stack, and the processor's wrong guess at that costs more than the switch.
-struct Turn {
+struct FiberSwitch {
   void* context;
   void** slot;
 };
@@ -186,24 +186,24 @@ class Block : public Launcher {
   Range own_stack;
   Range harmless;
   /// Returns the context that has switched back, and its slot.
-  Turn (*jump)(void* context, void** slot) = nullptr;
+  FiberSwitch (*jump)(void* context, void** slot) = nullptr;
 
-  FERRY_SIM_INLINED void take(Turn turn) const {
-    if (!turn.context) return;
-    const Turn back = jump(turn.context, turn.slot);
+  FERRY_SIM_INLINED void take(FiberSwitch next_fiber) const {
+    if (!next_fiber.context) return;
+    const FiberSwitch back = jump(next_fiber.context, next_fiber.slot);
     *back.slot = back.context;
   }
 
   /// Waits for an aligned group of `warps`, or for the block if that is 0.
-  virtual Turn barrier(bool vote, unsigned warps) = 0;
+  virtual FiberSwitch barrier(bool vote, unsigned warps) = 0;
   virtual unsigned votes_at_barrier() const = 0;
-  virtual Turn exchange(unsigned lanes, unsigned long long value) = 0;
+  virtual FiberSwitch exchange(unsigned lanes, unsigned long long value) = 0;
   /// Waits for the lanes that come to this source line together.
-  virtual Turn converge(int line) = 0;
+  virtual FiberSwitch converge(int line) = 0;
   /// After either of those two.
   virtual Exchange exchanged() const = 0;
   /// Once some thread has waited. If there is no switch to make, the closure's run() returns.
-  virtual Turn end_thread() = 0;
+  virtual FiberSwitch end_thread() = 0;
 
   virtual void grid_barrier() = 0;
   virtual bool is_cooperative() const = 0;

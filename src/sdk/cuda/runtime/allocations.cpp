@@ -1,23 +1,23 @@
-#include "standins/cudart/allocations.hpp"
+#include "sdk/cuda/runtime/allocations.hpp"
 
 #include <algorithm>
 
 #include "core/host.hpp"
-#include "standins/cudart/checking.hpp"
-#include "standins/cudart/faults.hpp"
-#include "standins/cudart/journal.hpp"
-#include "standins/cudart/status.hpp"
+#include "sdk/cuda/runtime/checked_process.hpp"
+#include "sdk/cuda/runtime/faults.hpp"
+#include "sdk/cuda/runtime/journal_entry.hpp"
+#include "sdk/cuda/runtime/status.hpp"
 
 namespace ferry::cudart {
 namespace {
 
-using enum Area::Kind;
+using enum AllocationInfo::Kind;
 
-bool is_variable(Area::Kind kind) {
+bool is_variable(AllocationInfo::Kind kind) {
   return kind == variable || kind == exposed_variable || kind == managed_variable;
 }
 
-check::Space space_of(Area::Kind kind) {
+check::Space space_of(AllocationInfo::Kind kind) {
   switch (kind) {
     case device: return check::Space::device;
     case managed: return check::Space::managed;
@@ -42,7 +42,7 @@ std::size_t Allocations::find_capacity() {
   return limit != 0 ? limit : host_memory_bytes();
 }
 
-sim::Heap& Allocations::heap_for(Kind kind) {
+sdk::Heap& Allocations::heap_for(Kind kind) {
   return kind == device || kind == from_kernel ? device_heap_ : open_heap_;
 }
 
@@ -57,7 +57,8 @@ void Allocations::reserve(std::size_t bytes, Kind kind) {
   usage_of(kind) += bytes;
 }
 
-// A kernel comes here with the checker's baton, so the checker is never called under the mutex.
+// A kernel comes here with the checker's scheduler_lock, so the checker is never called under the
+// mutex.
 void* Allocations::allocate(std::size_t bytes, Kind kind) {
   if (bytes == 0) return nullptr;
   reserve(bytes, kind);
@@ -70,39 +71,41 @@ void* Allocations::allocate(std::size_t bytes, Kind kind) {
   return start;
 }
 
-void Allocations::add(Area area) {
+void Allocations::add(AllocationInfo allocation) {
   std::unique_lock lock(mutex_);
-  if (area.kind == registered) {
-    const auto after = by_start_.lower_bound(area.start + area.bytes);
-    const Area* const last = after == by_start_.begin() ? nullptr : &std::prev(after)->second;
-    if (last && last->start + last->bytes > area.start) {
+  if (allocation.kind == registered) {
+    const auto after = by_start_.lower_bound(allocation.start + allocation.bytes);
+    const AllocationInfo* const last =
+        after == by_start_.begin() ? nullptr : &std::prev(after)->second;
+    if (last && last->start + last->bytes > allocation.start) {
       throw Refusal{last->kind == registered ? cudaErrorHostMemoryAlreadyRegistered
                                              : cudaErrorInvalidValue};
     }
   }
-  by_start_[area.start] = area;
+  by_start_[allocation.start] = allocation;
   lock.unlock();
-  if (checker() && area.kind != exposed_variable)
-    checker()->adopt(space_of(area.kind), area.start, area.bytes);
+  if (checker() && allocation.kind != exposed_variable)
+    checker()->adopt(space_of(allocation.kind), allocation.start, allocation.bytes);
 }
 
-Area Allocations::remove(const void* pointer, std::initializer_list<Kind> kinds, cudaError_t code) {
+AllocationInfo Allocations::remove(const void* pointer, std::initializer_list<Kind> kinds,
+                                   cudaError_t code) {
   const std::lock_guard lock(mutex_);
   const auto found = by_start_.find(pointer);
   require(found != by_start_.end() && std::ranges::count(kinds, found->second.kind) != 0, code);
-  const Area area = by_start_.extract(found).mapped();
-  if (area.kind != registered) usage_of(area.kind) -= area.bytes;
-  return area;
+  const AllocationInfo allocation = by_start_.extract(found).mapped();
+  if (allocation.kind != registered) usage_of(allocation.kind) -= allocation.bytes;
+  return allocation;
 }
 
-void Allocations::release(const Area& area) {
-  if (checker()) return checker()->release(area.start);
-  if (area.kind != registered)
-    heap_for(area.kind).release(const_cast<std::byte*>(area.start), area.bytes);
+void Allocations::release(const AllocationInfo& allocation) {
+  if (checker()) return checker()->release(allocation.start);
+  if (allocation.kind != registered)
+    heap_for(allocation.kind).release(const_cast<std::byte*>(allocation.start), allocation.bytes);
 }
 
 void Allocations::reset() {
-  std::vector<Area> dropped;
+  std::vector<AllocationInfo> dropped;
   std::unique_lock lock(mutex_);
   std::erase_if(by_start_, [&](const auto& entry) {
     if (is_variable(entry.second.kind)) return false;
@@ -111,26 +114,27 @@ void Allocations::reset() {
   });
   used_bytes_ = kernel_heap_bytes_ = 0;
   lock.unlock();
-  for (const Area& area : dropped) release(area);
+  for (const AllocationInfo& allocation : dropped) release(allocation);
 }
 
-std::optional<Area> Allocations::find(const void* address) const {
+std::optional<AllocationInfo> Allocations::find(const void* address) const {
   const std::lock_guard lock(mutex_);
   const auto after = by_start_.upper_bound(address);
   if (after == by_start_.begin()) return {};
-  const Area& last = std::prev(after)->second;
+  const AllocationInfo& last = std::prev(after)->second;
   return address < last.start + last.bytes ? std::optional(last) : std::nullopt;
 }
 
 bool Allocations::is_reachable(const void* address) const {
   if (checker() && checker()->has_allocated(address)) return true;
   // On a GPU a variable's name, in host code, is not its address.
-  if (const auto area = checker() ? find(address) : std::nullopt) return area->kind != variable;
+  if (const auto allocation = checker() ? find(address) : std::nullopt)
+    return allocation->kind != variable;
   return device_heap_.holds(address) || open_heap_.holds(address) || find(address) ||
          find(static_cast<const std::byte*>(address) - 1);
 }
 
-Area Allocations::variable_at(const void* symbol, std::size_t bytes_if_unlisted) {
+AllocationInfo Allocations::variable_at(const void* symbol, std::size_t bytes_if_unlisted) {
   const std::lock_guard lock(mutex_);
   const auto found = by_start_.find(symbol);
   if (found != by_start_.end() && is_variable(found->second.kind)) return found->second;

@@ -7,12 +7,12 @@
 #include <mutex>
 #include <optional>
 
-#include "sim/heap.hpp"
+#include "sdk/simulator/heap.hpp"
 
 namespace ferry::cudart {
 
 /// An allocation, or other memory that the device has been told of.
-struct Area {
+struct AllocationInfo {
   enum class Kind {
     device,
     managed,
@@ -36,31 +36,31 @@ struct Area {
 /// All memory that the device knows of. What fails throws a Refusal.
 class Allocations {
  public:
-  using Kind = Area::Kind;
+  using Kind = AllocationInfo::Kind;
 
   /// Null for no bytes.
   void* allocate(std::size_t bytes, Kind kind);
   /// Memory that the program has itself.
-  void add(Area area);
+  void add(AllocationInfo allocation);
   /// Refuses with `code`, unless one of these kinds starts at `pointer`. Its memory stays until it
   /// is released.
-  Area remove(const void* pointer, std::initializer_list<Kind> kinds, cudaError_t code);
-  void release(const Area& area);
+  AllocationInfo remove(const void* pointer, std::initializer_list<Kind> kinds, cudaError_t code);
+  void release(const AllocationInfo& allocation);
   /// Releases all but the program's variables.
   void reset();
 
-  std::optional<Area> find(const void* address) const;
+  std::optional<AllocationInfo> find(const void* address) const;
   /// Whether a kernel may be given this address: it is in or just past something of the device's.
   bool is_reachable(const void* address) const;
 
   /// The program has a variable template, whose instances cannot be listed.
   void allow_unlisted_variables() { has_unlisted_variables_ = true; }
   /// The variable that starts at `symbol`.
-  Area variable_at(const void* symbol, std::size_t bytes_if_unlisted);
+  AllocationInfo variable_at(const void* symbol, std::size_t bytes_if_unlisted);
 
   std::size_t capacity() const { return capacity_; }
   std::size_t available() const;
-  sim::Heap& device_heap() { return device_heap_; }
+  sdk::Heap& device_heap() { return device_heap_; }
 
   /// cudaLimitMallocHeapSize
   std::atomic<std::size_t> kernel_heap_limit = std::size_t{8} << 20;
@@ -68,16 +68,16 @@ class Allocations {
  private:
   static std::size_t find_capacity();
   void reserve(std::size_t bytes, Kind kind);
-  sim::Heap& heap_for(Kind kind);
+  sdk::Heap& heap_for(Kind kind);
   std::size_t& usage_of(Kind kind);
 
   const std::size_t capacity_ = find_capacity();
-  sim::Heap device_heap_{sim::Heap::Seal::key};
-  sim::Heap open_heap_{sim::Heap::Seal::none};
+  sdk::Heap device_heap_{sdk::Heap::Seal::key};
+  sdk::Heap open_heap_{sdk::Heap::Seal::none};
   bool has_unlisted_variables_ = false;
 
   mutable std::mutex mutex_;
-  std::map<const void*, Area> by_start_;
+  std::map<const void*, AllocationInfo> by_start_;
   std::size_t used_bytes_ = 0;
   std::size_t kernel_heap_bytes_ = 0;
 };

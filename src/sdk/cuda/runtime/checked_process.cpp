@@ -1,5 +1,5 @@
 // Starts the checker in a checked build, and hands in its report however the process ends.
-#include "standins/cudart/checking.hpp"
+#include "sdk/cuda/runtime/checked_process.hpp"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -12,34 +12,35 @@
 #include <cstdlib>
 #include <nlohmann/json.hpp>
 
+#include "check/rules/rules.hpp"
 #include "core/fail.hpp"
 #include "core/files.hpp"
 #include "core/text.hpp"
-#include "sim/checker/report_json.hpp"
-#include "standins/cudart/allocations.hpp"
-#include "standins/findings_log.hpp"
+#include "report/json.hpp"
+#include "sdk/cuda/runtime/allocations.hpp"
+#include "sdk/journal/findings_log.hpp"
 
 namespace ferry::cudart {
 namespace {
 
-using standins::Journal;
+using sdk::Journal;
 
 constexpr int status_of_finding = 1;
 constexpr int status_of_tool_error = 2;
 
 enum class End { exit, abrupt_exit, exec, crash };
 
-/// The checking of one process. Under `ferry check`, it only logs its findings, and the command
-/// prints them and chooses the exit status. Otherwise it does so itself, and the first such process
-/// also collects its descendants' findings.
-class Checking final : public check::Recorder {
+/// One process of a checked program. Under `ferry check`, it only logs its findings, and the
+/// command prints them and chooses the exit status. Otherwise it does so itself, and the first such
+/// process also collects its descendants' findings.
+class CheckedProcess final : public check::Recorder {
  public:
-  Checking() : journal_(standins::map_journal(standins::open_journal().get())) {
+  CheckedProcess() : journal_(sdk::map_journal(sdk::open_journal().get())) {
     if (journal_ && journal_->reader != Journal::Reader::ferry_run) {
       log_.emplace(*journal_);
       running_.emplace();
     } else {
-      own_journal_ = new standins::OwnJournal(Journal::Reader::checked_program);
+      own_journal_ = new sdk::OwnJournal(Journal::Reader::checked_program);
       journal_ = &**own_journal_;
     }
     check::Options options = check::Options::from_environment();
@@ -51,7 +52,8 @@ class Checking final : public check::Recorder {
       if (!report_path().empty()) check_output(report_path());
     }
     write_report({}, "unfinished");
-    checker = std::make_shared<check::Checker>(options, check::Context::Subject::program, this);
+    checker = std::make_shared<check::Checker>(options, check::Context::Subject::program,
+                                               check::make_rules, this);
   }
 
   bool is_first() const { return own_journal_ || journal_->checked_processes == 1; }
@@ -65,7 +67,7 @@ class Checking final : public check::Recorder {
   }
 
   void before_fork() {
-    forking_.emplace(checker->baton());
+    forking_.emplace(checker->engine().scheduler_lock());
     // The child must have its mark from the start, since its parent may end at once.
     if (own_journal_) running_.emplace();
   }
@@ -77,7 +79,7 @@ class Checking final : public check::Recorder {
     process_ = getpid();
     own_journal_ = nullptr;
     log_.emplace(*journal_);
-    checker->leave_parent();
+    checker->engine().leave_parent();
     forking_.reset();
   }
 
@@ -86,12 +88,12 @@ class Checking final : public check::Recorder {
     // The child of a vfork shares this memory with its parent.
     if (getpid() != process_ || has_ended_.exchange(true)) return {};
     const bool is_outlived = own_journal_ && (end == End::exit || end == End::abrupt_exit) &&
-                             !standins::RunningMark::wait_for_all();
+                             !sdk::RunningMark::wait_for_all();
     check::Report report = conclude(end == End::exit);
     if (is_outlived) {
       report.doubt =
           fmt::format("a process that the program started was still running {} s after its end",
-                      standins::grace_seconds);
+                      sdk::grace_seconds);
     }
     const std::optional<int> instead = is_under_ferry() ? std::nullopt : show(report, end, status);
     has_ended_ = end != End::exec;  // That may fail.
@@ -104,8 +106,8 @@ class Checking final : public check::Recorder {
   bool is_under_ferry() const { return journal_->reader == Journal::Reader::ferry_check; }
 
   check::Report conclude(bool looks_for_leaks) {
-    const sim::Baton::Turn turn(checker->baton());
-    check::Report report = checker->conclude(looks_for_leaks);
+    const executor::SchedulerLock::Guard guard(checker->engine().scheduler_lock());
+    check::Report report = checker->engine().conclude(looks_for_leaks);
     if (log_) log_->conclude(report);
     set_settled(true);
     if (own_journal_) own_journal_->collect_into(report);
@@ -151,20 +153,20 @@ class Checking final : public check::Recorder {
   }
 
   Journal* journal_;
-  const standins::OwnJournal* own_journal_ = nullptr;  // Either this or the log.
-  std::optional<standins::FindingsLog> log_;
-  std::optional<standins::RunningMark> running_;
+  const sdk::OwnJournal* own_journal_ = nullptr;  // Either this or the log.
+  std::optional<sdk::FindingsLog> log_;
+  std::optional<sdk::RunningMark> running_;
   std::string report_pattern_;
   pid_t process_ = getpid();
   std::atomic<bool> has_ended_ = false;
-  std::optional<sim::Baton::Turn> forking_;
+  std::optional<executor::SchedulerLock::Guard> forking_;
 };
 
 /// Never destroyed: a program's own destructors are checked too.
-Checking* checking = nullptr;
+CheckedProcess* process = nullptr;
 
 void at_exit(int status, void*) {
-  const std::optional<int> instead = checking->hand_in(End::exit, status & 0xFF);
+  const std::optional<int> instead = process->hand_in(End::exit, status & 0xFF);
   if (!instead) return;
   std::fflush(nullptr);
   _exit(*instead);
@@ -191,25 +193,25 @@ void on_broken_pipe(int signal) {
 void start() {
   // Under a limit on the size of files, making the journal should fail with a reason.
   const auto on_file_too_large = std::signal(SIGXFSZ, SIG_IGN);
-  checking = new Checking;
+  process = new CheckedProcess;
   std::signal(SIGXFSZ, on_file_too_large);
   on_exit(at_exit, nullptr);
-  pthread_atfork([] { checking->before_fork(); }, [] { checking->in_parent(); },
-                 [] { checking->in_child(); });
+  pthread_atfork([] { process->before_fork(); }, [] { process->in_parent(); },
+                 [] { process->in_child(); });
   // A descendant's output may be a pipe that its parent closes in order to stop it.
-  if (checking->is_first() && std::signal(SIGPIPE, on_broken_pipe) == SIG_IGN)
+  if (process->is_first() && std::signal(SIGPIPE, on_broken_pipe) == SIG_IGN)
     std::signal(SIGPIPE, SIG_IGN);
   allocations();  // Which catches the other signals.
 }
 
 }  // namespace
 
-check::Checker* checker() { return checking ? checking->checker.get() : nullptr; }
+check::Checker* checker() { return process ? process->checker.get() : nullptr; }
 
 void report_before_crash() {
-  if (!checking) return;
+  if (!process) return;
   alarm(5);  // The crash may have left a lock taken.
-  checking->hand_in(End::crash);
+  process->hand_in(End::crash);
 }
 
 }  // namespace ferry::cudart
@@ -219,7 +221,7 @@ extern "C" {
 
 ferry_sim::Monitor* ferry_start_checking() {
   try {
-    if (!ferry::cudart::checking) ferry::cudart::start();
+    if (!ferry::cudart::process) ferry::cudart::start();
   } catch (const ferry::Error& error) {
     std::fprintf(stderr, "ferry: %s\n", error.what());
     _exit(ferry::cudart::status_of_tool_error);
@@ -230,14 +232,14 @@ ferry_sim::Monitor* ferry_start_checking() {
 /// Before _exit or its like, which run no exit handlers. Returns the status to end with.
 int ferry_before_exit(int status) {
   using namespace ferry::cudart;
-  return checking->hand_in(End::abrupt_exit, status & 0xFF).value_or(status);
+  return process->hand_in(End::abrupt_exit, status & 0xFF).value_or(status);
 }
 
 /// The next program knows nothing of this one's errors, so a process that has any to tell by its
 /// exit status ends here.
 void ferry_before_exec() {
   using namespace ferry::cudart;
-  if (const std::optional<int> status = checking->hand_in(End::exec)) _exit(*status);
+  if (const std::optional<int> status = process->hand_in(End::exec)) _exit(*status);
 }
 
 ferry::check::MemoryChecker* ferry_memory_checker() { return ferry::cudart::checker(); }

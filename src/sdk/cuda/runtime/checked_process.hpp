@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/checker/checker.hpp"
+#include "check/checker.hpp"
 
 namespace ferry::cudart {
 

@@ -4,13 +4,13 @@
 #include <vector>
 
 #include "core/arithmetic.hpp"
-#include "standins/cudart/allocations.hpp"
-#include "standins/cudart/checking.hpp"
-#include "standins/cudart/status.hpp"
-#include "standins/cudart/streams.hpp"
+#include "sdk/cuda/runtime/allocations.hpp"
+#include "sdk/cuda/runtime/checked_process.hpp"
+#include "sdk/cuda/runtime/status.hpp"
+#include "sdk/cuda/runtime/streams.hpp"
 
 using namespace ferry::cudart;
-using enum Area::Kind;
+using enum AllocationInfo::Kind;
 using ferry::check::Transfer;
 using ferry::check::Verdict;
 
@@ -44,9 +44,9 @@ Box within(const cudaPitchedPtr& volume, cudaPos at = {}) {
 }
 
 Box in_variable(const void* symbol, size_t bytes, size_t offset) {
-  const Area area = allocations().variable_at(symbol, SIZE_MAX);
-  require(offset <= area.bytes && bytes <= area.bytes - offset);
-  Box box = flat(area.start + offset);
+  const AllocationInfo allocation = allocations().variable_at(symbol, SIZE_MAX);
+  require(offset <= allocation.bytes && bytes <= allocation.bytes - offset);
+  Box box = flat(allocation.start + offset);
   box.is_checked_variable = true;
   return box;
 }
@@ -58,26 +58,26 @@ bool is_empty(cudaExtent extent) {
 /// Returns whether it is the host's ordinary memory, which it may be only if `may_be_ordinary`.
 bool check(const Box& box, cudaExtent extent, bool may_be_ordinary) {
   if (box.is_checked_variable) return false;
-  const std::optional<Area> area = allocations().find(box.start);
-  if (!area || area->kind == variable) {
+  const std::optional<AllocationInfo> allocation = allocations().find(box.start);
+  if (!allocation || allocation->kind == variable) {
     require(may_be_ordinary && box.start && !allocations().device_heap().holds(box.start));
     return true;
   }
   const __uint128_t reach = __uint128_t{extent.depth - 1} * box.slice_pitch +
                             __uint128_t{extent.height - 1} * box.pitch + extent.width;
-  require(area->kind != from_kernel && reach <= area->bytes_from(box.start));
+  require(allocation->kind != from_kernel && reach <= allocation->bytes_from(box.start));
   return false;
 }
 
 void for_each_row(const Box& to, cudaExtent extent, const auto& call) {
-  const ferry::sim::Heap::Access access(allocations().device_heap(), to.start);
+  const ferry::sdk::Heap::Access access(allocations().device_heap(), to.start);
   for (size_t z = 0; z < extent.depth; ++z) {
     for (size_t y = 0; y < extent.height; ++y) call(y, z);
   }
 }
 
 void copy_now(const Box& to, const Box& from, cudaExtent extent) {
-  const ferry::sim::Heap::Access access(allocations().device_heap(), from.start);
+  const ferry::sdk::Heap::Access access(allocations().device_heap(), from.start);
   for_each_row(to, extent, [&](size_t y, size_t z) {
     std::memmove(to.row(y, z), from.row(y, z), extent.width);
   });
@@ -106,7 +106,7 @@ cudaError_t call_copy(When when, const std::function<void()>& body) {
   is_explained = false;
   const cudaError_t error = call(body);
   if (checker() && error != cudaSuccess && error != sticky_error() && !is_explained)
-    checker()->refuse_copy(when.function, cudaGetErrorName(error));
+    checker()->operations().refuse_copy(when.function, cudaGetErrorName(error));
   return error;
 }
 
@@ -119,17 +119,18 @@ void vet(const Transfer& transfer, When when) {
 /// Here a copy may be over on return where a GPU's need not be, which a checker must not count on.
 void submit(When when, bool waits, bool is_sure_to_wait, const Transfer& transfer,
             const std::function<void()>& work) {
-  const Point point = enqueue(when.stream, when.function, [=](const ferry::check::Ticket& ticket) {
-    if (sticky_error() != cudaSuccess) return;
-    work();
-    if (checker()) checker()->transferred(ticket, transfer);
-  });
-  if (waits) finish({point.mark, is_sure_to_wait ? point.ticket : nullptr});
+  const Point point =
+      enqueue(when.stream, when.function, [=](const ferry::check::OperationPtr& operation) {
+        if (sticky_error() != cudaSuccess) return;
+        work();
+        if (checker()) checker()->operations().transferred(operation, transfer);
+      });
+  if (waits) finish({point.mark, is_sure_to_wait ? point.operation : nullptr});
 }
 
 bool is_on_device(const Box& box) {
-  const std::optional<Area> area = allocations().find(box.start);
-  return box.is_checked_variable || (area && area->kind == device);
+  const std::optional<AllocationInfo> allocation = allocations().find(box.start);
+  return box.is_checked_variable || (allocation && allocation->kind == device);
 }
 
 void copy(const Box& to, const Box& from, cudaExtent extent, cudaMemcpyKind kind, When when) {
@@ -269,10 +270,10 @@ FERRY_NOW_OR_IN_STREAM(cudaMemset3D, fill(within(to), value, extent, when), cuda
 
 cudaError_t cudaGetSymbolAddress(void** pointer, const void* symbol) {
   return call([&] {
-    Area area = allocations().variable_at(symbol, 1);
+    AllocationInfo allocation = allocations().variable_at(symbol, 1);
     out(pointer) = const_cast<void*>(symbol);
-    if (area.kind == variable) area.kind = exposed_variable;
-    allocations().add(area);
+    if (allocation.kind == variable) allocation.kind = exposed_variable;
+    allocations().add(allocation);
   });
 }
 

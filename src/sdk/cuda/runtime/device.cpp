@@ -5,15 +5,15 @@
 #include <string_view>
 
 #include "core/arithmetic.hpp"
-#include "sim/limits.hpp"
-#include "standins/cudart/allocations.hpp"
-#include "standins/cudart/status.hpp"
-#include "standins/cudart/streams.hpp"
+#include "executor/limits.hpp"
+#include "sdk/cuda/runtime/allocations.hpp"
+#include "sdk/cuda/runtime/status.hpp"
+#include "sdk/cuda/runtime/streams.hpp"
 
 using namespace ferry::cudart;
 using ferry::kib;
 using ferry::mib;
-namespace sim = ferry::sim;
+namespace executor = ferry::executor;
 
 namespace {
 
@@ -36,20 +36,21 @@ cudaDeviceProp properties_of(int device) {
   p.major = 9;
   p.totalGlobalMem = allocations().capacity();
   p.totalConstMem = 64 * kib;
-  p.warpSize = sim::warp_lanes;
-  p.maxThreadsPerBlock = sim::max_block_threads;
-  for (int axis = 0; const auto member : {&sim::Index::x, &sim::Index::y, &sim::Index::z}) {
-    p.maxThreadsDim[axis] = static_cast<int>(sim::max_block.*member);
-    p.maxGridSize[axis++] = static_cast<int>(sim::max_grid.*member);
+  p.warpSize = executor::warp_lanes;
+  p.maxThreadsPerBlock = executor::max_block_threads;
+  for (int axis = 0;
+       const auto member : {&executor::Index::x, &executor::Index::y, &executor::Index::z}) {
+    p.maxThreadsDim[axis] = static_cast<int>(executor::max_block.*member);
+    p.maxGridSize[axis++] = static_cast<int>(executor::max_grid.*member);
   }
-  p.multiProcessorCount = sim::multiprocessors;
-  p.maxThreadsPerMultiProcessor = sim::threads_per_multiprocessor;
-  p.maxBlocksPerMultiProcessor = sim::blocks_per_multiprocessor;
+  p.multiProcessorCount = executor::multiprocessors;
+  p.maxThreadsPerMultiProcessor = executor::threads_per_multiprocessor;
+  p.maxBlocksPerMultiProcessor = executor::blocks_per_multiprocessor;
   p.regsPerBlock = p.regsPerMultiprocessor = 65536;
-  p.sharedMemPerBlock = sim::max_static_shared_bytes;
-  p.sharedMemPerBlockOptin = sim::max_shared_bytes;
-  p.sharedMemPerMultiprocessor = sim::shared_bytes_per_multiprocessor;
-  p.reservedSharedMemPerBlock = sim::reserved_shared_bytes;
+  p.sharedMemPerBlock = executor::max_static_shared_bytes;
+  p.sharedMemPerBlockOptin = executor::max_shared_bytes;
+  p.sharedMemPerMultiprocessor = executor::shared_bytes_per_multiprocessor;
+  p.reservedSharedMemPerBlock = executor::reserved_shared_bytes;
   p.memPitch = INT_MAX;
   p.textureAlignment = p.surfaceAlignment = 512;
   p.texturePitchAlignment = 32;

@@ -1,8 +1,8 @@
 #include <chrono>
 
-#include "standins/cudart/checking.hpp"
-#include "standins/cudart/handles.hpp"
-#include "standins/cudart/streams.hpp"
+#include "sdk/cuda/runtime/checked_process.hpp"
+#include "sdk/cuda/runtime/handles.hpp"
+#include "sdk/cuda/runtime/streams.hpp"
 
 using namespace ferry::cudart;
 using Clock = std::chrono::steady_clock;
@@ -51,7 +51,7 @@ cudaError_t cudaEventQuery(cudaEvent_t event) {
   return call([&] {
     const Point point = Events::copy_of(event).point;
     require(point.mark.is_reached(), cudaErrorNotReady);
-    finish({{}, point.ticket});
+    finish({{}, point.operation});
   });
 }
 

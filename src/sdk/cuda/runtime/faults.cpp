@@ -1,4 +1,4 @@
-#include "standins/cudart/faults.hpp"
+#include "sdk/cuda/runtime/faults.hpp"
 
 #include <sys/auxv.h>
 #include <unistd.h>
@@ -9,13 +9,13 @@
 #include <cstdio>
 #include <span>
 
+#include "check/disarm.hpp"
+#include "check/symbols/debug_info.hpp"
 #include "core/host.hpp"
-#include "sim/checker/image.hpp"
-#include "sim/disarm.hpp"
-#include "sim/executor.hpp"
-#include "standins/cudart/allocations.hpp"
-#include "standins/cudart/checking.hpp"
-#include "standins/journal.hpp"
+#include "executor/executor.hpp"
+#include "sdk/cuda/runtime/allocations.hpp"
+#include "sdk/cuda/runtime/checked_process.hpp"
+#include "sdk/journal/journal.hpp"
 
 namespace ferry::cudart {
 namespace {
@@ -27,26 +27,26 @@ std::uintptr_t program_bias = 0;
 
 void fail_kernel_by(int signal, const void* address) {
   if (signal == SIGFPE)
-    sim::fail_kernel(
+    executor::fail_kernel(
         Failure::arithmetic,
         "it divided an integer by zero, which a GPU lets pass with a meaningless result");
   if (signal == SIGILL)
-    sim::fail_kernel(Failure::trap, "it reached code that should be unreachable");
+    executor::fail_kernel(Failure::trap, "it reached code that should be unreachable");
   std::array<char, 128> message{};
   if (!address) {
-    sim::fail_kernel(Failure::bad_address, "it used a null, wild or misaligned pointer");
-  } else if (is_mapped(sim::disarmed(address), 1) && !is_mapped(address, 1)) {
+    executor::fail_kernel(Failure::bad_address, "it used a null, wild or misaligned pointer");
+  } else if (is_mapped(check::disarmed(address), 1) && !is_mapped(address, 1)) {
     std::snprintf(message.data(), message.size(),
-                  "it was given a pointer to host memory, and used %p", sim::disarmed(address));
+                  "it was given a pointer to host memory, and used %p", check::disarmed(address));
   } else {
     std::snprintf(message.data(), message.size(), "it used %p, which is not device memory",
                   address);
   }
-  sim::fail_kernel(Failure::bad_address, message.data());
+  executor::fail_kernel(Failure::bad_address, message.data());
 }
 
 /// The heap may be what is broken, so this allocates nothing, and `ferry` looks up the line.
-void note_crash(int signal, standins::Journal::Crash& crash) {
+void note_crash(int signal, sdk::Journal::Crash& crash) {
   crash = {signal, {}};
   std::span<std::uint64_t> room = crash.stack;
   const auto note_frame = [](_Unwind_Context* frame, void* data) {
@@ -62,7 +62,7 @@ void note_crash(int signal, standins::Journal::Crash& crash) {
 
 void on_signal(int signal, siginfo_t* info, void*) {
   const bool is_fault = info->si_code > 0;
-  if (is_fault && sim::in_kernel()) fail_kernel_by(signal, info->si_addr);
+  if (is_fault && executor::in_kernel()) fail_kernel_by(signal, info->si_addr);
   if (is_fault && signal == SIGSEGV && allocations().device_heap().holds(info->si_addr)) {
     dprintf(STDERR_FILENO,
             "ferry: the host used %p, which is device memory: copy it with cudaMemcpy\n",
@@ -71,7 +71,7 @@ void on_signal(int signal, siginfo_t* info, void*) {
   report_before_crash();
   // On return the fault happens again, under the earlier action.
   sigaction(signal, &earlier_actions[static_cast<std::size_t>(signal)], nullptr);
-  if (standins::journal()) note_crash(signal, standins::journal()->crash);
+  if (sdk::journal()) note_crash(signal, sdk::journal()->crash);
   if (!is_fault) raise(signal);
 }
 
@@ -89,7 +89,7 @@ void catch_faults() {
 
 const void* disarm_host_pointer(const void* pointer) {
   const bool is_hosts = pointer && !allocations().is_reachable(pointer) && is_mapped(pointer, 1);
-  return is_hosts ? sim::disarmed(pointer) : pointer;
+  return is_hosts ? check::disarmed(pointer) : pointer;
 }
 
 }  // namespace ferry::cudart

@@ -3,7 +3,7 @@
 #include <mutex>
 #include <set>
 
-#include "standins/cudart/status.hpp"
+#include "sdk/cuda/runtime/status.hpp"
 
 namespace ferry::cudart {
 

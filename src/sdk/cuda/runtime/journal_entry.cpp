@@ -1,12 +1,12 @@
-#include "standins/cudart/journal.hpp"
+#include "sdk/cuda/runtime/journal_entry.hpp"
 
-#include "standins/cudart/checking.hpp"
+#include "sdk/cuda/runtime/checked_process.hpp"
 
 namespace ferry::cudart {
 
-using standins::set_text;
+using sdk::set_text;
 
-JournalEntry::JournalEntry(const sim::Launch& launch) {
+JournalEntry::JournalEntry(const executor::Launch& launch) {
   if (!journal()) return;
   if (!checker()) journal()->has_unchecked_launch = true;
   const std::uint64_t number = journal()->launch_count++;
@@ -14,7 +14,7 @@ JournalEntry::JournalEntry(const sim::Launch& launch) {
   const ferry_sim::Index grid = launch.configuration.grid;
   const ferry_sim::Index block = launch.configuration.block;
   entry_ = &journal()->launches[number];
-  set_text(entry_->kernel, sim::name_of(*launch.kernel));
+  set_text(entry_->kernel, executor::name_of(*launch.kernel));
   entry_->grid = {grid.x, grid.y, grid.z};
   entry_->block = {block.x, block.y, block.z};
   entry_->shared_bytes = launch.configuration.shared_bytes;

@@ -2,22 +2,22 @@
 
 #include <ferry_sim/api.h>
 
-#include "sim/executor.hpp"
-#include "standins/journal.hpp"
+#include "executor/executor.hpp"
+#include "sdk/journal/journal.hpp"
 
 namespace ferry::cudart {
 
-using standins::journal;
+using sdk::journal;
 
 /// A launch's place in the journal, if it has one.
 class JournalEntry {
  public:
-  explicit JournalEntry(const sim::Launch& launch);
+  explicit JournalEntry(const executor::Launch& launch);
 
   void finish(cudaError_t status, double seconds = 0) const;
 
  private:
-  standins::Journal::Launch* entry_ = nullptr;
+  sdk::Journal::Launch* entry_ = nullptr;
 };
 
 }  // namespace ferry::cudart

@@ -6,13 +6,13 @@
 #include "core/arithmetic.hpp"
 #include "core/fail.hpp"
 #include "core/unicode.hpp"
-#include "sim/limits.hpp"
-#include "standins/cudart/allocations.hpp"
-#include "standins/cudart/checking.hpp"
-#include "standins/cudart/faults.hpp"
-#include "standins/cudart/journal.hpp"
-#include "standins/cudart/status.hpp"
-#include "standins/cudart/streams.hpp"
+#include "executor/limits.hpp"
+#include "sdk/cuda/runtime/allocations.hpp"
+#include "sdk/cuda/runtime/checked_process.hpp"
+#include "sdk/cuda/runtime/faults.hpp"
+#include "sdk/cuda/runtime/journal_entry.hpp"
+#include "sdk/cuda/runtime/status.hpp"
+#include "sdk/cuda/runtime/streams.hpp"
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/asan_interface.h>
@@ -33,9 +33,9 @@ cudaError_t code_of(Failure failure) {
   }
 }
 
-class Gpu final : public sim::Machine {
+class Gpu final : public executor::Machine {
  public:
-  explicit Gpu(check::Ticket ticket) : ticket_(std::move(ticket)) {}
+  explicit Gpu(check::OperationPtr operation) : operation_(std::move(operation)) {}
 
   void as_worker(const std::function<void()>& work) override {
     // A kernel that has overflowed its stack leaves the handler no room there.
@@ -46,7 +46,7 @@ class Gpu final : public sim::Machine {
       stack_t before{};
     } restore;
     sigaltstack(&spare, &restore.before);
-    const sim::Heap::Access access(allocations().device_heap());
+    const sdk::Heap::Access access(allocations().device_heap());
     work();
 #ifdef __SANITIZE_ADDRESS__
     // A handler that never returned has left its frames marked.
@@ -56,7 +56,8 @@ class Gpu final : public sim::Machine {
 
   void* allocate(std::size_t bytes) override {
     try {
-      return allocations().allocate(std::max<std::size_t>(bytes, 1), Area::Kind::from_kernel);
+      return allocations().allocate(std::max<std::size_t>(bytes, 1),
+                                    AllocationInfo::Kind::from_kernel);
     } catch (const Refusal&) {
       return nullptr;
     }
@@ -65,39 +66,41 @@ class Gpu final : public sim::Machine {
   void release(void* pointer) override {
     try {
       if (pointer)
-        allocations().release(
-            allocations().remove(pointer, {Area::Kind::from_kernel}, cudaErrorInvalidValue));
+        allocations().release(allocations().remove(pointer, {AllocationInfo::Kind::from_kernel},
+                                                   cudaErrorInvalidValue));
       return;
     } catch (const Refusal&) {
       // Failing never returns, so it must not happen within a handler.
     }
     if (checker()) return checker()->refuse_free(pointer, "a kernel's free or delete");
-    sim::fail_kernel(Failure::bad_address,
-                     "it freed a pointer that no kernel holds from malloc or new");
+    executor::fail_kernel(Failure::bad_address,
+                          "it freed a pointer that no kernel holds from malloc or new");
   }
 
-  void note_child(const sim::Launch& launch, bool is_valid) override {
+  void note_child(const executor::Launch& launch, bool is_valid) override {
     if (is_valid) return;
     note(cudaErrorInvalidConfiguration);
     if (checker())
-      checker()->refuse_launch(launch, cudaGetErrorName(cudaErrorInvalidConfiguration));
+      checker()->operations().refuse_launch(launch,
+                                            cudaGetErrorName(cudaErrorInvalidConfiguration));
   }
 
-  std::unique_ptr<sim::Observer> observe(const sim::Launch& launch) override {
-    return ticket_ ? checker()->observe(ticket_, launch) : nullptr;
+  std::unique_ptr<executor::Observer> observe(const executor::Launch& launch) override {
+    return operation_ ? checker()->operations().observe(operation_, launch) : nullptr;
   }
 
  private:
-  check::Ticket ticket_;
+  check::OperationPtr operation_;
 };
 
-void run(const sim::Launch& launch, const JournalEntry& entry, const check::Ticket& ticket) {
+void run(const executor::Launch& launch, const JournalEntry& entry,
+         const check::OperationPtr& operation) {
   if (sticky_error() != cudaSuccess) return entry.finish(sticky_error());
   const auto start = std::chrono::steady_clock::now();
-  Gpu gpu(ticket);
+  Gpu gpu(operation);
   try {
-    if (const std::optional<sim::Fault> fault = sim::execute(launch, gpu)) {
-      if (!ticket) std::fprintf(stderr, "ferry: %s\n", printable(to_string(*fault)).c_str());
+    if (const std::optional<executor::Fault> fault = executor::execute(launch, gpu)) {
+      if (!operation) std::fprintf(stderr, "ferry: %s\n", printable(to_string(*fault)).c_str());
       set_sticky_error(code_of(fault->failure));
     }
   } catch (const Error& error) {
@@ -110,31 +113,34 @@ void run(const sim::Launch& launch, const JournalEntry& entry, const check::Tick
 
 void require_valid(const ferry_sim::Kernel& kernel, const ferry_sim::Configuration& configuration) {
   require(configuration.launcher, cudaErrorMissingConfiguration);
-  require(sim::is_launchable(kernel, configuration));
+  require(executor::is_launchable(kernel, configuration));
   if (!configuration.is_cooperative) return;
-  const unsigned resident =
-      sim::resident_blocks(kernel, sim::volume(configuration.block), configuration.shared_bytes);
-  require(sim::volume(configuration.grid) <= std::uint64_t{resident} * sim::multiprocessors,
-          cudaErrorCooperativeLaunchTooLarge);
+  const unsigned resident = executor::resident_blocks(kernel, executor::volume(configuration.block),
+                                                      configuration.shared_bytes);
+  require(
+      executor::volume(configuration.grid) <= std::uint64_t{resident} * executor::multiprocessors,
+      cudaErrorCooperativeLaunchTooLarge);
 }
 
 class HostLauncher final : public ferry_sim::Launcher {
  public:
   void submit(const ferry_sim::Configuration& configuration,
               const ferry_sim::Closure& closure) override {
-    const sim::Launch launch(configuration, closure);
+    const executor::Launch launch(configuration, closure);
     const JournalEntry entry(launch);
     result = call([&] {
       require_valid(*closure.kernel, configuration);
       enqueue(
           static_cast<cudaStream_t>(configuration.stream), "the launch",
-          [=](const check::Ticket& ticket) { run(launch, entry, ticket); }, {},
-          [&](const check::Ticket& ticket) { checker()->describe_launch(ticket, launch); });
+          [=](const check::OperationPtr& operation) { run(launch, entry, operation); }, {},
+          [&](const check::OperationPtr& operation) {
+            checker()->operations().describe_launch(operation, launch);
+          });
     });
     if (result == cudaSuccess) return;
     entry.finish(result);
     if (checker() && result != sticky_error())
-      checker()->refuse_launch(launch, cudaGetErrorName(result));
+      checker()->operations().refuse_launch(launch, cudaGetErrorName(result));
   }
 
   const void* screen(const void* pointer) override { return disarm_host_pointer(pointer); }
@@ -156,7 +162,7 @@ Kernel& known(Kernel* kernel) {
 
 using namespace ferry::cudart;
 using ferry_sim::Kernel;
-namespace sim = ferry::sim;
+namespace executor = ferry::executor;
 
 ferry_sim::Launcher* ferry_host_launcher() { return &host_launcher; }
 
@@ -173,7 +179,8 @@ cudaError_t ferry_get_attributes(cudaFuncAttributes* attributes, const Kernel* k
     out(attributes) = {};
     attributes->sharedSizeBytes = known(kernel).static_shared_bytes;
     attributes->maxThreadsPerBlock = static_cast<int>(kernel->max_threads);
-    attributes->maxDynamicSharedSizeBytes = static_cast<int>(sim::dynamic_shared_limit(*kernel));
+    attributes->maxDynamicSharedSizeBytes =
+        static_cast<int>(executor::dynamic_shared_limit(*kernel));
     attributes->numRegs = 32;  // The most that never limits occupancy.
     attributes->ptxVersion = attributes->binaryVersion = 90;
     attributes->preferredShmemCarveout = cudaSharedmemCarveoutDefault;
@@ -186,7 +193,7 @@ cudaError_t ferry_set_attribute(Kernel* kernel, cudaFuncAttribute attribute, int
     if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout)
       return require(value >= -1 && value <= 100);
     require(attribute == cudaFuncAttributeMaxDynamicSharedMemorySize && value >= 0 &&
-            fixed + static_cast<size_t>(value) <= sim::max_shared_bytes);
+            fixed + static_cast<size_t>(value) <= executor::max_shared_bytes);
     kernel->max_dynamic_shared_bytes = value;
   });
 }
@@ -195,6 +202,6 @@ cudaError_t ferry_occupancy(int* blocks, const Kernel* kernel, int threads, size
   return call([&] {
     require(threads > 0);
     out(blocks) = static_cast<int>(
-        sim::resident_blocks(known(kernel), static_cast<unsigned>(threads), shared_bytes));
+        executor::resident_blocks(known(kernel), static_cast<unsigned>(threads), shared_bytes));
   });
 }

@@ -1,25 +1,26 @@
 #include "core/arithmetic.hpp"
-#include "standins/cudart/allocations.hpp"
-#include "standins/cudart/checking.hpp"
-#include "standins/cudart/status.hpp"
-#include "standins/cudart/streams.hpp"
+#include "sdk/cuda/runtime/allocations.hpp"
+#include "sdk/cuda/runtime/checked_process.hpp"
+#include "sdk/cuda/runtime/status.hpp"
+#include "sdk/cuda/runtime/streams.hpp"
 
 using namespace ferry::cudart;
-using enum Area::Kind;
+using enum AllocationInfo::Kind;
 
 namespace {
 
-cudaError_t allocate(void** pointer, size_t bytes, Area::Kind kind, bool flags_are_valid = true) {
+cudaError_t allocate(void** pointer, size_t bytes, AllocationInfo::Kind kind,
+                     bool flags_are_valid = true) {
   return call([&] {
-    if (checker() && !ferry::sim::in_kernel()) checker()->vet_result(pointer);
+    if (checker() && !ferry::executor::in_kernel()) checker()->vet_result(pointer);
     out(pointer) = nullptr;
     require(flags_are_valid);
     *pointer = allocations().allocate(bytes, kind);
   });
 }
 
-Area remove(void* pointer, std::initializer_list<Area::Kind> kinds, cudaError_t code,
-            const char* function) {
+AllocationInfo remove(void* pointer, std::initializer_list<AllocationInfo::Kind> kinds,
+                      cudaError_t code, const char* function) {
   try {
     return allocations().remove(pointer, kinds, code);
   } catch (const Refusal&) {
@@ -28,28 +29,28 @@ Area remove(void* pointer, std::initializer_list<Area::Kind> kinds, cudaError_t 
   }
 }
 
-cudaError_t free_when_idle(void* pointer, std::initializer_list<Area::Kind> kinds,
+cudaError_t free_when_idle(void* pointer, std::initializer_list<AllocationInfo::Kind> kinds,
                            cudaError_t code = cudaErrorInvalidValue,
                            const char* function = __builtin_FUNCTION()) {
   return call([&] {
     if (!pointer) return;
-    if (!ferry::sim::in_kernel()) finish_device();
+    if (!ferry::executor::in_kernel()) finish_device();
     allocations().release(remove(pointer, kinds, code, function));
   });
 }
 
 void require_managed(const void* pointer, size_t bytes) {
-  const std::optional<Area> area = allocations().find(pointer);
-  require(area && (area->kind == managed || area->kind == managed_variable) &&
-          bytes <= area->bytes_from(pointer));
+  const std::optional<AllocationInfo> allocation = allocations().find(pointer);
+  require(allocation && (allocation->kind == managed || allocation->kind == managed_variable) &&
+          bytes <= allocation->bytes_from(pointer));
 }
 
 void require_processor(int device) {
   require(device == 0 || device == cudaCpuDeviceId, cudaErrorInvalidDevice);
 }
 
-cudaMemoryType type_of(const std::optional<Area>& area) {
-  switch (area ? area->kind : variable) {
+cudaMemoryType type_of(const std::optional<AllocationInfo>& allocation) {
+  switch (allocation ? allocation->kind : variable) {
     case device:
     case exposed_variable: return cudaMemoryTypeDevice;
     case managed:
@@ -115,11 +116,13 @@ cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
   return call([&] {
     require_stream(stream);
     if (!pointer) return;
-    const Area area = remove(pointer, {device, managed}, cudaErrorInvalidValue, "cudaFreeAsync");
-    enqueue(stream, "cudaFreeAsync", [area](const ferry::check::Ticket& ticket) {
+    const AllocationInfo allocation =
+        remove(pointer, {device, managed}, cudaErrorInvalidValue, "cudaFreeAsync");
+    enqueue(stream, "cudaFreeAsync", [allocation](const ferry::check::OperationPtr& operation) {
       // To the work of other streams, a free is as bad as a write.
-      if (ticket) checker()->transferred(ticket, {{area.start}, {}, area.bytes});
-      allocations().release(area);
+      if (operation)
+        checker()->operations().transferred(operation, {{allocation.start}, {}, allocation.bytes});
+      allocations().release(allocation);
     });
   });
 }

@@ -1,4 +1,4 @@
-#include "standins/cudart/status.hpp"
+#include "sdk/cuda/runtime/status.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,4 +1,4 @@
-#include "standins/cudart/streams.hpp"
+#include "sdk/cuda/runtime/streams.hpp"
 
 #include <algorithm>
 #include <atomic>
@@ -6,15 +6,15 @@
 #include <cstdlib>
 #include <map>
 
-#include "standins/cudart/checking.hpp"
-#include "standins/cudart/handles.hpp"
+#include "sdk/cuda/runtime/checked_process.hpp"
+#include "sdk/cuda/runtime/handles.hpp"
 
 struct CUstream_st {
   static inline std::atomic<ferry::check::StreamId> next_id = ferry::check::legacy_stream + 1;
 
   unsigned flags = cudaStreamDefault;
   int priority = 0;
-  std::shared_ptr<ferry::sim::Stream> work = std::make_shared<ferry::sim::Stream>();
+  std::shared_ptr<ferry::sdk::Stream> work = std::make_shared<ferry::sdk::Stream>();
   ferry::check::StreamId id = next_id++;
 };
 
@@ -34,7 +34,7 @@ struct Device {
   std::atomic<int> running_callbacks = 0;
   std::mutex mutex;
   /// The streams that may have work left, destroyed ones too, and whether each is blocking.
-  std::map<std::shared_ptr<sim::Stream>, bool> active;
+  std::map<std::shared_ptr<sdk::Stream>, bool> active;
 };
 
 Device& the_device() {
@@ -44,7 +44,7 @@ Device& the_device() {
 
 // NOLINTBEGIN(performance-no-int-to-ptr): CUDA's special handles are small numbers.
 CUstream_st resolve(cudaStream_t stream) {
-  if (!stream || stream == cudaStreamLegacy || sim::in_kernel()) return the_device().legacy;
+  if (!stream || stream == cudaStreamLegacy || executor::in_kernel()) return the_device().legacy;
   if (stream != cudaStreamPerThread) return Streams::copy_of(stream);
   thread_local CUstream_st* const own = Streams::create({});
   return *own;
@@ -52,10 +52,10 @@ CUstream_st resolve(cudaStream_t stream) {
 // NOLINTEND(performance-no-int-to-ptr)
 
 /// The ends of the streams that have work left.
-std::vector<sim::Mark> ends_of(bool only_blocking) {
-  std::vector<sim::Mark> ends;
+std::vector<sdk::Mark> ends_of(bool only_blocking) {
+  std::vector<sdk::Mark> ends;
   std::erase_if(the_device().active, [&](const auto& entry) {
-    const sim::Mark end = entry.first->end();
+    const sdk::Mark end = entry.first->end();
     if (end.stream && (entry.second || !only_blocking)) ends.push_back(end);
     return !end.stream;
   });
@@ -64,39 +64,39 @@ std::vector<sim::Mark> ends_of(bool only_blocking) {
 
 /// What new work in the stream comes after. The legacy stream and blocking ones wait for each
 /// other.
-std::vector<sim::Mark> predecessors(const CUstream_st& stream) {
+std::vector<sdk::Mark> predecessors(const CUstream_st& stream) {
   if (stream.work == the_device().legacy.work) return ends_of(true);
   if (stream.flags == cudaStreamNonBlocking) return {stream.work->end()};
   return {stream.work->end(), the_device().legacy.work->end()};
 }
 
 /// What a wait for the stream covers.
-std::vector<sim::Mark> work_in(cudaStream_t handle) {
+std::vector<sdk::Mark> work_in(cudaStream_t handle) {
   const CUstream_st stream = resolve(handle);
   const std::lock_guard lock(the_device().mutex);
   return stream.work == the_device().legacy.work ? ends_of(true) : std::vector{stream.work->end()};
 }
 
 /// Work that runs as it is issued has one order on every run. But it may be waiting for the host.
-void see_through(const sim::Mark& mark, std::uint64_t idlings_before) {
-  if (sim::Stream::is_working()) return;
+void see_through(const sdk::Mark& mark, std::uint64_t idlings_before) {
+  if (sdk::Stream::is_working()) return;
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(50);
   mark.await([&] {
-    return checker()->baton().idlings() != idlings_before ||
+    return checker()->engine().scheduler_lock().idlings() != idlings_before ||
            (the_device().running_callbacks > 0 && std::chrono::steady_clock::now() > deadline);
   });
 }
 
 void note_wait_for(cudaStream_t handle) {
-  if (!checker() || sim::in_kernel()) return;
+  if (!checker() || executor::in_kernel()) return;
   const CUstream_st stream = resolve(handle);
-  checker()->host_waits_for_stream(stream.id, stream.flags != cudaStreamNonBlocking);
+  checker()->operations().host_waits_for_stream(stream.id, stream.flags != cudaStreamNonBlocking);
 }
 
 void enqueue_callback(cudaStream_t stream, const std::function<void()>& callback) {
-  enqueue(stream, "the callback", [callback](const check::Ticket& ticket) {
+  enqueue(stream, "the callback", [callback](const check::OperationPtr& operation) {
     // A callback may tell any thread of the host that the stream has come this far.
-    if (ticket) checker()->host_waits_for(ticket.get());
+    if (operation) checker()->operations().host_waits_for(operation.get());
     ++the_device().running_callbacks;
     callback();
     --the_device().running_callbacks;
@@ -109,59 +109,61 @@ void require_stream(cudaStream_t stream) { resolve(stream); }
 
 Point enqueue(cudaStream_t handle, std::string_view function, Work work, const Point& after,
               const Work& on_submit) {
-  if (sim::in_kernel()) {
-    sim::run_children_now();
+  if (executor::in_kernel()) {
+    executor::run_children_now();
     if (work) work(nullptr);
     return {};
   }
   const CUstream_st stream = resolve(handle);
   const bool is_blocking = stream.flags != cudaStreamNonBlocking;
-  const check::Ticket ticket =
-      checker() ? checker()->submit(stream.id, is_blocking, function, after.ticket.get()) : nullptr;
-  if (ticket && on_submit) on_submit(ticket);
-  const std::uint64_t idlings = ticket ? checker()->baton().idlings() : 0;
+  const check::OperationPtr operation =
+      checker()
+          ? checker()->operations().submit(stream.id, is_blocking, function, after.operation.get())
+          : nullptr;
+  if (operation && on_submit) on_submit(operation);
+  const std::uint64_t idlings = operation ? checker()->engine().scheduler_lock().idlings() : 0;
   std::unique_lock lock(the_device().mutex);
-  std::vector<sim::Mark> marks = predecessors(stream);
+  std::vector<sdk::Mark> marks = predecessors(stream);
   marks.push_back(after.mark);
   the_device().active[stream.work] = is_blocking;
-  const sim::Mark mark = stream.work->submit(
-      [ticket, work = std::move(work)] {
-        if (work) work(ticket);
-        if (ticket) checker()->end(*ticket);
+  const sdk::Mark mark = stream.work->submit(
+      [operation, work = std::move(work)] {
+        if (work) work(operation);
+        if (operation) checker()->operations().end(*operation);
       },
       std::move(marks));
   lock.unlock();
-  if (ticket) see_through(mark, idlings);
+  if (operation) see_through(mark, idlings);
   // As a GPU's queue is only so long, a caller that is far ahead has to wait.
   constexpr std::uint64_t most_waiting = 1024;
-  if (mark.commands > most_waiting && !sim::Stream::is_working())
-    sim::Mark{mark.stream, mark.commands - most_waiting}.reach();
-  return {mark, ticket};
+  if (mark.commands > most_waiting && !sdk::Stream::is_working())
+    sdk::Mark{mark.stream, mark.commands - most_waiting}.reach();
+  return {mark, operation};
 }
 
 bool is_idle(cudaStream_t handle) {
   const CUstream_st stream = resolve(handle);
   const std::lock_guard lock(the_device().mutex);
   return std::ranges::none_of(predecessors(stream),
-                              [](const sim::Mark& mark) { return mark.stream != nullptr; });
+                              [](const sdk::Mark& mark) { return mark.stream != nullptr; });
 }
 
 void finish(const Point& point) {
   // A callback that waited for its own stream would wait for ever.
-  require(!point.mark.stream || !sim::Stream::is_working(), cudaErrorNotPermitted);
+  require(!point.mark.stream || !sdk::Stream::is_working(), cudaErrorNotPermitted);
   point.mark.reach();
-  if (point.ticket) checker()->host_waits_for(point.ticket.get());
+  if (point.operation) checker()->operations().host_waits_for(point.operation.get());
   require(sticky_error() == cudaSuccess, sticky_error());
 }
 
 void finish_device() {
-  if (sim::in_kernel()) return sim::run_children_now();
+  if (executor::in_kernel()) return executor::run_children_now();
   std::unique_lock lock(the_device().mutex);
-  const std::vector<sim::Mark> ends = ends_of(false);
+  const std::vector<sdk::Mark> ends = ends_of(false);
   lock.unlock();
-  require(!sim::Stream::is_working(), cudaErrorNotPermitted);
-  for (const sim::Mark& end : ends) end.reach();
-  if (checker()) checker()->host_waits_for(nullptr);
+  require(!sdk::Stream::is_working(), cudaErrorNotPermitted);
+  for (const sdk::Mark& end : ends) end.reach();
+  if (checker()) checker()->operations().host_waits_for(nullptr);
   finish({});
 }
 
@@ -214,7 +216,7 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
 
 cudaError_t cudaStreamQuery(cudaStream_t stream) {
   return call([&] {
-    for (const ferry::sim::Mark& end : work_in(stream))
+    for (const ferry::sdk::Mark& end : work_in(stream))
       require(end.is_reached(), cudaErrorNotReady);
     note_wait_for(stream);
     finish({});
@@ -223,7 +225,7 @@ cudaError_t cudaStreamQuery(cudaStream_t stream) {
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
   return call([&] {
-    for (const ferry::sim::Mark& end : work_in(stream)) finish({end});
+    for (const ferry::sdk::Mark& end : work_in(stream)) finish({end});
     note_wait_for(stream);
     finish({});
   });

@@ -2,21 +2,21 @@
 
 #include <ferry_sim/api.h>
 
-#include "sim/checker/order.hpp"
-#include "sim/executor.hpp"
-#include "sim/streams.hpp"
+#include "check/order.hpp"
+#include "executor/executor.hpp"
+#include "sdk/simulator/streams.hpp"
 
 // CUDA's streams and the rules that order them. What fails throws a Refusal.
 namespace ferry::cudart {
 
 /// The point after a command: where it runs here, and what a checker knows of its order.
 struct Point {
-  sim::Mark mark{};
-  check::Ticket ticket{};
+  sdk::Mark mark{};
+  check::OperationPtr operation{};
 };
 
-/// Gets the command's ticket, which is null with no checker and within a kernel.
-using Work = std::function<void(const check::Ticket&)>;
+/// Gets the command's operation, which is null with no checker and within a kernel.
+using Work = std::function<void(const check::OperationPtr&)>;
 
 void require_stream(cudaStream_t stream);
 /// Whether new work in the stream would have nothing to wait for.

@@ -4,8 +4,8 @@
 
 #include <filesystem>
 
+#include "backends/cuda/fake_driver/fixture.hpp"
 #include "backends/cuda/target.hpp"
-#include "cuda/fixture.hpp"
 
 namespace ferry {
 namespace {

@@ -1,7 +1,7 @@
 #include <cstdlib>
 #include <iostream>
 
-#include "cuda/fixture.hpp"
+#include "backends/cuda/fake_driver/fixture.hpp"
 
 namespace ferry {
 namespace {

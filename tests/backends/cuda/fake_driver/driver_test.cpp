@@ -1,9 +1,9 @@
 // What the backend asks of the driver, and what it makes of each failure.
 #include <array>
 
-#include "cuda/fixture.hpp"
+#include "backends/cuda/fake_driver/fixture.hpp"
+#include "runtime/allocation.hpp"
 #include "runtime/device_state.hpp"
-#include "runtime/region.hpp"
 
 namespace ferry {
 namespace {

@@ -1,0 +1,56 @@
+#include "check/engine.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace ferry::check {
+
+Engine::Engine(Options options, Context::Subject subject, ferry_sim::Monitor& monitor,
+               MakeRules make_rules, Recorder* recorder)
+    : context_(std::move(options), subject, monitor),
+      rules_(make_rules(context_)),
+      recorder_(recorder) {}
+
+Verdict Engine::vet(const Transfer& transfer, std::string_view function) const {
+  Verdict worst = Verdict::fine;
+  for (const std::unique_ptr<Rule>& rule : rules_)
+    worst = std::max(worst, rule->copy_requested(transfer, function));
+  return worst;
+}
+
+unsigned Engine::take_slot() {
+  const auto slot = static_cast<unsigned>(std::ranges::find(slots_, false) - slots_.begin());
+  slots_.resize(std::max<std::size_t>(slots_.size(), slot + 1));
+  slots_[slot] = true;
+  return slot;
+}
+
+void Engine::record_news() {
+  if (!recorder_) return;
+  if (std::exchange(findings_recorded_, context_.findings.size()) != context_.findings.size()) {
+    Report report = context_.findings.report();
+    context_.options.apply_to(report);
+    recorder_->record(report);
+  }
+  recorder_->set_settled(context_.order.unfinished() == 0 && context_.open_verdicts == 0);
+}
+
+void Engine::leave_parent() {
+  lock_.forget_other_threads();
+  tell(&Rule::forked);
+  context_.findings.clear();
+  findings_recorded_ = 0;
+}
+
+Report Engine::conclude(bool has_exited) {
+  const executor::SchedulerLock::Guard guard(lock_);
+  tell(&Rule::finish);
+  if (has_exited) tell(&Rule::exited);
+  Report report = context_.findings.report();
+  context_.options.apply_to(report);
+  context_.findings.clear();
+  findings_recorded_ = 0;
+  return report;
+}
+
+}  // namespace ferry::check

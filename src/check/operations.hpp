@@ -1,0 +1,40 @@
+#pragma once
+
+#include "check/engine.hpp"
+
+namespace ferry::check {
+
+/// What a runtime tells the checker of the work in its streams. Each operation that is submitted is
+/// also ended, once what it does has been told. Any thread may call.
+class Operations {
+ public:
+  explicit Operations(Engine& engine) : engine_(engine), context_(engine.context()) {}
+
+  OperationPtr submit(StreamId stream, bool is_blocking, std::string_view function,
+                      const Operation* after = nullptr);
+  void end(const Operation& operation);
+  /// With null, for all of them.
+  void host_waits_for(const Operation* operation);
+  void host_waits_for_stream(StreamId stream, bool is_blocking);
+
+  void refuse_copy(std::string_view function, std::string_view refusal);
+  void transferred(const OperationPtr& operation, const Transfer& transfer);
+
+  /// Of the launch that the calling thread makes next.
+  static void note_argument(const char* name, const void* pointer,
+                            const ferry_sim::Element& element);
+  /// Makes the operation this launch, with the arguments that the calling thread has noted.
+  void describe_launch(const OperationPtr& operation, const executor::Launch& launch);
+  void refuse_launch(const executor::Launch& launch, std::string_view refusal);
+  /// For the launch itself, or for one that its kernel has made.
+  std::unique_ptr<executor::Observer> observe(const OperationPtr& operation,
+                                              const executor::Launch& launch);
+
+ private:
+  void take_arguments(const OperationPtr& launch);
+
+  Engine& engine_;
+  Context& context_;
+};
+
+}  // namespace ferry::check
