@@ -16,7 +16,8 @@
 namespace ferry::cli {
 namespace {
 
-/// Or the report of an earlier run would pass for this one's. Any other word may name an input.
+/// Writes the --json report even though the command line is wrong, so that an earlier run's report
+/// is not taken for this one's. It spares any file that another word names, which may be an input.
 void report_wrong_usage(const Words& words, Output::Blank blank, const char* message) {
   Words parts;
   for (const std::string& word : words) {

@@ -32,12 +32,13 @@ void add_option(CLI::App& command, const Option& option) {
                  option.target);
   added->type_name(option.type);
 
-  using enum Option::Rule;
-  if (option.rule == required) added->required();
-  if (option.rule == bytes || option.rule == memory_size)
+  using enum Option::Constraint;
+  if (option.constraint == required) added->required();
+  if (option.constraint == bytes || option.constraint == memory_size)
     added->transform(CLI::AsSizeValue(false).description(""));
-  if (option.rule == memory_size) added->transform(with_size_unit);
-  if (option.rule == above_zero || option.rule == memory_size) added->check(check_above_zero);
+  if (option.constraint == memory_size) added->transform(with_size_unit);
+  if (option.constraint == above_zero || option.constraint == memory_size)
+    added->check(check_above_zero);
   if (option.most != 0) added->check(CLI::Range(std::uint64_t{1}, option.most).description(""));
   if (!option.choices.empty()) added->check(CLI::IsMember(option.choices).description(""));
   if (option.shows_default) added->capture_default_str();

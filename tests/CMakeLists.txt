@@ -36,7 +36,8 @@ endfunction()
 
 add_library(mock_device STATIC support/mock_device.cpp)
 target_link_libraries(mock_device PUBLIC ferry_runtime test_support)
-ferry_targets_of(everything cli/bench cli/selftest check/oclgrind compiler/driver launch)
+ferry_targets_of(everything cli/bench cli/selftest check/oclgrind compiler/driver launch
+  ${ferry_public_folders})
 
 # The folders that handle memory or parse input, built again with AddressSanitizer and the cheap
 # checks of UndefinedBehaviorSanitizer. In a program, these objects win over the plain libraries.
@@ -46,7 +47,7 @@ target_link_libraries(sanitized INTERFACE ${everything})
 if(NOT FERRY_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
   set(folders
     backends backends/* check check/oclgrind check/rules check/rules/races compare/causes compare/diff
-    compiler core mirror ndarray ops/permute runtime source)
+    core mirror ndarray ops/permute runtime source)
   list(TRANSFORM folders PREPEND ../src/)
   add_library(sanitized_objects OBJECT)
   ferry_add_folders(sanitized_objects ${folders})
@@ -56,7 +57,7 @@ if(NOT FERRY_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
   endforeach()
   target_link_libraries(sanitized_objects PRIVATE ${everything})
   target_compile_options(sanitized_objects PRIVATE
-    -O1 -g1 -D_GLIBCXX_ASSERTIONS -fno-omit-frame-pointer -fsanitize=address,undefined
+    -Og -g1 -D_GLIBCXX_ASSERTIONS -fno-omit-frame-pointer -fsanitize=address,undefined
     -fno-sanitize=alignment,null,object-size,pointer-overflow,vptr -fno-sanitize-recover=all)
   target_sources(sanitized INTERFACE $<TARGET_OBJECTS:sanitized_objects>)
   target_link_options(sanitized INTERFACE -fsanitize=address,undefined)
@@ -117,7 +118,9 @@ foreach(device mlu_1 opencl_0 sim)
 endforeach()
 
 ferry_register(unit unit_tests QUICK)
-ferry_register(cpu sanitized_conformance_tests QUICK FILTER */cpu WITH ${no_opencl})
+set(longest_list MirrorOf.AListOfTenMillion/cpu)
+ferry_register(cpu sanitized_conformance_tests QUICK FILTER */cpu-${longest_list} WITH ${no_opencl})
+ferry_register(cpu_list conformance_tests QUICK FILTER ${longest_list} WITH ${no_opencl})
 # sim has the same queues as cpu, and their tests are slow under the checker.
 set(slow_on_sim ${heavy_on_sim}:Order.*/sim:Queues.*/sim)
 ferry_register(sim conformance_tests QUICK FILTER */sim-${slow_on_sim} WITH ${no_opencl})

@@ -21,7 +21,7 @@ class CheckCommand final : public RunCommand {
                             "Let no \"ferry: ignore\" comment suppress a finding"},
                            {"--kernel-timeout", &block_seconds_, "SECONDS",
                             "Stop a kernel once one block has run this long; the default is 20",
-                            Option::Rule::above_zero}});
+                            Option::Constraint::above_zero}});
     return all;
   }
 

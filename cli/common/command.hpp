@@ -20,7 +20,7 @@ struct Option {
   using Target = std::variant<bool*, std::string*, std::optional<std::string>*, Words*, double*,
                               std::optional<double>*, std::uint64_t*, std::optional<std::uint64_t>*,
                               std::optional<std::int64_t>*>;
-  enum class Rule {
+  enum class Constraint {
     none,
     required,
     above_zero,
@@ -32,7 +32,7 @@ struct Option {
   Target target;
   std::string type;  ///< What the help calls the value, such as PATH.
   std::string help;
-  Rule rule = Rule::none;
+  Constraint constraint = Constraint::none;
   std::uint64_t most = 0;  ///< Unless this is 0, the value must be from 1 to this.
   bool shows_default = false;
   Words choices{};

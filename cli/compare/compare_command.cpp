@@ -51,7 +51,7 @@ class CompareCommand final : public Command {
                  "ferry compare got.npy want.npy --picture difference.png"}) {}
 
   Options options() override {
-    using enum Option::Rule;
+    using enum Option::Constraint;
     Options all{{"got", &request_.got, "PATH", "The result, as a .npy file", required},
                 {"want", &request_.want, "PATH", "What it should be", required}};
     comparison_.add_to(all);

@@ -65,7 +65,7 @@ class CompletionCommand final : public Command {
              .target = &shell_,
              .type = "NAME",
              .help = "bash, zsh or fish",
-             .rule = Option::Rule::required,
+             .constraint = Option::Constraint::required,
              .choices = {"bash", "zsh", "fish"}}};
   }
 

@@ -192,7 +192,7 @@ class LaunchCommand final : public Command {
              "ferry launch add.cl a=a.npy b=random:1024 c=out:1024 n=1024 --expect c=want.npy"}) {}
 
   Options options() override {
-    using enum Option::Rule;
+    using enum Option::Constraint;
     launch::GeometryRequest& geometry = request_.geometry;
     launch::GeometryRequest& references = request_.reference_geometry;
     Options all{

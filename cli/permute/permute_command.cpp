@@ -69,7 +69,7 @@ class PermuteCommand final : public Command {
                  "ferry permute nhwc.npy nchw.npy --axes 0,3,1,2"}) {}
 
   Options options() override {
-    using enum Option::Rule;
+    using enum Option::Constraint;
     return {
         device_option(device_),
         json_option(),

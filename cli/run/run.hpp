@@ -34,7 +34,7 @@ struct RunResult {
   Outcome outcome = Outcome::ran;
   std::string problem{};             ///< Empty if it ran.
   std::optional<Ending> ending{};    ///< Of the program, or of a build that was interrupted.
-  std::string called_before_init{};  ///< The first function of CNRT 4 that was, if any.
+  std::string called_before_init{};  ///< The first CNRT 4 function called without cnrtInit.
   std::uint64_t launch_count = 0;
   std::vector<Launch> launches{};  ///< The first 10,000.
   check::Report report{};          ///< With checks.

@@ -75,7 +75,7 @@ RunCommand::RunCommand(std::string name, std::string job, std::string example)
 }
 
 Options RunCommand::options() {
-  using enum Option::Rule;
+  using enum Option::Constraint;
   return {
       json_option(),
       {"--timeout", &limits_.seconds, "SECONDS", "Stop the program after this long", above_zero},

@@ -3,8 +3,8 @@
 #include <concepts>
 #include <ferry/buffer.hpp>
 
-// The built-in operations. Each takes Buffers or Views, output first, and is queued: on the
-// queue that is named before the output, else on the device's default one.
+// The built-in operations, besides those of permute.hpp. Each takes Buffers or Views, output first,
+// and is queued: on the queue that is named before the output, else on the device's default one.
 namespace ferry {
 
 /// A Buffer or View that can be written.

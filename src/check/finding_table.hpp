@@ -27,7 +27,7 @@ class FindingTable {
     return add(key, when, make());
   }
 
-  /// Leaves out a finding that operation number `when` began with, since another explains it.
+  /// Drops a finding that another explains, if it first arose in operation number `when`.
   void withdraw(const Key& key, std::uint64_t when);
   /// Takes back one count, of what has turned out to be no fault.
   void retract(const Key& key);

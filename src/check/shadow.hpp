@@ -50,8 +50,8 @@ class Stamps {
     return bytes == std::size_t{1} << shift_ && stamps_ ? &stamps_[offset >> shift_] : nullptr;
   }
 
-  /// For the same: whether no stamp is from `horizon` on and fails the test. It may say no too
-  /// often.
+  /// For an access that is aligned to its size: whether its stamps are all older than `horizon` or
+  /// pass the test. It gives false, to be safe, if the access covers several stamps.
   bool pass(std::size_t offset, std::size_t bytes, Time horizon, auto test) const {
     if (!stamps_) return true;
     const Stamp stamp = stamps_[offset >> shift_];

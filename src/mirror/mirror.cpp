@@ -171,8 +171,8 @@ class MirrorState {
   }
 
   /// Counts may be any function of the objects, so they can be checked only once they are in place.
-  /// If a kernel's relinking has made some of the holes writable, it changes nothing and gives
-  /// those.
+  /// If a kernel's relinking has made some of the holes writable, this leaves the host's objects
+  /// as they were and returns those holes.
   Pieces receive(backend::Queue& queue, const Selection& selection, const Pieces& holes,
                  const std::optional<Pieces>& part) {
     device_.wait(queue);

@@ -4,54 +4,67 @@
 
 #include <algorithm>
 #include <map>
+#include <stdexcept>
 
 namespace ferry::check {
 namespace {
 
-// In the order of Kind.
-constexpr std::array<std::string_view, 20> kind_names{"out-of-bounds",
-                                                      "misaligned",
-                                                      "use-after-free",
-                                                      "bad-free",
-                                                      "host-pointer-on-device",
-                                                      "device-pointer-on-host",
-                                                      "uninitialized-read",
-                                                      "unwritten-output",
-                                                      "race",
-                                                      "barrier-divergence",
-                                                      "bad-launch",
-                                                      "bad-copy",
-                                                      "kernel-failure",
-                                                      "time-limit",
-                                                      "leak",
-                                                      "implicit-warp-sync",
-                                                      "missing-init",
-                                                      "unchecked-kernel",
-                                                      "uncoalesced",
-                                                      "bank-conflict"};
-static_assert(kind_names.size() == static_cast<std::size_t>(Kind::bank_conflict) + 1);
+struct Definition {
+  Kind kind;
+  std::string_view name;
+  Severity severity;
+};
+
+constexpr std::array definitions{
+    Definition{Kind::out_of_bounds, "out-of-bounds", Severity::error},
+    Definition{Kind::misaligned, "misaligned", Severity::error},
+    Definition{Kind::use_after_free, "use-after-free", Severity::error},
+    Definition{Kind::bad_free, "bad-free", Severity::error},
+    Definition{Kind::host_pointer_on_device, "host-pointer-on-device", Severity::error},
+    Definition{Kind::device_pointer_on_host, "device-pointer-on-host", Severity::error},
+    Definition{Kind::uninitialized_read, "uninitialized-read", Severity::error},
+    Definition{Kind::unwritten_output, "unwritten-output", Severity::error},
+    Definition{Kind::race, "race", Severity::error},
+    Definition{Kind::barrier_divergence, "barrier-divergence", Severity::error},
+    Definition{Kind::bad_launch, "bad-launch", Severity::error},
+    Definition{Kind::bad_copy, "bad-copy", Severity::error},
+    Definition{Kind::kernel_failure, "kernel-failure", Severity::error},
+    Definition{Kind::time_limit, "time-limit", Severity::error},
+    Definition{Kind::leak, "leak", Severity::warning},
+    Definition{Kind::implicit_warp_sync, "implicit-warp-sync", Severity::warning},
+    Definition{Kind::missing_init, "missing-init", Severity::warning},
+    Definition{Kind::unchecked_kernel, "unchecked-kernel", Severity::warning},
+    Definition{Kind::uncoalesced, "uncoalesced", Severity::advice},
+    Definition{Kind::bank_conflict, "bank-conflict", Severity::advice},
+};
+
+const Definition& definition_of(Kind kind) {
+  const auto* const found = std::ranges::find(definitions, kind, &Definition::kind);
+  if (found == definitions.end()) throw std::logic_error("a kind of finding has no definition");
+  return *found;
+}
 
 }  // namespace
 
-std::string_view name_of(Kind kind) { return kind_names[static_cast<std::size_t>(kind)]; }
+std::string_view name_of(Kind kind) { return definition_of(kind).name; }
 
 std::string_view name_of(Severity severity) {
   constexpr std::array names{"error", "warning", "advice"};
   return names[static_cast<std::size_t>(severity)];
 }
 
-Severity severity_of(Kind kind) {
-  if (kind < Kind::leak) return Severity::error;
-  return kind < Kind::uncoalesced ? Severity::warning : Severity::advice;
-}
+Severity severity_of(Kind kind) { return definition_of(kind).severity; }
 
 std::optional<Kind> kind_named(std::string_view name) {
-  const auto* const found = std::ranges::find(kind_names, name);
-  if (found == kind_names.end()) return {};
-  return static_cast<Kind>(found - kind_names.begin());
+  const auto* const found = std::ranges::find(definitions, name, &Definition::name);
+  return found == definitions.end() ? std::nullopt : std::optional(found->kind);
 }
 
-std::vector<std::string> all_kind_names() { return {kind_names.begin(), kind_names.end()}; }
+std::vector<std::string> all_kind_names() {
+  std::vector<std::string> names;
+  for (const Definition& definition : definitions) names.emplace_back(definition.name);
+  return names;
+}
 
 std::size_t Report::count(Severity severity) const {
   return static_cast<std::size_t>(std::ranges::count_if(

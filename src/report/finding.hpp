@@ -11,7 +11,7 @@ namespace ferry::check {
 
 enum class Severity { error, warning, advice };
 
-/// The errors come first, then the warnings, then the advice.
+/// Each has a name and a severity in finding.cpp.
 enum class Kind {
   out_of_bounds,
   misaligned,

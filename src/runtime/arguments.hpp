@@ -23,7 +23,7 @@ class BoundArguments {
   std::size_t shared_bytes() const { return shared_bytes_; }
 
  private:
-  // These bind argument number count_. The constructor adds which that is to a refusal.
+  // These bind argument number count_. If one refuses, the constructor names the argument.
   backend::Binding bind_value(const backend::Parameter& parameter, const Argument& argument);
   backend::Binding bind_buffer(const backend::Parameter& parameter, const Argument& argument) const;
   backend::Binding bind_shared(const backend::Parameter& parameter, const Argument& argument);

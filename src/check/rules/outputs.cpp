@@ -122,7 +122,8 @@ class Outputs final : public Rule {
     Finding finding;
     Bitmap gaps;
     bool is_from_kernel;
-    std::size_t bytes_to_read;  ///< Of the good ones, to show that the host knows what is in use.
+    /// How many written bytes the host has yet to read, to show that it knows which are in use.
+    std::size_t bytes_to_read;
     std::optional<std::size_t> length;  ///< Of the result, if the data may have decided that.
     bool is_gap_read = false;
   };

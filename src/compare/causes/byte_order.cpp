@@ -22,7 +22,7 @@ Answer test_byte_order(const Evidence& evidence) {
   const auto fails = [&](std::size_t first, std::size_t last) {
     std::vector<std::byte> swapped((last - first) * evidence.format.bytes);
     swap_bytes(diff.got.type, diff.got.at(first), last - first, swapped.data());
-    return diff.would_match(diff.rule, first, swapped.data()) ? 0U : 1U;
+    return diff.would_match(diff.criterion, first, swapped.data()) ? 0U : 1U;
   };
   // A stray 16-bit float or two may come within the tolerance by chance.
   const bool is_enough =

@@ -18,18 +18,18 @@ Evidence::Evidence(const Diff& failed, const Bitmap* untouched_elements)
       untouched(untouched_elements),
       format(format_of(failed.got.type)),
       region(bounds(failed.wrong, failed.shape)),
-      moved_rule(failed.rule),
+      moved_criterion(failed.criterion),
       samples(spread(failed.mismatches(), most_samples)),
       survey(spread(failed.size(), most_surveyed)) {
-  moved_rule.tolerance.nearby *= 2;
+  moved_criterion.tolerance.nearby *= 2;
   for (std::size_t& sample : samples) sample = failed.nth_wrong(sample);
 
   const double usual = Tolerance::of(failed.got.type).relative;
-  const double allowed = std::max(usual, failed.rule.tolerance.relative);
+  const double allowed = std::max(usual, failed.criterion.tolerance.relative);
   slack = std::min(3 * allowed, excusable_share(allowed));
 
   // Smooth or periodic data has something close to a slightly wrong value in many places.
-  Rule loose = moved_rule;
+  Criterion loose = moved_criterion;
   loose.tolerance.nearby =
       std::max(loose.tolerance.nearby, std::min(16 * loose.tolerance.nearby, 0.01));
   loose.tolerance.relative += 3 * usual;
@@ -38,17 +38,17 @@ Evidence::Evidence(const Diff& failed, const Bitmap* untouched_elements)
     const bool repeats = i > 0 && std::ranges::equal(failed.got.element(samples[i]),
                                                      failed.got.element(samples[i - 1]));
     const std::size_t others =
-        misfits(moved_rule, Indices(survey.size(), samples[i]), survey).count();
+        misfits(moved_criterion, Indices(survey.size(), samples[i]), survey).count();
     const double alike = std::max(static_cast<double>(survey.size() - others), 0.25);
     surprises.push_back(
         is_far_off[i] && !repeats ? std::log2(static_cast<double>(survey.size()) / alike) : 0);
   }
 }
 
-Bitmap Evidence::misfits(const Rule& rule, std::span<const std::size_t> in_got,
+Bitmap Evidence::misfits(const Criterion& criterion, std::span<const std::size_t> in_got,
                          std::span<const std::size_t> in_want) const {
   Bitmap bits(in_got.size());
-  mark(rule, diff.got.type, diff.got.gather(in_got).data(), diff.want.gather(in_want).data(),
+  mark(criterion, diff.got.type, diff.got.gather(in_got).data(), diff.want.gather(in_want).data(),
        in_got.size(), bits.words());
   return bits;
 }
@@ -66,8 +66,8 @@ bool Evidence::suggests(
       }
     }
     // Samples have other neighbours than in the array, so one near zero may fail only here.
-    const std::size_t excused = diff.rule.tolerance.nearby == 0 ? 0 : in_got.size() / 6;
-    if (misfits(moved_rule, in_got, in_want).count() > excused) return false;
+    const std::size_t excused = diff.criterion.tolerance.nearby == 0 ? 0 : in_got.size() / 6;
+    if (misfits(moved_criterion, in_got, in_want).count() > excused) return false;
     if (step == 1) return !in_got.empty();
   }
   return false;

@@ -10,8 +10,8 @@ class Evidence {
  public:
   Evidence(const Diff& failed, const Bitmap* untouched_elements);
 
-  /// For each pair, whether got[one] breaks `rule` against want[the other].
-  Bitmap misfits(const Rule& rule, std::span<const std::size_t> in_got,
+  /// For each pair, whether got[one] breaks `criterion` against want[the other].
+  Bitmap misfits(const Criterion& criterion, std::span<const std::size_t> in_got,
                  std::span<const std::size_t> in_want) const;
   /// Whether nearly all samples are want[source(index)]. One with no source is left out.
   bool suggests(const std::function<std::optional<std::size_t>(std::size_t)>& source) const;
@@ -36,7 +36,7 @@ class Evidence {
   const Format& format;
   Box region;
   /// Serves elements that have moved, whose neighbours are others.
-  Rule moved_rule;
+  Criterion moved_criterion;
   /// The relative error that rounding may leave beside a fault that is fitted to the data.
   double slack = 0;
   Indices samples;  ///< Mismatches, in order.

@@ -78,13 +78,14 @@ class TileTest {
     want_.resize(count);
     pack(got_.data(), diff.got.at(tile.to.start), tile.extents, tile.to.strides);
     pack_source(tile);
-    const Words misfits = mark_tile(evidence_.moved_rule);
+    const Words misfits = mark_tile(evidence_.moved_criterion);
     if (misfits == Words{}) return Fit::all;
 
     pack(want_.data(), diff.want.at(tile.to.start), tile.extents, tile.to.strides);
     const auto are_apart = [](std::uint64_t a, std::uint64_t b) { return (a & b) == 0; };
-    return std::ranges::equal(misfits, mark_tile(evidence_.moved_rule), are_apart) ? Fit::mismatches
-                                                                                   : Fit::none;
+    return std::ranges::equal(misfits, mark_tile(evidence_.moved_criterion), are_apart)
+               ? Fit::mismatches
+               : Fit::none;
   }
 
  private:
@@ -114,9 +115,10 @@ class TileTest {
     pack(want_.data(), bytes_of(staged_), tile.extents, staged_strides);
   }
 
-  Words mark_tile(const Rule& rule) const {
+  Words mark_tile(const Criterion& criterion) const {
     Words words{};
-    mark(rule, evidence_.diff.got.type, bytes_of(got_), bytes_of(want_), got_.size(), words.data());
+    mark(criterion, evidence_.diff.got.type, bytes_of(got_), bytes_of(want_), got_.size(),
+         words.data());
     return words;
   }
 

@@ -30,7 +30,8 @@ bool pairs_up_when_sorted(const Evidence& evidence) {
     for (const auto& [key, index] : keyed) order.push_back(index);
     return order;
   };
-  return evidence.misfits(evidence.moved_rule, sorted(diff.got), sorted(diff.want)).count() == 0;
+  return evidence.misfits(evidence.moved_criterion, sorted(diff.got), sorted(diff.want)).count() ==
+         0;
 }
 
 std::string describe_order(const Evidence& evidence) {
@@ -52,7 +53,7 @@ std::string describe_order(const Evidence& evidence) {
         in_got.push_back(first);
         in_want.push_back(source(first));
       }
-      return evidence.misfits(evidence.moved_rule, in_got, in_want).count();
+      return evidence.misfits(evidence.moved_criterion, in_got, in_want).count();
     };
     // Only a detail, and so not worth a long time.
     return diff.size() <= 256 * chunk && evidence.suggests(source) &&

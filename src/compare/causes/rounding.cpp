@@ -138,7 +138,7 @@ Answer test_rounding(const Evidence& evidence) {
                      "acceptable, allow an absolute error of that size."};
   }
   const Tolerance usual = Tolerance::of(diff.got.type);
-  if (diff.rule.tolerance.nearby < usual.nearby &&
+  if (diff.criterion.tolerance.nearby < usual.nearby &&
       Diff(diff.got, diff.want, diff.shape, usual).mismatches() == 0) {
     return Diagnosis{evidence.subject("is", "are") + " within the default tolerance",
                      "Another order of summation or a fused multiply-add does that. If it is "
@@ -154,9 +154,9 @@ Answer test_rounding(const Evidence& evidence) {
   const double flushed =
       format.least_normal * (diff.got.type == NumberType::float16 ? 4 * format.epsilon : 1);
   const auto rule_for = [&](double share) {
-    return Rule{.tolerance = {.relative = share, .absolute = flushed, .nearby = share},
-                .excuses_fills = true,
-                .size_among_zeros = usual_size};
+    return Criterion{.tolerance = {.relative = share, .absolute = flushed, .nearby = share},
+                     .excuses_fills = true,
+                     .size_among_zeros = usual_size};
   };
   const double most = reach_of(evidence);
   const auto fits_samples = [&](double share) {

@@ -100,12 +100,12 @@ Diagnosis plus(const Evidence& evidence, const std::string& offset) {
 Answer test_floats(const Evidence& evidence) {
   const Diff& diff = evidence.diff;
   const Format& format = evidence.format;
-  const Tolerance& given = diff.rule.tolerance;
+  const Tolerance& given = diff.criterion.tolerance;
   const double usual = std::max(given.relative, Tolerance::of(diff.got.type).relative);
   const double least_step = format.least_normal * format.epsilon;
   const double margin = evidence.may_be_drift() ? 32 : 4;
-  const auto fits_samples = [&](const Rule& rule) {
-    return evidence.misfits(rule, evidence.samples, evidence.samples).count() <=
+  const auto fits_samples = [&](const Criterion& criterion) {
+    return evidence.misfits(criterion, evidence.samples, evidence.samples).count() <=
            evidence.samples.size() / 32;
   };
 
@@ -114,11 +114,12 @@ Answer test_floats(const Evidence& evidence) {
     const double absolute =
         given.absolute * std::min(std::abs(factor - 1.0) / margin, std::abs(factor));
     const double nearby = std::min(excusable_share(usual), std::abs(1.0 - 1.0 / factor) / margin);
-    return Rule{{.relative = share, .absolute = absolute + least_step, .nearby = nearby}, factor};
+    return Criterion{{.relative = share, .absolute = absolute + least_step, .nearby = nearby},
+                     factor};
   };
   const auto by_offset = [&](Constant offset) {
     const double absolute = given.absolute + usual * std::abs(offset);
-    return Rule{
+    return Criterion{
         .tolerance = {.relative = usual, .absolute = absolute, .nearby = excusable_share(usual)},
         .offset = offset,
         .cap = std::abs(offset) / margin,

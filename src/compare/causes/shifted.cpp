@@ -152,7 +152,7 @@ class ShiftSearch {
         }
       }
       const Bitmap misfits =
-          evidence_.misfits(evidence_.moved_rule, Indices(places.size(), probe), places);
+          evidence_.misfits(evidence_.moved_criterion, Indices(places.size(), probe), places);
       for (std::size_t i = 0; i < places.size(); ++i) {
         if (!misfits[i]) propose(probe, places[i], shifts);
       }
@@ -165,8 +165,8 @@ class ShiftSearch {
     const std::size_t size = diff_.size();
     const std::size_t most_hits = std::max<std::size_t>((1 << 15) / divide_up(size, chunk), 1);
     const Indices probes = choose_probes(evidence_, size > 64 * chunk ? 2 : 6);
-    Rule rule = evidence_.moved_rule;
-    rule.tolerance.nearby = 0;
+    Criterion criterion = evidence_.moved_criterion;
+    criterion.tolerance.nearby = 0;
     std::vector<std::vector<std::byte>> values;
     for (const std::size_t probe : probes)
       values.push_back(repeat(diff_.got.element(probe), std::min(chunk, size)));
@@ -174,7 +174,7 @@ class ShiftSearch {
     parallel_pieces(size, chunk, [&](std::size_t first, std::size_t last) {
       Bitmap misfits(last - first);
       for (std::size_t i = 0; i < probes.size(); ++i) {
-        mark(rule, diff_.got.type, values[i].data(), diff_.want.at(first), misfits.size(),
+        mark(criterion, diff_.got.type, values[i].data(), diff_.want.at(first), misfits.size(),
              misfits.words());
         const bool is_near = first < probes[i] + 2 * chunk && probes[i] < last + 2 * chunk;
         std::size_t left = is_near ? std::max<std::size_t>(most_hits, 1024) : most_hits;

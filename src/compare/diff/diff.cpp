@@ -26,10 +26,10 @@ Diff::Diff(const Numbers& got_numbers, const Numbers& want_numbers, const Shape&
       want(want_numbers),
       deviations(got, want),
       shape(want_shape),
-      rule{with_subnormals(tolerance, got.type)},
+      criterion{with_subnormals(tolerance, got.type)},
       wrong(size()),
       before_chunk_{0} {
-  rule.tolerance.nearby = excusable_share(tolerance.nearby);
+  criterion.tolerance.nearby = excusable_share(tolerance.nearby);
   std::vector<Chunk> chunks = mark_plainly(tolerance, wrong);
   const auto has_mismatches = [](const Chunk& each) { return each.mismatches != 0; };
   if (tolerance.nearby != 0 && !format_of(got.type).is_integer() &&
@@ -45,7 +45,7 @@ Diff::Diff(const Numbers& got_numbers, const Numbers& want_numbers, const Shape&
 }
 
 std::vector<Diff::Chunk> Diff::mark_plainly(const Tolerance& tolerance, Bitmap& bits) const {
-  Rule plain{with_subnormals(tolerance, got.type)};
+  Criterion plain{with_subnormals(tolerance, got.type)};
   plain.tolerance.relative = std::max(tolerance.relative, tolerance.nearby);
   plain.tolerance.nearby = 0;
   std::vector<Chunk> chunks(divide_up(size(), chunk));
@@ -147,7 +147,7 @@ std::size_t Diff::sum_chunks(const std::function<std::size_t(std::size_t, std::s
   return sum;
 }
 
-bool Diff::would_match(const Rule& other, std::size_t first, const std::byte* values) const {
+bool Diff::would_match(const Criterion& other, std::size_t first, const std::byte* values) const {
   const std::size_t count = std::min(chunk, size() - first);
   std::array<std::uint64_t, chunk / 64> words{};
   mark(other, got.type, values, want.at(first), count, words.data());
@@ -157,7 +157,7 @@ bool Diff::would_match(const Rule& other, std::size_t first, const std::byte* va
   return left == 0;
 }
 
-bool Diff::would_all_match(const Rule& other) const {
+bool Diff::would_all_match(const Criterion& other) const {
   const auto fails = [&](std::size_t first, std::size_t) {
     return would_match(other, first, got.at(first)) ? 0U : 1U;
   };

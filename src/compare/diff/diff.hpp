@@ -51,15 +51,16 @@ class Diff {
     return sum_chunks(count, limit);
   }
 
-  /// Whether every mismatch of the chunk from `first` is right by `other`, if got held `values`.
-  bool would_match(const Rule& other, std::size_t first, const std::byte* values) const;
-  bool would_all_match(const Rule& other) const;
+  /// Whether the mismatches of the chunk that starts at `first` would all pass the criterion
+  /// `other`, with `values` in place of the chunk's own.
+  bool would_match(const Criterion& other, std::size_t first, const std::byte* values) const;
+  bool would_all_match(const Criterion& other) const;
 
   Numbers got;
   Numbers want;
   Deviations deviations;
   Shape shape;
-  Rule rule;  ///< About what the verdict allows, for the tests of causes.
+  Criterion criterion;  ///< About what the verdict allows, for the tests of causes.
   Bitmap wrong;
 
  private:
@@ -74,7 +75,8 @@ class Diff {
   /// Clears these bits of `wrong`, and returns how many mismatches are left.
   std::size_t excuse(const Bitmap& bits, std::vector<Chunk>& chunks);
 
-  std::vector<std::size_t> before_chunk_;  // Mismatches; one more entry has them all.
+  // How many mismatches lie before each chunk. A last entry has the total.
+  std::vector<std::size_t> before_chunk_;
   std::size_t worst_chunk_ = 0;
   std::size_t excused_ = 0;
 };

@@ -67,7 +67,7 @@ std::uint64_t within_steps(const std::byte* got, const std::byte* want, std::uin
 template <class T>
 class Integers {
  public:
-  explicit Integers(const Rule&) {}
+  explicit Integers(const Criterion&) {}
 
   std::uint64_t mark(const std::byte* got, const std::byte* want) {
     const Tag<T> tag;
@@ -98,14 +98,14 @@ class Integers {
 template <class T>
 class Reals {
  public:
-  explicit Reals(const Rule& rule)
-      : rule_(rule),
-        absolute_(narrow(rule.tolerance.absolute)),
-        relative_(narrow(rule.tolerance.relative)),
-        cap_(narrow(rule.cap)),
-        factor_(narrow(rule.factor.real())),
-        offset_(narrow(rule.offset.real())),
-        is_moved_(rule.factor != 1.0 || rule.offset != 0.0) {}
+  explicit Reals(const Criterion& criterion)
+      : criterion_(criterion),
+        absolute_(narrow(criterion.tolerance.absolute)),
+        relative_(narrow(criterion.tolerance.relative)),
+        cap_(narrow(criterion.cap)),
+        factor_(narrow(criterion.factor.real())),
+        offset_(narrow(criterion.offset.real())),
+        is_moved_(criterion.factor != 1.0 || criterion.offset != 0.0) {}
 
   HWY_INLINE std::uint64_t mark(const std::byte* got, const std::byte* want) {
     const auto absolute = Set(tag, absolute_);
@@ -126,9 +126,10 @@ class Reals {
       Store(error, tag, &errors_[i]);
       Store(IfThenZeroElse(Eq(value, plain), Abs(expected)), tag, &sizes_[i]);
     }
-    if (~right != 0 && rule_.tolerance.nearby != 0) right |= within_nearby(got);
-    if (~right != 0 && rule_.tolerance.ulps != 0)
-      right |= within_steps(got, want, rule_.tolerance.ulps, std::bit_cast<Stored>(T(INFINITY)));
+    if (~right != 0 && criterion_.tolerance.nearby != 0) right |= within_nearby(got);
+    if (~right != 0 && criterion_.tolerance.ulps != 0)
+      right |=
+          within_steps(got, want, criterion_.tolerance.ulps, std::bit_cast<Stored>(T(INFINITY)));
     return ~right;
   }
 
@@ -191,14 +192,15 @@ class Reals {
       sum = Add(sum, hn::ShiftRight<6>(BitCast(bits, IfThenElseZero(counts, size))));
       count += CountTrue(tag, counts);
     }
-    if (count == 0) return rule_.size_among_zeros;
+    if (count == 0) return criterion_.size_among_zeros;
     const Bits mean = GetLane(SumOfLanes(bits, sum)) / static_cast<Bits>(count);
     return std::bit_cast<Wide>(mean << 6);
   }
 
   HWY_INLINE std::uint64_t within_nearby(const std::byte* got) const {
-    const auto allowed = splat(std::min(
-        rule_.cap, rule_.tolerance.absolute + rule_.tolerance.nearby * size_of_neighbours()));
+    const auto allowed =
+        splat(std::min(criterion_.cap, criterion_.tolerance.absolute +
+                                           criterion_.tolerance.nearby * size_of_neighbours()));
     // A half's poison is -0.022, as likely a result as any.
     const auto fill = std::is_same_v<T, Half> ? Zero(tag) : Set(tag, Wide{poisoned<T>()});
     std::uint64_t near = 0;
@@ -206,7 +208,7 @@ class Reals {
     HWY_UNROLL(8)
     for (std::size_t i = 0; i < run; i += Lanes(tag))
       near |= bits_of(tag, Le(Load(tag, &errors_[i]), allowed)) << i;
-    if (near == 0 || rule_.excuses_fills) return near;
+    if (near == 0 || criterion_.excuses_fills) return near;
     HWY_UNROLL(8)
     for (std::size_t i = 0; i < run; i += Lanes(tag)) {
       const auto value = widen(got, i);
@@ -218,7 +220,7 @@ class Reals {
   HWY_ALIGN_MAX std::array<Wide, run> errors_{};
   HWY_ALIGN_MAX std::array<Wide, run> sizes_{};
   HWY_ALIGN_MAX std::array<Bits, run> greatest_{};
-  Rule rule_;
+  Criterion criterion_;
   Wide absolute_, relative_, cap_, factor_, offset_;
   bool is_moved_;
 };
@@ -227,15 +229,16 @@ class Reals {
 template <class Part>
 class Complexes {
  public:
-  explicit Complexes(const Rule& rule) : rule_(rule) {}
+  explicit Complexes(const Criterion& criterion) : criterion_(criterion) {}
 
   std::uint64_t mark(const std::byte* got, const std::byte* want) {
-    const Tolerance& tolerance = rule_.tolerance;
-    const bool is_moved = rule_.factor != 1.0 || rule_.offset != 0.0;
+    const Tolerance& tolerance = criterion_.tolerance;
+    const bool is_moved = criterion_.factor != 1.0 || criterion_.offset != 0.0;
     std::uint64_t right = 0;
     for (std::size_t i = 0; i < run; ++i) {
       const Number value = at(got, i);
-      const Number expected = is_moved ? at(want, i) * rule_.factor + rule_.offset : at(want, i);
+      const Number expected =
+          is_moved ? at(want, i) * criterion_.factor + criterion_.offset : at(want, i);
       errors_[i] = modulus(value - expected);
       const double size = modulus(expected);
       sizes_[i] = value == at(want, i) ? 0 : size;
@@ -272,7 +275,7 @@ class Complexes {
   }
 
   double allowed(double share) const {
-    return std::min(rule_.cap, rule_.tolerance.absolute + share);
+    return std::min(criterion_.cap, criterion_.tolerance.absolute + share);
   }
 
   std::uint64_t within_nearby(const std::byte* got) const {
@@ -284,13 +287,13 @@ class Complexes {
       count += counts;
     }
     const double size =
-        count == 0 ? rule_.size_among_zeros : std::bit_cast<double>(sum / count << 6);
-    const double most = allowed(rule_.tolerance.nearby * size);
+        count == 0 ? criterion_.size_among_zeros : std::bit_cast<double>(sum / count << 6);
+    const double most = allowed(criterion_.tolerance.nearby * size);
     std::uint64_t word = 0;
     for (std::size_t i = 0; i < run; ++i) {
       const bool is_near =
           errors_[i] <= most &&
-          (rule_.excuses_fills ||
+          (criterion_.excuses_fills ||
            (at(got, i) != 0.0 && at(got, i) != Number(poisoned<Part>(), poisoned<Part>())));
       word |= std::uint64_t{is_near} << i;
     }
@@ -303,7 +306,7 @@ class Complexes {
     for (std::size_t first = 0; first < run; first += run / 2) {
       const std::size_t offset = first * sizeof(Stored);
       const std::uint64_t parts =
-          within_steps(got + offset, want + offset, rule_.tolerance.ulps, infinity);
+          within_steps(got + offset, want + offset, criterion_.tolerance.ulps, infinity);
       for (std::size_t i = 0; i < run / 2; ++i)
         word |= std::uint64_t{(parts >> 2 * i & 3) == 3} << (first + i);
     }
@@ -313,14 +316,14 @@ class Complexes {
   std::array<double, run> errors_{};
   std::array<double, run> sizes_{};
   std::uint64_t greatest_ = 0;
-  Rule rule_;
+  Criterion criterion_;
 };
 
 template <class T, class Judge>
-void mark_runs(const Rule& rule, const std::byte* got, const std::byte* want, std::size_t count,
-               std::uint64_t* words, long double* greatest) {
+void mark_runs(const Criterion& criterion, const std::byte* got, const std::byte* want,
+               std::size_t count, std::uint64_t* words, long double* greatest) {
   constexpr std::size_t run_bytes = run * sizeof(T);
-  Judge judge(rule);
+  Judge judge(criterion);
   std::array<std::byte, 2 * run_bytes> padded{};
   for (std::size_t first = 0; first < count; first += run, got += run_bytes, want += run_bytes) {
     const std::size_t length = std::min(run, count - first);
@@ -340,15 +343,16 @@ void mark_runs(const Rule& rule, const std::byte* got, const std::byte* want, st
   if (greatest) *greatest = judge.greatest();
 }
 
-void mark_any(const Rule& rule, NumberType type, const std::byte* got, const std::byte* want,
-              std::size_t count, std::uint64_t* words, long double* greatest) {
+void mark_any(const Criterion& criterion, NumberType type, const std::byte* got,
+              const std::byte* want, std::size_t count, std::uint64_t* words,
+              long double* greatest) {
   visit_type(type, [&]<class T>(T) {
     if constexpr (std::is_integral_v<T>) {
-      mark_runs<T, Integers<T>>(rule, got, want, count, words, greatest);
+      mark_runs<T, Integers<T>>(criterion, got, want, count, words, greatest);
     } else if constexpr (requires { typename T::value_type; }) {
-      mark_runs<T, Complexes<typename T::value_type>>(rule, got, want, count, words, greatest);
+      mark_runs<T, Complexes<typename T::value_type>>(criterion, got, want, count, words, greatest);
     } else {
-      mark_runs<T, Reals<T>>(rule, got, want, count, words, greatest);
+      mark_runs<T, Reals<T>>(criterion, got, want, count, words, greatest);
     }
   });
 }
@@ -361,9 +365,9 @@ namespace ferry::comparison {
 
 HWY_EXPORT(mark_any);
 
-void mark(const Rule& rule, NumberType type, const std::byte* got, const std::byte* want,
+void mark(const Criterion& criterion, NumberType type, const std::byte* got, const std::byte* want,
           std::size_t count, std::uint64_t* words, long double* greatest) {
-  HWY_DYNAMIC_DISPATCH(mark_any)(rule, type, got, want, count, words, greatest);
+  HWY_DYNAMIC_DISPATCH(mark_any)(criterion, type, got, want, count, words, greatest);
 }
 
 }  // namespace ferry::comparison

@@ -11,7 +11,7 @@ namespace ferry::comparison {
 ///
 /// Here Tolerance::nearby is simply a share of the size of an element's neighbours. That is quick,
 /// and good enough to test a cause with. A verdict leaves it to find_cancellations().
-struct Rule {
+struct Criterion {
   Tolerance tolerance;
   /// What is expected is want * factor + offset.
   std::complex<double> factor = 1;
@@ -23,12 +23,12 @@ struct Rule {
   double size_among_zeros = 0;
 };
 
-/// Sets bit i % 64 of words[i / 64] if got[i] breaks the rule, and otherwise clears it. `greatest`
-/// gets the greatest error among those, where NaN is the greatest of all.
+/// Sets bit i % 64 of words[i / 64] if got[i] breaks the criterion, and otherwise clears it.
+/// `greatest` gets the greatest error among those, where NaN is the greatest of all.
 ///
 /// An element's neighbours are the elements that share its word and whose two sides differ, which
 /// leaves out masks. Their size is about the geometric mean of those that are finite and not zero.
-void mark(const Rule& rule, NumberType type, const std::byte* got, const std::byte* want,
+void mark(const Criterion& criterion, NumberType type, const std::byte* got, const std::byte* want,
           std::size_t count, std::uint64_t* words, long double* greatest = nullptr);
 
 inline bool is_worse(long double error, long double other) {

@@ -42,7 +42,7 @@ struct Journal {
   std::atomic<int> append_error;  ///< The errno of findings that could not be appended.
   std::atomic<bool> has_unchecked_launch;
   Crash crash;
-  std::array<char, 48> called_before_init;  ///< The first function of CNRT 4 that was.
+  std::array<char, 48> called_before_init;  ///< The first CNRT 4 call without cnrtInit.
   std::atomic<std::uint64_t> launch_count;
   std::array<Launch, 10'000> launches;  ///< The first so many.
 };

@@ -179,7 +179,8 @@ class Races final : public Rule {
     return access.is_by_host() && access.is_write() && order_.is_signal(access.address);
   }
 
-  /// Of two accesses that nothing orders. False if they may be so.
+  /// Reports two unordered accesses if they race, and returns whether they do. Atomics of
+  /// sufficient scope and polled flags do not.
   bool judge(Stamp stamp, Access::Kind kind, const MemoryAccess& access) {
     const bool are_atomics = kind == atomic && access.kind == atomic;
     const bool is_scoped = are_atomics && (stamp.is_block_scoped ||
