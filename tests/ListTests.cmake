@@ -1,4 +1,5 @@
 # CTest runs this for each call of ferry_register(), which sets the variables.
+cmake_policy(VERSION 3.25)
 list(FILTER environment INCLUDE REGEX =)
 execute_process(
   COMMAND ${cmake} -E env ${environment} ${emulator} ${program} --gtest_list_tests --gtest_filter=${filter}
