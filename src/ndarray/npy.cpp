@@ -62,7 +62,7 @@ NpyHeader read_header(InputFile& file) {
   return parse_npy_header(read_all(length));
 }
 
-NpyArray read_array(InputFile& file) {
+NpyArray read_header_and_data(InputFile& file) {
   NpyHeader header = read_header(file);
   const std::size_t bytes =
       checked_product(element_count(header.shape), header.element_bytes, "its size");
@@ -89,7 +89,7 @@ bool is_npy(const std::filesystem::path& path) {
 NpyArray read_npy(const std::filesystem::path& path) {
   InputFile file(path);
   try {
-    return read_array(file);
+    return read_header_and_data(file);
   } catch (const Error& error) {
     Error::Details details = error.details();
     if (!contains(details.problem, path.string() + ":"))
