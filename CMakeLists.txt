@@ -5,6 +5,7 @@ project(ferry VERSION 0.1.0 LANGUAGES CXX
 option(FERRY_TESTS "Build the tests" OFF)
 option(FERRY_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(FERRY_PEERS "Build the benchmarks against whichever peers are installed" OFF)
+option(FERRY_COMPILER "Build the compiler of CUDA C++ for the CPU, if LLVM 22 is there" ON)
 option(FERRY_WERROR "Treat warnings as errors" OFF)
 set(FERRY_SANITIZE "" CACHE STRING "A list for -fsanitize=, such as address,undefined")
 

@@ -6,7 +6,7 @@ PREFIX ?= /usr/local
 
 # $(call configure,PRESET,PACKAGE GROUPS,MORE OPTIONS)
 define configure
-	@scripts/install-packages build $(2)
+	@scripts/install-packages build $(if $(findstring FERRY_COMPILER=OFF,$(OPTIONS)),,compiler) $(2)
 	cmake --preset $(1) --log-level=NOTICE $(3) $(OPTIONS)
 endef
 
@@ -25,7 +25,7 @@ test:
 	scripts/phase build cmake --build --preset release --target quick_tier
 	scripts/phase tests ctest --preset release --label-regex quick
 
-test-aarch64:
+test-aarch64: all
 	scripts/fetch-aarch64
 	$(call configure,aarch64,aarch64)
 	cmake --build --preset aarch64

@@ -9,6 +9,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(sim_dir ${PROJECT_BINARY_DIR}/lib/ferry/sim)
+set(compiler_dir ${PROJECT_BINARY_DIR}/lib/ferry/compiler)
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 
 # In a project that has chosen no build type, too, Ferry is of use only if it is fast.

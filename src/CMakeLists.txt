@@ -29,11 +29,8 @@ ferry_embed(ferry_source ../include/ferry/kernel.h)
 ferry_folder(report USES core LINKS nlohmann_json::nlohmann_json)
 
 ferry_folder(executor USES core LINKS Boost::context)
-# Users' programs include these too, so they are checked with those.
-target_include_directories(ferry_executor SYSTEM PUBLIC executor/include)
 
-ferry_folder(compiler USES source)
-ferry_folder(compiler/driver USES compiler)
+add_subdirectory(compiler)
 
 ferry_folder(check/symbols USES executor report LINKS ${FERRY_DW_LIBRARY} ${FERRY_ELF_LIBRARY})
 target_include_directories(ferry_check_symbols SYSTEM PRIVATE ${FERRY_DW_INCLUDE_DIR})
@@ -50,9 +47,9 @@ target_compile_definitions(ferry_opencl_headers INTERFACE
 add_subdirectory(sdk)
 
 ferry_folder(backends USES core)
-ferry_folder(backends/cpu USES backends check/rules compiler sdk/simulator)
+ferry_folder(backends/cpu USES backends check/rules compiler/driver sdk/simulator)
 ferry_folder(backends/cuda USES backends source)
-ferry_embed(ferry_backends_cuda sdk/cuda/include/ferry_sim/probe.h)
+ferry_embed(ferry_backends_cuda backends/cuda/probe.h)
 ferry_folder(backends/opencl USES backends source LINKS ferry_opencl_headers)
 ferry_embed(ferry_backends_opencl backends/opencl/probe.cl)
 ferry_folder(backends/mlu USES backends)

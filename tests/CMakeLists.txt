@@ -66,7 +66,7 @@ add_dependencies(sanitized ferry_sdk)
 
 # Each part from inside, in the folder that has its name.
 ferry_tests(unit
-  backends/cuda check cli/in_process compare compiler core executor measure mirror ndarray ops
+  backends/cuda check cli/in_process compare core executor measure mirror ndarray ops
   runtime sdk source)
 target_include_directories(unit_objects SYSTEM PRIVATE ../src/sdk/cnrt/include)
 target_link_libraries(unit_objects PUBLIC mock_device workload ${everything})
@@ -139,6 +139,7 @@ if(CMAKE_CROSSCOMPILING)
   return()
 endif()
 
+add_subdirectory(compiler)
 add_subdirectory(fakes)
 add_dependencies(conformance_tests fake_cuda faulty_opencl)
 
@@ -175,8 +176,8 @@ target_compile_definitions(command_objects PRIVATE SOURCE_DIR="${PROJECT_SOURCE_
 get_property(examples DIRECTORY ../examples PROPERTY BUILDSYSTEM_TARGETS)
 add_dependencies(command_tests fake_cuda faulty_opencl ferry_command ${examples})
 
-# These repeat another test: with clang++ for g++, or with less said of the arrays.
-set(repeats *Clang*:Planted.*WithNoShape)
+# These repeat another test: with clang++ for g++, in another kind of build, or with less said of the arrays.
+set(repeats *Clang*:Recorded.IsTheSame*:Planted.*WithNoShape)
 ferry_register(command command_tests QUICK FILTER -${repeats})
 ferry_register(command_long command_tests FILTER ${repeats})
 ferry_register(command_mlu command_tests QUICK FILTER *mlu_1 WITH FERRY_SIMULATE=mlu ${two_mlus})

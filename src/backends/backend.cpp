@@ -62,7 +62,7 @@ void fill_by_doubling(Queue& queue, Span to, std::span<const std::byte> element,
 
 std::string Device::compiler_identity() { no_kernels(); }
 Binary Device::compile(const Source&) { no_kernels(); }
-std::unique_ptr<Module> Device::load(const Binary&) { no_kernels(); }
+std::unique_ptr<Module> Device::load(const Binary&, Modules) { no_kernels(); }
 
 Borrowed Device::borrow_memory(void*) { no_handles(); }
 std::unique_ptr<Queue> Device::borrow_queue(void*) { no_handles(); }

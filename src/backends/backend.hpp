@@ -96,6 +96,8 @@ class Module : public Object {
   virtual std::unique_ptr<Kernel> find(const std::string& symbol) const = 0;
 };
 
+using Modules = std::span<const std::shared_ptr<const Module>>;
+
 /// One argument, by its parameter's role. A value is `span.bytes` at `value`. A buffer is `span`,
 /// with no memory for a null pointer. A shared array is `span` of the block's dynamic region.
 struct Binding {
@@ -172,7 +174,8 @@ class Device : public Object {
   /// A digest of what the preprocessor makes of the source now. It is asked for only if a cached
   /// Binary has one.
   virtual std::string digest_preprocessed(const Source& /*source*/) { return {}; }
-  virtual std::unique_ptr<Module> load(const Binary& binary);
+  /// Where one of the `earlier` modules has a variable of the same name, the new one uses that.
+  virtual std::unique_ptr<Module> load(const Binary& binary, Modules earlier);
 
   virtual Borrowed borrow_memory(void* handle);
   virtual std::unique_ptr<Queue> borrow_queue(void* handle);

@@ -43,6 +43,8 @@ struct Binary {
   std::vector<Signature> kernels;
   /// If the compiler finds headers by itself, what Device::digest_preprocessed gave for this build.
   std::string preprocessed{};
+  /// On CUDA, the PTX of a module with a request and a __device__ variable, which may be shared.
+  std::string assembly{};
   bool may_be_cached = true;  ///< False if even that does not cover all that it was made from.
 };
 

@@ -1,13 +1,12 @@
 #pragma once
 
-#include <ferry_sim/abi.h>
-
 #include <array>
 #include <deque>
 #include <memory>
 #include <vector>
 
 #include "check/allocation.hpp"
+#include "executor/abi.hpp"
 
 namespace ferry::check {
 

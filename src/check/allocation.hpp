@@ -17,6 +17,8 @@ enum class Space {
   registered,
   variable,
   managed_variable,
+  variable_shadow,  ///< What host code has in place of a __device__ variable.
+  literal,          ///< A constant of the device's code, such as a string.
   shared,
   dynamic_shared,
 };
@@ -39,7 +41,10 @@ struct AllocationRecord {
   };
 
   bool is_shared() const { return space == Space::shared || space == Space::dynamic_shared; }
-  bool is_variable() const { return space == Space::variable || space == Space::managed_variable; }
+  bool is_variable() const {
+    return space == Space::variable || space == Space::managed_variable ||
+           space == Space::variable_shadow || space == Space::literal;
+  }
   bool is_host_memory() const { return space == Space::pinned || space == Space::registered; }
   bool is_open_to_host() const {
     return is_host_memory() || space == Space::managed || space == Space::managed_variable;
@@ -57,7 +62,7 @@ struct AllocationRecord {
   std::optional<Stack> freed{};
 
   std::string name{};
-  bool is_closed_variable = false;  ///< Declared for the device alone.
+  bool is_const = false;  ///< Of a variable. The host may read such a one too.
   Element element{};
   std::size_t row_bytes = 0;  ///< With the pitch, of an allocation that has one.
   std::size_t pitch = 0;

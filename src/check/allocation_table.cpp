@@ -31,13 +31,13 @@ AllocationRecord& AllocationTable::adopt(Space space, Address start, std::size_t
   if (!is_new) return allocation;
   resize(allocation, bytes);
   allocation.written.set(0, bytes);
-  watch(start, bytes, 1);
+  if (space != Space::literal) watch(start, bytes, 1);
   return allocation;
 }
 
 void AllocationTable::release(AllocationRecord& allocation) {
   if (!is_in_address_space(allocation.start)) {
-    watch(allocation.start, allocation.bytes, -1);
+    if (allocation.space != Space::literal) watch(allocation.start, allocation.bytes, -1);
     adopted_.erase(adopted_.find(allocation.start));
     return;
   }
@@ -65,18 +65,22 @@ AllocationRecord* AllocationTable::find_adopted(Address address) {
 }
 
 AllocationRecord* AllocationTable::find_variable_near(Address address) {
-  constexpr std::size_t reach = 16 * kib;
+  // The compiler leaves a gap of twice this after each variable.
+  constexpr std::size_t reach = 4 * kib;
+  const auto is_declared = [](const AllocationRecord& each) {
+    return each.space == Space::variable || each.space == Space::managed_variable;
+  };
   const auto after = adopted_.upper_bound(address);
   if (after != adopted_.begin()) {
     AllocationRecord& before = std::prev(after)->second;
-    if (before.is_variable() && address - before.start < before.bytes + reach) return &before;
+    const std::size_t most = is_declared(before) ? reach : before.space == Space::literal ? 64 : 0;
+    if (address - before.start < before.bytes + most) return &before;
   }
-  const bool is_near = after != adopted_.end() && after->first - address < reach;
-  return is_near && after->second.is_variable() ? &after->second : nullptr;
+  const bool is_near = after != adopted_.end() && after->first - address <= reach;
+  return is_near && is_declared(after->second) ? &after->second : nullptr;
 }
 
 void AllocationTable::watch(Address start, std::size_t bytes, int change) {
-  using ferry_sim::Monitor;
   // From a page earlier, since the hooks ask only about the start of an access of up to a page.
   for (Address page = start / Monitor::page_bytes - 1; page * Monitor::page_bytes < start + bytes;
        ++page) {
@@ -85,11 +89,16 @@ void AllocationTable::watch(Address start, std::size_t bytes, int change) {
   }
 }
 
+void describe_variable(AllocationRecord& allocation, const ferry_sim::Variable& variable) {
+  allocation.name = variable.name;
+  allocation.element = element_of(variable.element);
+  allocation.is_const = variable.element.is_const;
+  allocation.made = {.declared = variable.location};
+}
+
 AllocationRecord::Element element_of(const ferry_sim::Element& element) {
-  if (!element.pointer_type) return {};
-  std::string type = demangle_type(element.pointer_type->name());
-  type.pop_back();
-  return {type, element.bytes, element.alignment, element.is_scalar};
+  if (element.bytes == 0) return {};
+  return {demangle_type(element.type), element.bytes, element.alignment, element.is_scalar};
 }
 
 }  // namespace ferry::check

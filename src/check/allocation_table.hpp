@@ -3,13 +3,14 @@
 #include <map>
 
 #include "check/address_space.hpp"
+#include "check/monitor.hpp"
 
 namespace ferry::check {
 
 /// All memory that the checker knows: what it gave out, and what the program has told it of.
 class AllocationTable {
  public:
-  explicit AllocationTable(ferry_sim::Monitor& monitor) : monitor_(monitor) {
+  explicit AllocationTable(Monitor& monitor) : monitor_(monitor) {
     monitor.allocations = address_space_.range();
   }
 
@@ -44,12 +45,15 @@ class AllocationTable {
  private:
   AllocationRecord* find_adopted(Address address);
 
-  ferry_sim::Monitor& monitor_;
+  Monitor& monitor_;
   AddressSpace address_space_;
   std::map<Address, AllocationRecord> adopted_;
 };
 
 AllocationRecord::Element element_of(const ferry_sim::Element& element);
+
+/// Gives an allocation the name, the type and the line of its declaration.
+void describe_variable(AllocationRecord& allocation, const ferry_sim::Variable& variable);
 
 /// Sets the size, with nothing written yet.
 void resize(AllocationRecord& allocation, std::size_t bytes);

@@ -4,36 +4,11 @@
 #include <utility>
 
 #include "check/wording.hpp"
-#include "core/symbols.hpp"
 
 namespace ferry::check {
 namespace {
 
 Address address_of(const void* pointer) { return reinterpret_cast<Address>(pointer); }
-
-/// The shared memory of the calling thread, which goes when the thread does.
-class SharedMemory {
- public:
-  struct Array {
-    std::weak_ptr<Checker> checker;
-    void* start;
-    bool is_dynamic;
-  };
-
-  SharedMemory() = default;
-  SharedMemory(const SharedMemory&) = delete;
-  SharedMemory& operator=(const SharedMemory&) = delete;
-  ~SharedMemory() {
-    for (const Array& array : arrays) {
-      if (const std::shared_ptr<Checker> checker = array.checker.lock())
-        checker->release(array.start);
-    }
-  }
-
-  std::vector<Array> arrays;
-};
-
-thread_local SharedMemory shared_memory;
 
 }  // namespace
 
@@ -74,12 +49,21 @@ void Checker::adopt(Space space, const void* start, std::size_t bytes) {
   const Engine::Guard guard(engine_);
   AllocationRecord& allocation = context_.allocations.adopt(space, address_of(start), bytes);
   allocation.made = Stack::capture();
-  if (!allocation.is_variable()) return;
-  // The host may read a constant, which the compiler has at hand.
-  const std::optional<Segment> segment = segment_at(allocation.start);
-  allocation.is_closed_variable = segment && segment->use == Segment::Use::variables;
-  if (const std::optional<Symbol> symbol = context_.sites.symbol_at(allocation.start))
-    allocation.name = variable_name(std::string(symbol->name));
+}
+
+void Checker::add_variable(const ferry_sim::Variable& variable, const void* shadow) {
+  using enum ferry_sim::Variable::Space;
+  const Engine::Guard guard(engine_);
+  const auto add = [&](Space space, const void* start) {
+    describe_variable(context_.allocations.adopt(space, address_of(start), variable.bytes),
+                      variable);
+  };
+  if (variable.bytes == 0) return;
+  add(variable.space == managed   ? Space::managed_variable
+      : variable.space == literal ? Space::literal
+                                  : Space::variable,
+      variable.address);
+  if (shadow && shadow != variable.address) add(Space::variable_shadow, shadow);
 }
 
 void Checker::note_pitch(const void* start, std::size_t row_bytes, std::size_t pitch) {
@@ -105,24 +89,6 @@ void Checker::remove_module(const void* inside) {
   context_.sites.remove_module(address_of(inside));
 }
 
-void* Checker::place_shared(const char* name, std::size_t bytes,
-                            const ferry_sim::Element& element) {
-  const Engine::Guard guard(engine_);
-  std::vector<SharedMemory::Array>& arrays = shared_memory.arrays;
-  std::erase_if(arrays, [](const SharedMemory::Array& array) { return array.checker.expired(); });
-  for (const SharedMemory::Array& array : arrays) {
-    if (!name && array.is_dynamic && array.checker.lock().get() == this) return array.start;
-  }
-  AllocationRecord* const allocation =
-      context_.allocations.allocate(name ? Space::shared : Space::dynamic_shared, bytes);
-  if (!allocation) throw std::bad_alloc();
-  allocation->name = name ? name : "";
-  allocation->element = element_of(element);
-  if (!name) allocation->made = {};
-  arrays.push_back({weak_from_this(), allocation->data(), !name});
-  return allocation->data();
-}
-
 void Checker::host_allocated(const void* block, std::size_t bytes) {
   if (block) context_.host_blocks.add(block, bytes);
 }
@@ -140,12 +106,7 @@ bool Checker::host_may_free(const void* block) {
   return true;
 }
 
-void Checker::note_argument(const char* name, const void* pointer,
-                            const ferry_sim::Element& element) {
-  Operations::note_argument(name, pointer, element);
-}
-
-void Checker::host_accessed(const Access& access) {
+void Checker::host_accessed(const Access& access, const Call* call) {
   // The checker's own work may pass through code that the program has instantiated.
   if (engine_.scheduler_lock().is_mine()) return;
   const Engine::Guard guard(engine_);
@@ -156,7 +117,7 @@ void Checker::host_accessed(const Access& access) {
                      access.kind,
                      context_.allocations.find(address),
                      &access,
-                     context_.sites.of(access.call)};
+                     context_.sites.of(call)};
   engine_.show(event);
 }
 

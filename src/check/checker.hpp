@@ -7,9 +7,7 @@ namespace ferry::check {
 
 /// The checker, as a runtime and a checked build's hooks see it. This class hears of memory, and
 /// operations() of the work in streams. Both tell the engine. Any thread may call.
-class Checker final : public ferry_sim::Monitor,
-                      public MemoryChecker,
-                      public std::enable_shared_from_this<Checker> {
+class Checker final : public Monitor, public MemoryChecker {
  public:
   Checker(Options options, Context::Subject subject, MakeRules make_rules,
           Recorder* recorder = nullptr)
@@ -26,18 +24,16 @@ class Checker final : public ferry_sim::Monitor,
   /// Before the host's runtime stores an allocation's address there.
   void vet_result(const void* result);
   void adopt(Space space, const void* start, std::size_t bytes);
+  /// `shadow` is what host code knows it by, if anything.
+  void add_variable(const ferry_sim::Variable& variable, const void* shadow = nullptr);
   void note_pitch(const void* start, std::size_t row_bytes, std::size_t pitch);
   void refuse_free(const void* pointer, std::string_view function) override;
   void add_module(const std::filesystem::path& file, const void* inside);
   void remove_module(const void* inside);
 
-  void* place_shared(const char* name, std::size_t bytes,
-                     const ferry_sim::Element& element) override;
-  void note_argument(const char* name, const void* pointer,
-                     const ferry_sim::Element& element) override;
   void host_allocated(const void* block, std::size_t bytes) override;
   bool host_may_free(const void* block) override;
-  void host_accessed(const Access& access) override;
+  void host_accessed(const Access& access, const Call* call) override;
 
   Verdict vet(const Transfer& transfer, std::string_view function) override;
   void copied(const Transfer& transfer, std::string_view function) override;

@@ -5,8 +5,8 @@
 
 namespace ferry::check {
 
-Engine::Engine(Options options, Context::Subject subject, ferry_sim::Monitor& monitor,
-               MakeRules make_rules, Recorder* recorder)
+Engine::Engine(Options options, Context::Subject subject, Monitor& monitor, MakeRules make_rules,
+               Recorder* recorder)
     : context_(std::move(options), subject, monitor),
       rules_(make_rules(context_)),
       recorder_(recorder) {}

@@ -23,8 +23,8 @@ class Recorder {
 /// Shows each event to the rules, one event at a time, and gathers their findings.
 class Engine {
  public:
-  Engine(Options options, Context::Subject subject, ferry_sim::Monitor& monitor,
-         MakeRules make_rules, Recorder* recorder);
+  Engine(Options options, Context::Subject subject, Monitor& monitor, MakeRules make_rules,
+         Recorder* recorder);
 
   /// Holds the scheduler lock for one event, and records any new finding after it. A running block
   /// has the lock already.
@@ -37,7 +37,6 @@ class Engine {
 
    private:
     Engine& engine_;
-    executor::Unobserved own_work_;
     executor::SchedulerLock::Guard lock_;
   };
 
@@ -63,6 +62,9 @@ class Engine {
     for (const std::unique_ptr<Rule>& rule : rules_) ((*rule).*event)(arguments...);
   }
 
+  /// The calling thread's copy of a __shared__ variable, which goes when the thread does.
+  void* place_shared(const ferry_sim::Variable& variable);
+
   /// For RunningBlock::slot.
   unsigned take_slot();
   void free_slot(unsigned slot) { slots_[slot] = false; }
@@ -82,6 +84,8 @@ class Engine {
   Recorder* recorder_;
   std::size_t findings_recorded_ = 0;
   const std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
+  const std::shared_ptr<Engine*> self_ =
+      std::make_shared<Engine*>(this);  // Threads may outlast it.
   std::vector<bool> slots_;
   std::uint64_t blocks_begun_ = 0;
 };

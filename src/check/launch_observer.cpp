@@ -20,10 +20,7 @@ class LaunchObserver final : public executor::Observer {
   };
 
   LaunchObserver(Engine& owner, OperationPtr operation, const executor::Launch& launched)
-      : engine(owner),
-        launch(std::move(operation)),
-        arguments{reinterpret_cast<Address>(launched.arguments.data()), launched.arguments.size()} {
-  }
+      : engine(owner), launch(std::move(operation)), has_hooks(launched.kernel->is_checked) {}
 
   executor::SchedulerLock& scheduler_lock() override { return engine.scheduler_lock(); }
   std::unique_ptr<executor::BlockObserver> observe_blocks(ferry_sim::Block& worker) override;
@@ -52,9 +49,8 @@ class LaunchObserver final : public executor::Observer {
 
   Engine& engine;
   const OperationPtr launch;
-  const ferry_sim::Range arguments;
+  const bool has_hooks;
   std::optional<Stop> stop;
-  bool has_hooks = true;
   bool is_past_deadline = false;
 };
 
@@ -78,15 +74,13 @@ class BlockObserver final : public executor::BlockObserver {
   }
   void block_resumed() override { engine_.tell(&Rule::block_resumed, block_); }
   void block_ended() override {
-    launch_.has_hooks = block_.worker.outermost_return != nullptr;
     engine_.tell(&Rule::block_ended, block_);
     engine_.record_news();
   }
 
-  bool accessed(unsigned thread, const Access& access) override {
+  bool accessed(unsigned thread, const Access& access, const ferry_sim::Site* site) override {
     const auto address = reinterpret_cast<Address>(access.address);
     AllocationRecord* const allocation = context_.allocations.find(address);
-    if (!allocation && launch_.arguments.holds(address)) return true;
     if (allocation && allocation->is_shared() && allocation->block != block_.serial)
       take_over(*allocation);
     MemoryAccess event{block_.launch,
@@ -95,9 +89,10 @@ class BlockObserver final : public executor::BlockObserver {
                        access.kind,
                        allocation,
                        &access,
-                       context_.sites.of(access.call),
+                       context_.sites.of(site, block_.worker.frame),
                        &block_,
-                       thread};
+                       thread,
+                       site};
     return engine_.show(event) != Verdict::forbidden;
   }
 
@@ -109,15 +104,17 @@ class BlockObserver final : public executor::BlockObserver {
     engine_.tell(&Rule::left_out_of_mask, block_, arrival, mask);
   }
 
-  bool may_go_on(unsigned, const ferry_sim::Call* call) override {
+  void* place_shared(const ferry_sim::Variable& variable) override {
+    return engine_.place_shared(variable);
+  }
+
+  bool may_go_on() override {
     const auto now = std::chrono::steady_clock::now();
     if (!began_) began_ = now;
     const Options& options = context_.options;
     const bool is_past_deadline =
         options.deadline_seconds > 0 && now - engine_.started() > Seconds(options.deadline_seconds);
     if (!is_past_deadline && now - *began_ < Seconds(options.block_seconds)) return true;
-    // Ferry's own code may be in the midst of a switch between threads.
-    if (context_.sites.of(call).site == nowhere) return true;
     launch_.is_past_deadline = is_past_deadline;
     lateness_ = is_past_deadline
                     ? "it was still running at the program's time limit"

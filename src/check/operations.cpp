@@ -3,21 +3,13 @@
 #include <utility>
 
 #include "check/launch_observer.hpp"
+#include "core/element.hpp"
 
 namespace ferry::check {
 namespace {
 
-struct NotedArgument {
-  const char* name;
-  Address pointer;
-  ferry_sim::Element element;
-};
-
-thread_local std::vector<NotedArgument> noted_arguments;
-
 void describe(Operation& operation, const executor::Launch& launch) {
   operation.function = "the launch";
-  operation.call.is_of_launch = true;
   operation.kernel = executor::name_of(*launch.kernel);
   operation.grid = launch.configuration.grid;
   operation.block = launch.configuration.block;
@@ -76,7 +68,7 @@ void Operations::transferred(const OperationPtr& operation, const Transfer& tran
 void Operations::describe_launch(const OperationPtr& operation, const executor::Launch& launch) {
   const Engine::Guard guard(engine_);
   describe(*operation, launch);
-  take_arguments(operation);
+  take_arguments(operation, launch);
 }
 
 void Operations::refuse_launch(const executor::Launch& launch, std::string_view refusal) {
@@ -97,20 +89,17 @@ std::unique_ptr<executor::Observer> Operations::observe(const OperationPtr& oper
   return make_launch_observer(engine_, child, launch);
 }
 
-void Operations::note_argument(const char* name, const void* pointer,
-                               const ferry_sim::Element& element) {
-  noted_arguments.push_back({name, reinterpret_cast<Address>(pointer), element});
-}
-
 /// A kernel's parameters are all that tells an allocation's name and type.
-void Operations::take_arguments(const OperationPtr& launch) {
-  for (const auto& [name, pointer, element] : std::exchange(noted_arguments, {})) {
-    launch->arguments.push_back({name, pointer});
+void Operations::take_arguments(const OperationPtr& operation, const executor::Launch& launch) {
+  for (const auto& [name, offset, bytes, role, element] : launch.kernel->parameters.items()) {
+    if (role != ferry_sim::Parameter::Role::pointer) continue;
+    const auto pointer = load<Address>(&launch.arguments[offset]);
+    operation->arguments.push_back({name, pointer});
     AllocationRecord* const allocation = context_.allocations.find(pointer);
     if (!allocation) continue;
     if (!allocation->is_variable()) allocation->name = name;
     if (element.bytes != 0) allocation->element = element_of(element);
-    if (!element.is_const && allocation->writer.bytes_stored == 0) allocation->writer = {launch};
+    if (!element.is_const && allocation->writer.bytes_stored == 0) allocation->writer = {operation};
   }
 }
 

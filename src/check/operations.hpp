@@ -20,10 +20,6 @@ class Operations {
   void refuse_copy(std::string_view function, std::string_view refusal);
   void transferred(const OperationPtr& operation, const Transfer& transfer);
 
-  /// Of the launch that the calling thread makes next.
-  static void note_argument(const char* name, const void* pointer,
-                            const ferry_sim::Element& element);
-  /// Makes the operation this launch, with the arguments that the calling thread has noted.
   void describe_launch(const OperationPtr& operation, const executor::Launch& launch);
   void refuse_launch(const executor::Launch& launch, std::string_view refusal);
   /// For the launch itself, or for one that its kernel has made.
@@ -31,7 +27,7 @@ class Operations {
                                               const executor::Launch& launch);
 
  private:
-  void take_arguments(const OperationPtr& launch);
+  void take_arguments(const OperationPtr& operation, const executor::Launch& launch);
 
   Engine& engine_;
   Context& context_;

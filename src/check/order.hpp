@@ -1,7 +1,5 @@
 #pragma once
 
-#include <ferry_sim/abi.h>
-
 #include <map>
 #include <memory>
 #include <set>
@@ -9,6 +7,7 @@
 #include <vector>
 
 #include "check/symbols/sites.hpp"
+#include "executor/abi.hpp"
 
 namespace ferry::check {
 

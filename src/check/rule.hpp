@@ -37,9 +37,10 @@ struct MemoryAccess {
   Access::Kind kind;
   AllocationRecord* allocation;         ///< That it falls in or near, if any.
   const Access* instruction = nullptr;  ///< As the compiled code told it. Null for a copy.
-  Sites::Code code{};
+  Site site = nowhere;
   const RunningBlock* block = nullptr;
   unsigned thread = 0;
+  const ferry_sim::Site* in_kernel = nullptr;
 };
 
 /// What the rules share.
@@ -47,7 +48,7 @@ struct Context {
   /// A whole program, whose host code has hooks too; or kernels alone, on the library's device.
   enum class Subject { program, kernels };
 
-  Context(Options chosen, Subject what, ferry_sim::Monitor& monitor)
+  Context(Options chosen, Subject what, Monitor& monitor)
       : options(std::move(chosen)), subject(what), allocations(monitor) {}
 
   const Options options;

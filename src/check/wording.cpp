@@ -52,7 +52,7 @@ Party party_of(Context& context, const MemoryAccess& access) {
 }
 
 Site site_of(Context& context, const MemoryAccess& access) {
-  return access.code.site != nowhere ? access.code.site : context.sites.of(access.operation->call);
+  return access.site != nowhere ? access.site : context.sites.of(access.operation->call);
 }
 
 Storage describe(Context& context, const AllocationRecord& allocation) {

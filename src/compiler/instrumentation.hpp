@@ -1,23 +1,18 @@
 #pragma once
 
-#include <filesystem>
-#include <string>
-#include <vector>
+#include "compiler/steps.hpp"
 
-#include "compiler/rewrite.hpp"
-
-// How a compiler is made to call the functions in sdk/cuda/device/.
+// How a checked build's host code is made to call the functions in sdk/cuda/hooks/.
 namespace ferry::compiler {
 
-/// For optimised code whose warps keep in step through volatile.
-std::vector<std::string> lockstep_flags(bool is_clang);
-std::vector<std::string> checked_flags(bool is_clang, bool is_c);
+Words checked_flags(bool is_clang, bool is_c);
 /// For the linker.
-std::vector<std::string> wrap_flags(Build build);
+Words wrap_flags();
 
-/// Gathers a unit's text and the copies of its headers in `file`, and returns the code that puts
-/// that into the object. A finding then quotes what was compiled, wherever the program is run.
-std::string embed_sources(const std::string& text, const std::vector<std::string>& include_dirs,
-                          const std::filesystem::path& file);
+/// Gathers a unit's text and the copies of its headers in `file`, which goes into the object. A
+/// finding then quotes what was compiled, wherever the program is run.
+void gather_sources(const Translation& translation, const std::filesystem::path& file);
+/// Puts that file into the object, if it ends a C or C++ source.
+std::string code_that_embeds(const std::filesystem::path& file);
 
 }  // namespace ferry::compiler

@@ -25,6 +25,8 @@ constexpr std::array features{
             "texture surface tex1D* tex2D* tex3D* texCubemap* surf1D* surf2D* surf3D* cudaTexture* "
             "cudaSurface* cudaArray* cudaMallocArray cudaMalloc3DArray cudaChannelFormat* "
             "cudaCreateChannelDesc cudaBindTexture* cudaResourceDesc cudaReadMode*"},
+    Feature{"inline PTX", "asm"},
+    Feature{"this built-in function of clang's", "llvm.nvvm.*"},
     Feature{"tensor cores", "nvcuda wmma"},
     Feature{"thread block clusters", "__cluster_dims__ this_cluster cluster_group"},
     Feature{"launch attributes", "cudaLaunchAttribute*"},
@@ -44,8 +46,8 @@ constexpr std::array features{
     Feature{"Thrust", "thrust thrust/*"},
     Feature{"CUB", "cub cub/*"},
     Feature{"CUTLASS", "cutlass/* cute/*"},
-    Feature{"libcu++", "cuda/* __pipeline_* cuda_pipeline*"},
-    Feature{"8-bit floats", "cuda_fp8.h"},
+    Feature{"libcu++", "cuda/* __pipeline_* cuda_pipeline* cuda_awbarrier*"},
+    Feature{"8-bit floats", "cuda_fp8.h cuda_fp6.h cuda_fp4.h"},
     Feature{"the driver API",
             "CUresult CUdevice* CUcontext CUmodule CUfunction CUDA_SUCCESS cuInit cuDevice* cuCtx* "
             "cuMem* cuModule*"},
@@ -60,9 +62,9 @@ bool matches(std::string_view pattern, std::string_view word) {
 std::string_view missing_thing(std::string_view message) {
   if (const std::size_t end = message.find(": No such file"); end != npos)
     return message.substr(0, end);
-  constexpr std::array phrases{"declared",          "not name",      "not a member",
-                               "not a namespace",   "unknown type",  "no member named",
-                               "no template named", "file not found"};
+  constexpr std::array phrases{"declared",          "not name",       "not a member",
+                               "not a namespace",   "unknown type",   "no member named",
+                               "no template named", "file not found", "Ferry cannot run"};
   if (std::ranges::none_of(phrases, [&](const char* phrase) { return contains(message, phrase); }))
     return {};
   const std::size_t open = message.find('\'') + 1;
@@ -73,15 +75,9 @@ std::string one_line(std::string_view place, std::string_view feature, std::stri
   return fmt::format("{}: Ferry cannot run {} on the CPU ({})", place, feature, evidence);
 }
 
-bool blames_assembly(std::string_view log) {
-  constexpr std::array phrases{"Assembler messages", "in 'asm'", "in asm", "inline asm"};
-  return std::ranges::any_of(phrases, [&](const char* phrase) { return contains(log, phrase); });
-}
-
 }  // namespace
 
-std::optional<std::string> find_out_of_scope(std::string_view log,
-                                             const std::vector<std::string>& assembly_places) {
+std::optional<std::string> find_out_of_scope(std::string_view log) {
   constexpr std::string_view mark = "error: ";
   for (const std::string& line : split(log, '\n')) {
     const std::size_t at = line.find(mark);
@@ -96,11 +92,7 @@ std::optional<std::string> find_out_of_scope(std::string_view log,
       return one_line(line.substr(0, column), feature.name, word);
     }
   }
-  auto place = std::ranges::find_if(
-      assembly_places, [&](const std::string& each) { return contains(log, each + ":"); });
-  if (place == assembly_places.end() && blames_assembly(log)) place = assembly_places.begin();
-  if (place == assembly_places.end()) return {};
-  return one_line(*place, "inline PTX", "asm");
+  return {};
 }
 
 }  // namespace ferry::compiler

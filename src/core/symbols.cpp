@@ -31,9 +31,4 @@ std::string function_name(std::string declaration) {
   return declaration;
 }
 
-std::string variable_name(const std::string& symbol) {
-  const std::string name = demangle(symbol);
-  return name.ends_with('>') ? name : name.substr(name.rfind(':') + 1);
-}
-
 }  // namespace ferry

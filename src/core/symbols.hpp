@@ -12,7 +12,4 @@ std::string demangle_type(const std::string& name);
 /// "void (anonymous namespace)::scale<float>(float*)" gives "scale<float>".
 std::string function_name(std::string declaration);
 
-/// The symbol of "ns::kernel(int*)::table" gives "table".
-std::string variable_name(const std::string& symbol);
-
 }  // namespace ferry

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdio>
+#include <cstring>
 
 #include "core/symbols.hpp"
 #include "executor/worker.hpp"
@@ -29,17 +31,26 @@ std::optional<Fault> run_grid(const Launch& launch, Machine& machine, std::deque
 
 }  // namespace
 
-Launch::Launch(const ferry_sim::Configuration& configured, const ferry_sim::Closure& closure)
-    : configuration(configured),
-      kernel(closure.kernel),
-      run(closure.run),
-      arguments(static_cast<const std::byte*>(closure.bytes),
-                static_cast<const std::byte*>(closure.bytes) + closure.size) {}
+std::vector<std::byte> pack_arguments(const ferry_sim::Kernel& kernel, const void* const* values) {
+  std::vector<std::byte> packed(kernel.argument_bytes);
+  for (const ferry_sim::Parameter& parameter : kernel.parameters.items())
+    std::memcpy(&packed[parameter.offset], *values++, parameter.bytes);
+  return packed;
+}
+
+bool can_run([[maybe_unused]] const ferry_sim::Module& module) {
+#ifdef __x86_64__
+  return !module.needs_avx2 || (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"));
+#else
+  return true;
+#endif
+}
 
 std::string name_of(const ferry_sim::Kernel& kernel) {
-  const std::string tag = demangle_type(kernel.tag->name());
-  return function_name(tag.substr(0, tag.rfind("::")));
+  return function_name(demangle(kernel.symbol));
 }
+
+void Machine::print(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stdout); }
 
 std::string to_string(const Fault& fault) {
   const auto [block, thread] = std::pair(fault.block, fault.thread);
@@ -57,10 +68,6 @@ std::optional<Fault> execute(const Launch& launch, Machine& machine) {
     fault = run_grid(child, machine, pending);
   }
   return fault;
-}
-
-Unobserved::Unobserved() : block_(Worker::running()) {
-  if (block_ && !std::exchange(block_->is_observed, false)) block_ = nullptr;
 }
 
 bool in_kernel() { return Worker::running() != nullptr; }

@@ -1,28 +1,31 @@
 #pragma once
 
-#include <ferry_sim/abi.h>
-
 #include <cstdlib>
 #include <functional>
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "executor/abi.hpp"
 #include "executor/observer.hpp"
 
-// Runs CUDA kernels that the host compiler has built: blocks on the thread pool, and a block's
-// threads in a plain loop until one has to wait, and from then on as fibers.
+// Runs compiled CUDA kernels: blocks on the thread pool, and a block's threads in a plain loop
+// until one has to wait, and from then on as fibers.
 namespace ferry::executor {
 
 struct Launch {
-  Launch(const ferry_sim::Configuration& configured, const ferry_sim::Closure& closure);
-
-  ferry_sim::Configuration configuration;
   const ferry_sim::Kernel* kernel;
-  void (*run)(const void* arguments, ferry_sim::Block& block);
+  ferry_sim::Configuration configuration;
   std::vector<std::byte> arguments;
 };
+
+/// Copies the kernel's arguments, from a pointer to each.
+std::vector<std::byte> pack_arguments(const ferry_sim::Kernel& kernel, const void* const* values);
+
+/// Whether this processor has all the instructions that the module was compiled with.
+bool can_run(const ferry_sim::Module& module);
 
 /// "scale<float, 4>"
 std::string name_of(const ferry_sim::Kernel& kernel);
@@ -48,6 +51,8 @@ class Machine {
   /// For malloc and free in a kernel.
   virtual void* allocate(std::size_t bytes) { return std::malloc(bytes); }
   virtual void release(void* pointer) { std::free(pointer); }
+  /// For printf in a kernel.
+  virtual void print(std::string_view text);
   /// A kernel has launched one, which will run if it `is_valid`.
   virtual void note_child(const Launch&, bool /*is_valid*/) {}
   virtual std::unique_ptr<Observer> observe(const Launch&) { return nullptr; }
@@ -55,21 +60,6 @@ class Machine {
 
 /// Runs a valid launch and then those that it made, up to the first fault.
 std::optional<Fault> execute(const Launch& launch, Machine& machine);
-
-/// Hides what the caller does from the observer, if it is a kernel's thread. Ferry's own work may
-/// pass through templates that the program has instantiated, with their hooks.
-class Unobserved {
- public:
-  Unobserved();
-  Unobserved(const Unobserved&) = delete;
-  Unobserved& operator=(const Unobserved&) = delete;
-  ~Unobserved() {
-    if (block_) block_->is_observed = true;
-  }
-
- private:
-  ferry_sim::Block* block_;
-};
 
 /// Whether the caller is a thread of a kernel.
 bool in_kernel();

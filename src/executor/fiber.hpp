@@ -1,8 +1,8 @@
 #pragma once
 
-#include <ferry_sim/abi.h>
-
 #include <cstddef>
+
+#include "executor/abi.hpp"
 
 namespace ferry::executor {
 

@@ -1,6 +1,7 @@
 #include "executor/grid.hpp"
 
 #include <algorithm>
+#include <cfenv>
 #include <utility>
 
 #include "core/thread_pool.hpp"
@@ -26,6 +27,21 @@ std::uint64_t share_size_for(const ferry_sim::Configuration& configuration) {
                                    32768 / volume(configuration.block));
 }
 
+/// Keeps the host's rounding mode, traps and flushing of subnormals away from kernels.
+class DefaultArithmetic {
+ public:
+  DefaultArithmetic() {
+    std::fegetenv(&hosts_);
+    std::fesetenv(FE_DFL_ENV);
+  }
+  DefaultArithmetic(const DefaultArithmetic&) = delete;
+  DefaultArithmetic& operator=(const DefaultArithmetic&) = delete;
+  ~DefaultArithmetic() { std::fesetenv(&hosts_); }
+
+ private:
+  std::fenv_t hosts_{};
+};
+
 Fault lack_of_threads() {
   return {ferry_sim::Failure::out_of_resources,
           {},
@@ -45,7 +61,7 @@ Grid::Grid(const Launch& launch, Machine& machine)
 
 void Grid::run() {
   if (observer_) {
-    const SchedulerLock::Guard next_fiber(observer_->scheduler_lock());
+    const SchedulerLock::Guard guard(observer_->scheduler_lock());
     work();
   } else {
     parallel_for(std::min<std::uint64_t>(thread_count(), blocks_), [&](std::size_t) { work(); });
@@ -61,6 +77,7 @@ void Grid::run() {
 
 void Grid::work() {
   if (next_block_ >= blocks_) return;
+  const DefaultArithmetic arithmetic;
   try {
     machine_.as_worker([&] { Worker::run(*this); });
   } catch (const std::bad_alloc&) {

@@ -22,7 +22,6 @@ std::size_t dynamic_shared_limit(const ferry_sim::Kernel& kernel) {
 bool is_launchable(const ferry_sim::Kernel& kernel, const ferry_sim::Configuration& configuration) {
   return fits(configuration.grid, max_grid) && fits(configuration.block, max_block) &&
          volume(configuration.block) <= kernel.max_threads &&
-         kernel.static_shared_bytes <= max_static_shared_bytes &&
          configuration.shared_bytes <= dynamic_shared_limit(kernel);
 }
 

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <ferry_sim/abi.h>
-
 #include <cstddef>
 #include <cstdint>
+
+#include "executor/abi.hpp"
 
 // The device that the executor stands for: an H100's limits, with fewer multiprocessors, since a
 // cooperative grid that fills them all has to be resident at once.

@@ -1,10 +1,9 @@
 #pragma once
 
-#include <ferry_sim/abi.h>
-
 #include <memory>
 #include <span>
 
+#include "executor/abi.hpp"
 #include "executor/scheduler_lock.hpp"
 #include "executor/warp.hpp"
 
@@ -13,7 +12,7 @@ namespace ferry::executor {
 /// A thread that waits for others, by its rank in the block.
 struct Arrival {
   unsigned thread;
-  const ferry_sim::Call* call;
+  const ferry_sim::Frame* frame;  ///< Of the call in which it waits.
 };
 
 /// The threads that have met at a barrier or a warp's collective. Those that have ended are absent.
@@ -37,12 +36,15 @@ class BlockObserver {
   virtual void block_ended() = 0;
 
   /// Just before the access is made. False ends the launch instead.
-  virtual bool accessed(unsigned thread, const ferry_sim::Access& access) = 0;
+  virtual bool accessed(unsigned thread, const ferry_sim::Access& access,
+                        const ferry_sim::Site* site) = 0;
   virtual void fenced(unsigned thread, ferry_sim::Scope scope) = 0;
   virtual void met(const Meeting& meeting) = 0;
   virtual void left_out_of_mask(Arrival arrival, Lanes mask) = 0;
   /// Asked now and then. False ends the launch.
-  virtual bool may_go_on(unsigned thread, const ferry_sim::Call* call) = 0;
+  virtual bool may_go_on() = 0;
+  /// Where the calling thread of the operating system keeps a __shared__ variable.
+  virtual void* place_shared(const ferry_sim::Variable& variable) = 0;
   /// Perhaps from a signal's handler.
   virtual void failed(unsigned thread, ferry_sim::Failure failure, const char* message) = 0;
 

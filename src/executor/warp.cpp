@@ -1,25 +1,27 @@
 #include "executor/warp.hpp"
 
-#include <utility>
+#include <tuple>
 
 namespace ferry::executor {
 
-std::weak_ordering Position::operator<=>(const Position& other) const {
-  const auto depth_of = [](const ferry_sim::Frame* each) { return each ? each->depth : 0; };
-  const ferry_sim::Frame* mine = frame;
-  const ferry_sim::Frame* theirs = other.frame;
-  while (depth_of(mine) > depth_of(theirs)) mine = mine->outer;
-  while (depth_of(theirs) > depth_of(mine)) theirs = theirs->outer;
-  // The outermost difference decides.
-  std::weak_ordering order = std::weak_ordering::equivalent;
-  for (; mine && theirs; mine = mine->outer, theirs = theirs->outer) {
-    if (mine->site != theirs->site) order = std::weak_ordering::equivalent;
-    if (mine->site == theirs->site && mine->progress != theirs->progress)
-      order = mine->progress <=> theirs->progress;
+std::strong_ordering compare_progress(const ferry_sim::Frame* a, const ferry_sim::Frame* b) {
+  const auto depth_of = [](const ferry_sim::Frame* frame) {
+    int depth = 0;
+    for (; frame; frame = frame->outer) ++depth;
+    return depth;
+  };
+  int lead = depth_of(a) - depth_of(b);
+  for (; lead > 0; --lead) a = a->outer;
+  for (; lead < 0; ++lead) b = b->outer;
+  // One virtual call may lead to several functions, whose sites have the same numbers.
+  const auto key = [](const ferry_sim::Frame* frame) {
+    return std::tuple(frame->site->order, frame->site, frame->round);
+  };
+  std::strong_ordering order = std::strong_ordering::equal;
+  for (; a; a = a->outer, b = b->outer) {
+    if (key(a) != key(b)) order = key(a) <=> key(b);
   }
-  return std::is_neq(order)
-             ? order
-             : std::pair(other.stack_depth, code) <=> std::pair(stack_depth, other.code);
+  return order;
 }
 
 void Warp::reset(Lanes live, Lanes ready) {
@@ -35,14 +37,14 @@ void Warp::wait_to_exchange(unsigned lane, Lanes partners, std::uint64_t value) 
   offered_[lane] = value;
 }
 
-void Warp::wait_to_converge(unsigned lane, int line) {
+void Warp::wait_to_converge(unsigned lane, const ferry_sim::Frame* frame) {
   converging_ |= bit(lane);
-  positions_[lane] = {nullptr, 0, static_cast<std::uintptr_t>(line)};
+  frames_[lane] = frame;
 }
 
-void Warp::wait_to_step(unsigned lane, Position position) {
+void Warp::wait_to_step(unsigned lane, const ferry_sim::Frame* frame) {
   stepping_ |= bit(lane);
-  positions_[lane] = position;
+  frames_[lane] = frame;
 }
 
 Lanes Warp::release_exchange(bool regardless) {
@@ -62,18 +64,28 @@ Lanes Warp::release_exchange(bool regardless) {
 }
 
 Lanes Warp::release_laggards() {
-  if ((stepping_ | converging_) == 0 || steps_ >= steps_in_a_turn) return 0;
-  const bool is_overdue = overtakings_ >= most_overtakings;
-  if (converging_ != 0 && (is_overdue || (stepping_ | paused_) == 0)) {
-    const Lanes group = hindmost(converging_);
+  const Lanes waiting = stepping_ | converging_;
+  if (waiting == 0 || steps_ >= steps_in_a_turn) return 0;
+  if (overtakings_ >= most_overtakings) {
     overtakings_ = 0;
-    form_group(group);
-    return make_ready(converging_, group);
+    for (Lanes rest = converging_; rest != 0;) {
+      const Lanes group = hindmost(rest);
+      form_group(group);
+      rest &= ~group;
+    }
+    return make_ready(stepping_, stepping_) | make_ready(converging_, converging_);
   }
-  const Lanes group = is_overdue ? stepping_ : hindmost(stepping_);
-  overtakings_ = group == stepping_ && converging_ == 0 ? 0 : overtakings_ + 1;
-  ++steps_;
-  return make_ready(stepping_, group);
+  const Lanes group = hindmost(waiting);
+  if ((group & converging_) == 0) {
+    overtakings_ = group == waiting ? 0 : overtakings_ + 1;
+    ++steps_;
+    return make_ready(stepping_, group);
+  }
+  // A lane that only seemed to spin may yet come here too.
+  if (paused_ != 0) return 0;
+  if (group == waiting) overtakings_ = 0;
+  form_group(group);
+  return make_ready(converging_, group);
 }
 
 Lanes Warp::release_paused() {
@@ -89,12 +101,12 @@ Lanes Warp::make_ready(Lanes& waiting, Lanes lanes) {
 
 Lanes Warp::hindmost(Lanes lanes) const {
   Lanes group = 0;
-  Position least{};
+  const ferry_sim::Frame* least = nullptr;
   for_each_lane(lanes, [&](unsigned lane) {
-    const std::weak_ordering order =
-        group == 0 ? std::weak_ordering::less : positions_[lane] <=> least;
+    const std::strong_ordering order =
+        group == 0 ? std::strong_ordering::less : compare_progress(frames_[lane], least);
     if (std::is_lt(order)) {
-      least = positions_[lane];
+      least = frames_[lane];
       group = 0;
     }
     if (std::is_lteq(order)) group |= bit(lane);

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <ferry_sim/abi.h>
-
 #include <array>
 #include <bit>
 #include <compare>
 #include <cstdint>
+
+#include "executor/abi.hpp"
 
 namespace ferry::executor {
 
@@ -16,16 +16,9 @@ void for_each_lane(Lanes lanes, auto call) {
   for (; lanes != 0; lanes &= lanes - 1) call(static_cast<unsigned>(std::countr_zero(lanes)));
 }
 
-/// Where a lane is in its code.
-struct Position {
-  const ferry_sim::Frame* frame;
-  std::ptrdiff_t stack_depth;
-  std::uintptr_t code;
-
-  /// Less runs first: the earlier round of a loop that both are in, or the earlier call of one
-  /// function; else a callee before its caller; else the lower address.
-  std::weak_ordering operator<=>(const Position& other) const;
-};
+/// Which of two threads is further back in the control flow, by their innermost frames. The
+/// outermost frames that differ decide: the earlier site, or the earlier round of one loop.
+std::strong_ordering compare_progress(const ferry_sim::Frame* a, const ferry_sim::Frame* b);
 
 /// What each lane of a warp waits for, and who goes on next. The ready lanes all run to their next
 /// wait before any more are released, which is what keeps them in step.
@@ -48,11 +41,14 @@ class Warp {
   }
 
   void end(unsigned lane) { live_ &= ~bit(lane); }
-  void pause(unsigned lane) { paused_ |= bit(lane); }
+  void pause(unsigned lane) {
+    paused_ |= bit(lane);
+    ++overtakings_;
+  }
   void wait_at_barrier(unsigned lane) { at_barrier_ |= bit(lane); }
   void wait_to_exchange(unsigned lane, Lanes partners, std::uint64_t value);
-  void wait_to_converge(unsigned lane, int line);
-  void wait_to_step(unsigned lane, Position position);
+  void wait_to_converge(unsigned lane, const ferry_sim::Frame* frame);
+  void wait_to_step(unsigned lane, const ferry_sim::Frame* frame);
 
   /// Counts a step of a lane that has no other to keep in step with. False if it has to wait.
   bool step_alone(unsigned lane) {
@@ -63,13 +59,13 @@ class Warp {
 
   /// After wait_to_exchange() or wait_to_converge(), the lanes that were released with this one.
   Lanes group_of(unsigned lane) const { return groups_[lane]; }
-  const unsigned long long* values() const { return delivered_.data(); }
+  const std::uint64_t* values() const { return delivered_.data(); }
 
   /// Each of these makes some lanes ready, and returns them.
   /// @{
   /// A collective whose lanes have all come. If `regardless`, one that can never be complete too.
   Lanes release_exchange(bool regardless);
-  /// The lanes that are furthest behind, of those at a volatile access or else of those converging.
+  /// The lanes that are furthest behind, of those that converge or are at a volatile access.
   Lanes release_laggards();
   Lanes release_paused();
   Lanes release_barrier() { return make_ready(at_barrier_, at_barrier_); }
@@ -104,9 +100,9 @@ class Warp {
   unsigned overtakings_ = 0;
 
   std::array<Lanes, ferry_sim::warp_lanes> groups_{};
-  std::array<unsigned long long, ferry_sim::warp_lanes> offered_{};
-  std::array<unsigned long long, ferry_sim::warp_lanes> delivered_{};
-  std::array<Position, ferry_sim::warp_lanes> positions_{};
+  std::array<std::uint64_t, ferry_sim::warp_lanes> offered_{};
+  std::array<std::uint64_t, ferry_sim::warp_lanes> delivered_{};
+  std::array<const ferry_sim::Frame*, ferry_sim::warp_lanes> frames_{};
 };
 
 }  // namespace ferry::executor

@@ -5,6 +5,7 @@
 
 #include "core/arithmetic.hpp"
 #include "core/thread_pool.hpp"
+#include "executor/printf.hpp"
 
 namespace ferry::executor {
 namespace {
@@ -56,10 +57,7 @@ void Worker::work_on(Grid& launched) {
   const std::unique_ptr<BlockObserver> observer =
       launched.observer() ? launched.observer()->observe_blocks(*this) : nullptr;
   observer_ = observer.get();
-  is_observed = observer != nullptr;
-  own_stack = harmless = {};
-  waiting_call = nullptr;
-  outermost_return = nullptr;
+  own_stack = {};
   thread_count_ = static_cast<unsigned>(volume(size));
   warp_count_ = static_cast<unsigned>(divide_up(thread_count_, warp_lanes));
   knows_indices_ = false;
@@ -69,16 +67,16 @@ void Worker::work_on(Grid& launched) {
   running_worker = this;
   take(home_.switch_to(*fiber_));
   running_worker = nullptr;
-  *current = nullptr;
   idle_fibers_.push_back(fiber_);
 }
 
 /// A fiber's whole life.
 void Worker::run_threads() {
-  const Launch& launch = grid_->launch();
+  const Launch& launched = grid_->launch();
   while (true) {
     first = has_waited() ? threads_[rank_].index : Index{};
-    launch.run(launch.arguments.data(), *this);
+    frame = nullptr;
+    launched.kernel->run(launched.arguments.data(), *this);
     if (has_waited() && rank_ != nobody) continue;
     end_block();
     if (!begin_block()) leave();
@@ -107,7 +105,7 @@ bool Worker::begin_block() {
   ++share_.first;
   --share_.count;
   row_end = size.x;
-  last_poller_ = nobody;
+  ++block_serial_;
   stalls_ = 0;
   if (observer_) observer_->block_began();
   return true;
@@ -121,8 +119,7 @@ void Worker::end_block() {
 
 unsigned Worker::thread_rank() const {
   if (has_waited()) return rank_;
-  Index thread{};
-  std::memcpy(&thread, thread_index, sizeof thread);
+  const Index thread = *thread_index;
   // A kernel that overruns its shared memory may have overwritten the index.
   return std::min((thread.z * size.y + thread.y) * size.x + thread.x, thread_count_ - 1);
 }
@@ -165,7 +162,6 @@ Fiber& Worker::fresh_fiber() {
 void Worker::leave() { take(fiber_->switch_to(home_)); }
 
 void Worker::fail(ferry_sim::Failure failure, const char* message) {
-  is_observed = false;
   if (observer_) observer_->failed(thread_rank(), failure, message);
   grid_->fail({failure,
                {},
@@ -175,12 +171,27 @@ void Worker::fail(ferry_sim::Failure failure, const char* message) {
   leave();
 }
 
-void Worker::submit(const ferry_sim::Configuration& configuration,
-                    const ferry_sim::Closure& closure) {
-  Launch child(configuration, closure);
-  const bool is_valid = is_launchable(*closure.kernel, configuration);
+bool Worker::launch(const ferry_sim::Kernel& kernel, const ferry_sim::Configuration& configuration,
+                    const void* arguments) {
+  const auto* const bytes = static_cast<const std::byte*>(arguments);
+  Launch child{&kernel, configuration, {bytes, bytes + kernel.argument_bytes}};
+  const bool is_valid = is_launchable(kernel, configuration);
   grid_->machine().note_child(child, is_valid);
   if (is_valid) children_.push_back(std::move(child));
+  return is_valid;
+}
+
+int Worker::print(const char* format, const void* arguments) {
+  if (!format) return -1;
+  const Printed printed = format_packed(format, static_cast<const std::byte*>(arguments));
+  for (const std::string_view text : printed.strings) {
+    if (!observer_ || !frame) break;
+    observe(
+        {{.kind = ferry_sim::Access::Kind::read, .is_aggregate = true}, text.data(), text.size()},
+        frame->site);
+  }
+  grid_->machine().print(printed.text);
+  return printed.argument_count;
 }
 
 void Worker::run_children() {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <cstring>
 #include <deque>
 #include <map>
 #include <utility>
@@ -28,26 +27,25 @@ class Worker final : public ferry_sim::Block {
 
   FiberSwitch barrier(bool vote, unsigned warps) override;
   unsigned votes_at_barrier() const override { return barriers_[warp_index_].result; }
-  FiberSwitch exchange(unsigned partners, unsigned long long value) override;
-  FiberSwitch converge(int line) override;
+  FiberSwitch exchange(unsigned partners, std::uint64_t value) override;
+  FiberSwitch converge() override;
   ferry_sim::Exchange exchanged() const override;
   FiberSwitch end_thread() override;
   void grid_barrier() override;
   bool is_cooperative() const override { return grid_->launch().configuration.is_cooperative; }
-  void step(const ferry_sim::Access& access) override;
-  const ferry_sim::Frame*& innermost_frame() override { return threads_[thread_rank()].frame; }
+  void step(const volatile void* read) override;
   void poll() override;
-  void observe(const ferry_sim::Access& access) override;
+  void observe(const ferry_sim::Access& access, const ferry_sim::Site* site) override;
   void observe_fence(ferry_sim::Scope scope) override;
-  void observe_running(const ferry_sim::Call* call) override;
-  const ferry_sim::Configuration*& pending_configuration() override {
-    return threads_[thread_rank()].configuration;
-  }
+  void observe_running() override;
+  void* place_shared(const ferry_sim::Variable& variable) override;
+  bool is_on_a_stack(std::uintptr_t address) override;
+  bool launch(const ferry_sim::Kernel& kernel, const ferry_sim::Configuration& configuration,
+              const void* arguments) override;
+  int print(const char* format, const void* arguments) override;
   void* allocate(std::size_t bytes) override { return grid_->machine().allocate(bytes); }
   void release(void* pointer) override { grid_->machine().release(pointer); }
   void fail(ferry_sim::Failure failure, const char* message) override;
-  void submit(const ferry_sim::Configuration& configuration,
-              const ferry_sim::Closure& closure) override;
 
   void run_children();
 
@@ -58,11 +56,10 @@ class Worker final : public ferry_sim::Block {
   struct alignas(64) Thread {
     Fiber* fiber = nullptr;  ///< Null until it first waits.
     Index index{};
-    const ferry_sim::Call* waits_in = nullptr;
-    const void* code = nullptr;                ///< Of its latest volatile access.
-    const volatile void* last_read = nullptr;  ///< By that access.
-    const ferry_sim::Frame* frame = nullptr;
-    const ferry_sim::Configuration* configuration = nullptr;
+    const ferry_sim::Frame* waits_in = nullptr;
+    const ferry_sim::Site* last_site = nullptr;  ///< Of its latest volatile access.
+    const volatile void* last_read = nullptr;    ///< By that access.
+    std::uint64_t polled_in = 0;                 ///< The serial number of a block.
   };
 
   struct Barrier {
@@ -98,16 +95,14 @@ class Worker final : public ferry_sim::Block {
   bool release_barriers(bool regardless);
   void release_barrier(unsigned first_warp, unsigned last_warp);
   bool release_paused();
+  void stall();
   Warp& warp() { return warps_[warp_index_]; }
 
   // What the observer is told: worker_observed.cpp.
-  bool is_on_a_stack(std::uintptr_t address);
   void yield_if_spinning(const ferry_sim::Access& access);
   void tell_of_barrier(unsigned first_warp, unsigned last_warp);
   void tell_of_exchange(Lanes lanes, bool is_complete);
   void add_arrivals(unsigned warp_index, Lanes lanes);
-  void tell_of(const Meeting& meeting);
-  void give_way();
 
   std::array<Thread, max_block_threads> threads_;
   Grid* grid_ = nullptr;
@@ -121,7 +116,7 @@ class Worker final : public ferry_sim::Block {
   unsigned warp_count_ = 0;
   unsigned rank_ = 0;
   unsigned warp_index_ = 0;
-  unsigned last_poller_ = nobody;
+  std::uint64_t block_serial_ = 0;
   unsigned grid_barriers_ = 0;
   bool knows_indices_ = false;
 
@@ -154,7 +149,7 @@ inline Worker::FiberSwitch Worker::hand_over() {
   fiber_ = &theirs;
   if (observer_) own_stack = theirs.stack();
   const FiberSwitch next_fiber = mine.switch_to(theirs);
-  std::memcpy(thread_index, &next.index, sizeof next.index);
+  *thread_index = next.index;
   return next_fiber;
 }
 

@@ -6,20 +6,17 @@ namespace ferry::executor {
 
 using ferry_sim::Failure;
 
-void Worker::observe(const ferry_sim::Access& access) {
+void Worker::observe(const ferry_sim::Access& access, const ferry_sim::Site* site) {
   const auto address = reinterpret_cast<std::uintptr_t>(access.address);
-  const ferry_sim::Range myself{reinterpret_cast<std::uintptr_t>(this), sizeof *this};
-  if (!observer_->allocations.holds(address) && (is_on_a_stack(address) || myself.holds(address)))
-    return;
+  if (!observer_->allocations.holds(address) && is_on_a_stack(address)) return;
   yield_if_spinning(access);
-  // As Unobserved does, without its search for this worker.
-  is_observed = false;
-  const bool may_proceed = observer_->accessed(thread_rank(), access);
-  if (!may_proceed) fail(Failure::bad_address, nullptr);
-  is_observed = true;
+  if (!observer_->accessed(thread_rank(), access, site)) fail(Failure::bad_address, nullptr);
 }
 
-/// Any thread's, since cooperative groups exchange values there.
+void* Worker::place_shared(const ferry_sim::Variable& variable) {
+  return observer_->place_shared(variable);
+}
+
 bool Worker::is_on_a_stack(std::uintptr_t address) {
   if (fiber_->stack().holds(address)) {
     own_stack = fiber_->stack();
@@ -42,11 +39,8 @@ void Worker::yield_if_spinning(const ferry_sim::Access& access) {
 
 void Worker::observe_fence(ferry_sim::Scope scope) { observer_->fenced(thread_rank(), scope); }
 
-void Worker::observe_running(const ferry_sim::Call* call) {
-  // Between one thread's end and the next one's start there is no thread to stop.
-  if (rank_ == nobody && has_waited()) return;
-  const Unobserved own_work;
-  if (!observer_->may_go_on(thread_rank(), call)) fail(Failure::time_limit, nullptr);
+void Worker::observe_running() {
+  if (!observer_->may_go_on()) fail(Failure::time_limit, nullptr);
 }
 
 void Worker::tell_of_barrier(unsigned first_warp, unsigned last_warp) {
@@ -56,13 +50,13 @@ void Worker::tell_of_barrier(unsigned first_warp, unsigned last_warp) {
     is_complete &= warps_[i].at_barrier() == warps_[i].live();
     add_arrivals(i, warps_[i].at_barrier());
   }
-  tell_of({arrivals_, first_warp, last_warp, ~Lanes{0}, true, is_complete});
+  observer_->met({arrivals_, first_warp, last_warp, ~Lanes{0}, true, is_complete});
 }
 
 void Worker::tell_of_exchange(Lanes lanes, bool is_complete) {
   arrivals_.clear();
   add_arrivals(warp_index_, lanes);
-  tell_of({arrivals_, warp_index_, warp_index_ + 1, warp().named(), false, is_complete});
+  observer_->met({arrivals_, warp_index_, warp_index_ + 1, warp().named(), false, is_complete});
 }
 
 void Worker::add_arrivals(unsigned warp_index, Lanes lanes) {
@@ -70,20 +64,6 @@ void Worker::add_arrivals(unsigned warp_index, Lanes lanes) {
     const unsigned rank = warp_index * warp_lanes + each;
     arrivals_.push_back({rank, threads_[rank].waits_in});
   });
-}
-
-void Worker::tell_of(const Meeting& meeting) {
-  const Unobserved own_work;
-  observer_->met(meeting);
-}
-
-/// Counted, where an unobserved grid looks at the clock, so that every run is the same.
-void Worker::give_way() {
-  constexpr unsigned most_stalls = 64;
-  if (++stalls_ < most_stalls) return;
-  stalls_ = 0;
-  grid_->give_way();
-  observer_->block_resumed();
 }
 
 }  // namespace ferry::executor

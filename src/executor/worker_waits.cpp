@@ -10,7 +10,7 @@ Worker::FiberSwitch Worker::barrier(bool vote, unsigned warps) {
   Barrier& barrier = barriers_[warp_index_];
   barrier.warps = warps;
   barrier.votes += vote ? 1 : 0;
-  threads_[rank_].waits_in = waiting_call;
+  threads_[rank_].waits_in = frame;
   warp().wait_at_barrier(mine);
   return wait();
 }
@@ -28,20 +28,18 @@ void Worker::grid_barrier() {
   if (observer_) observer_->block_resumed();
 }
 
-Worker::FiberSwitch Worker::exchange(unsigned partners, unsigned long long value) {
+Worker::FiberSwitch Worker::exchange(unsigned partners, std::uint64_t value) {
   const unsigned mine = lane();
-  threads_[rank_].waits_in = waiting_call;
-  if (observer_ && (partners >> mine & 1) == 0) {
-    const Unobserved own_work;
-    observer_->left_out_of_mask({rank_, waiting_call}, partners);
-  }
+  threads_[rank_].waits_in = frame;
+  if (observer_ && (partners >> mine & 1) == 0)
+    observer_->left_out_of_mask({rank_, frame}, partners);
   warp().wait_to_exchange(mine, partners, value);
   return wait();
 }
 
-Worker::FiberSwitch Worker::converge(int line) {
+Worker::FiberSwitch Worker::converge() {
   const unsigned mine = lane();
-  warp().wait_to_converge(mine, line);
+  warp().wait_to_converge(mine, frame);
   return wait();
 }
 
@@ -50,29 +48,25 @@ ferry_sim::Exchange Worker::exchanged() const {
   return {mine.group_of(rank_ % warp_lanes), mine.values()};
 }
 
-void Worker::step(const ferry_sim::Access& access) {
+void Worker::step(const volatile void* read) {
   const unsigned mine = lane();
   Thread& thread = threads_[rank_];
-  const volatile void* const read =
-      access.kind == ferry_sim::Access::Kind::read ? access.address : nullptr;
-  const void* const code = access.call->return_address;
-  const bool is_spinning = read && thread.last_read == read && thread.code == code;
+  const bool is_spinning = read && thread.last_read == read && thread.last_site == frame->site;
   thread.last_read = read;
-  thread.code = code;
+  thread.last_site = frame->site;
   if (is_spinning) {
     warp().pause(mine);
     take(wait());
   }
   if (warp().step_alone(mine)) return;
-  warp().wait_to_step(mine, {thread.frame, fiber_->depth_of(__builtin_frame_address(0)),
-                             reinterpret_cast<std::uintptr_t>(code)});
+  warp().wait_to_step(mine, frame);
   take(wait());
 }
 
 void Worker::poll() {
   patience = 1024;
   // Many threads that each do a little are not spinning.
-  if (std::exchange(last_poller_, thread_rank()) != thread_rank()) return;
+  if (std::exchange(threads_[thread_rank()].polled_in, block_serial_) != block_serial_) return;
   const unsigned mine = lane();
   warp().pause(mine);
   take(wait());
@@ -136,9 +130,20 @@ bool Worker::release_paused() {
   const std::span warps = std::span(warps_).first(warp_count_);
   if (std::ranges::none_of(warps, &Warp::is_resting)) return false;
   if (grid_->has_failed()) leave();
-  observer_ ? give_way() : grid_->note_stall();
+  stall();
   for (Warp& each : warps) each.release_paused();
   return true;
+}
+
+/// Most stalls are over once the block's own warps have had a turn, so other blocks get one only
+/// now and then. Counting makes each observed run the same.
+void Worker::stall() {
+  constexpr unsigned most_stalls = 64;
+  if (++stalls_ < most_stalls) return;
+  stalls_ = 0;
+  if (!observer_) return grid_->note_stall();
+  grid_->give_way();
+  observer_->block_resumed();
 }
 
 }  // namespace ferry::executor

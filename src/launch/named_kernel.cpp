@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <exception>
 
-#include "compiler/parameter_names.hpp"
 #include "core/fail.hpp"
 #include "core/text.hpp"
 #include "core/thread_pool.hpp"
+#include "launch/parameter_names.hpp"
 #include "runtime/kernel.hpp"
 #include "source/tokens.hpp"
 
@@ -28,17 +28,17 @@ bool has(const source::Unit& unit, std::string_view kernel, Where where,
          std::initializer_list<std::string_view> phrase) {
   return std::ranges::any_of(unit.texts(), [&](std::string_view text) {
     const source::Tokens tokens(text, source::Tokens::Stage::raw);
-    const std::vector<compiler::KernelDefinition> kernels = compiler::find_kernels(tokens);
+    const std::vector<KernelDefinition> kernels = find_kernels(tokens);
     for (auto at = tokens.begin(); at != tokens.end(); ++at) {
       at = std::ranges::search(at, tokens.end(), phrase.begin(), phrase.end(), {},
                                &source::Token::text)
                .begin();
       if (at == tokens.end()) break;
-      const auto owner = std::ranges::find_if(kernels, [&](const compiler::KernelDefinition& each) {
+      const auto owner = std::ranges::find_if(kernels, [&](const KernelDefinition& each) {
         return each.body.holds(static_cast<std::size_t>(at - tokens.begin()));
       });
       if (owner == kernels.end() ? where == Where::all_but_other_kernels
-                                 : owner->name == compiler::unqualified(kernel))
+                                 : owner->name == unqualified(kernel))
         return true;
     }
     return false;
@@ -136,9 +136,10 @@ NamedKernel load_kernel(const KernelChoice& choice, const CompileOptions& option
 
   backend::Signature signature = detail::Access::state(kernel)->signature;
   std::vector<backend::Parameter>& parameters = signature.parameters;
-  const std::optional<compiler::Names> names =
-      device.info().language == Language::cuda && !parameters.empty()
-          ? compiler::parameter_names(unit, signature.name, parameters.size())
+  const std::optional<Names> names =
+      device.info().language == Language::cuda &&
+              std::ranges::count(parameters, "", &backend::Parameter::name) != 0
+          ? parameter_names(unit, signature.name, parameters.size())
           : std::nullopt;
   for (std::size_t i = 0; i < parameters.size(); ++i) {
     if (names) parameters[i].name = (*names)[i];

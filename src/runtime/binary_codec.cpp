@@ -9,7 +9,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ElementType, kind, size)
 namespace ferry::backend {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Parameter, role, name, type_name, type, alignment, is_const)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Signature, name, symbol, parameters)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Binary, code, log, kernels, preprocessed)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Binary, code, log, kernels, preprocessed, assembly)
 }  // namespace ferry::backend
 
 namespace ferry::detail {

@@ -14,6 +14,7 @@ struct Build {
 
 /// Loads `unit` onto the device: from the cache on disk, else by compiling it and storing it there.
 Build build(backend::Device& device, const source::Unit& unit,
-            const std::vector<std::string>& flags, const std::vector<std::string>& requests);
+            const std::vector<std::string>& flags, const std::vector<std::string>& requests,
+            backend::Modules earlier = {});
 
 }  // namespace ferry::detail

@@ -42,6 +42,7 @@ class ProgramState {
       refuse("OpenCL C has no templates to make instances of", "Pass the type in a define.");
     }
     main_ = build(device_->backend(), source_->unit(), source_->flags(), options.instances);
+    modules_.push_back(main_.module);
   }
 
   const std::shared_ptr<DeviceState>& device() const { return device_; }
@@ -77,31 +78,34 @@ class ProgramState {
                                  : ""));
   }
 
-  std::unique_ptr<KernelState> find(const std::string& name) const {
+  std::unique_ptr<KernelState> find(const std::string& name) {
     const auto known = std::ranges::find(main_.kernels, name, &backend::Signature::name);
     if (known != main_.kernels.end()) return load_kernel(main_, *known);
     return is_cuda() ? request(name) : nullptr;
   }
 
   /// Lets the compiler make sense of a name: a template's instance, or another spelling.
-  std::unique_ptr<KernelState> request(const std::string& name) const {
+  std::unique_ptr<KernelState> request(const std::string& name) {
     Build extra;
     try {
-      extra = build(device_->backend(), source_->unit(), source_->flags(), {name});
+      extra = build(device_->backend(), source_->unit(), source_->flags(), {name}, modules_);
     } catch (const Error& error) {
       // The source compiled before, so only an instance can have anything new in its log.
       if (error.kind() != Error::Kind::compile || contains(name, "<")) throw;
       return nullptr;
     }
-    // The first module comes first, since its kernels share its __device__ variables.
-    std::unique_ptr<KernelState> kernel = load_kernel(main_, extra.kernels.front());
-    return kernel ? std::move(kernel) : load_kernel(extra, extra.kernels.front());
+    if (std::unique_ptr<KernelState> kernel = load_kernel(main_, extra.kernels.front()))
+      return kernel;
+    modules_.push_back(extra.module);
+    return load_kernel(extra, extra.kernels.front());
   }
 
   std::shared_ptr<DeviceState> device_;
   std::shared_ptr<const KernelSource> source_;
   Build main_;
   std::mutex mutex_;
+  std::vector<std::shared_ptr<const backend::Module>>
+      modules_;  // They share their __device__ variables.
   std::map<std::string, std::shared_ptr<const KernelState>> kernels_;
 };
 

@@ -7,25 +7,29 @@ ferry_folder(sdk/journal USES report)
 ferry_folder(sdk/cuda/runtime USES check/rules sdk/journal sdk/simulator)
 add_library(ferry_cudart SHARED)
 ferry_link_whole(ferry_cudart sdk/cuda/runtime)
+# It defines the API again, under other names.
+set_source_files_properties(cuda/runtime/per_thread.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_options(ferry_cudart PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/cuda/runtime/exports.map)
 set_target_properties(ferry_cudart PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${sim_dir})
 
-# These two become part of what Ferry compiles, which is never sanitized. They use only headers.
+# These become part of what Ferry compiles, which is never sanitized. They use only headers.
 ferry_folder(sdk/cuda/device USES executor)
+ferry_folder(sdk/cuda/hooks USES check)
 ferry_folder(sdk/opencl USES check sdk/journal LINKS ferry_opencl_headers)
 set_target_properties(ferry_sdk_cuda_device PROPERTIES OUTPUT_NAME ferry_device)
+set_target_properties(ferry_sdk_cuda_hooks PROPERTIES OUTPUT_NAME ferry_hooks)
 set_target_properties(ferry_sdk_opencl PROPERTIES OUTPUT_NAME ferry_opencl)
-foreach(target ferry_sdk_cuda_device ferry_sdk_opencl)
+foreach(target ferry_sdk_cuda_device ferry_sdk_cuda_hooks ferry_sdk_opencl)
   target_compile_options(${target} PRIVATE -fno-sanitize=all -O2)
   set_target_properties(${target} PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${sim_dir})
 endforeach()
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
-  # As host_compiler.cpp does for the rest of a module.
+  # With glibc's bug 29039, the default dialect crashes in a module that replaces a closed one.
   target_compile_options(ferry_sdk_cuda_device PRIVATE $<$<CXX_COMPILER_ID:GNU>:-mtls-dialect=trad>)
 endif()
 # Whatever links these takes only the members that it needs.
-set_target_properties(ferry_sdk_cuda_device ferry_sdk_journal ferry_sdk_opencl PROPERTIES UNITY_BUILD OFF)
+set_target_properties(ferry_sdk_cuda_device ferry_sdk_cuda_hooks ferry_sdk_journal ferry_sdk_opencl PROPERTIES UNITY_BUILD OFF)
 
 ferry_folder(sdk/cnrt USES check sdk/journal sdk/simulator EXCEPT edition.cpp only_4.cpp only_6.cpp)
 
@@ -34,12 +38,20 @@ target_include_directories(ferry_sdk_cuda_runtime SYSTEM PRIVATE cuda/include)
 target_include_directories(ferry_sdk_cuda_device SYSTEM PRIVATE cuda/include)
 target_include_directories(ferry_sdk_cnrt SYSTEM PUBLIC cnrt/include)
 
-add_custom_target(ferry_sdk DEPENDS ferry_cudart ferry_sdk_cuda_device ferry_sdk_opencl)
+add_custom_target(ferry_sdk DEPENDS ferry_cudart ferry_sdk_cuda_device ferry_sdk_cuda_hooks ferry_sdk_opencl)
+foreach(target ferry_bitcode ferry_compiler_program)
+  if(TARGET ${target})
+    add_dependencies(ferry_sdk ${target})
+  endif()
+endforeach()
 
 # The checker takes the innermost line outside its own library for the user's, so these have none.
-foreach(folder cnrt cuda_device journal opencl simulator)
+foreach(folder cnrt cuda_device cuda_hooks journal opencl simulator)
   target_compile_options(ferry_sdk_${folder} PRIVATE -g0)
 endforeach()
+
+# But a debugger should know threadIdx, and this file has no code.
+set_source_files_properties(cuda/device/thread_state.cpp PROPERTIES COMPILE_OPTIONS -g)
 
 # Each is a libcnrt.so, as the vendor's is, so each has a folder.
 function(ferry_add_cnrt edition folder)
@@ -60,10 +72,13 @@ ferry_add_cnrt(strict_4 cnrt-4 cnrt/only_4.cpp)
 ferry_add_cnrt(strict_6 cnrt-6 cnrt/only_6.cpp)
 
 # For a build that links with the host compiler and -lcudart.
-file(CONFIGURE OUTPUT ${sim_dir}/libcudart.so CONTENT "INPUT(libferry_device.a libferry_cudart.so)\n")
-configure_file(cuda/device/program.map ${sim_dir}/program.map COPYONLY)
+list(TRANSFORM ferry_sdk_links REPLACE ".*/" "" OUTPUT_VARIABLE names)
+list(JOIN names " " names)
+file(CONFIGURE OUTPUT ${sim_dir}/libcudart.so
+  CONTENT "INPUT(libferry_device.a libferry_cudart.so AS_NEEDED(${names} -lm))\n")
+configure_file(cuda/hooks/program.map ${sim_dir}/program.map COPYONLY)
 
-foreach(folder ../executor/include cuda/include cnrt/include)
+foreach(folder cuda/include cnrt/include)
   cmake_path(ABSOLUTE_PATH folder NORMALIZE)
   file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${folder} ${folder}/*)
   foreach(header IN LISTS headers)
@@ -82,7 +97,9 @@ ferry_alias_headers(cuda_runtime
   builtin_types cuda cuda_device_runtime_api cuda_occupancy cuda_profiler_api cuda_runtime_api
   device_atomic_functions device_functions device_launch_parameters device_types driver_functions
   driver_types host_defines math_functions sm_20_atomic_functions sm_60_atomic_functions
+  common_functions device_double_functions host_config library_types sm_20_intrinsics sm_30_intrinsics
+  sm_32_atomic_functions sm_32_intrinsics sm_35_atomic_functions sm_35_intrinsics sm_61_intrinsics
   vector_functions vector_types
   # Out of scope, but often included and never used. These also keep a system's own out of sight.
-  cublas cublas_v2 cuda_texture_types cufft curand curand_kernel cusolverDn cusparse mma
+  cublas cuda_texture_types cufft curand curand_kernel cusolverDn cusparse mma
   texture_fetch_functions texture_types)

@@ -6,6 +6,7 @@
 #include <array>
 #include <cstring>
 #include <optional>
+#include <span>
 
 #include "core/text.hpp"
 #include "core/unicode.hpp"
@@ -121,6 +122,31 @@ std::string with_comments_ended(std::string text) {
     while (tokens.offset(next) < at) ++next;
     const std::size_t gap = next == 0 ? 0 : tokens.offset(next - 1) + tokens[next - 1].text.size();
     if (gap < at && contains(std::string_view(text).substr(gap, at - gap), "//")) text[at] = ' ';
+  }
+  return text;
+}
+
+std::string with_launches_joined(std::string text) {
+  if (!contains(text, "< <") && !contains(text, "> >")) return text;
+  const std::string original = text;
+  const Tokens tokens(original, Tokens::Stage::raw);
+  const auto is_three = [&](std::size_t at, std::string_view mark) {
+    return tokens[at].is(mark) && tokens[at + 1].is(mark) && tokens[at + 2].is(mark);
+  };
+  const auto join_three = [&](std::size_t at) {
+    const auto span =
+        std::span(text).subspan(tokens.offset(at), tokens.offset(at + 2) + 1 - tokens.offset(at));
+    std::ranges::stable_partition(span, [](char c) { return c == '<' || c == '>'; });
+  };
+  for (std::size_t open = 0; open < tokens.size(); ++open) {
+    if (!is_three(open, "<") || tokens[open - 1].is("operator")) continue;
+    std::size_t close = open + 3;
+    while (close < tokens.size() && !tokens[close].is(";") &&
+           !(is_three(close, ">") && tokens[close + 3].is("(")))
+      close = tokens.skip(close);
+    if (!is_three(close, ">")) continue;
+    join_three(open);
+    join_three(close);
   }
   return text;
 }

@@ -45,6 +45,20 @@ bool is_toolkit_folder(const fs::path& folder) {
          fs::exists(real / "cn_api.h", ignored) || real.filename() == "cccl";
 }
 
+bool is_toolkit_header(const fs::path& file) {
+  std::error_code absent;
+  const fs::path real = fs::canonical(file, absent);
+  for (fs::path folder = real.parent_path(); folder.has_relative_path();
+       folder = folder.parent_path()) {
+    if (!fs::exists(folder / "crt/host_defines.h", absent)) continue;
+    // Debian's toolkit shares a folder with the system's own headers.
+    const bool is_shared = folder == "/usr/include" || folder == "/usr/local/include";
+    return fs::is_regular_file(real, absent) &&
+           (!is_shared || contains(read_file(real, 64 * mib).substr(0, 4 * kib), "NVIDIA C"));
+  }
+  return false;
+}
+
 std::vector<std::string> search_variables() {
   std::vector<std::string> variables;
   for (const char* name : {"CPATH", "CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH"}) {

@@ -10,8 +10,10 @@ namespace ferry::source {
 /// Splits a list such as CPATH's, in which an empty part means the working directory.
 std::vector<std::string> folders_in(std::string_view list);
 
-/// A CUDA or Cambricon toolkit's include folder, which would hide the stand-ins' headers.
+/// A CUDA or Cambricon toolkit's include folder, which would hide the SDK's headers.
 bool is_toolkit_folder(const std::filesystem::path& folder);
+/// A file of a CUDA toolkit, by whatever link it is reached.
+bool is_toolkit_header(const std::filesystem::path& file);
 
 /// CPATH and its like, as NAME=VALUE, less any toolkit's folder.
 std::vector<std::string> search_variables();

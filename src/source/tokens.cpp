@@ -6,16 +6,12 @@
 #include <charconv>
 #include <tuple>
 
-#include "core/fail.hpp"
 #include "core/text.hpp"
 
 namespace ferry::source {
 namespace {
 
 using enum Token::Kind;
-
-/// Far deeper, a compiler runs out of stack or memory, and says nothing of use.
-constexpr std::size_t max_nesting = 1024;
 
 /// Bytes past ASCII count, so that a name in any script is one word.
 bool is_letter(char c) {
@@ -92,7 +88,6 @@ bool apply_marker(std::string_view text, Token& place) {
     return false;
   const std::size_t close = text.rfind('"');
   place.line = line - 1;
-  place.file = text.substr(open, close + 1 - open);
   place.in_system_header = text.find(" 3", close) != npos;
   return true;
 }
@@ -103,12 +98,8 @@ bool Token::is_any(std::initializer_list<std::string_view> spellings) const {
   return std::ranges::find(spellings, text) != spellings.end();
 }
 
-std::string Token::place() const {
-  return fmt::format("{}:{}", file.substr(1, file.size() - 2), line);
-}
-
 Tokens::Tokens(std::string_view text, Stage stage) : text_(text) {
-  Token token{.file = "\"\"", .line = 1};
+  Token token{.line = 1};
   bool starts_line = true;
   for (std::size_t length = 0; !text.empty(); text.remove_prefix(length)) {
     length = blank_length(text);
@@ -126,10 +117,10 @@ Tokens::Tokens(std::string_view text, Stage stage) : text_(text) {
     }
     token.line += static_cast<std::size_t>(std::ranges::count(text.substr(0, length), '\n'));
   }
-  pair_brackets(stage);
+  pair_brackets();
 }
 
-void Tokens::pair_brackets(Stage stage) {
+void Tokens::pair_brackets() {
   constexpr std::string_view opening = "([{";
   constexpr std::string_view closing = ")]}";
   std::vector<std::size_t> open;
@@ -137,11 +128,6 @@ void Tokens::pair_brackets(Stage stage) {
     if (tokens_[i].kind != symbol) continue;
     const char c = tokens_[i].text[0];
     if (opening.find(c) != npos) open.push_back(i);
-    // Raw text may open a bracket in each branch of an #if.
-    if (stage == Stage::preprocessed && open.size() > max_nesting) {
-      fail(Error::Kind::compile, fmt::format("{}: brackets nest deeper than the limit of {}",
-                                             tokens_[i].place(), max_nesting));
-    }
     if (open.empty() || closing.find(c) != opening.find(tokens_[open.back()].text[0])) continue;
     std::swap(tokens_[i].partner, tokens_[open.back()].partner);
     open.pop_back();
@@ -172,21 +158,6 @@ std::size_t Tokens::other_angle(std::size_t index) const {
     at = forward ? token.partner + 1 : token.partner - 1;
   }
   return index;
-}
-
-std::string Tokens::spell(std::size_t first, std::size_t last) const {
-  std::string spelled;
-  for (std::size_t i = first; i < std::min(last, size()); ++i) {
-    if (tokens_[i].kind == directive) continue;
-    if (i != first && offset(i - 1) + tokens_[i - 1].text.size() != offset(i)) spelled += ' ';
-    spelled += tokens_[i].text;
-  }
-  return spelled;
-}
-
-std::string Tokens::line_marker(std::size_t index) const {
-  const Token& token = (*this)[index];
-  return fmt::format("\n# {} {}{}\n", token.line, token.file, token.in_system_header ? " 3" : "");
 }
 
 }  // namespace ferry::source

@@ -13,7 +13,6 @@ struct Token {
 
   Kind kind = Kind::end;
   std::string_view text{};
-  std::string_view file{};  ///< As a line marker gives it, in quotes.
   std::size_t line = 0;
   bool in_system_header = false;
   std::size_t partner = 0;  ///< Of a bracket. Any other token, and an unmatched one, is its own.
@@ -21,8 +20,6 @@ struct Token {
   bool is(std::string_view spelling) const { return text == spelling; }
   bool is_any(std::initializer_list<std::string_view> spellings) const;
   bool is_word() const { return kind == Kind::word; }
-  /// "file:line"
-  std::string place() const;
 };
 
 /// C++ text as tokens, with no comments. Any text will do: what is left open ends with its line, or
@@ -30,7 +27,6 @@ struct Token {
 class Tokens {
  public:
   /// Preprocessed text has its line markers applied, and any other directive as one token.
-  /// It is refused if its brackets nest too deeply.
   enum class Stage { raw, preprocessed };
 
   Tokens(std::string_view text, Stage stage);
@@ -50,13 +46,9 @@ class Tokens {
   std::size_t skip(std::size_t index) const;
   /// The other end of the template arguments that this < or > belongs to, else `index`.
   std::size_t other_angle(std::size_t index) const;
-  /// The tokens in [first, last) on one line.
-  std::string spell(std::size_t first, std::size_t last) const;
-  /// Starts a new line, which a compiler takes for the one that this token is on.
-  std::string line_marker(std::size_t index) const;
 
  private:
-  void pair_brackets(Stage stage);
+  void pair_brackets();
 
   std::string_view text_;
   std::vector<Token> tokens_;

@@ -77,7 +77,8 @@ Unit Unit::from_file(const std::string& path, const std::vector<std::string>& in
 }
 
 std::string Unit::clean(std::string_view bytes, const std::string& name) {
-  std::string text = with_plain_spaces(with_comments_ended(decode(bytes, name)));
+  std::string text =
+      with_launches_joined(with_plain_spaces(with_comments_ended(decode(bytes, name))));
   lookalikes_ += find_lookalikes(text, name);
   return text;
 }

@@ -17,41 +17,40 @@ class IdleBlock final : public ferry_sim::Block {
  public:
   using FiberSwitch = ferry_sim::FiberSwitch;
 
-  void submit(const ferry_sim::Configuration&, const ferry_sim::Closure&) override {}
   FiberSwitch barrier(bool, unsigned) override { return {}; }
   unsigned votes_at_barrier() const override { return 0; }
-  FiberSwitch exchange(unsigned, unsigned long long) override { return {}; }
-  FiberSwitch converge(int) override { return {}; }
+  FiberSwitch exchange(unsigned, std::uint64_t) override { return {}; }
+  FiberSwitch converge() override { return {}; }
   ferry_sim::Exchange exchanged() const override { return {}; }
   FiberSwitch end_thread() override { return {}; }
   void grid_barrier() override {}
   bool is_cooperative() const override { return false; }
-  void step(const Access&) override {}
-  const ferry_sim::Frame*& innermost_frame() override { return frame_; }
+  void step(const volatile void*) override {}
   void poll() override {}
-  void observe(const Access&) override {}
+  void observe(const Access&, const ferry_sim::Site*) override {}
   void observe_fence(ferry_sim::Scope) override {}
-  void observe_running(const ferry_sim::Call*) override {}
-  const ferry_sim::Configuration*& pending_configuration() override { return configuration_; }
+  void observe_running() override {}
+  void* place_shared(const ferry_sim::Variable&) override { return nullptr; }
+  bool is_on_a_stack(std::uintptr_t) override { return false; }
+  bool launch(const ferry_sim::Kernel&, const ferry_sim::Configuration&, const void*) override {
+    return false;
+  }
+  int print(const char*, const void*) override { return 0; }
   void* allocate(std::size_t) override { return nullptr; }
   void release(void*) override {}
   void fail(ferry_sim::Failure, const char*) override {}
-
- private:
-  const ferry_sim::Frame* frame_ = nullptr;
-  const ferry_sim::Configuration* configuration_ = nullptr;
 };
 
 class FedRules : public testing::Test {
  protected:
   static constexpr unsigned threads = 64;
   static constexpr StreamId side_stream = 2;
+  static constexpr ferry_sim::Site site{};
+  static constexpr ferry_sim::Frame call{nullptr, &site, 0};
 
   static executor::Launch launch_of(unsigned blocks, unsigned block_threads = threads) {
-    struct Tag {};
-    static const ferry_sim::Kernel kernel{&typeid(Tag), nullptr, 1024, 0, -1};
-    return {{nullptr, {blocks, 1, 1}, {block_threads, 1, 1}, 0, nullptr, false},
-            {&kernel, nullptr, &kernel, 1}};
+    static const ferry_sim::Kernel kernel{"k", nullptr, {}, 0, 0, 1024, -1, true};
+    return {&kernel, {{blocks, 1, 1}, {block_threads, 1, 1}, 0, nullptr, false}, {}};
   }
 
   /// Tells of a launch in which each block does `body`. The host does not wait for it.
@@ -65,7 +64,6 @@ class FedRules : public testing::Test {
       IdleBlock worker;
       worker.grid = launched.configuration.grid;
       worker.size = launched.configuration.block;
-      worker.outermost_return = &worker;  // As the hooks of a checked build would set it.
       block = observer->observe_blocks(worker);
       for (; worker.index.x < blocks; ++worker.index.x) {
         block->block_began();
@@ -82,13 +80,12 @@ class FedRules : public testing::Test {
   bool load(unsigned thread, const int* at) const { return access(thread, at, Access::Kind::read); }
   bool store(unsigned thread, int* at) const { return access(thread, at, Access::Kind::write); }
   bool access(unsigned thread, const void* at, Access::Kind kind) const {
-    return block->accessed(
-        thread, {.address = at, .bytes = 4, .kind = kind, .call = nullptr, .alignment = 4});
+    return block->accessed(thread, {{.kind = kind, .alignment = 4}, at, 4}, &site);
   }
 
   void barrier(unsigned arriving = threads) const {
     std::vector<executor::Arrival> arrivals;
-    for (unsigned thread = 0; thread < arriving; ++thread) arrivals.push_back({thread, nullptr});
+    for (unsigned thread = 0; thread < arriving; ++thread) arrivals.push_back({thread, &call});
     block->met({arrivals, 0, threads / 32, ~0U, true, arriving == threads});
   }
 
@@ -186,7 +183,7 @@ TEST_F(FedRules, OrderTwoStreamsOnlyThroughTheHostsWait) {
 TEST_F(FedRules, FindABarrierThatSomeThreadsMiss) {
   launch(1, [&] { barrier(32); });
   EXPECT_THAT(kinds(), ElementsAre(Kind::barrier_divergence));
-  launch(1, [&] { block->left_out_of_mask({5, nullptr}, 1); });
+  launch(1, [&] { block->left_out_of_mask({5, &call}, 1); });
   EXPECT_THAT(kinds(), ElementsAre(Kind::barrier_divergence));
 }
 
@@ -225,12 +222,12 @@ TEST_F(FedRules, ExplainALaunchThatIsRefused) {
 
 TEST_F(FedRules, KeepTheHostOffMemoryThatItHasLent) {
   const int value = 0;
-  const Access read{&value, sizeof value, Access::Kind::read, nullptr};
+  const Access read{{Access::Kind::read}, &value, sizeof value};
   checker->lend({reinterpret_cast<Address>(&value), sizeof value, true}, "clEnqueueReadBuffer");
-  checker->host_accessed(read);
+  checker->host_accessed(read, nullptr);
   EXPECT_THAT(kinds(), ElementsAre(Kind::race));
   checker->end_loans();
-  checker->host_accessed(read);
+  checker->host_accessed(read, nullptr);
   EXPECT_THAT(kinds(), IsEmpty());
 }
 

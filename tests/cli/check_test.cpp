@@ -206,7 +206,9 @@ TEST_F(Check, WarnsOfAKernelFromAnUncheckedLibrary) {
 }
 
 TEST_F(Check, SaysThatAKernelWasCalledLikeAFunction) {
-  const Ran ran = check_source("__global__ void k() {}\nint main() { k(); }");
+  EXPECT_SAYS(check_source("__global__ void k() {}\nint main() { k(); }").err,
+              "main.cu:2:15: error");
+  const Ran ran = check_source("__global__ void k() {}\nint main() { auto* call = k; call(); }");
   EXPECT_SAYS(ran.err, "main.cu:2: error: bad-launch", "no <<<grid, block>>>");
 }
 

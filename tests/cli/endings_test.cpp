@@ -58,14 +58,17 @@ INSTANTIATE_TEST_SUITE_P(, Endings, testing::Bool(), [](const auto& is_under_fer
 const bool can_exec_self = test::sanitizer_libraries().empty();
 
 TEST_P(Endings, KeepAFindingOfAnyProcess) {
-  for (const char* steps :
-       {"fork overrun", "fork fork overrun", "fork overrun _exit", "fork overrun kill",
-        "fork overrun exec-true", "overrun idle-child", "sound fork overrun", "overrun _exit",
-        "overrun exec-true", "exec-absent overrun"})
+  for (const char* steps : {"fork overrun", "fork fork overrun", "fork overrun _exit",
+                            "fork overrun kill", "fork overrun exec-true", "overrun idle-child",
+                            "overrun _exit", "overrun exec-true", "exec-absent overrun"})
     expect_only("out-of-bounds", steps);
   if (!can_exec_self) return;
   for (const char* steps : {"fork exec-self overrun", "overrun fork exec-self sound"})
     expect_only("out-of-bounds", steps);
+}
+
+TEST_P(Endings, SayThatAChildHasNoDeviceIfItsParentHadUsedOne) {
+  EXPECT_SAYS(take("sound fork overrun").err, "error: bad-launch", "fork");
 }
 
 TEST_P(Endings, GiveTheVerdictsThatWereOpen) {

@@ -63,7 +63,7 @@ std::vector<std::string> programs() {
 
 class Faults : public testing::TestWithParam<std::string> {
  protected:
-  void check_cases(test::Words arguments, const std::set<std::string>& unseen = {}) const {
+  void check_cases(test::Words arguments) const {
     arguments.insert(arguments.end(), {"--check", faults_folder / GetParam(), "-o", "cases"});
     const test::Finished built = project_.cc(arguments);
     ASSERT_EQ(built.status, 0) << built.err;
@@ -71,7 +71,7 @@ class Faults : public testing::TestWithParam<std::string> {
     ASSERT_FALSE(cases.empty());
     for (const auto& [name, fault] : cases) {
       check_form(name, "fixed", {});
-      if (!unseen.contains(name)) check_form(name, "faulty", fault);
+      check_form(name, "faulty", fault);
     }
   }
 
@@ -99,13 +99,12 @@ INSTANTIATE_TEST_SUITE_P(, Faults, testing::ValuesIn(programs()), [](const auto&
 
 TEST_P(Faults, AreFoundAtTheirLinesAndTheirTwinsAreClean) { check_cases({}); }
 
-TEST_P(Faults, AreFoundUnderClangToo) {
+TEST_P(Faults, AreFoundWithClangAsTheHostCompilerToo) {
   const std::string clang = test::on_path("clang++-16");
   if (clang.empty()) GTEST_SKIP() << "there is no clang++-16";
   if (!test::sanitizer_libraries().empty())
     GTEST_SKIP() << "the first test has sanitized the runtime";
-  // Clang copies a whole vector with no word of its alignment.
-  check_cases({"-ccbin", clang}, {"float4_at_8"});
+  check_cases({"-ccbin", clang});
 }
 
 // From C++20 on, a program has its own copy of std::string's functions.

@@ -96,7 +96,7 @@ TEST_F(Rebuild, HappensWhenAHeaderOfTheDevicesSideAloneChanges) {
       #include <value.h>
       #endif
       __global__ void k() { printf("%d", VALUE); }
-      int main() { k<<<1, 1>>>(); })");
+      int main() { k<<<1, 1>>>(); cudaDeviceSynchronize(); })");
   for (const std::string value : {"1", "2"}) {
     write("headers/value.h", "#define VALUE " + value);
     EXPECT_EQ(run({"main.cu"}).out, value);

@@ -3,6 +3,7 @@
 #include <ferry/ferry.hpp>
 #include <filesystem>
 #include <fstream>
+#include <sstream>
 
 #include "cli/project.hpp"
 
@@ -24,10 +25,27 @@ std::vector<std::string> recordings() {
 
 class Recorded : public testing::TestWithParam<std::string> {
  protected:
-  static void expect_recording(const test::Finished& finished) {
+  static std::string recording() {
     std::ifstream file(recorded_folder / (GetParam() + ".expected"));
-    EXPECT_EQ(finished.out, std::string(std::istreambuf_iterator(file), {})) << finished.err;
+    return {std::istreambuf_iterator(file), {}};
+  }
+
+  static void expect_recording(const test::Finished& finished) {
+    EXPECT_EQ(finished.out, recording()) << finished.err;
     EXPECT_EQ(finished.status, 0);
+  }
+
+  /// Those of a line "// nvcc flags: ...", and then `more`.
+  test::Words with_flags(const test::Words& more) const {
+    constexpr std::string_view mark = "// nvcc flags: ";
+    test::Words words{source};
+    std::ifstream file(source);
+    for (std::string line; std::getline(file, line);) {
+      std::istringstream flags(line.starts_with(mark) ? line.substr(mark.size()) : "");
+      for (std::string flag; flags >> flag;) words.push_back(flag);
+    }
+    words.insert(words.end(), more.begin(), more.end());
+    return words;
   }
 
   const test::Project project;
@@ -42,16 +60,20 @@ INSTANTIATE_TEST_SUITE_P(, Recorded, testing::ValuesIn(recordings()), [](const a
 });
 
 TEST_P(Recorded, IsWhatFerryPrints) {
-  expect_recording(project.run({source, "--timeout", "60", "--", argument}));
+  expect_recording(project.run(with_flags({"--timeout", "60", "--", argument})));
 }
 
-TEST_P(Recorded, IsWhatFerryPrintsWithClangAndOneThread) {
-  const std::string clang = test::on_path("clang++-16");
-  if (clang.empty()) GTEST_SKIP() << "there is no clang++-16";
-  if (!test::sanitizer_libraries().empty())
-    GTEST_SKIP() << "the first test has sanitized the runtime";
+TEST_P(Recorded, IsTheSameWithOneThreadAndNoVectorExtensions) {
   const test::Variable one("FERRY_THREADS", "1");
-  expect_recording(project.run({source, "-ccbin", clang, "--timeout", "60", "--", argument}));
+  expect_recording(project.run(with_flags({"-march=x86-64", "--timeout", "120", "--", argument})));
+}
+
+TEST_P(Recorded, IsTheSameInACheckedBuild) {
+  // The checker stops a kernel's faults and refuses bad calls in its own way.
+  if (GetParam().starts_with("faults") || GetParam().ends_with("errors"))
+    GTEST_SKIP() << "this program has faults";
+  const test::Ran ran = project.check(with_flags({"--timeout", "120", "--", argument}));
+  EXPECT_EQ(ran.out, recording()) << ran.err;
 }
 
 TEST_P(Recorded, IsStillWhatAGpuPrints) {
@@ -60,7 +82,7 @@ TEST_P(Recorded, IsStillWhatAGpuPrints) {
   if (nvcc.empty() || std::ranges::count(devices, "cuda", &ferry::DeviceInfo::backend) == 0)
     GTEST_SKIP() << "this needs nvcc and a CUDA device";
   const test::Finished built =
-      project.execute(nvcc, {source, "-arch=native", "-rdc=true", "--extended-lambda"});
+      project.execute(nvcc, with_flags({"-arch=native", "-rdc=true", "--extended-lambda"}));
   ASSERT_EQ(built.status, 0) << built.err;
   expect_recording(project.execute(project.path("a.out"), {argument}));
 }

@@ -139,11 +139,22 @@ TEST_F(Run, KeepsTheHostOutOfDeviceMemory) {
 
 TEST_F(Run, TurnsAKernelsSignalIntoItsError) {
   EXPECT_EQ(run_source(mischief, {"--", "overflow"}).out, "cudaErrorIllegalAddress\n");
-  EXPECT_SAYS(run_source(mischief, {"--", "divide"}).err, "kernel store",
-              "divided an integer by zero");
   const Ran said = run_source(mischief, {"--timeout", "20", "--", "say"});
   EXPECT_EQ(said.out, "cudaErrorIllegalAddress\n");
   EXPECT_SAYS(said.err, "block (7, 0, 0)", "pointer to host memory");
+}
+
+TEST_F(Run, LetsADivisionByZeroPassUnlessItChecks) {
+  EXPECT_EQ(run_source(mischief, {"--", "divide"}).out, "cudaSuccess\n");
+  EXPECT_SAYS(check_source(mischief, {"--", "divide"}).err, "store", "divided an integer by zero");
+}
+
+TEST_F(Run, SaysWhyAKernelsOutputNeverAppeared) {
+  const Ran ran =
+      run_source("__global__ void k() { printf(\"lost\"); }\nint main() { k<<<1, 1>>>(); }");
+  EXPECT_EQ(ran.out, "");
+  EXPECT_SAYS(ran.err, "is lost", "cudaDeviceSynchronize");
+  EXPECT_EQ(ran.status, 0);
 }
 
 TEST_F(Run, StopsAtTheTimeLimit) {

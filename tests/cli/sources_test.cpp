@@ -72,6 +72,17 @@ TEST_F(Sources, MayRelyOnWhatNvccAndAGpuForgive) {
   EXPECT_EQ(ran.out, "no return, 0 3") << ran.err;
 }
 
+TEST_F(Sources, MayOverflowAnIntegerOnTheHost) {
+  const Ran ran = run_source(R"(
+      int main(int argc, char**) {
+        int i = argc;
+        while (i * 65536 > 0) ++i;
+        printf("%d", i);
+      })",
+                             {"--timeout", "20"});
+  EXPECT_EQ(ran.out, "32768") << ran.err;
+}
+
 TEST_F(Sources, MayUseNamesFromHeadersThatTheyDoNotInclude) {
   const Ran ran = run_source(R"(
       #include <cooperative_groups.h>
@@ -79,7 +90,7 @@ TEST_F(Sources, MayUseNamesFromHeadersThatTheyDoNotInclude) {
       __device__ int plus, half, less;
       __device__ int reduce(thread_group group, int* room, int value) { return group.size() + value; }
       __global__ void k() { printf("%d", reduce(tiled_partition(this_thread_block(), 1), &plus, less + half + 4)); }
-      int main() { k<<<1, 1>>>(); })");
+      int main() { k<<<1, 1>>>(); cudaDeviceSynchronize(); })");
   EXPECT_EQ(ran.out, "5") << ran.err;
 }
 
@@ -119,7 +130,8 @@ std::string replaced(std::string text, std::string_view from, std::string_view t
 TEST_F(Sources, GiveTheSameHoweverTheyWereSaved) {
   // The second byte of 昞 is a backslash in GBK.
   const std::string clean =
-      "#include \"k.h\" // 中文\nint main() { // 昞\n  k<<<1, 1>>>(__LINE__);\n}\n";
+      "#include \"k.h\" // 中文\nint main() { // 昞\n  k<<<1, 1>>>(__LINE__);\n  "
+      "cudaDeviceSynchronize();\n}\n";
   const std::string header = "__global__ void k(int line) { printf(\"中文@%d\", line); }\n";
   const auto gbk = [](const std::string& text) {
     return replaced(replaced(text, "中文", "\xD6\xD0\xCE\xC4"), "昞", "\x95\x5C");
@@ -163,8 +175,11 @@ TEST_F(Sources, CannotSteerTheTerminal) {
   for (const std::string& code :
        {"int main() { absent; " + comment + " }", "#warning " + comment + "\nint main() {}",
         "__global__ void k(int* a) { a[1] = 1; " + comment +
-            "}\nint main() { int* a; cudaMalloc(&a, 4); k<<<1, 1>>>(a); }"})
-    EXPECT_SAYS(check_source(code).err, "/*  [2J   */");
+            "}\nint main() { int* a; cudaMalloc(&a, 4); k<<<1, 1>>>(a); }"}) {
+    const std::string said = check_source(code).err;
+    EXPECT_SAYS(said, "[2J");
+    EXPECT_THAT(said, testing::Not(testing::ContainsRegex("\x1B|\u009B")));
+  }
 }
 
 TEST_F(Sources, AreRefusedPastTheirLimits) {
@@ -194,11 +209,42 @@ TEST_F(Sources, HaveTheirErrorsShownAtTheirOwnLines) {
       "main.cu:3:", "absent", "main.cu:6:");
   EXPECT_SAYS(complaint("// 好，\nint main() {\n  puts(\"好；\")；\n}"),
               "ferry: main.cu:3: ； (U+FF1B)");
-  EXPECT_SAYS(complaint("__global__ void k() {\n__shared__ float big[20000]; }"),
+  EXPECT_SAYS(complaint("\n__global__ void k(int i) { __shared__ float big[20000]; big[i]++; }"),
               "main.cu:2:", "48 KiB");
   EXPECT_SAYS(complaint("int main() { cudaMaloc(0, 0); }"), "cudaMalloc");
   EXPECT_SAYS(complaint(""), "has no main()");
   EXPECT_SAYS(complaint("void absent(); int main() { absent(); }"), "linking failed", "absent()");
+}
+
+TEST_F(Sources, CannotUseTheHostsFunctionsOrVariablesInAKernel) {
+  const std::string declarations =
+      "#include <vector>\nint counter; const int limit = rand(); int twice(int x) { return 2 * x; "
+      "}\n"
+      "template <class T> __host__ __device__ T relay(T x) { return twice(x); }\n";
+  const std::vector<std::pair<std::string, std::string>> uses{{"twice(1)", "twice"},
+                                                              {"relay(1)", "twice"},
+                                                              {"counter", "counter"},
+                                                              {"limit", "limit"},
+                                                              {"rand()", "rand"},
+                                                              {"puts(\"\")", "puts"},
+                                                              {"std::vector<int>(1)[0]", "vector"}};
+  for (const auto& [use, name] : uses) {
+    const Ran ran = run_source(declarations + "__global__ void k(int* out) { *out = " + use +
+                               "; }\nint main() { k<<<1, 1>>>(0); }");
+    EXPECT_EQ(ran.report["outcome"], "compile-error") << use;
+    EXPECT_SAYS(ran.err, "main.cu:4:", name);
+  }
+}
+
+TEST_F(Sources, NeverGetTheHeadersOfAToolkit) {
+  write("system/crt/host_defines.h", "");
+  write("system/nvml.h", "");
+  for (const char* const name : {"main.cu", "main.cpp"}) {
+    write(name, "#include <nvml.h>\nint main() {}");
+    const Ran ran = run({name, "-Xcompiler", "-idirafter,system"});
+    EXPECT_EQ(ran.status, 2);
+    EXPECT_SAYS(ran.err, "nvml.h");
+  }
 }
 
 TEST_F(Sources, GetOneLineForWhatIsOutOfScope) {

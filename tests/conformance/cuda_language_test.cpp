@@ -39,6 +39,32 @@ TEST_P(CudaLanguage, KernelsOfOneProgramShareItsVariables) {
   EXPECT_EQ(result_of(program.kernel("read")), 10);
 }
 
+TEST_P(CudaLanguage, InstancesThatAreCompiledOnRequestShareThemToo) {
+  const ferry::Program program = device.compile(R"(
+      __device__ int add[2] = {100, 200};
+      static __device__ int count;
+      __device__ int* last;
+      template <class T> __device__ T only_in_instances;
+      template <int N> __global__ void bump() {
+        atomicAdd(&add[1], N + only_in_instances<int>++);
+        *(last = &count) += 1000;
+      }
+      __global__ void read(int* out) { *out = add[0] + add[1] + count + (last == &count); })");
+  program.kernel("bump<5>").launch(Grid::of(1, 1));
+  program.kernel("bump<20>").launch(Grid::of(1, 1));
+  EXPECT_EQ(result_of(program.kernel("read")), 2327);
+}
+
+TEST_P(CudaLanguage, FusesUnlessToldNotTo) {
+  constexpr const char* source = R"(
+      __global__ void k(int* out) {
+        const float a = 1 + 0x1p-12F * blockDim.x;
+        *out = (a * a - (1 + 0x1p-11F)) * 0x1p24F;
+      })";
+  EXPECT_EQ(result_of(device.compile(source).kernel("k")), 1);
+  EXPECT_EQ(result_of(device.compile(source, {.flags = {"-fmad=false"}}).kernel("k")), 0);
+}
+
 TEST_P(CudaLanguage, SizesAnExternSharedArray) {
   const ferry::Kernel kernel = compile(R"(
       __global__ void k(int* out, FERRY_SHARED_ARRAY(int) after) {

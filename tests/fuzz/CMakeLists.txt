@@ -15,10 +15,9 @@ add_library(fuzz_entry OBJECT EXCLUDE_FROM_ALL parsers.cpp)
 target_link_libraries(fuzz_entry PRIVATE ferry_compiler_driver ferry_launch)
 
 set(parsers
-  backends/probe backends/program backends/cuda/signatures core/shape core/symbols
+  backends/cuda/probe backends/program backends/cuda/signatures core/shape core/symbols
   source/directives source/encoding source/pasted source/tokens
-  compiler/frames compiler/launches compiler/outline compiler/parameter_names compiler/rewrite
-  compiler/sides compiler/driver/nvcc_flags
+  backends/cuda/variables compiler/driver/nvcc_flags launch/parameter_names
   ndarray/ndarray ndarray/npy ndarray/npy_header ndarray/permute_file launch/values
   ../tests/fuzz/parsers)
 list(TRANSFORM parsers REPLACE ".+" "#include \"\\0.cpp\"\n")
@@ -44,7 +43,7 @@ add_custom_command(OUTPUT ${fuzzer} VERBATIM
   DEPENDS all.o ${libraries})
 add_custom_target(ferry_fuzzer ALL DEPENDS ${fuzzer})
 
-foreach(parser npy rewrite signatures values)
+foreach(parser npy source signatures values)
   add_test(NAME fuzz.${parser} COMMAND ${PROJECT_SOURCE_DIR}/tests/fuzz/run ${fuzzer} ${parser}
     -seed=1 -runs=3000)
   ferry_endurance_test(fuzz.${parser}.at_length

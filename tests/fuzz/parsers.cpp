@@ -5,14 +5,13 @@
 #include <cstdlib>
 #include <map>
 
+#include "backends/cuda/probe.hpp"
 #include "backends/cuda/signatures.hpp"
-#include "backends/probe.hpp"
+#include "backends/cuda/variables.hpp"
 #include "compiler/driver/nvcc_flags.hpp"
-#include "compiler/parameter_names.hpp"
-#include "compiler/rewrite.hpp"
-#include "compiler/sides.hpp"
 #include "core/fail.hpp"
 #include "core/text.hpp"
+#include "launch/parameter_names.hpp"
 #include "launch/values.hpp"
 #include "ndarray/npy.hpp"
 #include "ndarray/permute_file.hpp"
@@ -47,28 +46,24 @@ void fuzz_npy(std::string_view text) {
   attempt([&] { read_array(fmt::format("/proc/self/fd/{}", file), {}); });
 }
 
-void fuzz_rewrite(std::string_view text) {
+void fuzz_source(std::string_view text) {
   attempt([&] {
     const std::string decoded =
         source::with_plain_spaces(source::with_comments_ended(source::decode(text, "input")));
     source::find_lookalikes(decoded, "input");
     source::find_includes(decoded);
   });
-  attempt([&] { compiler::rewrite(text, compiler::Product::program, compiler::Build::checked); });
-  attempt([&] { compiler::rewrite(text, compiler::Product::module); });
-  const std::size_t cut = std::min(text.find('@'), text.size());
-  attempt([&] {
-    compiler::merge_sides(text.substr(0, cut), text.substr(std::min(cut + 1, text.size())));
-  });
+  require(source::with_launches_joined(std::string(text)).size() == text.size());
 }
 
 void fuzz_signatures(std::string_view text) {
   attempt([&] { to_string(backend::Signature{"k", "k", backend::read_probe(text)}); });
   backend::built_in_type(text);
   backend::cuda::find_entries(text);
+  backend::cuda::with_variables_at(text, [](const std::string&) { return 4096; });
   const source::Tokens tokens(text, source::Tokens::Stage::raw);
-  for (const compiler::KernelDefinition& kernel : compiler::find_kernels(tokens))
-    compiler::names_of(tokens, kernel);
+  for (const launch::KernelDefinition& kernel : launch::find_kernels(tokens))
+    launch::names_of(tokens, kernel);
 }
 
 void fuzz_values(std::string_view text) {
@@ -102,7 +97,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   using namespace ferry;
   static const auto parser = std::map<std::string, void (*)(std::string_view)>{
       {"npy", fuzz_npy},
-      {"rewrite", fuzz_rewrite},
+      {"source", fuzz_source},
       {"signatures", fuzz_signatures},
       {"values", fuzz_values}}.at(environment("FERRY_FUZZ"));
   parser({reinterpret_cast<const char*>(data), size});

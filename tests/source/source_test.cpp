@@ -4,6 +4,7 @@
 #include "core/unicode.hpp"
 #include "source/directives.hpp"
 #include "source/encoding.hpp"
+#include "source/pasted.hpp"
 #include "source/unit.hpp"
 #include "support/expect.hpp"
 #include "support/scratch.hpp"
@@ -25,6 +26,14 @@ TEST(Decode, GivesTheSameTextHoweverItWasSaved) {
         "\xFE\xFF\0a\0\n\x4E\x2D"sv, "\xFF\xFE\0\0a\0\0\0\n\0\0\0\x2D\x4E\0\0"sv}) {
     EXPECT_EQ(decode(saved, "k.cu"), "a\n中\n") << testing::PrintToString(saved);
   }
+}
+
+TEST(Unit, JoinsALaunchThatAFormatterHasSplit) {
+  EXPECT_EQ(with_launches_joined("k << <1, f<g<int> >(2) >> > (x);"),
+            "k <<< 1, f<g<int> >(2) >>>  (x);");
+  for (const std::string other :
+       {"a<b<c<int> > >(x);", "operator<< <T>(a<b<c<d> > >());", "\"k << <1, 1>> >()\""})
+    EXPECT_EQ(with_launches_joined(other), other);
 }
 
 TEST(Unit, KeepsEveryByteOfALiteral) {

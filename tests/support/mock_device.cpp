@@ -170,9 +170,9 @@ class MockDevice final : public Device {
     behavior_->before("compile");
     return real_->compile(source);
   }
-  std::unique_ptr<Module> load(const Binary& binary) override {
+  std::unique_ptr<Module> load(const Binary& binary, Modules /*earlier*/) override {
     behavior_->before("load");
-    return std::make_unique<MockModule>(real_->load(binary), behavior_);
+    return std::make_unique<MockModule>(real_->load(binary, {}), behavior_);
   }
 
  private:

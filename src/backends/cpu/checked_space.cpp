@@ -119,7 +119,7 @@ class CheckedSpace final : public Space {
     return "the checker found a fault:\n" + errors;
   }
 
-  const std::shared_ptr<check::Checker> checker_ = std::make_shared<check::Checker>(
+  const std::unique_ptr<check::Checker> checker_ = std::make_unique<check::Checker>(
       check::Options::from_environment(), check::Context::Subject::kernels, check::make_rules);
   std::atomic<std::size_t> used_bytes_ = 0;
   std::mutex mutex_;

@@ -175,8 +175,8 @@ class CpuDevice final : public Device {
   std::string digest_preprocessed(const Source& source) override {
     return cpu::digest_preprocessed(source, build());
   }
-  std::unique_ptr<Module> load(const Binary& binary) override {
-    return load_module(binary.code, space_->checker());
+  std::unique_ptr<Module> load(const Binary& binary, Modules earlier) override {
+    return load_module(binary.code, space_->checker(), earlier);
   }
 
  private:

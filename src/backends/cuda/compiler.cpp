@@ -5,6 +5,7 @@
 #include "backends/cuda/installations.hpp"
 #include "backends/cuda/nvcc.hpp"
 #include "backends/cuda/signatures.hpp"
+#include "backends/cuda/variables.hpp"
 #include "core/fail.hpp"
 #include "core/files.hpp"
 #include "core/text.hpp"
@@ -166,6 +167,7 @@ Binary Compiler::compile_with_nvrtc(const Source& source) const {
   const std::string ptx = compilation.ptx();
   binary.code = compilation.cubin();
   if (binary.code.empty()) binary.code = ptx;
+  if (!source.requests.empty() && has_variables(ptx)) binary.assembly = ptx;
 
   // The probe needs the kernels' names, which are known only now. This pass stops at PTX.
   const std::vector<std::string> names = names_to_probe(find_entries(ptx), binary.kernels);

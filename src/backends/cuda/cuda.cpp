@@ -76,8 +76,8 @@ class CudaDevice final : public Device {
   std::string digest_preprocessed(const Source& source) override {
     return compiler().digest_preprocessed(source);
   }
-  std::unique_ptr<Module> load(const Binary& binary) override {
-    return load_module(context_, binary.code);
+  std::unique_ptr<Module> load(const Binary& binary, Modules earlier) override {
+    return load_module(context_, binary, earlier);
   }
 
   Borrowed borrow_memory(void* handle) override { return cuda::borrow_memory(context_, handle); }

@@ -141,6 +141,7 @@ struct StridedCopy {
   X(elapsed_milliseconds, cuEventElapsedTime, float*, CUevent_st*, CUevent_st*)                    \
   X(load_module, cuModuleLoadData, CUmod_st**, const void*)                                        \
   X(unload_module, cuModuleUnload, CUmod_st*)                                                      \
+  X(find_variable, cuModuleGetGlobal_v2, Address*, std::size_t*, CUmod_st*, const char*) \
   X(find_function, cuModuleGetFunction, CUfunc_st**, CUmod_st*, const char*)                       \
   X(function_attribute, cuFuncGetAttribute, int*, FunctionAttribute, CUfunc_st*)                   \
   X(set_function_attribute, cuFuncSetAttribute, CUfunc_st*, FunctionAttribute, int)                \

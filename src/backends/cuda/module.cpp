@@ -1,12 +1,23 @@
 #include "backends/cuda/module.hpp"
 
+#include "backends/cuda/variables.hpp"
+
 namespace ferry::backend::cuda {
 namespace {
 
 class CudaModule final : public Module {
  public:
-  CudaModule(const Context& context, const std::string& code) : context_(context) {
-    check(Current(context)->load_module(&module_, code.c_str()), "loading a compiled program");
+  CudaModule(const Context& context, const Binary& binary, Modules earlier)
+      : context_(context), earlier_(earlier.begin(), earlier.end()) {
+    const Current api(context);
+    std::optional<std::string> ptx = with_variables_at(
+        binary.assembly, [&](const std::string& symbol) { return find_earlier(symbol); });
+    Result result = api->load_module(&module_, ptx ? ptx->c_str() : binary.code.c_str());
+    // A driver runs the cubins of a newer minor release, but not its PTX, which seldom needs to be
+    // so new.
+    while (result == Result::unsupported_ptx_version && ptx && lower_version(*ptx))
+      result = api->load_module(&module_, ptx->c_str());
+    check(result, "loading a compiled program");
   }
 
   ~CudaModule() override {
@@ -25,7 +36,20 @@ class CudaModule final : public Module {
   }
 
  private:
+  std::optional<std::uint64_t> find_earlier(const std::string& symbol) const {
+    for (const std::shared_ptr<const Module>& other : earlier_) {
+      Address address = 0;
+      const Result result = driver().find_variable(
+          &address, nullptr, static_cast<const CudaModule&>(*other).module_, symbol.c_str());
+      if (result == Result::not_found) continue;
+      check(result, "finding a __device__ variable");
+      return address;
+    }
+    return {};
+  }
+
   const Context& context_;
+  std::vector<std::shared_ptr<const Module>> earlier_;  // Whose variables this one may use.
   CUmod_st* module_ = nullptr;
 };
 
@@ -49,8 +73,8 @@ CudaKernel::CudaKernel(const Context& context, CUfunc_st* function) : function_(
         "raising a kernel's shared memory limit");
 }
 
-std::unique_ptr<Module> load_module(const Context& context, const std::string& code) {
-  return std::make_unique<CudaModule>(context, code);
+std::unique_ptr<Module> load_module(const Context& context, const Binary& binary, Modules earlier) {
+  return std::make_unique<CudaModule>(context, binary, earlier);
 }
 
 }  // namespace ferry::backend::cuda

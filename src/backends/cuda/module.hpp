@@ -17,6 +17,6 @@ class CudaKernel final : public Kernel {
   KernelLimits limits_;
 };
 
-std::unique_ptr<Module> load_module(const Context& context, const std::string& code);
+std::unique_ptr<Module> load_module(const Context& context, const Binary& binary, Modules earlier);
 
 }  // namespace ferry::backend::cuda

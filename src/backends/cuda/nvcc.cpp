@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include "backends/cuda/signatures.hpp"
+#include "backends/cuda/variables.hpp"
 #include "core/arithmetic.hpp"
 #include "core/disk_cache.hpp"
 #include "core/fail.hpp"
@@ -145,6 +146,7 @@ Binary compile_with_nvcc(const Nvcc& nvcc, const Source& source) {
     compiler.run(source.requests);
   }
   binary.code = nvcc.target.is_exact ? compiler.cubin() : compiler.ptx();
+  if (!source.requests.empty() && has_variables(compiler.ptx())) binary.assembly = compiler.ptx();
   // Each run reads the headers anew, and one may have changed meanwhile.
   binary.may_be_cached = compiler.digest() == binary.preprocessed;
   return binary;

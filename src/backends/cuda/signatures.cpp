@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "backends/probe.hpp"
+#include "backends/cuda/probe.hpp"
 #include "core/embedded.hpp"
 #include "core/fail.hpp"
 #include "core/symbols.hpp"

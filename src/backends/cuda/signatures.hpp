@@ -6,7 +6,7 @@
 
 #include "backends/program.hpp"
 
-// Both ends of ferry_sim/probe.h, which makes the compiler spell a kernel's parameters into a
+// Both ends of probe.h, which makes the compiler spell a kernel's parameters into a
 // symbol.
 namespace ferry::backend::cuda {
 

@@ -119,7 +119,7 @@ class OpenClDevice final : public Device {
 
   std::string compiler_identity() override { return opencl::compiler_identity(context_); }
   Binary compile(const Source& source) override { return opencl::compile(context_, source); }
-  std::unique_ptr<Module> load(const Binary& binary) override {
+  std::unique_ptr<Module> load(const Binary& binary, Modules) override {
     return load_module(context_, binary.code);
   }
 

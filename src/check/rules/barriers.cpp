@@ -11,7 +11,7 @@ namespace {
 
 using executor::Arrival;
 using executor::Meeting;
-using ferry_sim::Call;
+using ferry_sim::Frame;
 using Threads = std::bitset<executor::max_block_threads>;
 
 constexpr const char* barrier_advice =
@@ -21,18 +21,35 @@ constexpr const char* mask_advice =
     "Each lane that a mask names has to make that call with that mask, and no other lane may. "
     "Call it outside the branch, or take the mask from __ballot_sync before the branch.";
 
-const Call* outer_of(const Call& call, const RunningBlock& block) {
-  return call.return_address != block.worker.outermost_return && has_outer(call) ? call.outer
-                                                                                 : nullptr;
+bool are_at_one_call(const Frame* a, const Frame* b) {
+  while (a && b && a->site == b->site) std::tie(a, b) = std::pair(a->outer, b->outer);
+  return !a && !b;
 }
 
-/// The calls that part two threads: the innermost that are not the same. Nulls if there are none.
-std::pair<const Call*, const Call*> parting_of(const Call* a, const Call* b,
-                                               const RunningBlock& block) {
-  for (; a && b; a = outer_of(*a, block), b = outer_of(*b, block)) {
-    if (a->return_address != b->return_address) return {a, b};
+/// The user's lines that lead to a call, the innermost first.
+std::vector<const ferry_sim::Location*> locations_of(const Frame* frame) {
+  std::vector<const ferry_sim::Location*> locations;
+  for (; frame; frame = frame->outer) {
+    for (const auto* each = frame->site->location; each; each = each->caller)
+      locations.push_back(each);
   }
-  return {};
+  return locations;
+}
+
+/// Where the `other` thread has parted from the first: its innermost call that is not the same.
+Site parting_of(Sites& sites, const Frame* first, const Frame* other) {
+  const std::vector<const ferry_sim::Location*> others = locations_of(other);
+  const auto parting =
+      std::ranges::mismatch(others, locations_of(first), [&](const auto* a, const auto* b) {
+        return sites.of(a) == sites.of(b) && a->column == b->column;
+      }).in1;
+  return parting == others.end() ? sites.of(other) : sites.of(*parting);
+}
+
+/// Whether control comes to the access only after the call, unless it goes round a loop.
+bool comes_after(const ferry_sim::Site& access, const Frame* call) {
+  while (call && call->site->function != access.function) call = call->outer;
+  return call && access.order > call->site->order;
 }
 
 Party party_at(Context& context, const RunningBlock& block, unsigned thread, Site site,
@@ -42,7 +59,7 @@ Party party_at(Context& context, const RunningBlock& block, unsigned thread, Sit
 
 void report(Context& context, const RunningBlock& block, Arrival arrival, const char* action,
             auto explain) {
-  const Site site = context.sites.of(arrival.call).site;
+  const Site site = context.sites.of(arrival.frame);
   context.findings.note({Kind::barrier_divergence, site}, block.launch->number, [&] {
     Finding finding{Kind::barrier_divergence,
                     party_at(context, block, arrival.thread, site, action)};
@@ -60,11 +77,11 @@ class Barriers final : public Rule {
   Verdict accessed(MemoryAccess& access) override {
     if (!access.block) return Verdict::fine;
     Stretch& stretch = stretches_[*access.block];
-    if (stretch.visits.size() <= access.code.site) stretch.visits.resize(access.code.site + 1);
-    Visit& visit = stretch.visits[access.code.site];
+    if (stretch.visits.size() <= access.site) stretch.visits.resize(access.site + 1);
+    Visit& visit = stretch.visits[access.site];
     if (visit.stretch != stretch.serial) {
-      visit = {stretch.serial, access.code.function};
-      stretch.sites.push_back(access.code.site);
+      visit = {stretch.serial, access.in_kernel};
+      stretch.sites.push_back(access.site);
     }
     visit.threads[access.thread] = true;
     return Verdict::fine;
@@ -93,7 +110,7 @@ class Barriers final : public Rule {
  private:
   struct Visit {
     std::uint64_t stretch = 0;
-    Address function = 0;
+    const ferry_sim::Site* first_access = nullptr;
     Threads threads{};
   };
 
@@ -127,7 +144,7 @@ class Barriers final : public Rule {
   bool are_at_one_barrier(const RunningBlock& block, const Meeting& meeting) const {
     const Arrival& first = meeting.arrivals.front();
     const auto is_apart = [&](const Arrival& other) {
-      return parting_of(first.call, other.call, block).first != nullptr;
+      return !are_at_one_call(first.frame, other.frame);
     };
     const auto other = std::ranges::find_if(meeting.arrivals, is_apart);
     if (other == meeting.arrivals.end()) return true;
@@ -135,14 +152,14 @@ class Barriers final : public Rule {
       finding.message = fmt::format(
           "the threads of a block wait at different barriers: {} of {} are not at this one",
           std::ranges::count_if(meeting.arrivals, is_apart), meeting.arrivals.size());
-      const Site site = context().sites.of(parting_of(first.call, other->call, block).second).site;
+      const Site site = parting_of(context().sites, first.frame, other->frame);
       finding.other = party_at(context(), block, other->thread, site, "barrier");
       finding.cause = barrier_advice;
     });
     return false;
   }
 
-  /// A thread may return early. One that has worked at a later line has passed the barrier by,
+  /// A thread may return early. One that has worked further on has passed the barrier by,
   /// unless those that wait were there too, as in a loop.
   void check_absent(const RunningBlock& block, const Meeting& meeting) {
     if (meeting.arrivals.size() == executor::volume(block.launch->block)) return;
@@ -152,7 +169,7 @@ class Barriers final : public Rule {
     for (const Site site : stretch.sites) {
       const Visit& visit = stretch.visits[site];
       if ((visit.threads & present).any() ||
-          !comes_after(block, meeting.arrivals.front().call, site, visit.function))
+          !comes_after(*visit.first_access, meeting.arrivals.front().frame))
         continue;
       return report(context(), block, meeting.arrivals.front(), "barrier", [&](Finding& finding) {
         unsigned thread = 0;
@@ -164,16 +181,6 @@ class Barriers final : public Rule {
         finding.cause = barrier_advice;
       });
     }
-  }
-
-  bool comes_after(const RunningBlock& block, const Call* call, Site site, Address function) const {
-    Sites& sites = context().sites;
-    for (; call; call = outer_of(*call, block)) {
-      const Sites::Code code = sites.at(call->return_address);
-      if (code.site != nowhere && code.function == function)
-        return sites.place(site).line > sites.place(code.site).line;
-    }
-    return false;
   }
 
   PerBlock<Stretch> stretches_;

@@ -40,14 +40,6 @@ std::string cause_of_overrun(const MemoryAccess& access, const Unit& unit) {
   return "The index, a stride or a loop's limit is too large, or the allocation is too small.";
 }
 
-/// Clang does not say what a struct's copy needs, but the kernel's parameter may.
-std::size_t alignment_for(const MemoryAccess& access) {
-  const AllocationRecord::Element& element = access.allocation->element;
-  const bool is_whole_struct =
-      access.instruction->is_aggregate && access.bytes == element.bytes && !element.is_scalar;
-  return is_whole_struct ? element.alignment : access.instruction->alignment;
-}
-
 class Bounds final : public Rule {
  public:
   explicit Bounds(Context& shared) : Rule(shared) { watch_accesses(); }
@@ -55,7 +47,7 @@ class Bounds final : public Rule {
   Verdict accessed(MemoryAccess& access) override {
     if (!access.allocation) return Verdict::fine;
     if (access.allocation->freed) return report_freed(access);
-    if (access.block && (access.address & (alignment_for(access) - 1)) != 0)
+    if (access.block && (access.address & (access.instruction->alignment - 1U)) != 0)
       return report_askew(access);
     return access.allocation->holds(access.address, access.bytes) ? Verdict::fine
                                                                   : report_overrun(access);
@@ -94,10 +86,10 @@ class Bounds final : public Rule {
 
   [[gnu::noinline]] Verdict report_askew(const MemoryAccess& access) const {
     report(context(), Kind::misaligned, access, [&](Finding& finding) {
-      finding.message =
-          fmt::format("{} {} a value that has to be aligned to {} bytes, at byte {} of {}",
-                      subject_of(finding.party), verb_of(access.kind), alignment_for(access),
-                      static_cast<std::ptrdiff_t>(access.offset()), name_of(*access.allocation));
+      finding.message = fmt::format(
+          "{} {} a value that has to be aligned to {} bytes, at byte {} of {}",
+          subject_of(finding.party), verb_of(access.kind), access.instruction->alignment,
+          static_cast<std::ptrdiff_t>(access.offset()), name_of(*access.allocation));
       finding.cause =
           "A pointer was cast to a wider type at an offset that is no multiple of its size, and a "
           "GPU faults on that. Pad the offset, or take the first elements one by one.";

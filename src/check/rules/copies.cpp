@@ -99,10 +99,8 @@ class CopyCheck {
 
   Side side_of(const Transfer::End& end) const {
     const AllocationRecord* const allocation = context_.allocations.find(end.address());
-    // An instance of a variable template is not known until a kernel uses it.
-    if (!allocation)
-      return end.side == Side::device && segment_at(end.address()) ? Side::either : Side::host;
-    return allocation->is_open_to_host() || allocation->is_variable() ? Side::either : Side::device;
+    if (!allocation || allocation->space == Space::variable_shadow) return Side::host;
+    return allocation->is_open_to_host() || allocation->is_const ? Side::either : Side::device;
   }
 
   Verdict check_direction() const {

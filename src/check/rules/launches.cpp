@@ -23,8 +23,12 @@ bool exceeds(Index size, Index limit) {
 Reason reason_for(const Operation& launch, const ferry_sim::Kernel& kernel,
                   std::string_view refusal) {
   const std::uint64_t threads = executor::volume(launch.block);
-  if (!exceeds(launch.grid, {0, 0, 0}) && !exceeds(launch.block, {0, 0, 0}))
-    return {"its call has no <<<grid, block>>>", "Add one: nvcc does not compile such a call."};
+  if (refusal == "cudaErrorMissingConfiguration")
+    return {"its call has no <<<grid, block>>>", "Add one, also to a call through a pointer."};
+  if (refusal == "cudaErrorInitializationError") {
+    return {"this process was forked after its parent had begun to use CUDA",
+            "Such a child cannot use the device. Fork before the first call of CUDA, or exec."};
+  }
   if (executor::volume(launch.grid) == 0 || threads == 0) {
     return {fmt::format("a grid of {} with blocks of {} is empty", to_string(launch.grid),
                         to_string(launch.block)),
@@ -46,8 +50,7 @@ Reason reason_for(const Operation& launch, const ferry_sim::Kernel& kernel,
                         to_string(is_block ? executor::max_block : executor::max_grid)),
             "Put the long side along x. A negative size counts as a huge one."};
   }
-  if (kernel.static_shared_bytes > executor::max_static_shared_bytes ||
-      launch.shared_bytes > executor::dynamic_shared_limit(kernel)) {
+  if (launch.shared_bytes > executor::dynamic_shared_limit(kernel)) {
     return {
         fmt::format("it needs {} bytes of static and {} of dynamic shared memory",
                     format_count(kernel.static_shared_bytes), format_count(launch.shared_bytes)),

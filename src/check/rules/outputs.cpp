@@ -133,7 +133,7 @@ class Outputs final : public Rule {
     AllocationRecord::Writer& writer = access.allocation->writer;
     if (access.kind == Access::Kind::atomic) access.operation->has_used_atomics = true;
     if (writer.launch != access.operation) writer = {access.operation};
-    writer.site = access.code.site;
+    writer.site = access.site;
     writer.bytes_stored += access.bytes;
   }
 

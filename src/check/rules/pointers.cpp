@@ -1,18 +1,14 @@
 // Memory that is used from the wrong side: the host's by a kernel, and the device's by the host.
 #include <algorithm>
-#include <utility>
 
 #include "check/disarm.hpp"
 #include "check/rules/rules.hpp"
 #include "check/wording.hpp"
 #include "core/arithmetic.hpp"
 #include "core/host.hpp"
-#include "core/symbols.hpp"
 
 namespace ferry::check {
 namespace {
-
-using ferry_sim::Range;
 
 // NOLINTNEXTLINE(performance-no-int-to-ptr)
 const void* pointer_to(Address address) { return reinterpret_cast<const void*>(address); }
@@ -30,14 +26,11 @@ class Pointers final : public Rule {
  public:
   explicit Pointers(Context& shared) : Rule(shared) { watch_accesses(); }
 
-  void block_began(const RunningBlock& block) override {
-    Harmless& harmless = harmless_[block];
-    if (std::exchange(harmless.launch, block.launch) != block.launch) harmless.ranges.clear();
-  }
-
   Verdict accessed(MemoryAccess& access) override {
-    if (!access.allocation) return access.block ? check_kernel(access) : Verdict::fine;
-    return access.is_by_host() ? check_host(access) : Verdict::fine;
+    if (access.block && !access.allocation) return check_kernel(access);
+    if (access.block && access.allocation->space == Space::variable_shadow)
+      return report_stray(access);
+    return access.allocation && access.is_by_host() ? check_host(access) : Verdict::fine;
   }
 
   void allocation_requested(Address result) override {
@@ -55,22 +48,16 @@ class Pointers final : public Rule {
   }
 
  private:
-  struct Harmless {
-    OperationPtr launch;
-    std::vector<Range> ranges;
-  };
-
   [[gnu::noinline]] Verdict check_host(const MemoryAccess& access) const {
     const AllocationRecord& allocation = *access.allocation;
-    if (allocation.is_open_to_host() ||
-        (allocation.is_variable() && !allocation.is_closed_variable))
+    if (allocation.is_open_to_host() || allocation.is_const || allocation.space == Space::literal)
       return Verdict::fine;
     report(context(), Kind::device_pointer_on_host, access, [&](Finding& finding) {
       finding.message =
           fmt::format("the host {} {}, which is in the device's memory", verb_of(access.kind),
                       element_at(allocation, access.address, access.bytes));
       finding.cause =
-          allocation.is_variable()
+          allocation.space == Space::variable_shadow
               ? "Host code sees only a stand-in for a __device__ variable. Use "
                 "cudaMemcpyToSymbol and cudaMemcpyFromSymbol, or declare it __managed__."
               : "Only the device can follow such a pointer, and the host would crash. "
@@ -79,40 +66,13 @@ class Pointers final : public Rule {
     return Verdict::reported;
   }
 
-  [[gnu::noinline]] Verdict check_kernel(MemoryAccess& access) {
-    std::vector<Range>& harmless = harmless_[*access.block].ranges;
-    auto known =
-        std::ranges::find_if(harmless, [&](Range range) { return range.holds(access.address); });
-    if (known == harmless.end()) {
-      const std::optional<Segment> segment = segment_at(access.address);
-      if (!segment) return report_stray(access);
-      if (segment->use == Segment::Use::variables) return check_variable(access);
-      known = harmless.insert(known, {segment->start, segment->bytes});
-    }
-    access.block->worker.harmless = *known;
-    return Verdict::reported;
-  }
-
-  /// Some of a program's variables are the device's though it never registers them.
-  Verdict check_variable(MemoryAccess& access) const {
-    const std::optional<Symbol> symbol = context().sites.symbol_at(access.address);
-    const std::string_view name = symbol ? symbol->name : "";
-    if (name.starts_with("_ZGV")) return Verdict::reported;  // The guard of a static.
-    const std::string plain = demangle(std::string(name));
-    const bool is_ferrys = contains(plain, "ferry_");
-    const bool is_local_static = name.starts_with("_ZZ");
-    const bool is_spaced = symbol && symbol->start % 4096 == 0;
-    if (symbol && !is_ferrys &&
-        (is_local_static || (is_spaced && contains(plain, "<")) ||
-         context().subject == Context::Subject::kernels)) {
-      access.allocation =
-          &context().allocations.adopt(Space::variable, symbol->start, symbol->bytes);
-      access.allocation->name = variable_name(std::string(name));
-    } else {
-      access.allocation = context().allocations.find_variable_near(access.address);
-    }
+  [[gnu::noinline]] Verdict check_kernel(MemoryAccess& access) const {
+    access.allocation = context().allocations.find_variable_near(access.address);
     if (access.allocation) return Verdict::fine;
-    return is_ferrys || !symbol ? Verdict::reported : report_stray(access);
+    // The runtime gives a kernel its own constants, such as the names of errors.
+    const std::optional<Segment> segment = segment_at(access.address);
+    const bool is_runtimes = segment && segment->is_constant && segment->bias == own_bias();
+    return is_runtimes ? Verdict::reported : report_stray(access);
   }
 
   Verdict report_stray(const MemoryAccess& access) const {
@@ -146,7 +106,7 @@ class Pointers final : public Rule {
     }
     finding.message += fmt::format(", through its parameter `{}`", argument->name);
     const AllocationRecord* const variable = context().allocations.find(argument->pointer);
-    finding.cause = variable && variable->is_variable()
+    finding.cause = variable && variable->space == Space::variable_shadow
                         ? "In host code the name of a __device__ variable is not its address. "
                           "Pass what cudaGetSymbolAddress gives."
                         : "The launch passes a host pointer. Pass one from cudaMalloc, and copy "
@@ -163,8 +123,6 @@ class Pointers final : public Rule {
                           "allocates for its caller has to take the pointer by reference."
                         : "The pointer was never set, or the index is garbage.";
   }
-
-  PerBlock<Harmless> harmless_;
 };
 
 }  // namespace

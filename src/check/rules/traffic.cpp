@@ -75,9 +75,9 @@ class MemoryTraffic final : public Rule {
       piece = std::min(piece, access.allocation->element.alignment);
     constexpr std::size_t most_pieces = 64;
     for (std::size_t at = 0; at < std::min(access.bytes, most_pieces * piece); at += piece) {
-      const Line line{access.code.site, access.allocation->is_shared(), access.is_write()};
-      warp.instructions[{line, access.code.address, at, piece}].add(access.thread % warp_lanes,
-                                                                    access.address + at);
+      const Line line{access.site, access.allocation->is_shared(), access.is_write()};
+      warp.instructions[{line, reinterpret_cast<Address>(access.in_kernel), at, piece}].add(
+          access.thread % warp_lanes, access.address + at);
     }
     return Verdict::fine;
   }

@@ -17,24 +17,13 @@ namespace fs = std::filesystem;
 namespace {
 
 std::optional<Segment> segment_in(const dl_phdr_info& file, Address address) {
-  using enum Segment::Use;
-  std::optional<Segment> found;
   for (const ElfW(Phdr) & header : std::span(file.dlpi_phdr, file.dlpi_phnum)) {
-    const bool is_threads = header.p_type == PT_TLS && file.dlpi_tls_data;
-    const Address start = is_threads ? reinterpret_cast<Address>(file.dlpi_tls_data)
-                                     : file.dlpi_addr + header.p_vaddr;
-    if (address - start >= header.p_memsz) continue;
-    // Virtual tables lie in a part of the variables that is made constant later.
-    if (!is_threads && header.p_type != PT_GNU_RELRO && (header.p_type != PT_LOAD || found))
-      continue;
-    const bool is_writable = header.p_type == PT_LOAD && (header.p_flags & PF_W) != 0;
-    found = {is_threads    ? thread_variables
-             : is_writable ? variables
-                           : constant,
-             start, header.p_memsz, file.dlpi_addr,
-             *file.dlpi_name ? file.dlpi_name : "/proc/self/exe"};
+    if (header.p_type == PT_LOAD && address - (file.dlpi_addr + header.p_vaddr) < header.p_memsz) {
+      return Segment{(header.p_flags & PF_W) == 0, file.dlpi_addr,
+                     *file.dlpi_name ? file.dlpi_name : "/proc/self/exe"};
+    }
   }
-  return found;
+  return {};
 }
 
 bool is_a_librarys(std::string_view file) {
@@ -109,6 +98,13 @@ std::optional<Segment> segment_at(Address address) {
   return search.second;
 }
 
+Address own_bias() {
+  // Only the number is kept: leaks are placed at exit, when a static object may be gone.
+  static const Address bias =
+      segment_at(reinterpret_cast<Address>(&segment_at)).value_or(Segment{}).bias;
+  return bias;
+}
+
 DebugInfo::DebugInfo(const fs::path& path, Address bias) {
   // Users' programs hold their own lines, so no other file or server is asked for them.
   static constexpr Dwfl_Callbacks callbacks{
@@ -175,8 +171,8 @@ std::optional<Symbol> DebugInfo::symbol_at(Address address) {
   return after[-1];
 }
 
-std::optional<Place> DebugInfo::place_of(const char* file, unsigned line,
-                                         const char* folder) const {
+std::optional<Place> DebugInfo::place_of(const char* file, unsigned line, const char* folder) {
+  read();
   if (!file || line == 0) return {};
   const fs::path base = folder ? folder : "";
   const fs::path path = (base / file).lexically_normal();
@@ -202,8 +198,7 @@ std::optional<Place> DebugInfo::place_at(Address code) {
   if (dwarf_lineno(row, &line) != 0) return {};
   auto place = place_of(dwarf_linesrc(row, nullptr, nullptr), static_cast<unsigned>(line), folder);
   Dwarf_Files* files = nullptr;
-  // A checked build, which is what has sources, inlines nothing.
-  if (place || !sources_.empty() || dwarf_getsrcfiles(unit, &files, nullptr) != 0) return place;
+  if (place || dwarf_getsrcfiles(unit, &files, nullptr) != 0) return place;
   for (Dwarf_Die& call : inlined_calls(*unit, code - bias)) {
     place = place_of(dwarf_filesrc(files, number_of(call, DW_AT_call_file), nullptr, nullptr),
                      static_cast<unsigned>(number_of(call, DW_AT_call_line)), folder);

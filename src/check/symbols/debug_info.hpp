@@ -18,17 +18,14 @@ using Address = std::uintptr_t;
 
 /// A part of a loaded executable or library.
 struct Segment {
-  enum class Use { constant, variables, thread_variables };
-
-  Use use;
-  Address start;
-  std::size_t bytes;
+  bool is_constant;
   Address bias;  ///< What the loader added to the file's addresses.
   std::string path;
 };
 
-/// Of thread-local variables, only the calling thread's are found.
 std::optional<Segment> segment_at(Address address);
+/// The bias of the library that has the checker.
+Address own_bias();
 
 struct Symbol {
   std::string_view name;
@@ -47,6 +44,8 @@ class DebugInfo {
   std::optional<Symbol> symbol_at(Address address);
   /// The user's line that this code came from, or into which it was inlined.
   std::optional<Place> place_at(Address code);
+  /// For a line of `file`, as a compiler in `folder` named it. Nothing if it is a library's.
+  std::optional<Place> place_of(const char* file, unsigned line, const char* folder);
 
  private:
   struct Source {
@@ -56,7 +55,6 @@ class DebugInfo {
 
   void read();
   void add_sources(std::string_view section);
-  std::optional<Place> place_of(const char* file, unsigned line, const char* folder) const;
 
   Dwfl* session_;
   Dwfl_Module* module_;  // Null if the file cannot be read.

@@ -8,7 +8,7 @@
 namespace ferry::check {
 namespace {
 
-/// A copy or move constructor or assignment, whose line is often just its class's.
+/// A host's copy or move constructor or assignment, whose line is often just its class's.
 bool copies_an_object(std::string_view symbol) {
   const std::size_t self = symbol.rfind('S');
   if (self == std::string_view::npos || !symbol.ends_with('_') || symbol.size() - self > 4)
@@ -18,9 +18,14 @@ bool copies_an_object(std::string_view symbol) {
       [&](const char* form) { return symbol.substr(0, self).ends_with(form); });
 }
 
-}  // namespace
+/// Whether a frame pointer can be followed to the caller's.
+bool has_outer(const Call& call) {
+  constexpr Address largest_frame = 1 << 20;
+  const auto step = reinterpret_cast<Address>(call.outer) - reinterpret_cast<Address>(&call);
+  return step != 0 && step < largest_frame && step % alignof(Call) == 0;
+}
 
-const Sites::Code Sites::unknown{};
+}  // namespace
 
 Stack Stack::capture() {
   Stack stack;
@@ -41,11 +46,17 @@ void Sites::remove_module(Address inside) {
   recent_ = {};
 }
 
+Site Sites::of(const Call* call) {
+  for (; call; call = has_outer(*call) ? call->outer : nullptr) {
+    if (const Site site = at(call->return_address); site != nowhere) return site;
+  }
+  return nowhere;
+}
+
 Site Sites::of(const Stack& stack) {
-  bool is_in_stub = stack.is_of_launch;
+  if (stack.declared) return of(stack.declared);
   for (const void* const return_address : stack.returns) {
-    const Site site = at(return_address).site;
-    if (site != nowhere && !std::exchange(is_in_stub, false)) return site;
+    if (const Site site = at(return_address); site != nowhere) return site;
   }
   return nowhere;
 }
@@ -56,26 +67,35 @@ std::optional<Symbol> Sites::symbol_at(Address address) {
 }
 
 DebugInfo* Sites::debug_info_at(Address address) {
-  // Only the number is kept: leaks are placed at exit, when a static object may be gone.
-  static const Address own_bias =
-      segment_at(reinterpret_cast<Address>(&segment_at)).value_or(Segment{}).bias;
   const std::optional<Segment> segment = segment_at(address);
-  if (!segment || segment->bias == own_bias) return nullptr;
+  if (!segment || segment->bias == own_bias()) return nullptr;
   return &debug_infos_.try_emplace(segment->bias, segment->path, segment->bias).first->second;
 }
 
-Sites::Code Sites::look_up(const void* return_address) {
-  const auto address = reinterpret_cast<Address>(return_address);
-  const auto [entry, is_new] = known_.try_emplace(address, Code{address});
-  DebugInfo* const debug_info = is_new ? debug_info_at(address) : nullptr;
-  // The call itself is just before where it returns to.
-  std::optional<Place> place = debug_info ? debug_info->place_at(address - 1) : std::nullopt;
-  const std::optional<Symbol> function = place ? debug_info->symbol_at(address - 1) : std::nullopt;
-  if (!place || (function && copies_an_object(function->name))) return entry->second;
-  const auto site = sites_.try_emplace({place->file, place->line, place->source},
-                                       static_cast<Site>(places_.size()));
-  if (site.second) places_.push_back(std::move(*place));
-  return entry->second = {address, site.first->second, function ? function->start : 0};
+Site Sites::at(const void* return_address) {
+  return remembered(return_address, [&] {
+    // The call itself is just before where it returns to.
+    const Address call = reinterpret_cast<Address>(return_address) - 1;
+    DebugInfo* const debug_info = debug_info_at(call);
+    const std::optional<Symbol> function = debug_info ? debug_info->symbol_at(call) : std::nullopt;
+    if (!debug_info || (function && copies_an_object(function->name))) return nowhere;
+    return site_for(debug_info->place_at(call));
+  });
+}
+
+Site Sites::look_up(const ferry_sim::Location* location) {
+  DebugInfo* const debug_info = debug_info_at(reinterpret_cast<Address>(location));
+  return debug_info
+             ? site_for(debug_info->place_of(location->file, location->line, location->folder))
+             : nowhere;
+}
+
+Site Sites::site_for(std::optional<Place> place) {
+  if (!place) return nowhere;
+  const auto [entry, is_new] = sites_.try_emplace({place->file, place->line, place->source},
+                                                  static_cast<Site>(places_.size()));
+  if (is_new) places_.push_back(std::move(*place));
+  return entry->second;
 }
 
 }  // namespace ferry::check

@@ -4,6 +4,7 @@
 #include <array>
 #include <charconv>
 #include <filesystem>
+#include <span>
 
 #include "core/fail.hpp"
 #include "core/text.hpp"
@@ -119,7 +120,13 @@ struct Parser {
     if (digits == std::string::npos) return;
     int number = 0;
     std::from_chars(name.data() + digits, name.data() + std::min(digits + 3, name.size()), number);
-    request.architecture = number * 10;
+    request.device.architecture = number * 10;
+  }
+
+  void set_default_stream(Text name) {
+    if (!is_among("legacy null per-thread", name))
+      refuse(fmt::format("--default-stream takes legacy or per-thread, and got {}", name));
+    if (name == "per-thread") request.defines.emplace_back("CUDA_API_PER_THREAD_DEFAULT_STREAM");
   }
 
   void set_language(Text name) {
@@ -171,10 +178,33 @@ void call(Parser& parser, Text value) {
   (parser.*Method)(value);
 }
 
+template <auto Field>
+void switch_device(Parser& parser, Text value) {
+  if (!value.empty() && !is_among("true false", value))
+    refuse(fmt::format("{} is neither true nor false", value));
+  parser.request.device.*Field = value != "false";
+}
+
 using enum Option::Value;
 
+constexpr std::array arithmetic_options{
+    Option{"-fmad --fmad", follows, switch_device<&DeviceOptions::fuses>},
+    Option{"-ftz --ftz", follows, switch_device<&DeviceOptions::flushes>},
+    Option{"-use_fast_math --use_fast_math", none, switch_device<&DeviceOptions::has_fast_math>},
+    // These only allow less precision.
+    Option{"-prec-div --prec-div -prec-sqrt --prec-sqrt", follows, ignore},
+};
+
 constexpr std::array nvcc_options{
-    Option{"-c --compile -dc --device-c -dw --device-w", none, aim<Goal::compile>},
+    Option{"-c --compile -dw --device-w", none, aim<Goal::compile>},
+    Option{"-dc --device-c", none,
+           [](Parser& p, Text) {
+             p.request.goal = Goal::compile;
+             p.request.device.is_relocatable = true;
+           }},
+    Option{"-rdc --relocatable-device-code", follows,
+           switch_device<&DeviceOptions::is_relocatable>},
+    Option{"-default-stream --default-stream", follows, call<&Parser::set_default_stream>},
     Option{"-dlink --device-link", none, aim<Goal::device_link>},
     Option{"-lib --lib", none, aim<Goal::archive>},
     Option{"-M -MM --generate-dependencies --generate-nonsystem-dependencies", none,
@@ -210,19 +240,20 @@ constexpr std::array nvcc_options{
     Option{"-Xcompiler --compiler-options", follows, call<&Parser::add_host_flags>},
     Option{"-Xlinker --linker-options", follows, call<&Parser::add_linker_flags>},
     Option{"-g --debug", none, [](Parser& p, Text) { p.add_host_flags("-g"); }},
-    Option{"-G --device-debug", none, [](Parser& p, Text) { p.add_host_flags("-g -O0"); }},
+    Option{"-G --device-debug", none,
+           [](Parser& p, Text) {
+             p.add_host_flags("-g -O0");
+             p.request.device.is_for_debugger = true;
+           }},
     Option{"-w --disable-warnings", none, [](Parser& p, Text) { p.add_host_flags("-w"); }},
     Option{"-O --optimize -t --threads -m --machine", may_be_attached, ignore},
-    Option{"-keep-dir --keep-dir -split-compile --split-compile -code --gpu-code -rdc "
-           "--relocatable-device-code -cudart --cudart -cudadevrt "
-           "--cudadevrt -maxrregcount --maxrregcount "
-           "-ftz --ftz -prec-div --prec-div -prec-sqrt --prec-sqrt -fmad --fmad -default-stream "
-           "--default-stream -Werror --Werror "
+    Option{"-keep-dir --keep-dir -split-compile --split-compile -code --gpu-code -cudart --cudart "
+           "-cudadevrt --cudadevrt -maxrregcount --maxrregcount -Werror --Werror "
            "-Xptxas --ptxas-options -Xnvlink --nvlink-options -Xcudafe -Xfatbin -diag-suppress "
            "--diag-suppress -dopt --dopt",
            follows, ignore},
     Option{"-save-temps --save-temps -err-no --display-error-number -noeh --no-exceptions "
-           "-lineinfo --generate-line-info -use_fast_math --use_fast_math -extended-lambda "
+           "-lineinfo --generate-line-info -extended-lambda "
            "--extended-lambda -expt-extended-lambda "
            "--expt-extended-lambda -expt-relaxed-constexpr --expt-relaxed-constexpr -link --link "
            "-dlto -restrict --restrict -res-usage "
@@ -239,10 +270,15 @@ constexpr std::array nvcc_options{
            }},
 };
 
+const Option* find_among(std::span<const Option> options, Text name) {
+  const auto found = std::ranges::find_if(
+      options, [&](const Option& option) { return is_among(option.names, name); });
+  return found == options.end() ? nullptr : &*found;
+}
+
 const Option* find_option(Text name) {
-  const auto* const found = std::ranges::find_if(
-      nvcc_options, [&](const Option& option) { return is_among(option.names, name); });
-  return found == nvcc_options.end() ? nullptr : found;
+  const Option* const arithmetic = find_among(arithmetic_options, name);
+  return arithmetic ? arithmetic : find_among(nvcc_options, name);
 }
 
 /// What people give a C compiler, and nvcc would want behind -Xcompiler.
@@ -282,6 +318,17 @@ BuildRequest parse_nvcc_flags(const std::vector<std::string>& arguments) {
     }
   }
   return parser.finish();
+}
+
+DeviceOptions take_device_options(std::vector<std::string>& flags) {
+  Parser parser;
+  std::erase_if(flags, [&](Text flag) {
+    const std::size_t sign = flag.find('=');
+    const Option* const option = find_among(arithmetic_options, flag.substr(0, sign));
+    if (option) option->apply(parser, sign == npos ? "" : flag.substr(sign + 1));
+    return option != nullptr;
+  });
+  return parser.request.device;
 }
 
 }  // namespace ferry::compiler

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "compiler/host_compiler.hpp"
+#include "compiler/translation.hpp"
 
 namespace ferry::compiler {
 
@@ -29,7 +29,7 @@ struct BuildRequest {
   std::vector<std::string> defines;
   std::vector<std::string> host_flags;
   std::string standard;
-  int architecture = default_architecture;
+  DeviceOptions device;
   bool links_opencl = false;
   bool links_cnrt = false;
 
@@ -42,5 +42,8 @@ struct BuildRequest {
 /// Refuses an option that it does not know, and a file that it cannot place. Options that only tune
 /// a GPU's code, and CUDA's own headers and libraries, are passed over.
 BuildRequest parse_nvcc_flags(const std::vector<std::string>& arguments);
+
+/// Takes out of `flags` those of nvcc's that say how device code calculates, such as -ftz=true.
+DeviceOptions take_device_options(std::vector<std::string>& flags);
 
 }  // namespace ferry::compiler

@@ -21,7 +21,8 @@ using Language = Translation::Language;
 /// The system's headers have to see these. Any other comes after CUDA's header, which it could
 /// harm.
 bool configures_system(const std::string& define) {
-  return define.starts_with('_') || define.starts_with("NDEBUG");
+  return define.starts_with('_') || define.starts_with("NDEBUG") ||
+         define.starts_with("CUDA_API_PER_THREAD");
 }
 
 /// Ferry's headers need C++14.
@@ -46,7 +47,7 @@ std::string cpp_compiler(const std::string& given) {
 void require_checked(const fs::path& input) {
   if (input.extension() != ".o") return;
   const std::string object = read_file(input, gib);
-  if (contains(object, "_ZN9ferry_sim9kernel_of") && !contains(object, ".ferry_sources")) {
+  if (contains(object, "ferry_register_module") && !contains(object, ".ferry_sources")) {
     refuse(fmt::format("the kernels in {} were compiled without checks", input.string()),
            "Compile it again with ferry cc --check, as after make clean.");
   }
@@ -100,9 +101,15 @@ ProgramBuild::ProgramBuild(BuildRequest request)
     sources_.push_back({source::Unit::from_file(path, request_.include_dirs, defines,
                                                 source::Unit::Search::program),
                         *language});
+    if (language == Language::cuda && !cuda_compiler_) cuda_compiler_.emplace(compiler_);
     request_.links_opencl |= sources_.back().unit.includes_from_system("CL/");
     request_.links_cnrt |= sources_.back().unit.includes_from_system("cnrt.h");
   }
+}
+
+const Compiler& ProgramBuild::compiler_for(const Source& source) const {
+  if (source.language == Language::cuda && cuda_compiler_) return *cuda_compiler_;
+  return compiler_;
 }
 
 std::vector<std::string> ProgramBuild::flags_for(Language language) const {
@@ -126,8 +133,8 @@ Translation ProgramBuild::translation_of(const Source& source,
                           unit.name(),
                           unit.text(),
                           unit.write_headers(scratch),
-                          flags_for(source.language)};
-  translation.architecture = request_.architecture;
+                          flags_for(source.language),
+                          request_.device};
   // For a header that is named through a macro.
   translation.flags.insert(translation.flags.end(),
                            {"-iquote", fs::path(".") / fs::path(unit.name()).parent_path()});
@@ -139,8 +146,8 @@ std::vector<std::string> ProgramBuild::headers_of(const Source& source) const {
   if (source.unit.has_all_headers(flags_for(source.language)) && source::search_variables().empty())
     return headers;
   const TemporaryFolder scratch;
-  for (std::string& header :
-       compiler_.find_users_headers(translation_of(source, scratch), scratch.path() / "unit.src")) {
+  for (std::string& header : compiler_for(source).find_users_headers(
+           translation_of(source, scratch), scratch.path() / "unit.src")) {
     if (std::ranges::count(headers, header) == 0) headers.push_back(std::move(header));
   }
   return headers;
@@ -149,7 +156,8 @@ std::vector<std::string> ProgramBuild::headers_of(const Source& source) const {
 ProgramBuild::Object ProgramBuild::compile(const Source& source) const try {
   const TemporaryFolder scratch;
   const Translation translation = translation_of(source, scratch);
-  const Preprocessed preprocessed = compiler_.preprocess(translation, scratch.path() / "unit.src");
+  const Preprocessed preprocessed =
+      compiler_for(source).preprocess(translation, scratch.path() / "unit.src");
   // An object has the working directory, for debuggers, and may have the source with its comments.
   std::error_code ignored;
   CacheKey key = CacheKey(preprocessed.key).add(fs::current_path(ignored).string());
@@ -157,7 +165,7 @@ ProgramBuild::Object ProgramBuild::compile(const Source& source) const try {
   if (std::optional<std::string> kept = cache_.find(key)) return {std::move(*kept), key};
 
   const fs::path file = scratch.path() / "unit.o";
-  const auto compiled = compiler_.compile(translation, preprocessed, file);
+  const auto compiled = compiler_for(source).compile(translation, preprocessed, file);
   std::fputs(compiled.log.c_str(), stderr);
   Object object{read_file(file, gib), key};
   if (compiled.matches_key) cache_.store(key, object.bytes);
@@ -172,7 +180,7 @@ std::optional<CacheKey> ProgramBuild::program_key(const std::vector<Object>& obj
   if (!std::ranges::all_of(request_.host_flags, adds_nothing_to_link)) return {};
   CacheKey key;
   key.add(fmt::format("program {} {}", request_.links_opencl, request_.links_cnrt));
-  key.add(stamp_library_path()).add(environment("LD_RUN_PATH"));
+  key.add(compiler_.describe_toolchain()).add(stamp_library_path()).add(environment("LD_RUN_PATH"));
   for (const std::string& flag : request_.host_flags) key.add(flag);
   for (const Object& object : objects) key.add(object.key.hex()).add(object.bytes);
   for (const auto& [text, language] : request_.inputs) {
@@ -182,12 +190,30 @@ std::optional<CacheKey> ProgramBuild::program_key(const std::vector<Object>& obj
   return key;
 }
 
+/// Sources that are built together may call each other's device functions, even with no -rdc.
+std::vector<ProgramBuild::Object> ProgramBuild::compile_all() const {
+  const auto compile_each = [](const ProgramBuild& build) {
+    std::vector<Object> objects;
+    for (const Source& source : build.sources_) objects.push_back(build.compile(source));
+    return objects;
+  };
+  try {
+    return compile_each(*this);
+  } catch (const Error& error) {
+    if (!contains(error.what(), "needs -rdc=true") ||
+        std::ranges::count(sources_, Language::cuda, &Source::language) < 2)
+      throw;
+  }
+  BuildRequest relocatable = request_;
+  relocatable.device.is_relocatable = true;
+  return compile_each(ProgramBuild(relocatable));
+}
+
 std::string ProgramBuild::link() const {
   for (const auto& [text, language] : request_.inputs) {
     if (request_.build == Build::checked && !text.starts_with('-')) require_checked(text);
   }
-  std::vector<Object> objects;
-  for (const Source& source : sources_) objects.push_back(compile(source));
+  const std::vector<Object> objects = compile_all();
   const std::optional<CacheKey> key = program_key(objects);
   if (std::optional<std::string> kept = key ? cache_.find(*key) : std::nullopt)
     return std::move(*kept);

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "compiler/cuda_compiler.hpp"
 #include "compiler/driver/nvcc_flags.hpp"
 #include "source/unit.hpp"
 
@@ -20,6 +21,8 @@ class ProgramBuild {
   };
 
   explicit ProgramBuild(BuildRequest request);
+  ProgramBuild(const ProgramBuild&) = delete;
+  ProgramBuild& operator=(const ProgramBuild&) = delete;
 
   const std::deque<Source>& sources() const { return sources_; }
   bool links_opencl() const { return request_.links_opencl; }
@@ -37,6 +40,8 @@ class ProgramBuild {
   std::string link() const;
 
  private:
+  const Compiler& compiler_for(const Source& source) const;
+  std::vector<Object> compile_all() const;
   std::vector<std::string> flags_for(Translation::Language language) const;
   Translation translation_of(const Source& source, const TemporaryFolder& scratch) const;
   std::optional<CacheKey> program_key(const std::vector<Object>& objects) const;
@@ -44,6 +49,7 @@ class ProgramBuild {
 
   BuildRequest request_;
   HostCompiler compiler_;
+  std::optional<CudaCompiler> cuda_compiler_;
   DiskCache cache_{"programs"};
   std::deque<Source> sources_;
 };

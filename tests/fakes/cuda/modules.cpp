@@ -64,6 +64,10 @@ Status cuModuleLoadData(Module** module, const char* image) {
 Status cuModuleUnload(Module* module) {
   return answer([&] { modules().remove(module); });
 }
+Status cuModuleGetGlobal_v2(void* /*address*/, std::size_t* /*bytes*/, Module* /*module*/,
+                            const char* /*symbol*/) {
+  return Status::not_found;
+}
 Status cuModuleGetFunction(Function** function, Module* handle, const char* symbol) {
   return answer_in_context([&](Context& context) {
     Module& module = modules().find(context, handle);

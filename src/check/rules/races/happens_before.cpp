@@ -127,10 +127,10 @@ void HappensBefore::signal(const MemoryAccess& access) {
   const Address read = access.is_write() ? 0 : access.address;
   Thread& thread = state_of(access.thread);
   const bool is_again = read != 0 && read == thread.last_volatile_read &&
-                        access.code.address == thread.last_volatile_code;
+                        access.in_kernel == thread.last_volatile_site;
   if (is_again) signals_.at(read);
   thread.last_volatile_read = read;
-  thread.last_volatile_code = access.code.address;
+  thread.last_volatile_site = access.in_kernel;
 }
 
 void HappensBefore::acquire(const MemoryAccess& access, const Signals::Location& location) {

@@ -76,7 +76,7 @@ class HappensBefore {
     Time acquired = 0;
     Channel channel = no_channel;
     Address last_volatile_read = 0;
-    Address last_volatile_code = 0;
+    const ferry_sim::Site* last_volatile_site = nullptr;
   };
 
   /// Times from before a block began order nothing of it, so these are never cleared.

@@ -158,7 +158,7 @@ class Races final : public Rule {
 
   Stamp stamp_of(const MemoryAccess& access) const {
     constexpr Time last_time = (Time{1} << Stamp::time_bits) - 1;
-    const Site site = access.code.site >> Stamp::site_bits == 0 ? access.code.site : nowhere;
+    const Site site = access.site >> Stamp::site_bits == 0 ? access.site : nowhere;
     const bool is_block_scoped =
         access.kind == atomic && access.instruction->scope == ferry_sim::Scope::block;
     return {order_.now() & last_time, access.thread & (executor::max_block_threads - 1),

@@ -2,8 +2,10 @@
 // no T.
 #pragma once
 
-#include <ferry_sim/device.h>
+#include <cuda_runtime.h>
 
+#ifdef __CUDACC__
+#pragma clang attribute push(__device__, apply_to = function)
 namespace cooperative_groups {
 
 /// Some lanes of a warp, an aligned run of whole warps, a block, or the grid.
@@ -13,31 +15,16 @@ class thread_group {
   unsigned long long num_threads() const { return size_; }
   unsigned long long thread_rank() const { return rank_; }
 
-  FERRY_SIM_UNSEEN void sync() const {
-    switch (kind_) {
-      case Kind::lanes: __syncwarp(lanes_); break;
-      case Kind::warps: ferry_sim::barrier(size_ / warpSize); break;
-      case Kind::block: __syncthreads(); break;
-      case Kind::grid:
-        FERRY_SIM_NOTE_WAIT(*ferry_sim::current);
-        ferry_sim::current->grid_barrier();
-        break;
-    }
+  void sync() const {
+    if (kind_ == Kind::lanes) return __syncwarp(lanes_);
+    if (kind_ == Kind::grid) return ferry_grid_barrier();
+    ferry_barrier(kind_ == Kind::block ? 0 : size_ / warpSize);
   }
 
-  /// Calls work(at) in each thread, where at(rank) is the `mine` of that thread of the group.
-  template <class Value, class Work>
-  FERRY_SIM_UNSEEN void ferry_together(Value& mine, Work work) const {
-    static thread_local Value* published[ferry_sim::max_block_threads];
-    const unsigned me = ferry_sim::thread_rank();
-    published[me] = &mine;
-    sync();
-    work([&](unsigned rank) FERRY_SIM_UNSEEN -> Value& {
-      if (kind_ != Kind::lanes) return *published[me - rank_ + rank];
-      return *published[me - me % warpSize + __builtin_ctz(lanes_from(rank))];
-    });
-    sync();
-  }
+  /// To arrive costs nothing here, and all the waiting is done at the wait.
+  struct arrival_token {};
+  arrival_token barrier_arrive() const { return {}; }
+  void barrier_wait(arrival_token&& = {}) const { sync(); }
 
   /// The caller's part, when this group is cut into parts of `width`.
   thread_group ferry_part(unsigned width) const {
@@ -46,11 +33,6 @@ class thread_group {
     if (kind_ == Kind::lanes)
       return of_lanes(lanes_from(rank_ - rank) & ~lanes_from(rank_ - rank + width));
     return {Kind::lanes, width, rank, ~0U >> (warpSize - width) << (ferry_sim::lane() - rank)};
-  }
-
-  template <class Label>
-  thread_group ferry_part_with(Label label) const {
-    return of_lanes(__match_any_sync(lanes_, label));
   }
 
   static thread_group of_lanes(unsigned lanes) {
@@ -96,12 +78,19 @@ class grid_group : public thread_group {
       : thread_group(Kind::grid, num_blocks() * thread_block::size(),
                      block_rank() * thread_block::size() + thread_block::thread_rank()) {}
 
-  static bool is_valid() { return ferry_sim::current->is_cooperative(); }
+  static bool is_valid() { return ferry_is_cooperative(); }
   static unsigned long long num_blocks() { return 1ULL * gridDim.x * gridDim.y * gridDim.z; }
   static unsigned long long block_rank() {
     return (1ULL * blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
   }
   static dim3 block_index() { return blockIdx; }
+  static dim3 dim_threads() {
+    return {gridDim.x * blockDim.x, gridDim.y * blockDim.y, gridDim.z * blockDim.z};
+  }
+  static dim3 thread_index() {
+    return {blockIdx.x * blockDim.x + threadIdx.x, blockIdx.y * blockDim.y + threadIdx.y,
+            blockIdx.z * blockDim.z + threadIdx.z};
+  }
   static dim3 group_dim() { return gridDim; }
   static dim3 dim_blocks() { return gridDim; }
 };
@@ -119,9 +108,11 @@ class coalesced_group : public thread_group {
 
   template <class Value>
   Value shfl(Value value, unsigned source) const {
-    Value result = value;
-    ferry_together(value, [&](auto at) { result = at(source % size()); });
-    return result;
+    source %= size();
+    if (kind_ == Kind::lanes) return ferry_sim::value_of_lane(lanes_, value, lane_of(source));
+    return ferry_sim::in_words(value, [&](unsigned long long word) {
+      return ferry_shuffle_warps(size_ / warpSize, word, ferry_sim::thread_rank() - rank_ + source);
+    });
   }
   template <class Value>
   Value shfl_up(Value value, unsigned delta) const {
@@ -139,7 +130,7 @@ class coalesced_group : public thread_group {
   unsigned ballot(int vote) const { return by_rank(__ballot_sync(lanes_, vote)); }
   int any(int vote) const {
     if (kind_ == Kind::lanes) return __any_sync(lanes_, vote);
-    return ferry_sim::count_votes(vote != 0, size_ / warpSize) != 0;
+    return ferry_count_votes(vote != 0, size_ / warpSize) != 0;
   }
   int all(int vote) const { return !any(!vote); }
   template <class Value>
@@ -151,7 +142,22 @@ class coalesced_group : public thread_group {
     return by_rank(__match_all_sync(lanes_, value, &all_match));
   }
 
+  /// The parts are numbered in the order of their first lanes.
+  template <class Label>
+  coalesced_group ferry_part_with(Label label) const {
+    const unsigned same = __match_any_sync(lanes_, label);
+    const unsigned first = same & -same;
+    const unsigned firsts = __ballot_sync(lanes_, first >> ferry_sim::lane() == 1);
+    return coalesced_group(of_lanes(same), __popc(firsts & (first - 1)), __popc(firsts));
+  }
+
  private:
+  unsigned lane_of(unsigned rank) const {
+    const unsigned first = __builtin_ctz(lanes_);
+    const bool has_no_gaps = (lanes_ & (lanes_ + (1U << first))) == 0;
+    return has_no_gaps ? first + rank : __builtin_ctz(lanes_from(rank));
+  }
+
   /// Takes a bit for each lane to a bit for each rank.
   unsigned by_rank(unsigned lanes) const {
     unsigned ranks = 0;
@@ -190,13 +196,14 @@ thread_block_tile<Size, Parent> tiled_partition(const Parent& parent) {
 
 template <class Label>
 coalesced_group labeled_partition(const coalesced_group& parent, Label label) {
-  return coalesced_group(parent.ferry_part_with(label));
+  return parent.ferry_part_with(label);
 }
 inline coalesced_group binary_partition(const coalesced_group& parent, bool side) {
-  return coalesced_group(parent.ferry_part_with(side), side, 2);
+  const thread_group part = parent.ferry_part_with(side);
+  return coalesced_group(part, side, 2);
 }
 
-template <unsigned MaxBlockSize = ferry_sim::max_block_threads>
+template <unsigned MaxBlockSize = 1024>
 struct block_tile_memory {};
 
 inline thread_block this_thread_block() { return {}; }
@@ -205,11 +212,28 @@ thread_block this_thread_block(block_tile_memory<MaxBlockSize>&) {
   return {};
 }
 inline grid_group this_grid() { return {}; }
-inline thread_block_tile<1> this_thread() { return tiled_partition<1>(thread_block()); }
-inline coalesced_group coalesced_threads(int line = __builtin_LINE()) {
-  return coalesced_group(thread_group::of_lanes(__activemask(line)));
+inline thread_block_tile<1> this_thread() {
+  return thread_block_tile<1>(coalesced_group(thread_group::of_lanes(1U << ferry_sim::lane())));
+}
+inline coalesced_group coalesced_threads() {
+  return coalesced_group(thread_group::of_lanes(__activemask()));
 }
 
 inline void sync(const thread_group& group) { group.sync(); }
 
+template <class Function, class... Arguments>
+void invoke_one(const thread_group& group, Function&& function, Arguments&&... arguments) {
+  if (group.thread_rank() == 0) function(static_cast<Arguments&&>(arguments)...);
+}
+
+template <class Function, class... Arguments>
+auto invoke_one_broadcast(const coalesced_group& group, Function&& function,
+                          Arguments&&... arguments) {
+  std::decay_t<decltype(function(static_cast<Arguments&&>(arguments)...))> result{};
+  if (group.thread_rank() == 0) result = function(static_cast<Arguments&&>(arguments)...);
+  return group.shfl(result, 0);
+}
+
 }  // namespace cooperative_groups
+#pragma clang attribute pop
+#endif

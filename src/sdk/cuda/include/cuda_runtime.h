@@ -8,8 +8,6 @@
 #endif
 
 #include <ferry_sim/api.h>
-#include <ferry_sim/keywords.h>
-#include <ferry_sim/vectors.h>
 
 #if defined(__cplusplus) && __cplusplus >= 201402L
 #include <ferry_sim/overloads.h>

@@ -13,9 +13,7 @@ namespace {
 
 using enum AllocationInfo::Kind;
 
-bool is_variable(AllocationInfo::Kind kind) {
-  return kind == variable || kind == exposed_variable || kind == managed_variable;
-}
+bool is_variable(AllocationInfo::Kind kind) { return kind == variable || kind == managed_variable; }
 
 check::Space space_of(AllocationInfo::Kind kind) {
   switch (kind) {
@@ -23,9 +21,7 @@ check::Space space_of(AllocationInfo::Kind kind) {
     case managed: return check::Space::managed;
     case pinned: return check::Space::pinned;
     case registered: return check::Space::registered;
-    case from_kernel: return check::Space::kernel_heap;
-    case managed_variable: return check::Space::managed_variable;
-    default: return check::Space::variable;
+    default: return check::Space::kernel_heap;
   }
 }
 
@@ -61,6 +57,7 @@ void Allocations::reserve(std::size_t bytes, Kind kind) {
 // mutex.
 void* Allocations::allocate(std::size_t bytes, Kind kind) {
   if (bytes == 0) return nullptr;
+  if (kind == from_kernel) has_used_kernel_heap = true;
   reserve(bytes, kind);
   void* const start =
       checker() ? checker()->allocate(space_of(kind), bytes) : heap_for(kind).allocate(bytes);
@@ -84,7 +81,7 @@ void Allocations::add(AllocationInfo allocation) {
   }
   by_start_[allocation.start] = allocation;
   lock.unlock();
-  if (checker() && allocation.kind != exposed_variable)
+  if (checker() && allocation.kind == registered)
     checker()->adopt(space_of(allocation.kind), allocation.start, allocation.bytes);
 }
 
@@ -94,7 +91,8 @@ AllocationInfo Allocations::remove(const void* pointer, std::initializer_list<Ki
   const auto found = by_start_.find(pointer);
   require(found != by_start_.end() && std::ranges::count(kinds, found->second.kind) != 0, code);
   const AllocationInfo allocation = by_start_.extract(found).mapped();
-  if (allocation.kind != registered) usage_of(allocation.kind) -= allocation.bytes;
+  if (allocation.kind != registered && !is_variable(allocation.kind))
+    usage_of(allocation.kind) -= allocation.bytes;
   return allocation;
 }
 
@@ -113,6 +111,7 @@ void Allocations::reset() {
     return true;
   });
   used_bytes_ = kernel_heap_bytes_ = 0;
+  has_used_kernel_heap = false;
   lock.unlock();
   for (const AllocationInfo& allocation : dropped) release(allocation);
 }
@@ -127,19 +126,8 @@ std::optional<AllocationInfo> Allocations::find(const void* address) const {
 
 bool Allocations::is_reachable(const void* address) const {
   if (checker() && checker()->has_allocated(address)) return true;
-  // On a GPU a variable's name, in host code, is not its address.
-  if (const auto allocation = checker() ? find(address) : std::nullopt)
-    return allocation->kind != variable;
   return device_heap_.holds(address) || open_heap_.holds(address) || find(address) ||
          find(static_cast<const std::byte*>(address) - 1);
-}
-
-AllocationInfo Allocations::variable_at(const void* symbol, std::size_t bytes_if_unlisted) {
-  const std::lock_guard lock(mutex_);
-  const auto found = by_start_.find(symbol);
-  if (found != by_start_.end() && is_variable(found->second.kind)) return found->second;
-  require(found == by_start_.end() && symbol && has_unlisted_variables_, cudaErrorInvalidSymbol);
-  return {static_cast<const std::byte*>(symbol), bytes_if_unlisted, variable};
 }
 
 std::size_t Allocations::available() const {
@@ -148,10 +136,3 @@ std::size_t Allocations::available() const {
 }
 
 }  // namespace ferry::cudart
-
-void ferry_register_variable(const volatile void* address, std::size_t bytes, bool is_managed) {
-  using namespace ferry::cudart;
-  if (!address) return allocations().allow_unlisted_variables();
-  allocations().add({static_cast<const std::byte*>(const_cast<const void*>(address)), bytes,
-                     is_managed ? managed_variable : variable});
-}

@@ -17,10 +17,9 @@ struct AllocationInfo {
     device,
     managed,
     pinned,
-    registered,        ///< The program's own, through cudaHostRegister.
-    from_kernel,       ///< By malloc or new in a kernel.
-    variable,          ///< __device__ or __constant__, of which the host knows only the name.
-    exposed_variable,  ///< The same, after cudaGetSymbolAddress.
+    registered,   ///< The program's own, through cudaHostRegister.
+    from_kernel,  ///< By malloc or new in a kernel.
+    variable,     ///< __device__ or __constant__.
     managed_variable,
   };
 
@@ -53,17 +52,14 @@ class Allocations {
   /// Whether a kernel may be given this address: it is in or just past something of the device's.
   bool is_reachable(const void* address) const;
 
-  /// The program has a variable template, whose instances cannot be listed.
-  void allow_unlisted_variables() { has_unlisted_variables_ = true; }
-  /// The variable that starts at `symbol`.
-  AllocationInfo variable_at(const void* symbol, std::size_t bytes_if_unlisted);
-
   std::size_t capacity() const { return capacity_; }
   std::size_t available() const;
   sdk::Heap& device_heap() { return device_heap_; }
 
   /// cudaLimitMallocHeapSize
   std::atomic<std::size_t> kernel_heap_limit = std::size_t{8} << 20;
+  /// From then on its size is fixed.
+  std::atomic<bool> has_used_kernel_heap = false;
 
  private:
   static std::size_t find_capacity();
@@ -74,7 +70,6 @@ class Allocations {
   const std::size_t capacity_ = find_capacity();
   sdk::Heap device_heap_{sdk::Heap::Seal::key};
   sdk::Heap open_heap_{sdk::Heap::Seal::none};
-  bool has_unlisted_variables_ = false;
 
   mutable std::mutex mutex_;
   std::map<const void*, AllocationInfo> by_start_;

@@ -52,7 +52,7 @@ class CheckedProcess final : public check::Recorder {
       if (!report_path().empty()) check_output(report_path());
     }
     write_report({}, "unfinished");
-    checker = std::make_shared<check::Checker>(options, check::Context::Subject::program,
+    checker = std::make_unique<check::Checker>(options, check::Context::Subject::program,
                                                check::make_rules, this);
   }
 
@@ -100,7 +100,7 @@ class CheckedProcess final : public check::Recorder {
     return instead;
   }
 
-  std::shared_ptr<check::Checker> checker;
+  std::unique_ptr<check::Checker> checker;
 
  private:
   bool is_under_ferry() const { return journal_->reader == Journal::Reader::ferry_check; }
@@ -219,7 +219,7 @@ void report_before_crash() {
 extern "C" {
 #pragma GCC visibility push(default)
 
-ferry_sim::Monitor* ferry_start_checking() {
+ferry::check::Monitor* ferry_start_checking() {
   try {
     if (!ferry::cudart::process) ferry::cudart::start();
   } catch (const ferry::Error& error) {

@@ -6,6 +6,7 @@
 #include "core/arithmetic.hpp"
 #include "sdk/cuda/runtime/allocations.hpp"
 #include "sdk/cuda/runtime/checked_process.hpp"
+#include "sdk/cuda/runtime/modules.hpp"
 #include "sdk/cuda/runtime/status.hpp"
 #include "sdk/cuda/runtime/streams.hpp"
 
@@ -44,9 +45,9 @@ Box within(const cudaPitchedPtr& volume, cudaPos at = {}) {
 }
 
 Box in_variable(const void* symbol, size_t bytes, size_t offset) {
-  const AllocationInfo allocation = allocations().variable_at(symbol, SIZE_MAX);
-  require(offset <= allocation.bytes && bytes <= allocation.bytes - offset);
-  Box box = flat(allocation.start + offset);
+  const ferry_sim::Variable& declared = variable_at(symbol);
+  require(offset <= declared.bytes && bytes <= declared.bytes - offset);
+  Box box = flat(static_cast<std::byte*>(declared.address) + offset);
   box.is_checked_variable = true;
   return box;
 }
@@ -59,7 +60,7 @@ bool is_empty(cudaExtent extent) {
 bool check(const Box& box, cudaExtent extent, bool may_be_ordinary) {
   if (box.is_checked_variable) return false;
   const std::optional<AllocationInfo> allocation = allocations().find(box.start);
-  if (!allocation || allocation->kind == variable) {
+  if (!allocation) {
     require(may_be_ordinary && box.start && !allocations().device_heap().holds(box.start));
     return true;
   }
@@ -105,7 +106,8 @@ thread_local bool is_explained = false;
 cudaError_t call_copy(When when, const std::function<void()>& body) {
   is_explained = false;
   const cudaError_t error = call(body);
-  if (checker() && error != cudaSuccess && error != sticky_error() && !is_explained)
+  if (checker() && error != cudaSuccess && error != sticky_error() &&
+      error != cudaErrorInitializationError && !is_explained)
     checker()->operations().refuse_copy(when.function, cudaGetErrorName(error));
   return error;
 }
@@ -177,8 +179,26 @@ cudaError_t copy_peer(void* to, int to_device, const void* from, int from_device
 
 cudaError_t copy_volume(const cudaMemcpy3DParms* order, When when) {
   if (!order || order->srcArray || order->dstArray) return note(cudaErrorInvalidValue);
+  const auto [width, height, depth] = order->extent;
+  for (const auto& [volume, at] :
+       {std::pair(order->dstPtr, order->dstPos), {order->srcPtr, order->srcPos}}) {
+    if (depth > 1 && height > volume.ysize)
+      return call_copy(when, [] { require(false, cudaErrorInvalidPitchValue); });
+    if (width <= volume.pitch && at.x > volume.pitch - width)
+      return call_copy(when, [] { require(false); });
+  }
   return copy_boxes(within(order->dstPtr, order->dstPos), within(order->srcPtr, order->srcPos),
                     order->extent, order->kind, when);
+}
+
+cudaError_t copy_volume(const cudaMemcpy3DPeerParms* order, When when) {
+  if (!order) return note(cudaErrorInvalidValue);
+  const auto& [from_array, from_at, from, from_device, to_array, to_at, to, to_device, extent] =
+      *order;
+  if (from_device != 0 || to_device != 0) return note(cudaErrorInvalidDevice);
+  const cudaMemcpy3DParms local{from_array, from_at, from,   to_array,
+                                to_at,      to,      extent, cudaMemcpyDeviceToDevice};
+  return copy_volume(&local, when);
 }
 
 cudaError_t copy_to_symbol(const void* symbol, const void* from, size_t bytes, size_t offset,
@@ -255,6 +275,7 @@ FERRY_NOW_OR_IN_STREAM(cudaMemcpy2D,
                        void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width,
                        size_t height, cudaMemcpyKind kind)
 FERRY_NOW_OR_IN_STREAM(cudaMemcpy3D, copy_volume(copy, when), const cudaMemcpy3DParms* copy)
+FERRY_NOW_OR_IN_STREAM(cudaMemcpy3DPeer, copy_volume(copy, when), const cudaMemcpy3DPeerParms* copy)
 FERRY_NOW_OR_IN_STREAM(cudaMemcpyToSymbol, copy_to_symbol(symbol, from, bytes, offset, kind, when),
                        const void* symbol, const void* from, size_t bytes, size_t offset,
                        cudaMemcpyKind kind)
@@ -269,14 +290,9 @@ FERRY_NOW_OR_IN_STREAM(cudaMemset3D, fill(within(to), value, extent, when), cuda
                        int value, cudaExtent extent)
 
 cudaError_t cudaGetSymbolAddress(void** pointer, const void* symbol) {
-  return call([&] {
-    AllocationInfo allocation = allocations().variable_at(symbol, 1);
-    out(pointer) = const_cast<void*>(symbol);
-    if (allocation.kind == variable) allocation.kind = exposed_variable;
-    allocations().add(allocation);
-  });
+  return call([&] { out(pointer) = variable_at(symbol).address; });
 }
 
 cudaError_t cudaGetSymbolSize(size_t* bytes, const void* symbol) {
-  return call([&] { out(bytes) = allocations().variable_at(symbol, 1).bytes; });
+  return call([&] { out(bytes) = variable_at(symbol).bytes; });
 }

@@ -1,12 +1,16 @@
+#include <algorithm>
 #include <array>
 #include <atomic>
+#include <bit>
 #include <climits>
 #include <cstdio>
 #include <string_view>
+#include <tuple>
 
 #include "core/arithmetic.hpp"
 #include "executor/limits.hpp"
 #include "sdk/cuda/runtime/allocations.hpp"
+#include "sdk/cuda/runtime/modules.hpp"
 #include "sdk/cuda/runtime/status.hpp"
 #include "sdk/cuda/runtime/streams.hpp"
 
@@ -17,13 +21,18 @@ namespace executor = ferry::executor;
 
 namespace {
 
+constexpr const char* bus_id = "0000:00:00.0";
+
 // Settings that a program can read back, and that change nothing here.
 std::atomic<unsigned> device_flags = 0;
 std::atomic<cudaFuncCache> cache_preference = cudaFuncCachePreferNone;
-std::array<std::atomic<size_t>, 7> limits{kib, mib, 0, 2, 2048, 64, 0};
+constexpr std::array<size_t, 7> default_limits{kib, mib, 8 * mib, 0, 2048, 64, 0};
+std::array<std::atomic<size_t>, default_limits.size()> limits =
+    std::apply([](auto... each) { return decltype(limits){each...}; }, default_limits);
 
 std::atomic<size_t>& limit_of(cudaLimit limit) {
-  require(static_cast<size_t>(limit) < limits.size(), cudaErrorUnsupportedLimit);
+  require(static_cast<size_t>(limit) < limits.size() && limit != cudaLimitDevRuntimeSyncDepth,
+          cudaErrorUnsupportedLimit);
   return limit == cudaLimitMallocHeapSize ? allocations().kernel_heap_limit
                                           : limits[static_cast<size_t>(limit)];
 }
@@ -54,6 +63,9 @@ cudaDeviceProp properties_of(int device) {
   p.memPitch = INT_MAX;
   p.textureAlignment = p.surfaceAlignment = 512;
   p.texturePitchAlignment = 32;
+  p.maxTexture2D[0] = 131072;
+  p.maxTexture2D[1] = 65536;
+  std::ranges::fill(p.maxTexture3D, 16384);
   // Programs divide by these, so they are plausible. Only the first is true: clock64() counts so.
   p.clockRate = p.memoryClockRate = 1'000'000;
   p.memoryBusWidth = 128;
@@ -73,6 +85,10 @@ int attribute_of(const cudaDeviceProp& properties, cudaDeviceAttr wanted) {
     return properties.maxThreadsDim[wanted - cudaDevAttrMaxBlockDimX];
   if (wanted >= cudaDevAttrMaxGridDimX && wanted <= cudaDevAttrMaxGridDimZ)
     return properties.maxGridSize[wanted - cudaDevAttrMaxGridDimX];
+  if (wanted >= cudaDevAttrMaxTexture2DWidth && wanted <= cudaDevAttrMaxTexture2DHeight)
+    return properties.maxTexture2D[wanted - cudaDevAttrMaxTexture2DWidth];
+  if (wanted >= cudaDevAttrMaxTexture3DWidth && wanted <= cudaDevAttrMaxTexture3DDepth)
+    return properties.maxTexture3D[wanted - cudaDevAttrMaxTexture3DWidth];
 #define FERRY_READ(type, field, attribute, number) \
   case attribute: return static_cast<int>(properties.field);
   switch (wanted) {
@@ -113,12 +129,37 @@ cudaError_t cudaDeviceGetPCIBusId(char* text, int room, int device) {
   return query([&] {
     require_device(device);
     require(text && room > 0);
-    std::snprintf(text, static_cast<size_t>(room), "0000:00:00.0");
+    std::snprintf(text, static_cast<size_t>(room), "%s", bus_id);
+  });
+}
+
+cudaError_t cudaDeviceGetByPCIBusId(int* device, const char* text) {
+  return query([&] {
+    require(text);
+    require(std::string_view(text) == bus_id, cudaErrorInvalidDevice);
+    out(device) = 0;
+  });
+}
+
+cudaError_t cudaInitDevice(int device, unsigned new_flags, unsigned are_flags_valid) {
+  const cudaError_t error = cudaSetDevice(device);
+  return error != cudaSuccess || are_flags_valid == 0 ? error : cudaSetDeviceFlags(new_flags);
+}
+
+cudaError_t cudaSetValidDevices(int* devices, int count) {
+  return query([&] {
+    require(count == 0 || (count > 0 && devices));
+    std::for_each_n(devices, count, require_device);
   });
 }
 
 cudaError_t cudaSetDeviceFlags(unsigned flags) {
-  return call([&] { device_flags = flags; });
+  return call([&] {
+    constexpr unsigned known = cudaDeviceScheduleMask | cudaDeviceMapHost |
+                               cudaDeviceLmemResizeToMax | cudaDeviceSyncMemops;
+    require((flags & ~known) == 0 && std::popcount(flags & cudaDeviceScheduleMask) <= 1);
+    device_flags = flags;
+  });
 }
 
 cudaError_t cudaGetDeviceFlags(unsigned* flags) {
@@ -126,7 +167,13 @@ cudaError_t cudaGetDeviceFlags(unsigned* flags) {
 }
 
 cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
-  return call([&] { limit_of(limit) = value; });
+  return call([&] {
+    std::atomic<size_t>& setting = limit_of(limit);
+    require(limit != cudaLimitStackSize || value <= 512 * kib);
+    require(limit != cudaLimitMaxL2FetchGranularity || value <= 128);
+    require(limit != cudaLimitMallocHeapSize || !allocations().has_used_kernel_heap);
+    setting = value;
+  });
 }
 
 cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit) {
@@ -134,7 +181,10 @@ cudaError_t cudaDeviceGetLimit(size_t* value, cudaLimit limit) {
 }
 
 cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache preference) {
-  return call([&] { cache_preference = preference; });
+  return call([&] {
+    require(preference >= cudaFuncCachePreferNone && preference <= cudaFuncCachePreferEqual);
+    cache_preference = preference;
+  });
 }
 
 cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache* preference) {
@@ -165,12 +215,19 @@ cudaError_t cudaDeviceGetP2PAttribute(int*, cudaDeviceP2PAttr, int, int) {
 }
 
 cudaError_t cudaDeviceReset() {
-  try {
-    finish_device();
-  } catch (const Refusal&) {
-    // A reset succeeds after a fault, but the device does not come back.
-    if (sticky_error() != cudaSuccess) set_sticky_error(cudaErrorDevicesUnavailable);
-  }
-  allocations().reset();
-  return cudaSuccess;
+  return query([] {
+    try {
+      finish_device();
+    } catch (const Refusal&) {
+      // A reset succeeds after a fault, but the device does not come back.
+      if (sticky_error() != cudaSuccess) set_sticky_error(cudaErrorDevicesUnavailable);
+    }
+    allocations().reset();
+    destroy_streams();
+    destroy_events();
+    reload_modules();
+    std::ranges::copy(default_limits, limits.begin());
+    allocations().kernel_heap_limit = default_limits[cudaLimitMallocHeapSize];
+    cache_preference = cudaFuncCachePreferNone;
+  });
 }

@@ -16,11 +16,14 @@ struct CUevent_st {
 
 using Events = Handles<CUevent_st>;
 
+void ferry::cudart::destroy_events() { Events::destroy_all(); }
+
 cudaError_t cudaEventCreate(cudaEvent_t* event) { return cudaEventCreateWithFlags(event, 0); }
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
   return call([&] {
     require(event && flags < 8);
+    require((flags & cudaEventInterprocess) == 0 || (flags & cudaEventDisableTiming) != 0);
     *event = Events::create({(flags & cudaEventDisableTiming) == 0});
   });
 }
@@ -44,7 +47,9 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
 }
 
 cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned flags) {
-  return flags == 0 ? cudaEventRecord(event, stream) : note(cudaErrorInvalidValue);
+  if (flags == 0) return cudaEventRecord(event, stream);
+  // An external event is for a stream that is being captured into a graph.
+  return note(flags == cudaEventRecordExternal ? cudaErrorIllegalState : cudaErrorInvalidValue);
 }
 
 cudaError_t cudaEventQuery(cudaEvent_t event) {
@@ -73,7 +78,8 @@ cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEve
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags) {
   return call([&] {
-    require(flags <= 1);
+    require(flags <= cudaEventWaitExternal);
+    require(flags == 0, cudaErrorIllegalState);
     enqueue(stream, {}, {}, Events::copy_of(event).point);
   });
 }

@@ -26,11 +26,7 @@ std::array<struct sigaction, NSIG> earlier_actions;
 std::uintptr_t program_bias = 0;
 
 void fail_kernel_by(int signal, const void* address) {
-  if (signal == SIGFPE)
-    executor::fail_kernel(
-        Failure::arithmetic,
-        "it divided an integer by zero, which a GPU lets pass with a meaningless result");
-  if (signal == SIGILL)
+  if (signal == SIGILL || signal == SIGTRAP)
     executor::fail_kernel(Failure::trap, "it reached code that should be unreachable");
   std::array<char, 128> message{};
   if (!address) {
@@ -82,7 +78,7 @@ void catch_faults() {
   struct sigaction action {};
   action.sa_sigaction = on_signal;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;  // A kernel's handler never returns.
-  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT}) {
+  for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT}) {
     sigaction(signal, &action, &earlier_actions[static_cast<std::size_t>(signal)]);
   }
 }

@@ -2,6 +2,7 @@
 
 #include <mutex>
 #include <set>
+#include <utility>
 
 #include "sdk/cuda/runtime/status.hpp"
 
@@ -30,6 +31,11 @@ class Handles {
   static void destroy(Object* handle) {
     with(handle, [](Object& object) { all().live_.erase(&object); });
     delete handle;
+  }
+
+  static void destroy_all() {
+    const std::lock_guard lock(all().mutex_);
+    for (const Object* const object : std::exchange(all().live_, {})) delete object;
   }
 
  private:

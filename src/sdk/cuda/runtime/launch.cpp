@@ -2,8 +2,11 @@
 #include <chrono>
 #include <csignal>
 #include <cstdio>
+#include <cstring>
+#include <tuple>
 
 #include "core/arithmetic.hpp"
+#include "core/element.hpp"
 #include "core/fail.hpp"
 #include "core/unicode.hpp"
 #include "executor/limits.hpp"
@@ -11,6 +14,8 @@
 #include "sdk/cuda/runtime/checked_process.hpp"
 #include "sdk/cuda/runtime/faults.hpp"
 #include "sdk/cuda/runtime/journal_entry.hpp"
+#include "sdk/cuda/runtime/modules.hpp"
+#include "sdk/cuda/runtime/output.hpp"
 #include "sdk/cuda/runtime/status.hpp"
 #include "sdk/cuda/runtime/streams.hpp"
 
@@ -77,6 +82,8 @@ class Gpu final : public executor::Machine {
                           "it freed a pointer that no kernel holds from malloc or new");
   }
 
+  void print(std::string_view text) override { print_from_kernel(text); }
+
   void note_child(const executor::Launch& launch, bool is_valid) override {
     if (is_valid) return;
     note(cudaErrorInvalidConfiguration);
@@ -112,7 +119,6 @@ void run(const executor::Launch& launch, const JournalEntry& entry,
 }
 
 void require_valid(const ferry_sim::Kernel& kernel, const ferry_sim::Configuration& configuration) {
-  require(configuration.launcher, cudaErrorMissingConfiguration);
   require(executor::is_launchable(kernel, configuration));
   if (!configuration.is_cooperative) return;
   const unsigned resident = executor::resident_blocks(kernel, executor::volume(configuration.block),
@@ -122,86 +128,88 @@ void require_valid(const ferry_sim::Kernel& kernel, const ferry_sim::Configurati
       cudaErrorCooperativeLaunchTooLarge);
 }
 
-class HostLauncher final : public ferry_sim::Launcher {
- public:
-  void submit(const ferry_sim::Configuration& configuration,
-              const ferry_sim::Closure& closure) override {
-    const executor::Launch launch(configuration, closure);
-    const JournalEntry entry(launch);
-    result = call([&] {
-      require_valid(*closure.kernel, configuration);
-      enqueue(
-          static_cast<cudaStream_t>(configuration.stream), "the launch",
-          [=](const check::OperationPtr& operation) { run(launch, entry, operation); }, {},
-          [&](const check::OperationPtr& operation) {
-            checker()->operations().describe_launch(operation, launch);
-          });
-    });
-    if (result == cudaSuccess) return;
-    entry.finish(result);
-    if (checker() && result != sticky_error())
-      checker()->operations().refuse_launch(launch, cudaGetErrorName(result));
+executor::Launch with_host_pointers_disarmed(executor::Launch launch) {
+  for (const ferry_sim::Parameter& parameter : launch.kernel->parameters.items()) {
+    if (parameter.role != ferry_sim::Parameter::Role::pointer) continue;
+    std::byte* const argument = &launch.arguments[parameter.offset];
+    const void* const pointer = disarm_host_pointer(load<const void*>(argument));
+    std::memcpy(argument, &pointer, sizeof pointer);
   }
-
-  const void* screen(const void* pointer) override { return disarm_host_pointer(pointer); }
-
-  /// Of this thread's latest launch.
-  cudaError_t result = cudaSuccess;
-};
-
-thread_local HostLauncher host_launcher;
-
-template <class Kernel>
-Kernel& known(Kernel* kernel) {
-  require(kernel, cudaErrorInvalidDeviceFunction);
-  return *kernel;
+  return launch;
 }
+
+/// What has stood between <<< and >>>. They nest, since an argument's expression may launch too.
+/// This has no destructor, so that the program's own destructors can launch.
+thread_local std::array<std::tuple<dim3, dim3, size_t, cudaStream_t>, 16> configurations;
+thread_local std::size_t configuration_count = 0;
+/// A kernel's stub has been called with no configuration, and is about to launch.
+thread_local bool is_unconfigured = false;
+
+cudaError_t launch_kernel(const void* stub, const ferry_sim::Configuration& configuration,
+                          void** arguments) {
+  const bool is_configured = !std::exchange(is_unconfigured, false);
+  executor::Launch launch{nullptr, configuration, {}};
+  try {
+    launch.kernel = &kernel_at(stub);
+    require(arguments || launch.kernel->parameters.count == 0);
+  } catch (const Refusal& refusal) {
+    return note(refusal.code);
+  }
+  launch.arguments = executor::pack_arguments(*launch.kernel, arguments);
+  const JournalEntry entry(launch);
+  const cudaError_t result = call([&] {
+    require(is_configured, cudaErrorMissingConfiguration);
+    require_valid(*launch.kernel, configuration);
+    enqueue(
+        static_cast<cudaStream_t>(configuration.stream), "the launch",
+        [entry, disarmed = with_host_pointers_disarmed(launch)](
+            const check::OperationPtr& operation) { run(disarmed, entry, operation); },
+        {},
+        [&](const check::OperationPtr& operation) {
+          checker()->operations().describe_launch(operation, launch);
+        });
+  });
+  if (result == cudaSuccess) return result;
+  entry.finish(result);
+  if (checker() && result != sticky_error())
+    checker()->operations().refuse_launch(launch, cudaGetErrorName(result));
+  return result;
+}
+
+ferry_sim::Index index_of(dim3 size) { return {size.x, size.y, size.z}; }
 
 }  // namespace
 }  // namespace ferry::cudart
 
 using namespace ferry::cudart;
-using ferry_sim::Kernel;
-namespace executor = ferry::executor;
 
-ferry_sim::Launcher* ferry_host_launcher() { return &host_launcher; }
-
-cudaError_t ferry_launch(const Kernel* kernel, const void* function,
-                         const ferry_sim::Configuration& configuration, void** arguments) {
-  if (!kernel) return note(cudaErrorInvalidDeviceFunction);
-  host_launcher.result = cudaSuccess;
-  kernel->call(function, configuration, arguments);
-  return host_launcher.result;
+cudaError_t __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared_bytes,
+                                        cudaStream_t stream) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): CUDA's special handles are small numbers.
+  if (!stream && !is_legacy(stream)) stream = cudaStreamPerThread;
+  configurations[configuration_count++ % configurations.size()] = {grid, block, shared_bytes,
+                                                                   stream};
+  return cudaSuccess;
 }
 
-cudaError_t ferry_get_attributes(cudaFuncAttributes* attributes, const Kernel* kernel) {
-  return call([&] {
-    out(attributes) = {};
-    attributes->sharedSizeBytes = known(kernel).static_shared_bytes;
-    attributes->maxThreadsPerBlock = static_cast<int>(kernel->max_threads);
-    attributes->maxDynamicSharedSizeBytes =
-        static_cast<int>(executor::dynamic_shared_limit(*kernel));
-    attributes->numRegs = 32;  // The most that never limits occupancy.
-    attributes->ptxVersion = attributes->binaryVersion = 90;
-    attributes->preferredShmemCarveout = cudaSharedmemCarveoutDefault;
-  });
+extern "C" [[gnu::visibility("default")]] int ferry_pop_configuration(dim3* grid, dim3* block,
+                                                                      size_t* shared_bytes,
+                                                                      cudaStream_t* stream) {
+  is_unconfigured = configuration_count == 0;
+  if (!is_unconfigured) --configuration_count;
+  std::tie(*grid, *block, *shared_bytes, *stream) =
+      configurations[configuration_count % configurations.size()];
+  return 0;
 }
 
-cudaError_t ferry_set_attribute(Kernel* kernel, cudaFuncAttribute attribute, int value) {
-  return call([&] {
-    const size_t fixed = known(kernel).static_shared_bytes;
-    if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout)
-      return require(value >= -1 && value <= 100);
-    require(attribute == cudaFuncAttributeMaxDynamicSharedMemorySize && value >= 0 &&
-            fixed + static_cast<size_t>(value) <= executor::max_shared_bytes);
-    kernel->max_dynamic_shared_bytes = value;
-  });
+cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
+                             size_t shared_bytes, cudaStream_t stream) {
+  return launch_kernel(kernel, {index_of(grid), index_of(block), shared_bytes, stream, false},
+                       arguments);
 }
 
-cudaError_t ferry_occupancy(int* blocks, const Kernel* kernel, int threads, size_t shared_bytes) {
-  return call([&] {
-    require(threads > 0);
-    out(blocks) = static_cast<int>(
-        executor::resident_blocks(known(kernel), static_cast<unsigned>(threads), shared_bytes));
-  });
+cudaError_t cudaLaunchCooperativeKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
+                                        size_t shared_bytes, cudaStream_t stream) {
+  return launch_kernel(kernel, {index_of(grid), index_of(block), shared_bytes, stream, true},
+                       arguments);
 }

@@ -50,9 +50,9 @@ void require_processor(int device) {
 }
 
 cudaMemoryType type_of(const std::optional<AllocationInfo>& allocation) {
-  switch (allocation ? allocation->kind : variable) {
+  switch (allocation ? allocation->kind : from_kernel) {
     case device:
-    case exposed_variable: return cudaMemoryTypeDevice;
+    case variable: return cudaMemoryTypeDevice;
     case managed:
     case managed_variable: return cudaMemoryTypeManaged;
     case pinned:
@@ -116,8 +116,9 @@ cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
   return call([&] {
     require_stream(stream);
     if (!pointer) return;
+    require(type_of(allocations().find(pointer)) != cudaMemoryTypeManaged, cudaErrorNotSupported);
     const AllocationInfo allocation =
-        remove(pointer, {device, managed}, cudaErrorInvalidValue, "cudaFreeAsync");
+        remove(pointer, {device}, cudaErrorInvalidValue, "cudaFreeAsync");
     enqueue(stream, "cudaFreeAsync", [allocation](const ferry::check::OperationPtr& operation) {
       // To the work of other streams, a free is as bad as a write.
       if (operation)
@@ -179,8 +180,17 @@ cudaError_t cudaMemAdvise(const void* pointer, size_t bytes, cudaMemoryAdvise ad
   });
 }
 
-cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void* pointer, size_t bytes, unsigned) {
-  return cudaMemPrefetchAsync(pointer, bytes, 0, stream);
+cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void* pointer, size_t bytes,
+                                     unsigned flags) {
+  return call([&] {
+    require(flags == cudaMemAttachGlobal || flags == cudaMemAttachHost ||
+            (flags == cudaMemAttachSingle && (stream || !is_legacy(stream))));
+    require_stream(stream);
+    require_managed(pointer, bytes);
+    // It takes only a whole allocation.
+    const AllocationInfo allocation = allocations().find(pointer).value_or(AllocationInfo{});
+    require(allocation.start == pointer && (bytes == 0 || bytes == allocation.bytes));
+  });
 }
 
 cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t* pool, int device) {

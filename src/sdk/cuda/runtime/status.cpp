@@ -1,5 +1,7 @@
 #include "sdk/cuda/runtime/status.hpp"
 
+#include <pthread.h>
+
 #include <algorithm>
 #include <array>
 #include <atomic>
@@ -10,6 +12,7 @@ namespace {
 
 thread_local cudaError_t last_error = cudaSuccess;
 std::atomic<cudaError_t> sticky = cudaSuccess;
+bool is_forked_too_late = false;
 
 struct Description {
   cudaError_t code;
@@ -27,6 +30,14 @@ Description describe(cudaError_t code) {
 }
 
 }  // namespace
+
+thread_local bool is_in_callback = false;
+
+void start_cuda() {
+  [[maybe_unused]] static const int once =
+      pthread_atfork(nullptr, nullptr, [] { is_forked_too_late = true; });
+  require(!is_forked_too_late, cudaErrorInitializationError);
+}
 
 cudaError_t note(cudaError_t code) {
   if (code != cudaSuccess && code != cudaErrorNotReady) last_error = code;

@@ -4,7 +4,7 @@
 
 #include <new>
 
-// How the functions of the stand-in CUDA runtime fail. The behaviour follows CUDA 13.0 on an H100,
+// How the functions of the CUDA runtime fail. The behaviour follows CUDA 13.0 on an H100,
 // as the programs in tests/programs record it.
 namespace ferry::cudart {
 
@@ -32,10 +32,17 @@ cudaError_t note(cudaError_t code);
 cudaError_t sticky_error();
 void set_sticky_error(cudaError_t code);
 
+/// Set while the calling thread runs a stream's callback, in which the device may not be used.
+extern thread_local bool is_in_callback;
+
+/// Starts CUDA in this process. Refuses in a child that was forked after its parent had done so.
+void start_cuda();
+
 /// The body of a function that works on a lost device too.
 template <class Body>
 cudaError_t query(Body body) {
   try {
+    start_cuda();
     body();
     return cudaSuccess;
   } catch (const Refusal& refusal) {
@@ -49,6 +56,7 @@ cudaError_t query(Body body) {
 template <class Body>
 cudaError_t call(Body body) {
   return query([&] {
+    require(!is_in_callback, cudaErrorNotPermitted);
     require(sticky_error() == cudaSuccess, sticky_error());
     body();
   });

@@ -8,6 +8,7 @@
 
 #include "sdk/cuda/runtime/checked_process.hpp"
 #include "sdk/cuda/runtime/handles.hpp"
+#include "sdk/cuda/runtime/output.hpp"
 
 struct CUstream_st {
   static inline std::atomic<ferry::check::StreamId> next_id = ferry::check::legacy_stream + 1;
@@ -26,8 +27,12 @@ constexpr int greatest_priority = -5;
 
 struct Device {
   Device() {
-    // What a kernel prints appears even if the program never waits for it.
-    std::atexit([] { query(finish_device); });
+    // Work that nothing has waited for still runs, so that its faults are told.
+    std::atexit([] {
+      withhold_output();
+      query(finish_device);
+      explain_withheld_output();
+    });
   }
 
   const CUstream_st legacy{.id = check::legacy_stream};
@@ -44,10 +49,10 @@ Device& the_device() {
 
 // NOLINTBEGIN(performance-no-int-to-ptr): CUDA's special handles are small numbers.
 CUstream_st resolve(cudaStream_t stream) {
-  if (!stream || stream == cudaStreamLegacy || executor::in_kernel()) return the_device().legacy;
-  if (stream != cudaStreamPerThread) return Streams::copy_of(stream);
-  thread_local CUstream_st* const own = Streams::create({});
-  return *own;
+  if (is_legacy(stream) || executor::in_kernel()) return the_device().legacy;
+  if (stream && stream != cudaStreamPerThread) return Streams::copy_of(stream);
+  thread_local const CUstream_st own;
+  return own;
 }
 // NOLINTEND(performance-no-int-to-ptr)
 
@@ -97,15 +102,26 @@ void enqueue_callback(cudaStream_t stream, const std::function<void()>& callback
   enqueue(stream, "the callback", [callback](const check::OperationPtr& operation) {
     // A callback may tell any thread of the host that the stream has come this far.
     if (operation) checker()->operations().host_waits_for(operation.get());
+    flush_output();
     ++the_device().running_callbacks;
+    is_in_callback = true;
     callback();
+    is_in_callback = false;
     --the_device().running_callbacks;
   });
 }
 
 }  // namespace
 
+thread_local bool null_stream_is_per_thread = false;
+
+bool is_legacy(cudaStream_t stream) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  return stream ? stream == cudaStreamLegacy : !null_stream_is_per_thread;
+}
+
 void require_stream(cudaStream_t stream) { resolve(stream); }
+void destroy_streams() { Streams::destroy_all(); }
 
 Point enqueue(cudaStream_t handle, std::string_view function, Work work, const Point& after,
               const Work& on_submit) {
@@ -152,6 +168,7 @@ void finish(const Point& point) {
   // A callback that waited for its own stream would wait for ever.
   require(!point.mark.stream || !sdk::Stream::is_working(), cudaErrorNotPermitted);
   point.mark.reach();
+  flush_output();
   if (point.operation) checker()->operations().host_waits_for(point.operation.get());
   require(sticky_error() == cudaSuccess, sticky_error());
 }
@@ -200,6 +217,17 @@ cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned* flags) {
 
 cudaError_t cudaStreamGetPriority(cudaStream_t stream, int* priority) {
   return call([&] { out(priority) = resolve(stream).priority; });
+}
+
+cudaError_t cudaStreamGetId(cudaStream_t stream, unsigned long long* id) {
+  return call([&] { out(id) = resolve(stream).id; });
+}
+
+cudaError_t cudaStreamGetDevice(cudaStream_t stream, int* device) {
+  return call([&] {
+    require_stream(stream);
+    out(device) = 0;
+  });
 }
 
 cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaStreamAttrID,

@@ -18,6 +18,10 @@ struct Point {
 /// Gets the command's operation, which is null with no checker and within a kernel.
 using Work = std::function<void(const check::OperationPtr&)>;
 
+/// Set while the caller is in a function of per_thread.cpp.
+extern thread_local bool null_stream_is_per_thread;
+
+bool is_legacy(cudaStream_t stream);
 void require_stream(cudaStream_t stream);
 /// Whether new work in the stream would have nothing to wait for.
 bool is_idle(cudaStream_t handle);
@@ -30,5 +34,9 @@ Point enqueue(cudaStream_t handle, std::string_view function, Work work, const P
 /// These wait, and refuse if a kernel has faulted.
 void finish(const Point& point);
 void finish_device();
+
+// For a reset of the device.
+void destroy_streams();
+void destroy_events();
 
 }  // namespace ferry::cudart

@@ -18,7 +18,7 @@ class CudaDriver : public test::OnFakeCuda {
   static void launch(const Device& device, const std::string& symbol,
                      const backend::Geometry& geometry, const std::vector<Binding>& arguments) {
     detail::DeviceState& state = *detail::state_of(device);
-    const auto module = state.backend().load({});
+    const auto module = state.backend().load({}, {});
     state.default_queue().launch(*module->find(symbol), geometry, arguments);
   }
 
@@ -45,7 +45,7 @@ TEST_F(CudaDriver, LaunchesWithItsGridItsArgumentsAndAllTheSharedMemory) {
   launch(device, "echo", {{2, 3, 4}, {5, 6, 7}, 98 << 10}, {pointer, value(42)});
   EXPECT_THAT(out.download(), ElementsAre(0, 2, 3, 4, 5, 6, 7, 98 << 10, 42));
 
-  const auto module = detail::state_of(device)->backend().load({});
+  const auto module = detail::state_of(device)->backend().load({}, {});
   EXPECT_EQ(module->find("absent"), nullptr);
   EXPECT_EQ(module->find("echo")->limits().max_block_threads, 512U);
   EXPECT_EQ(module->find("echo")->limits().static_shared_bytes, 1024U);

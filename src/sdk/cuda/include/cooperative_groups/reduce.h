@@ -4,19 +4,20 @@
 
 namespace cooperative_groups {
 
-/// In the order of a butterfly of shuffles, so that floats round as they do on a GPU.
+/// Combines in a GPU's order, so that floats round as they do there: within each warp by halves,
+/// and then likewise the warps' results.
 template <class Value, class Operation>
-Value reduce(const coalesced_group& group, Value value, Operation operation) {
-  group.ferry_together(value, [&](auto at) {
-    if (group.thread_rank() != 0) return;
-    for (unsigned count = group.size(); count > 1;) {
-      const unsigned kept = (count + 1) / 2;
-      for (unsigned i = kept; i < count; ++i) at(i - kept) = operation(at(i - kept), at(i));
-      count = kept;
+__device__ Value reduce(const coalesced_group& group, Value value, Operation operation) {
+  const auto fold = [&](unsigned widest, unsigned narrowest) {
+    for (unsigned step = widest; step >= narrowest; step /= 2) {
+      if (step >= group.size()) continue;
+      const Value other = group.shfl_down(value, step);
+      if (group.thread_rank() + step < group.size()) value = operation(value, other);
     }
-    for (unsigned i = 1; i < group.size(); ++i) at(i) = at(0);
-  });
-  return value;
+  };
+  fold(warpSize / 2, 1);
+  fold(group.size() / 2, warpSize);
+  return group.shfl(value, 0);
 }
 
 }  // namespace cooperative_groups

@@ -1,21 +1,40 @@
 // The language of kernels: all that device code has without an #include.
 #pragma once
 
+#include <ferry_sim/keywords.h>
+
+#include <cstddef>
+
+// As under nvcc, the C library's own declarations serve both sides. The compiler supplies those of
+// its functions that a GPU has, and refuses a kernel that calls any other.
+#pragma clang force_cuda_host_device begin
 #include <assert.h>
 #include <ctype.h>
 #include <limits.h>
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#pragma clang force_cuda_host_device end
 
+// <math.h> would bring in these, which are the host's alone.
+#include <limits>
 #include <new>
-//
+#include <type_traits>
+#include <utility>
+#if __has_include(<bits/stl_algobase.h>)
+#include <bits/stl_algobase.h>
+#endif
+
+#pragma clang force_cuda_host_device begin
+#include <math.h>
+#pragma clang force_cuda_host_device end
+
 #include <ferry_sim/atomics.h>
 #include <ferry_sim/integers.h>
-#include <ferry_sim/keywords.h>
 #include <ferry_sim/launch.h>
+#include <ferry_sim/memory.h>
+#include <ferry_sim/packed.h>
 #include <ferry_sim/reals.h>
 #include <ferry_sim/rounding.h>
 #include <ferry_sim/threads.h>

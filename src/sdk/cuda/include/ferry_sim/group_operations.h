@@ -4,10 +4,10 @@
 
 namespace cooperative_groups {
 
-#define FERRY_SIM_GROUP_OPERATION(name, expression)                 \
-  template <class Value>                                            \
-  struct name {                                                     \
-    Value operator()(Value a, Value b) const { return expression; } \
+#define FERRY_SIM_GROUP_OPERATION(name, expression)                            \
+  template <class Value>                                                       \
+  struct name {                                                                \
+    __device__ Value operator()(Value a, Value b) const { return expression; } \
   };
 FERRY_SIM_GROUP_OPERATION(plus, a + b)
 FERRY_SIM_GROUP_OPERATION(less, b < a ? b : a)

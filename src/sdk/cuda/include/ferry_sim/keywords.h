@@ -1,15 +1,14 @@
 #pragma once
 
 #ifdef __CUDACC__
-// These pass through the preprocessor, for Ferry's rewrite to act on. So does __noinline__, which
-// the standard library uses as an attribute's name.
-#define __global__ __global__
-#define __device__ __device__
-#define __host__ __host__
-#define __shared__ __shared__
-#define __constant__ __constant__
-#define __managed__ __managed__
-#define __launch_bounds__(...) __launch_bounds__(__VA_ARGS__)
+#define __global__ __attribute__((__global__))
+#define __device__ __attribute__((__device__))
+#define __host__ __attribute__((__host__))
+#define __shared__ __attribute__((__shared__))
+#define __constant__ __attribute__((__constant__))
+#define __managed__ __attribute__((__annotate__("ferry_managed"))) __device__
+#define __launch_bounds__(...) __attribute__((__launch_bounds__(__VA_ARGS__)))
+#define __forceinline__ __inline__ __attribute__((__always_inline__))
 #else
 #define __global__
 #define __device__
@@ -18,12 +17,15 @@
 #define __constant__
 #define __managed__
 #define __launch_bounds__(...)
+#define __forceinline__ __inline__
 #endif
 
-#define __forceinline__ __inline__
 #define __grid_constant__
+#define __inline_hint__
 #define __maxnreg__(count)
-#define __align__(bytes) __attribute__((aligned(bytes)))
+#define __align__(bytes) __attribute__((__aligned__(bytes)))
 #define __builtin_align__(bytes) __align__(bytes)
 #define CUDARTAPI
 #define CUDART_CB
+
+#define FERRY_SIM_BOTH __host__ __device__

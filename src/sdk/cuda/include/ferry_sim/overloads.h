@@ -2,7 +2,8 @@
 #pragma once
 
 #include <ferry_sim/api.h>
-#include <ferry_sim/launch.h>
+
+#include <utility>
 
 #define FERRY_SIM_TYPED(name, parameters, ...) \
   template <class T>                           \
@@ -11,7 +12,10 @@
   }
 #define FERRY_SIM_SYMBOL (const void*)__builtin_addressof(symbol)
 
-FERRY_SIM_TYPED(cudaMalloc, (T * *pointer, size_t bytes), (void**)pointer, bytes)
+template <class T>
+FERRY_SIM_BOTH cudaError_t cudaMalloc(T** pointer, size_t bytes) {
+  return ::cudaMalloc((void**)pointer, bytes);
+}
 FERRY_SIM_TYPED(cudaMallocPitch, (T * *pointer, size_t* pitch, size_t width, size_t height),
                 (void**)pointer, pitch, width, height)
 FERRY_SIM_TYPED(cudaMallocManaged,
@@ -64,37 +68,15 @@ inline cudaError_t cudaMemAdvise(const void* pointer, size_t bytes, cudaMemoryAd
                        where.type == cudaMemLocationTypeDevice ? where.id : cudaCpuDeviceId);
 }
 
-namespace ferry_sim {
+#define FERRY_SIM_KERNEL reinterpret_cast<const void*>(kernel)
+#define FERRY_SIM_TYPED_LAUNCH(name)                                                             \
+  FERRY_SIM_TYPED(name,                                                                          \
+                  (T * kernel, dim3 grid, dim3 block, void** arguments, size_t shared_bytes = 0, \
+                   FERRY_SIM_IN_STREAM),                                                         \
+                  FERRY_SIM_KERNEL, grid, block, arguments, shared_bytes, stream)
+FERRY_SIM_TYPED_LAUNCH(cudaLaunchKernel)
+FERRY_SIM_TYPED_LAUNCH(cudaLaunchCooperativeKernel)
 
-/// A kernel as an argument, with its type or without.
-struct Function {
-  Function(const void* erased) : address(erased), kernel(describe(erased)) {}
-  template <class... Parameters>
-  Function(void (*stub)(Parameters...)) : Function(reinterpret_cast<const void*>(stub)) {}
-
-  cudaError_t launch(dim3 grid, dim3 block, void** arguments, size_t shared_bytes,
-                     cudaStream_t stream, bool is_cooperative) const {
-    return ferry_launch(kernel, address,
-                        configuration_of(grid, block, shared_bytes, stream, is_cooperative),
-                        arguments);
-  }
-
-  const void* address;
-  Kernel* kernel;
-};
-
-}  // namespace ferry_sim
-
-template <class T>
-cudaError_t cudaLaunchKernel(T* kernel, dim3 grid, dim3 block, void** arguments,
-                             size_t shared_bytes = 0, FERRY_SIM_IN_STREAM) {
-  return ferry_sim::Function(kernel).launch(grid, block, arguments, shared_bytes, stream, false);
-}
-template <class T>
-cudaError_t cudaLaunchCooperativeKernel(T* kernel, dim3 grid, dim3 block, void** arguments,
-                                        size_t shared_bytes = 0, FERRY_SIM_IN_STREAM) {
-  return ferry_sim::Function(kernel).launch(grid, block, arguments, shared_bytes, stream, true);
-}
 struct cudaLaunchConfig_t {
   dim3 gridDim, blockDim;
   size_t dynamicSmemBytes;
@@ -113,28 +95,19 @@ cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* launch, void (*kernel)(
   }(std::forward<Arguments>(arguments)...);
 }
 
-template <class T>
-cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, T* kernel) {
-  return ferry_get_attributes(attributes, ferry_sim::Function(kernel).kernel);
-}
-template <class T>
-cudaError_t cudaFuncSetAttribute(T* kernel, cudaFuncAttribute attribute, int value) {
-  return ferry_set_attribute(ferry_sim::Function(kernel).kernel, attribute, value);
-}
-template <class T>
-cudaError_t cudaFuncSetCacheConfig(T* kernel, cudaFuncCache) {
-  return cudaFuncSetAttribute(kernel, cudaFuncAttributePreferredSharedMemoryCarveout, -1);
-}
-template <class T>
-cudaError_t cudaFuncSetSharedMemConfig(T* kernel, cudaSharedMemConfig) {
-  return cudaFuncSetCacheConfig(kernel, cudaFuncCachePreferNone);
-}
+FERRY_SIM_TYPED(cudaFuncGetAttributes, (cudaFuncAttributes * attributes, T* kernel), attributes,
+                FERRY_SIM_KERNEL)
+FERRY_SIM_TYPED(cudaFuncSetAttribute, (T * kernel, cudaFuncAttribute attribute, int value),
+                FERRY_SIM_KERNEL, attribute, value)
+FERRY_SIM_TYPED(cudaFuncSetCacheConfig, (T * kernel, cudaFuncCache preference), FERRY_SIM_KERNEL,
+                preference)
+FERRY_SIM_TYPED(cudaFuncSetSharedMemConfig, (T * kernel, cudaSharedMemConfig banks),
+                FERRY_SIM_KERNEL, banks)
+FERRY_SIM_TYPED(cudaFuncGetName, (const char** name, T* kernel), name, FERRY_SIM_KERNEL)
+FERRY_SIM_TYPED(cudaOccupancyMaxActiveBlocksPerMultiprocessor,
+                (int* blocks, T* kernel, int threads, size_t shared_bytes), blocks,
+                FERRY_SIM_KERNEL, threads, shared_bytes)
 
-template <class T>
-cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, T* kernel, int threads,
-                                                          size_t shared_bytes) {
-  return ferry_occupancy(blocks, ferry_sim::Function(kernel).kernel, threads, shared_bytes);
-}
 template <class T>
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, T* kernel,
                                                                    int threads, size_t shared_bytes,
@@ -147,11 +120,12 @@ template <class SharedBytes, class T>
 cudaError_t cudaOccupancyMaxPotentialBlockSizeVariableSMem(int* grid, int* block, T* kernel,
                                                            SharedBytes shared_bytes,
                                                            int limit = 0) {
-  constexpr int warp = ferry_sim::warp_lanes;
+  constexpr int warp = 32;
+  constexpr int largest_block = 1024;
   int multiprocessors = 0;
   cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, 0);
   *grid = *block = 0;
-  for (int threads = ferry_sim::first_bound(limit); threads > 0;
+  for (int threads = limit > 0 && limit < largest_block ? limit : largest_block; threads > 0;
        threads = (threads - 1) / warp * warp) {
     int blocks = 0;
     const cudaError_t error = cudaOccupancyMaxActiveBlocksPerMultiprocessor(

@@ -1,172 +1,137 @@
-// Barriers, and what the lanes of a warp do together.
+// Which thread this is, barriers, and what the lanes of a warp do together.
 #pragma once
 
-#include <ferry_sim/launch.h>
-#include <time.h>
+#include <ferry_sim/intrinsics.h>
+#include <ferry_sim/vectors.h>
+
+extern const __device__ uint3 threadIdx, blockIdx;
+extern const __device__ dim3 blockDim, gridDim;
+constexpr int warpSize = 32;
 
 namespace ferry_sim {
 
-FERRY_SIM_UNSEEN inline unsigned thread_rank() {
+__device__ inline unsigned thread_rank() {
   return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
 }
-inline unsigned lane() { return thread_rank() % warp_lanes; }
+__device__ inline unsigned lane() { return thread_rank() % warpSize; }
 
-FERRY_SIM_UNSEEN inline void barrier(unsigned warps = 0) { Barrier{*current}(warps); }
-
-FERRY_SIM_UNSEEN inline unsigned count_votes(bool vote, unsigned warps = 0) {
-  Block& block = *current;
-  FERRY_SIM_NOTE_WAIT(block);
-  block.take(block.barrier(vote, warps));
-  return block.votes_at_barrier();
+/// Passes a value of any size through `move`, 8 bytes at a time.
+template <class T, class Move>
+__device__ T in_words(T value, Move move) {
+  unsigned long long words[(sizeof value + 7) / 8] = {};
+  __builtin_memcpy(words, static_cast<const void*>(&value), sizeof value);
+  words[0] = move(words[0]);
+  for (unsigned i = 1; i < sizeof words / 8; ++i) words[i] = move(words[i]);
+  __builtin_memcpy(static_cast<void*>(&value), words, sizeof value);
+  return value;
 }
 
 template <class T>
-FERRY_SIM_UNSEEN inline Exchange exchange(unsigned lanes, T value) {
-  static_assert(sizeof(T) <= 8, "a warp exchanges values of up to 8 bytes");
-  unsigned long long bits = 0;
-  __builtin_memcpy(&bits, &value, sizeof value);
-  Block& block = *current;
-  FERRY_SIM_NOTE_WAIT(block);
-  block.take(block.exchange(lanes, bits));
-  return block.exchanged();
+__device__ T value_of_lane(unsigned lanes, T mine, unsigned source) {
+  return in_words(
+      mine, [=](unsigned long long word) { return ferry_shuffle(lanes, word, source % warpSize); });
 }
 
-/// Folds the values that the lanes bring: fold(so far, lane, that lane's value).
-template <class Result, class T, class Fold>
-FERRY_SIM_UNSEEN Result fold_lanes(unsigned lanes, T mine, Result result, Fold fold) {
-  const Exchange exchange = ferry_sim::exchange(lanes, mine);
-  for (unsigned rest = exchange.lanes; rest != 0; rest &= rest - 1) {
-    const int other = __builtin_ctz(rest);
-    result = fold(result, other, Bitwise<T>(&exchange.values[other]).value);
-  }
-  return result;
-}
-
-/// A lane that takes no part gives zero.
-template <class T>
-FERRY_SIM_UNSEEN inline T value_of_lane(unsigned lanes, T mine, unsigned source) {
-  const Exchange exchange = ferry_sim::exchange(lanes, mine);
-  const unsigned long long bits = exchange.lanes >> source & 1 ? exchange.values[source] : 0;
-  return Bitwise<T>(&bits).value;
-}
-
-inline unsigned segment_start(int width) { return lane() & -width; }
+__device__ inline unsigned segment_start(int width) { return lane() & -width; }
 
 /// `source`, unless it lies past the caller's segment of the warp.
-inline unsigned within_segment(unsigned source, int width) {
+__device__ inline unsigned within_segment(unsigned source, int width) {
   return source < segment_start(width) + width ? source : lane();
 }
 
 }  // namespace ferry_sim
 
-inline void __syncthreads() { ferry_sim::barrier(); }
-inline int __syncthreads_count(int vote) { return ferry_sim::count_votes(vote != 0); }
-inline int __syncthreads_or(int vote) { return ferry_sim::count_votes(vote != 0) != 0; }
-inline int __syncthreads_and(int vote) { return ferry_sim::count_votes(vote == 0) == 0; }
+// __syncthreads is built into clang.
+__device__ inline int __syncthreads_count(int vote) { return ferry_count_votes(vote != 0, 0); }
+__device__ inline int __syncthreads_or(int vote) { return ferry_count_votes(vote != 0, 0) != 0; }
+__device__ inline int __syncthreads_and(int vote) { return ferry_count_votes(vote == 0, 0) == 0; }
 
-FERRY_SIM_UNSEEN inline void __syncwarp(unsigned lanes = ~0U) { ferry_sim::exchange(lanes, 0); }
-FERRY_SIM_UNSEEN inline unsigned __activemask(int line = __builtin_LINE()) {
-  ferry_sim::Block& block = *ferry_sim::current;
-  block.take(block.converge(line));
-  return block.exchanged().lanes;
-}
+__device__ inline void __syncwarp(unsigned lanes = ~0U) { ferry_sync_lanes(lanes); }
+__device__ inline unsigned __activemask() { return ferry_converge(); }
 
 template <class T>
-inline T __shfl_sync(unsigned lanes, T value, int source, int width = warpSize) {
+__device__ T __shfl_sync(unsigned lanes, T value, int source, int width = warpSize) {
   return ferry_sim::value_of_lane(lanes, value,
                                   ferry_sim::segment_start(width) + (source & (width - 1)));
 }
 template <class T>
-inline T __shfl_up_sync(unsigned lanes, T value, unsigned delta, int width = warpSize) {
+__device__ T __shfl_up_sync(unsigned lanes, T value, unsigned delta, int width = warpSize) {
   const unsigned lane = ferry_sim::lane();
   delta %= warpSize;
   return ferry_sim::value_of_lane(
       lanes, value, lane >= ferry_sim::segment_start(width) + delta ? lane - delta : lane);
 }
 template <class T>
-inline T __shfl_down_sync(unsigned lanes, T value, unsigned delta, int width = warpSize) {
+__device__ T __shfl_down_sync(unsigned lanes, T value, unsigned delta, int width = warpSize) {
   return ferry_sim::value_of_lane(
       lanes, value, ferry_sim::within_segment(ferry_sim::lane() + delta % warpSize, width));
 }
 template <class T>
-inline T __shfl_xor_sync(unsigned lanes, T value, int bits, int width = warpSize) {
+__device__ T __shfl_xor_sync(unsigned lanes, T value, int bits, int width = warpSize) {
   return ferry_sim::value_of_lane(
       lanes, value, ferry_sim::within_segment(ferry_sim::lane() ^ (bits & (warpSize - 1)), width));
 }
 
-inline unsigned __ballot_sync(unsigned lanes, int vote) {
-  return ferry_sim::fold_lanes(lanes, vote != 0, 0U, [](unsigned votes, int lane, bool theirs) {
-    return votes | unsigned{theirs} << lane;
-  });
+__device__ inline unsigned __ballot_sync(unsigned lanes, int vote) {
+  return ferry_ballot(lanes, vote);
 }
-inline int __any_sync(unsigned lanes, int vote) { return __ballot_sync(lanes, vote) != 0; }
-inline int __all_sync(unsigned lanes, int vote) { return __ballot_sync(lanes, !vote) == 0; }
+__device__ inline int __any_sync(unsigned lanes, int vote) {
+  return __ballot_sync(lanes, vote) != 0;
+}
+__device__ inline int __all_sync(unsigned lanes, int vote) {
+  return __ballot_sync(lanes, !vote) == 0;
+}
 
 template <class T>
-unsigned __match_any_sync(unsigned lanes, T value) {
-  return ferry_sim::fold_lanes(lanes, value, 0U, [value](unsigned same, int lane, T theirs) {
-    return same | unsigned{__builtin_memcmp(&value, &theirs, sizeof value) == 0} << lane;
-  });
+__device__ unsigned __match_any_sync(unsigned lanes, T value) {
+  unsigned same = ~0U;
+  ferry_sim::in_words(value,
+                      [&](unsigned long long word) { return same &= ferry_match(lanes, word); });
+  return same;
 }
 template <class T>
-unsigned __match_all_sync(unsigned lanes, T value, int* all_match) {
+__device__ unsigned __match_all_sync(unsigned lanes, T value, int* all_match) {
   const unsigned same = __match_any_sync(lanes, value);
-  *all_match = same == __ballot_sync(lanes, 1);
-  return *all_match ? lanes : 0;
+  const bool is_all = same == __ballot_sync(lanes, 1);
+  *all_match = is_all;
+  return is_all ? lanes : 0;
 }
-inline int __uni_sync(unsigned lanes, int vote) {
+__device__ inline int __uni_sync(unsigned lanes, int vote) {
   int is_uniform = 0;
   __match_all_sync(lanes, vote != 0, &is_uniform);
   return is_uniform;
 }
 
-#define FERRY_SIM_REDUCE(name, T, start, expression)                           \
-  inline T __reduce_##name##_sync(unsigned lanes, T value) {                   \
-    return ferry_sim::fold_lanes(lanes, value, T(start),                       \
-                                 [](T a, int, T b) { return T(expression); }); \
+#define FERRY_SIM_REDUCE(name, T, reduction)                            \
+  __device__ inline T __reduce_##name##_sync(unsigned lanes, T value) { \
+    return ferry_reduce(lanes, value, ferry_sim::Reduction::reduction); \
   }
-FERRY_SIM_REDUCE(add, int, 0, unsigned(a) + b)
-FERRY_SIM_REDUCE(add, unsigned, 0, a + b)
-FERRY_SIM_REDUCE(min, int, value, b < a ? b : a)
-FERRY_SIM_REDUCE(min, unsigned, value, b < a ? b : a)
-FERRY_SIM_REDUCE(max, int, value, a < b ? b : a)
-FERRY_SIM_REDUCE(max, unsigned, value, a < b ? b : a)
-FERRY_SIM_REDUCE(and, unsigned, value, (a & b))
-FERRY_SIM_REDUCE(or, unsigned, 0, a | b)
-FERRY_SIM_REDUCE(xor, unsigned, 0, a ^ b)
+FERRY_SIM_REDUCE(add, int, add)
+FERRY_SIM_REDUCE(add, unsigned, add)
+FERRY_SIM_REDUCE(min, int, min)
+FERRY_SIM_REDUCE(min, unsigned, unsigned_min)
+FERRY_SIM_REDUCE(max, int, max)
+FERRY_SIM_REDUCE(max, unsigned, unsigned_max)
+FERRY_SIM_REDUCE(and, unsigned, bit_and)
+FERRY_SIM_REDUCE(or, unsigned, bit_or)
+FERRY_SIM_REDUCE(xor, unsigned, bit_xor)
 
 // The forms from before CUDA 9 take whichever lanes are active.
-#define FERRY_SIM_OLD_SHUFFLE(name)                                               \
-  template <class T>                                                              \
-  T name(T value, int which, int width = warpSize, int line = __builtin_LINE()) { \
-    return name##_sync(__activemask(line), value, which, width);                  \
+#define FERRY_SIM_OLD_SHUFFLE(name)                             \
+  template <class T>                                            \
+  __device__ T name(T value, int which, int width = warpSize) { \
+    return name##_sync(__activemask(), value, which, width);    \
   }
 FERRY_SIM_OLD_SHUFFLE(__shfl)
 FERRY_SIM_OLD_SHUFFLE(__shfl_up)
 FERRY_SIM_OLD_SHUFFLE(__shfl_down)
 FERRY_SIM_OLD_SHUFFLE(__shfl_xor)
-inline unsigned __ballot(int vote, int line = __builtin_LINE()) {
-  return __ballot_sync(__activemask(line), vote);
-}
-inline int __any(int vote, int line = __builtin_LINE()) {
-  return __any_sync(__activemask(line), vote);
-}
-inline int __all(int vote, int line = __builtin_LINE()) {
-  return __all_sync(__activemask(line), vote);
-}
+__device__ inline unsigned __ballot(int vote) { return __ballot_sync(__activemask(), vote); }
+__device__ inline int __any(int vote) { return __any_sync(__activemask(), vote); }
+__device__ inline int __all(int vote) { return __all_sync(__activemask(), vote); }
 
-FERRY_SIM_UNSEEN inline void __nanosleep(unsigned) { ferry_sim::current->poll(); }
-FERRY_SIM_UNSEEN inline void __trap() {
-  ferry_sim::current->fail(ferry_sim::Failure::trap, "it called __trap()");
-}
-#ifndef __clang__
-inline void __builtin_assume(bool) {}
-#endif
-inline void __brkpt() { __trap(); }
-
-/// The device's clock runs at 1 GHz.
-inline long long clock64() {
-  timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return now.tv_sec * 1000000000LL + now.tv_nsec;
-}
+__device__ inline void __nanosleep(unsigned) { ferry_spin(); }
+__device__ inline void __trap() { ferry_trap(); }
+__device__ inline void __brkpt() { ferry_trap(); }
+__device__ inline void __prof_trigger(int) {}
+__device__ inline long long clock64() { return ferry_clock(); }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <ferry_sim/errors.h>
+#include <ferry_sim/keywords.h>
 #include <ferry_sim/properties.h>
 #include <stddef.h>
 
@@ -28,7 +29,10 @@ typedef cudaError cudaError_t;
 #define FERRY_SIM_ATTRIBUTE(type, field, attribute, number) attribute = (number),
 FERRY_SIM_ENUM(cudaDeviceAttr, cudaDevAttrMaxBlockDimX = 2, cudaDevAttrMaxBlockDimY,
                cudaDevAttrMaxBlockDimZ, cudaDevAttrMaxGridDimX, cudaDevAttrMaxGridDimY,
-               cudaDevAttrMaxGridDimZ, FERRY_SIM_PROPERTIES(FERRY_SIM_ATTRIBUTE));
+               cudaDevAttrMaxGridDimZ, cudaDevAttrMaxTexture2DWidth = 22,
+               cudaDevAttrMaxTexture2DHeight, cudaDevAttrMaxTexture3DWidth,
+               cudaDevAttrMaxTexture3DHeight, cudaDevAttrMaxTexture3DDepth,
+               FERRY_SIM_PROPERTIES(FERRY_SIM_ATTRIBUTE));
 
 typedef struct CUstream_st* cudaStream_t;
 typedef struct CUevent_st* cudaEvent_t;
@@ -50,7 +54,9 @@ typedef void (*cudaStreamCallback_t)(cudaStream_t stream, cudaError_t status, vo
 #define cudaEventDisableTiming 2
 #define cudaEventInterprocess 4
 #define cudaEventRecordDefault 0
+#define cudaEventRecordExternal 1
 #define cudaEventWaitDefault 0
+#define cudaEventWaitExternal 1
 #define cudaHostAllocDefault 0
 #define cudaHostAllocPortable 1
 #define cudaHostAllocMapped 2
@@ -67,8 +73,10 @@ typedef void (*cudaStreamCallback_t)(cudaStream_t stream, cudaError_t status, vo
 #define cudaDeviceScheduleYield 2
 #define cudaDeviceScheduleBlockingSync 4
 #define cudaDeviceBlockingSync 4
+#define cudaDeviceScheduleMask 7
 #define cudaDeviceMapHost 8
 #define cudaDeviceLmemResizeToMax 16
+#define cudaDeviceSyncMemops 128
 #define cudaOccupancyDefault 0
 
 FERRY_SIM_ENUM(cudaMemcpyKind, cudaMemcpyHostToHost, cudaMemcpyHostToDevice, cudaMemcpyDeviceToHost,
@@ -124,22 +132,35 @@ typedef struct cudaMemcpy3DParms {
   cudaMemcpyKind kind;
 } cudaMemcpy3DParms;
 
+typedef struct cudaMemcpy3DPeerParms {
+  void* srcArray;
+  cudaPos srcPos;
+  cudaPitchedPtr srcPtr;
+  int srcDevice;
+  void* dstArray;
+  cudaPos dstPos;
+  cudaPitchedPtr dstPtr;
+  int dstDevice;
+  cudaExtent extent;
+} cudaMemcpy3DPeerParms;
+
 typedef struct cudaFuncAttributes {
   size_t sharedSizeBytes, constSizeBytes, localSizeBytes;
   int maxThreadsPerBlock, numRegs, ptxVersion, binaryVersion, cacheModeCA;
   int maxDynamicSharedSizeBytes, preferredShmemCarveout;
 } cudaFuncAttributes;
 
-static __inline__ cudaExtent make_cudaExtent(size_t width, size_t height, size_t depth) {
+FERRY_SIM_BOTH static __inline__ cudaExtent make_cudaExtent(size_t width, size_t height,
+                                                            size_t depth) {
   const cudaExtent extent = {width, height, depth};
   return extent;
 }
-static __inline__ cudaPos make_cudaPos(size_t x, size_t y, size_t z) {
+FERRY_SIM_BOTH static __inline__ cudaPos make_cudaPos(size_t x, size_t y, size_t z) {
   const cudaPos position = {x, y, z};
   return position;
 }
-static __inline__ cudaPitchedPtr make_cudaPitchedPtr(void* start, size_t pitch, size_t width,
-                                                     size_t height) {
+FERRY_SIM_BOTH static __inline__ cudaPitchedPtr make_cudaPitchedPtr(void* start, size_t pitch,
+                                                                    size_t width, size_t height) {
   const cudaPitchedPtr pointer = {start, pitch, width, height};
   return pointer;
 }

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <array>
+
+#include "executor/abi.hpp"
+
+namespace ferry::check {
+
+struct Call;
+
+/// The checker, as the host code of a checked build sees it.
+class Monitor {
+ public:
+  virtual void host_accessed(const ferry_sim::Access& access, const Call* call) = 0;
+  virtual void host_allocated(const void* block, std::size_t bytes) = 0;
+  /// False if that would damage the heap.
+  virtual bool host_may_free(const void* block) = 0;
+
+  /// False if the checker has no interest in the host's accesses there.
+  bool may_watch(std::uintptr_t address) const {
+    return allocations.holds(address) ||
+           __atomic_load_n(&watchers[address / page_bytes % buckets], __ATOMIC_RELAXED) != 0;
+  }
+
+  static constexpr std::size_t page_bytes = 4096;
+  static constexpr std::size_t buckets = 1 << 16;
+
+  ferry_sim::Range allocations;
+  /// How many other pages of interest fall in each bucket.
+  std::array<unsigned, buckets> watchers{};
+
+ protected:
+  ~Monitor() = default;
+};
+
+}  // namespace ferry::check

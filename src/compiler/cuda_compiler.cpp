@@ -1,0 +1,146 @@
+#include "compiler/cuda_compiler.hpp"
+
+#include <algorithm>
+
+#include "compiler/instrumentation.hpp"
+#include "core/fail.hpp"
+#include "core/files.hpp"
+#include "core/installation.hpp"
+#include "core/process.hpp"
+#include "core/text.hpp"
+#include "core/unicode.hpp"
+#include "source/build_inputs.hpp"
+#include "source/system_headers.hpp"
+
+namespace ferry::compiler {
+namespace fs = std::filesystem;
+namespace {
+
+fs::path compiler_path() { return sim_folder().parent_path() / "compiler/ferry-compiler"; }
+
+/// Ends what <ferry_sim/prelude.h> begins.
+void write_cuda_source(const fs::path& source, const Translation& translation) {
+  write_file(source, translation.text, "\n\n#pragma clang attribute ferry.pop\n");
+}
+
+/// The paths in the lines "KIND DIGEST PATH" of one of these kinds.
+Words files_among(const Words& inputs, std::initializer_list<std::string_view> kinds) {
+  Words paths;
+  for (const std::string& line : inputs) {
+    const std::size_t end_of_kind = line.find(' ');
+    if (std::ranges::count(kinds, line.substr(0, end_of_kind)) != 0)
+      paths.push_back(line.substr(line.find(' ', end_of_kind + 1) + 1));
+  }
+  return paths;
+}
+
+}  // namespace
+
+std::string CudaCompiler::absence() {
+  std::error_code ignored;
+  return fs::exists(compiler_path(), ignored) ? ""
+                                              : "this Ferry was built without LLVM 22, and so has "
+                                                "no compiler of CUDA C++ for the CPU";
+}
+
+CudaCompiler::CudaCompiler(const HostCompiler& host) : host_(host) {
+  if (const std::string reason = absence(); !reason.empty())
+    fail(Error::Kind::unavailable, reason,
+         "Build it again with the packages that docs/install.md names.");
+  const fs::path start_file = trim(run_tool({host.path(), "-print-file-name=crtbegin.o"}).output);
+  if (start_file.is_absolute()) gcc_folder_ = start_file.parent_path().lexically_normal();
+}
+
+Words CudaCompiler::options_for(const Translation& translation) const {
+  const DeviceOptions& device = translation.device;
+  Words options{fmt::format("--ferry-arch={}", device.architecture),
+                fmt::format("--ferry-limit={}", max_preprocessed_bytes),
+                fmt::format("--ferry-module={}", translation.product == Product::module),
+                fmt::format("--ferry-rdc={}", device.is_relocatable),
+                fmt::format("--ferry-debug={}", device.is_for_debugger),
+                fmt::format("--ferry-fmad={}", device.fuses.value_or(true)),
+                fmt::format("--ferry-ftz={}", device.flushes.value_or(device.has_fast_math)),
+                fmt::format("--ferry-fast-math={}", device.has_fast_math),
+                // LLVM's search for a loop that makes a CRC takes exponential time on some others.
+                "--disable-loop-idiom-hashrecognize", "--tsan-instrument-func-entry-exit=false",
+                "--tsan-distinguish-volatile", "--tsan-instrument-read-before-write"};
+  if (!gcc_folder_.empty())
+    options.push_back("--ferry-target=" + gcc_folder_.parent_path().filename().string());
+  const auto named = std::ranges::find_if(
+      translation.flags.rbegin(), translation.flags.rend(),
+      [](const std::string& flag) { return flag.starts_with("-march=x86-64"); });
+  if (named != translation.flags.rend())
+    options.push_back("--ferry-processor=" + named->substr(named->find('=') + 1));
+  return options;
+}
+
+Words CudaCompiler::clang_flags(const Translation& translation) const {
+  Words flags{"-std=gnu++17",
+              "-O2",
+              "-g1",
+              "-pthread",
+              "-include",
+              sim_folder() / "include/ferry_sim/prelude.h",
+              "-D__CUDACC__",
+              "-D__NVCC__",
+              "-D__CUDACC_VER_MAJOR__=13",
+              "-D__CUDACC_VER_MINOR__=0",
+              "-D__CUDACC_EXTENDED_LAMBDA__"};
+  if (translation.device.is_relocatable) flags.emplace_back("-D__CUDACC_RDC__");
+  if (!gcc_folder_.empty())
+    flags = flags + Words{"--gcc-install-dir=" + gcc_folder_.string(), "-idirafter",
+                          gcc_folder_ / "include"};
+  return flags + translation.flags +
+         (host_.build() == Build::checked ? checked_flags(true, false) : Words{});
+}
+
+CudaCompiler::Output CudaCompiler::run(const Translation& translation, const fs::path& source,
+                                       const Words& more) const {
+  const Words command = Words{compiler_path()} + options_for(translation) + more + Words{"--"} +
+                        include_flags(translation) + clang_flags(translation) + Words{source};
+  const std::optional<FilterResult> result =
+      run_filter(command, source::search_variables(), max_preprocessed_bytes);
+  if (!result || contains(result->product, "\nfact too large\n"))
+    refuse_size(translation.name + ", once preprocessed,", max_preprocessed_bytes);
+  if (!result->succeeded) fail_step(result->messages, failure_of(translation));
+  return {split(result->product, '\n'), printable(result->messages)};
+}
+
+CacheKey CudaCompiler::key_for(const Translation& translation, const fs::path& source,
+                               const Words& inputs) const {
+  CacheKey key;
+  key.add(host_.identity());
+  key.add(
+      source::without_scratch(join(inputs, "\n"), source.parent_path(), translation.include_dirs));
+  for (const std::string& word : options_for(translation) + clang_flags(translation)) key.add(word);
+  return key;
+}
+
+Preprocessed CudaCompiler::preprocess(const Translation& translation,
+                                      const fs::path& source) const {
+  write_cuda_source(source, translation);
+  const Words inputs = run(translation, source, {}).inputs;
+  return {source, key_for(translation, source, inputs), files_among(inputs, {"file", "system"})};
+}
+
+Compiled CudaCompiler::compile(const Translation& translation, const Preprocessed& preprocessed,
+                               const fs::path& object) const {
+  require_compilable(translation, preprocessed, host_.build());
+  Words options{"--ferry-object=" + object.string()};
+  if (host_.build() == Build::checked) {
+    const fs::path sources = fs::path(preprocessed.source).replace_extension("all");
+    gather_sources(translation, sources);
+    options.push_back("--ferry-check=" + sources.string());
+  }
+  // The headers are read again, and one may have changed meanwhile.
+  const auto [inputs, log] = run(translation, preprocessed.source, options);
+  return {log, key_for(translation, preprocessed.source, inputs).hex() == preprocessed.key.hex()};
+}
+
+Words CudaCompiler::find_users_headers(const Translation& translation,
+                                       const fs::path& source) const {
+  write_cuda_source(source, translation);
+  return without_own_headers(files_among(run(translation, source, {}).inputs, {"file"}), source);
+}
+
+}  // namespace ferry::compiler

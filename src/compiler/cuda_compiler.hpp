@@ -1,0 +1,41 @@
+#pragma once
+
+#include "compiler/host_compiler.hpp"
+
+namespace ferry::compiler {
+
+/// Runs ferry-compiler, which makes CUDA C++ into an object for the CPU. Its C++ library and its
+/// target are those of the host compiler, which links the object.
+class CudaCompiler final : public Compiler {
+ public:
+  /// Throws Error::Kind::unavailable if Ferry was built without it.
+  explicit CudaCompiler(const HostCompiler& host);
+
+  /// Why there is none, or else empty.
+  static std::string absence();
+
+  Preprocessed preprocess(const Translation& translation,
+                          const std::filesystem::path& source) const override;
+  Compiled compile(const Translation& translation, const Preprocessed& preprocessed,
+                   const std::filesystem::path& object) const override;
+  Words find_users_headers(const Translation& translation,
+                           const std::filesystem::path& source) const override;
+
+ private:
+  struct Output {
+    Words inputs;  ///< See frontend/inputs.hpp.
+    std::string log;
+  };
+
+  Words clang_flags(const Translation& translation) const;
+  Words options_for(const Translation& translation) const;
+  Output run(const Translation& translation, const std::filesystem::path& source,
+             const Words& more) const;
+  CacheKey key_for(const Translation& translation, const std::filesystem::path& source,
+                   const Words& inputs) const;
+
+  const HostCompiler& host_;
+  std::filesystem::path gcc_folder_;  // As /usr/lib/gcc/x86_64-linux-gnu/12. Empty if it has none.
+};
+
+}  // namespace ferry::compiler

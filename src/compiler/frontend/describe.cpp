@@ -1,0 +1,133 @@
+#include "compiler/frontend/describe.hpp"
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/Attr.h>
+#include <clang/AST/DeclTemplate.h>
+#include <clang/AST/Mangle.h>
+#include <clang/Basic/SourceManager.h>
+#include <clang/CodeGen/ModuleBuilder.h>
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/Module.h>
+
+#include "compiler/passes/declarations.hpp"
+
+namespace ferry::compiler {
+namespace {
+
+using namespace clang;
+using Role = ferry_sim::Parameter::Role;
+
+ferry_sim::Element::Kind kind_of(QualType type) {
+  using enum ferry_sim::Element::Kind;
+  if (const EnumDecl* const enumeration = type->getAsEnumDecl();
+      enumeration && enumeration->isComplete())
+    type = enumeration->getIntegerType();
+  if (type->isBooleanType()) return boolean;
+  if (type->isRealFloatingType()) return real;
+  if (!type->isIntegerType()) return structure;
+  // To a program that is the same on each device, a char is signed.
+  return type->isSignedIntegerType() || type->isSpecificBuiltinType(BuiltinType::Char_U)
+             ? signed_integer
+             : unsigned_integer;
+}
+
+ElementFacts describe_element(ASTContext& context, QualType type) {
+  type = type.getCanonicalType();
+  Qualifiers qualifiers;
+  const QualType bare = context.getUnqualifiedArrayType(type, qualifiers);
+  ElementFacts facts{
+      .kind = kind_of(bare), .is_const = qualifiers.hasConst(), .is_scalar = bare->isScalarType()};
+  llvm::raw_string_ostream name(facts.type);
+  std::unique_ptr<MangleContext>(context.createMangleContext())->mangleCXXRTTIName(bare, name);
+  facts.type.erase(0, std::strlen("_ZTS"));
+  if (bare->isIncompleteType() || bare->isFunctionType()) return facts;
+  facts.bytes = static_cast<std::uint64_t>(context.getTypeSizeInChars(bare).getQuantity());
+  facts.alignment = static_cast<std::uint64_t>(context.getTypeAlignInChars(bare).getQuantity());
+  return facts;
+}
+
+ParameterFacts describe_parameter(const ParmVarDecl& parameter) {
+  ASTContext& context = parameter.getASTContext();
+  const QualType type = parameter.getType();
+  const bool is_pointer = (type->isPointerType() || type->isReferenceType()) &&
+                          !type->getPointeeType()->isFunctionType();
+  const auto* const instance =
+      dyn_cast_or_null<ClassTemplateSpecializationDecl>(type->getAsCXXRecordDecl());
+  const bool is_shared_array = instance && instance->getName() == "ferry_shared_array";
+  const TypeInfoChars layout = context.getTypeInfoInChars(type);
+  return {parameter.getName().str(), static_cast<std::uint64_t>(layout.Width.getQuantity()),
+          static_cast<std::uint64_t>(layout.Align.getQuantity()),
+          is_pointer        ? Role::pointer
+          : is_shared_array ? Role::shared_array
+                            : Role::value,
+          describe_element(context, is_pointer        ? type->getPointeeType()
+                                    : is_shared_array ? instance->getTemplateArgs()[0].getAsType()
+                                                      : type.getUnqualifiedType())};
+}
+
+/// Clang also puts a host's constants on the device, by an attribute of its own.
+template <class Attribute>
+bool has_written(const Decl& declaration) {
+  return llvm::any_of(declaration.specific_attrs<Attribute>(),
+                      [](const Attr* each) { return !each->isImplicit(); });
+}
+
+std::optional<Space> space_of(const VarDecl& variable) {
+  if (variable.hasAttr<CUDASharedAttr>())
+    return variable.hasExternalStorage() ? Space::dynamic_shared : Space::shared;
+  if (llvm::any_of(variable.specific_attrs<AnnotateAttr>(), [](const AnnotateAttr* each) {
+        return each->getAnnotation() == "ferry_managed";
+      }))
+    return Space::managed;
+  if (has_written<CUDAConstantAttr>(variable)) return Space::constant;
+  const bool is_devices_static = variable.isStaticLocal() &&
+                                 variable.getASTContext().getLangOpts().CUDAIsDevice &&
+                                 !variable.getType().isConstQualified();
+  return has_written<CUDADeviceAttr>(variable) || is_devices_static ? std::optional(Space::global)
+                                                                    : std::nullopt;
+}
+
+void describe_variable(llvm::GlobalVariable& global, const VarDecl& variable) {
+  const std::optional<Space> space = space_of(variable);
+  if (!space) return;
+  ASTContext& context = variable.getASTContext();
+  const PresumedLoc place = context.getSourceManager().getPresumedLoc(variable.getLocation());
+  std::string name;
+  llvm::raw_string_ostream stream(name);
+  variable.getNameForDiagnostic(stream, context.getPrintingPolicy(), false);
+  mark_variable(global, {name, *space,
+                         describe_element(context, context.getBaseElementType(variable.getType())),
+                         place.getFilename(), place.getLine()});
+}
+
+void describe_function(llvm::Function& function, const FunctionDecl& declaration) {
+  const ASTContext& context = declaration.getASTContext();
+  const FunctionDecl* const definition = declaration.getDefinition();
+  const FunctionDecl& latest = definition ? *definition : declaration;
+  const bool is_systems = context.getSourceManager().isInSystemHeader(latest.getLocation());
+  if (is_systems) function.addFnAttr(from_system_header);
+  if (is_systems || latest.isDefaulted()) llvm::stripDebugInfo(function);
+  if (!declaration.hasAttr<CUDAGlobalAttr>()) return;
+  std::vector<ParameterFacts> parameters;
+  for (const ParmVarDecl* const parameter : latest.parameters())
+    parameters.push_back(describe_parameter(*parameter));
+  mark_kernel(function, parameters);
+}
+
+}  // namespace
+
+void describe_declarations(llvm::Module& module, CodeGenerator& generator) {
+  for (llvm::GlobalVariable& global : module.globals()) {
+    if (const auto* const variable =
+            dyn_cast_or_null<VarDecl>(generator.GetDeclForMangledName(global.getName())))
+      describe_variable(global, *variable);
+  }
+  if (!module.getTargetTriple().isNVPTX()) return;
+  for (llvm::Function& function : module) {
+    if (const auto* const declaration =
+            dyn_cast_or_null<FunctionDecl>(generator.GetDeclForMangledName(function.getName())))
+      describe_function(function, *declaration);
+  }
+}
+
+}  // namespace ferry::compiler

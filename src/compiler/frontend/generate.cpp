@@ -1,0 +1,109 @@
+#include "compiler/frontend/generate.hpp"
+
+#include <clang/Basic/DiagnosticSema.h>
+#include <clang/Basic/TargetInfo.h>
+#include <clang/CodeGen/BackendUtil.h>
+#include <clang/CodeGen/CodeGenAction.h>
+#include <clang/Frontend/MultiplexConsumer.h>
+
+#include "compiler/frontend/describe.hpp"
+#include "compiler/frontend/inputs.hpp"
+#include "compiler/frontend/leniency.hpp"
+
+namespace ferry::compiler {
+namespace {
+
+using namespace clang;
+
+/// Reaches the protected setting with which clang lets a target have floats of 16 bytes.
+struct WideFloats : TargetInfo {
+  static constexpr bool TargetInfo::*switch_on = &WideFloats::HasFloat128;
+};
+
+class GenerateAction final : public EmitLLVMOnlyAction {
+ public:
+  GenerateAction(Generated& result, llvm::LLVMContext& context)
+      : EmitLLVMOnlyAction(&context), result_(result) {}
+
+ private:
+  bool BeginInvocation(CompilerInstance& instance) override {
+    if (!instance.getLangOpts().CUDAIsDevice) return true;
+    // Clang would give the device a long double of 8 bytes, and so other layouts than the host's.
+    const TargetInfo& host = *instance.getAuxTarget();
+    TargetInfo& device = instance.getTarget();
+    device.LongDoubleWidth = host.LongDoubleWidth;
+    device.LongDoubleAlign = host.LongDoubleAlign;
+    device.LongDoubleFormat = host.LongDoubleFormat;
+    device.*WideFloats::switch_on = true;
+    return true;
+  }
+
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& instance,
+                                                 StringRef file) override {
+    record_inputs(instance.getPreprocessor(), result_.inputs);
+    ignore_unroll_pragmas(instance.getPreprocessor());
+    std::vector<std::unique_ptr<ASTConsumer>> consumers;
+    consumers.push_back(instance.getLangOpts().CUDAIsDevice ? make_shift_mender()
+                                                            : make_device_body_skipper());
+    consumers.push_back(EmitLLVMOnlyAction::CreateASTConsumer(instance, file));
+    return std::make_unique<MultiplexConsumer>(std::move(consumers));
+  }
+
+  void EndSourceFileAction() override {
+    EmitLLVMOnlyAction::EndSourceFileAction();
+    if (getCompilerInstance().getDiagnostics().hasErrorOccurred()) return;
+    result_.module = takeModule();
+    if (result_.module) describe_declarations(*result_.module, *getCodeGenerator());
+  }
+
+  Generated& result_;
+};
+
+/// For a GPU, clang's driver cuts debug information down. Here it is to be as the host's.
+void choose_debug_info(CodeGenOptions& options, const std::vector<std::string>& arguments) {
+  const bool is_full = llvm::any_of(arguments, [](StringRef flag) {
+    return llvm::is_contained({"-g", "-g2", "-g3"}, flag) || flag.starts_with("-ggdb");
+  });
+  options.setDebugInfo(is_full ? llvm::codegenoptions::DebugInfoConstructor
+                               : llvm::codegenoptions::DebugLineTablesOnly);
+  options.DwarfVersion = 5;
+}
+
+Generated generate_once(Side side, const std::vector<std::string>& arguments,
+                        llvm::LLVMContext& context) {
+  Generated result{std::make_unique<Clang>(side, arguments), nullptr, ""};
+  CompilerInstance& instance = result.clang->instance();
+  if (side == Side::device) {
+    choose_debug_info(instance.getCodeGenOpts(), arguments);
+  } else {
+    instance.getFrontendOpts().SkipFunctionBodies = true;
+    // Only the device's side sees all uses.
+    instance.getDiagnostics().setSeverityForGroup(diag::Flavor::WarningOrError, "unused",
+                                                  diag::Severity::Ignored);
+  }
+  GenerateAction action(result, context);
+  instance.ExecuteAction(action);
+  return result;
+}
+
+}  // namespace
+
+Generated generate(Side side, const std::vector<std::string>& arguments,
+                   llvm::LLVMContext& context) {
+  Generated result = generate_once(side, arguments, context);
+  if (result.module || !result.clang->has_said(diag::err_ref_bad_target)) return result;
+  // Only as a second try, since an inline function is lost to other files.
+  makes_two_sided_functions_inline = true;
+  return generate_once(side, arguments, context);
+}
+
+void optimize_host_side(Generated& host) {
+  CompilerInstance& instance = host.clang->instance();
+  CodeGenOptions& options = instance.getCodeGenOpts();
+  options.DisableLLVMPasses = false;
+  emitBackendOutput(instance, options, instance.getTarget().getDataLayoutString(),
+                    host.module.get(), Backend_EmitNothing, instance.getVirtualFileSystemPtr(),
+                    nullptr);
+}
+
+}  // namespace ferry::compiler

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <llvm/IR/Module.h>
+
+#include "compiler/frontend/side.hpp"
+
+namespace ferry::compiler {
+
+/// One side of a source, as clang gives it before any optimisation.
+struct Generated {
+  std::unique_ptr<Clang> clang;
+  std::unique_ptr<llvm::Module> module;  ///< Null if the source has errors.
+  std::string inputs;                    ///< As in inputs.hpp.
+};
+
+Generated generate(Side side, const std::vector<std::string>& arguments,
+                   llvm::LLVMContext& context);
+
+/// Runs what clang itself would run on the host's side, with any sanitizer that the flags ask for.
+void optimize_host_side(Generated& host);
+
+}  // namespace ferry::compiler

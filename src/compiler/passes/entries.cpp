@@ -1,0 +1,129 @@
+// Gives each kernel an entry, which unpacks the arguments and runs a block's threads in a loop, and
+// a ferry_sim::Kernel. That takes over the kernel's symbol, so it is what a launch refers to.
+//
+//   define void @k.device(ptr %p)    @k.device = global {ptr @"k", ptr @k.entry, ...}
+//
+//                                    define void @k.entry(ptr %arguments, ptr %block) {
+//                                      call void @ferry_begin_threads(...)
+//                                      do  call void @k.thread(load ptr %arguments)
+//                                      while (call i32 @ferry_next_thread(...))
+//                                    }
+#include <llvm/IR/DebugInfoMetadata.h>
+
+#include "compiler/passes/records.hpp"
+#include "compiler/passes/shared.hpp"
+#include "compiler/passes/symbols.hpp"
+
+namespace ferry::compiler {
+namespace {
+
+/// The lines of inlined code survive only in a function that has debug information of its own.
+DebugLoc describe_entry(Function& entry, const DISubprogram* kernel) {
+  if (!kernel) return {};
+  LLVMContext& context = entry.getContext();
+  entry.setSubprogram(DISubprogram::getDistinct(
+      context, kernel->getFile(), "ferry_run_threads", "", kernel->getFile(), 0,
+      DISubroutineType::get(context, DINode::FlagZero, 0, MDTuple::get(context, {})), 0, nullptr, 0,
+      0, DINode::FlagArtificial, DISubprogram::SPFlagDefinition | DISubprogram::SPFlagLocalToUnit,
+      kernel->getUnit()));
+  return DILocation::get(context, 0, 0, entry.getSubprogram());
+}
+
+/// Gives what to pass for a parameter. A struct goes by a pointer, from which each thread copies
+/// it.
+Value* unpack(IRBuilder<>& builder, const Argument& parameter, Value* packed,
+              const ParameterFacts& facts) {
+  if (!parameter.hasByValAttr()) {
+    if (!parameter.getType()->isIntegerTy(1))
+      return builder.CreateAlignedLoad(parameter.getType(), packed, Align());
+    return builder.CreateIsNotNull(builder.CreateLoad(builder.getInt8Ty(), packed));
+  }
+  AllocaInst* const aligned = builder.CreateAlloca(parameter.getParamByValType());
+  aligned->setAlignment(std::max(aligned->getAlign(), Align(facts.alignment)));
+  builder.CreateMemCpy(aligned, aligned->getAlign(), packed, Align(), facts.bytes);
+  return aligned;
+}
+
+Function* add_entry(Function& kernel, ArrayRef<ParameterFacts> parameters,
+                    ArrayRef<std::uint64_t> offsets) {
+  LLVMContext& context = kernel.getContext();
+  IRBuilder<> builder(context);
+  Function* const entry = Function::Create(
+      FunctionType::get(builder.getVoidTy(), {builder.getPtrTy(), builder.getPtrTy()}, false),
+      GlobalValue::InternalLinkage, without_device_suffix(kernel.getName()) + ".entry",
+      kernel.getParent());
+  builder.SetInsertPoint(BasicBlock::Create(context, "", entry));
+  builder.SetCurrentDebugLocation(describe_entry(*entry, kernel.getSubprogram()));
+  Value* const block = entry->getArg(1);
+  Value* const thread = builder.CreateAlloca(ArrayType::get(builder.getInt32Ty(), 3));
+  SmallVector<Value*> arguments;
+  for (const auto& [parameter, facts, offset] : zip_equal(kernel.args(), parameters, offsets))
+    arguments.push_back(unpack(builder, parameter,
+                               builder.CreatePtrAdd(entry->getArg(0), builder.getInt64(offset)),
+                               facts));
+  call(builder, "ferry_begin_threads", {block, thread});
+
+  BasicBlock* const loop = BasicBlock::Create(context, "thread", entry);
+  BasicBlock* const end = BasicBlock::Create(context, "end", entry);
+  builder.CreateBr(loop);
+  builder.SetInsertPoint(loop);
+  builder.CreateCall(&kernel, arguments)
+      ->setAttributes(kernel.getAttributes().removeFnAttributes(context));
+  builder.CreateCondBr(builder.CreateIsNotNull(call(builder, "ferry_next_thread", {block, thread},
+                                                    builder.getInt32Ty())),
+                       loop, end);
+  builder.SetInsertPoint(end);
+  builder.CreateRetVoid();
+  return entry;
+}
+
+/// From __launch_bounds__.
+unsigned max_threads_of(const Function& kernel) {
+  const std::uint64_t bound = kernel.getFnAttributeAsParsedInteger("nvvm.maxntid");
+  return bound - 1 < ferry_sim::max_block_threads ? static_cast<unsigned>(bound)
+                                                  : ferry_sim::max_block_threads;
+}
+
+Constant* describe_kernel(Records& records, Function& kernel, const Settings& settings) {
+  const std::vector<ParameterFacts> parameters = parameters_of(kernel);
+  SmallVector<std::uint64_t> offsets;
+  SmallVector<Constant*> items;
+  std::uint64_t bytes = 0;
+  for (const ParameterFacts& parameter : parameters) {
+    offsets.push_back(alignTo(bytes, parameter.alignment));
+    bytes = offsets.back() + parameter.bytes;
+    items.push_back(
+        Records::record({records.text(parameter.name), records.number(offsets.back()),
+                         records.number(parameter.bytes), records.number(parameter.role),
+                         records.element(parameter.element)}));
+  }
+  return Records::record(
+      {records.text(without_device_suffix(kernel.getName())),
+       add_entry(kernel, parameters, offsets), records.table(items), records.number(bytes),
+       records.number(kernel.getFnAttributeAsParsedInteger(shared_bytes_attribute)),
+       records.number(max_threads_of(kernel)), records.number(-1),
+       records.number(settings.is_checked)});
+}
+
+}  // namespace
+
+void add_entries(Module& module, const Settings& settings) {
+  Records records(module);
+  SmallVector<Constant*> kernels;
+  for (Function* const kernel : to_vector(make_pointer_range(module))) {
+    if (!is_kernel(*kernel) || kernel->isDeclaration()) continue;
+    GlobalVariable* const record =
+        records.stored(describe_kernel(records, *kernel, settings), false);
+    kernel->replaceUsesWithIf(record, [](const Use& use) {
+      const auto* const site = dyn_cast<CallBase>(use.getUser());
+      return !site || !site->isCallee(&use);
+    });
+    record->takeName(kernel);
+    take_linkage(*record, *kernel);
+    kernel->setName(without_device_suffix(record->getName()) + ".thread");
+    kernels.push_back(record);
+  }
+  set_module_field(module, settings, ModuleField::kernels, records.table(kernels));
+}
+
+}  // namespace ferry::compiler

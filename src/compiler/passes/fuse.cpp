@@ -1,0 +1,54 @@
+// Fuses a product with the sums that take it, as nvcc does by default. It is done here, once, and
+// LLVM is then left no freedom, so a result does not depend on the host's instructions or on how
+// the code is optimised. A product that is also needed by itself is not fused.
+//
+//   %p = fmul contract float %a, %b
+//   %s = fsub contract float %c, %p    %s = call float @llvm.fma.f32(-%a, %b, %c)
+#include "compiler/passes/ir.hpp"
+
+namespace ferry::compiler {
+namespace {
+
+bool may_fuse_as(const Value& value, unsigned opcode) {
+  const auto* const operation = dyn_cast<BinaryOperator>(&value);
+  return operation && operation->getOpcode() == opcode && operation->hasAllowContract();
+}
+
+bool is_sum(const Value* value) {
+  return may_fuse_as(*value, Instruction::FAdd) || may_fuse_as(*value, Instruction::FSub);
+}
+
+void fuse_sum(Instruction& sum, const SetVector<Value*>& products) {
+  const bool is_left = products.contains(sum.getOperand(0));
+  if (!is_left && !products.contains(sum.getOperand(1))) return;
+  const auto* const product = cast<Instruction>(sum.getOperand(is_left ? 0 : 1));
+  Value* factor = product->getOperand(0);
+  Value* addend = sum.getOperand(is_left ? 1 : 0);
+  IRBuilder<> builder(&sum);
+  if (Value*& subtracted = is_left ? addend : factor; sum.getOpcode() == Instruction::FSub)
+    subtracted = builder.CreateFNeg(subtracted);
+  replace(sum, builder.CreateIntrinsic(sum.getType(), Intrinsic::fma,
+                                       {factor, product->getOperand(1), addend}));
+}
+
+}  // namespace
+
+void fuse(Module& module, const Settings& settings) {
+  SetVector<Value*> products;
+  for (Instruction* const each : all(module)) {
+    if (settings.fuses && !settings.is_for_debugger && may_fuse_as(*each, Instruction::FMul) &&
+        all_of(each->users(), is_sum))
+      products.insert(each);
+  }
+  for (Instruction* const each : all(module)) {
+    if (is_sum(each)) fuse_sum(*each, products);
+  }
+  for (Value* const product : products) {
+    if (product->use_empty()) cast<Instruction>(product)->eraseFromParent();
+  }
+  for (Instruction* const each : all(module)) {
+    if (isa<FPMathOperator>(each)) each->copyFastMathFlags(FastMathFlags());
+  }
+}
+
+}  // namespace ferry::compiler

@@ -1,0 +1,91 @@
+// Inlines calls and turns local variables into values, as a GPU's compiler does, with no change to
+// the control flow. Later passes then see a product and its sum together though each was in an
+// operator of its own. The choices are the same in a checked build, so its results are too.
+//
+//   %p = call float @times(float %a, float %b)    %p = fmul contract float %a, %b
+#include <llvm/ADT/SCCIterator.h>
+#include <llvm/Analysis/CallGraph.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+#include "compiler/passes/ir.hpp"
+#include "compiler/passes/observe.hpp"
+
+namespace ferry::compiler {
+namespace {
+
+/// In instructions. A larger function is inlined only where it is asked for, or has one caller.
+constexpr std::size_t small_function = 400;
+/// Past this, the time to optimise a function grows faster than inlining pays.
+constexpr std::size_t huge_function = 20'000;
+
+std::size_t size_of(Function& function) {
+  return static_cast<std::size_t>(count_if(instructions(function), [](const Instruction& each) {
+    const auto* const site = dyn_cast<CallInst>(&each);
+    return !site || !site->getCalledOperand()->getName().starts_with("ferry_observe_");
+  }));
+}
+
+/// `sizes` has the functions that may be inlined: those that are done, and do not call themselves.
+void inline_into(Function& caller, const DenseMap<Function*, std::size_t>& sizes,
+                 const Settings& settings) {
+  std::size_t size = size_of(caller);
+  for (CallBase* const site : all<CallBase>(caller)) {
+    Function* const callee = site->getCalledFunction();
+    const auto known = sizes.find(callee);
+    if (known == sizes.end() || site->isNoInline()) continue;
+    const bool pays = !settings.is_for_debugger && size < huge_function &&
+                      (known->second <= small_function || callee->hasOneUse());
+    InlineFunctionInfo unused;
+    if ((pays || callee->hasFnAttribute(Attribute::AlwaysInline)) &&
+        InlineFunction(*site, unused).isSuccess())
+      size += known->second;
+  }
+}
+
+void inline_bottom_up(Module& module, const Settings& settings) {
+  std::vector<std::pair<Function*, bool>> order;
+  {
+    CallGraph graph(module);
+    for (auto component = scc_begin(&graph); !component.isAtEnd(); ++component) {
+      for (const CallGraphNode* const node : *component)
+        order.emplace_back(node->getFunction(), component.hasCycle());
+    }
+  }
+  DenseMap<Function*, std::size_t> sizes;
+  for (const auto& [function, is_recursive] : order) {
+    if (!function || function->isDeclaration()) continue;
+    inline_into(*function, sizes, settings);
+    if (!is_recursive && !function->isInterposable()) sizes[function] = size_of(*function);
+  }
+}
+
+/// An access through a reference may turn out to be of a local variable, which its hook would keep
+/// in memory. Returns whether there was any.
+bool drop_hooks_on_locals(Module& module) {
+  bool has_dropped = false;
+  for (CallInst* const hook : calls_of(module, access_hook)) {
+    if (!is_threads_own(hook->getArgOperand(0))) continue;
+    hook->eraseFromParent();
+    has_dropped = true;
+  }
+  return has_dropped;
+}
+
+}  // namespace
+
+void inline_calls(Module& module, const Settings& settings) {
+  inline_bottom_up(module, settings);
+  run_llvm(module, settings, "globaldce");
+  drop_hooks_on_locals(module);
+  if (settings.is_for_debugger) return;
+  do run_llvm(module, settings, "function(sroa<preserve-cfg>,instsimplify)");
+  while (drop_hooks_on_locals(module));
+  // What a constant argument has cut off takes no shared memory.
+  for (Function& function : module) {
+    if (!function.isDeclaration()) removeUnreachableBlocks(function);
+  }
+  run_llvm(module, settings, "function(instsimplify),globaldce");
+}
+
+}  // namespace ferry::compiler

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+#include "compiler/passes/passes.hpp"
+
+// What several passes do to IR.
+namespace ferry::compiler {
+
+// The passes speak of little else.
+using namespace llvm;
+
+/// A list that a pass may go through while it changes the code.
+template <class Kind = Instruction>
+SmallVector<Kind*, 0> all(Function& function) {
+  SmallVector<Kind*, 0> found;
+  for (Instruction& instruction : instructions(function)) {
+    if (auto* const one = dyn_cast<Kind>(&instruction)) found.push_back(one);
+  }
+  return found;
+}
+
+template <class Kind = Instruction>
+SmallVector<Kind*, 0> all(Module& module) {
+  SmallVector<Kind*, 0> found;
+  for (Function& function : module) found.append(all<Kind>(function));
+  return found;
+}
+
+/// The direct calls of the function of this name.
+SmallVector<CallInst*, 0> calls_of(Module& module, StringRef name);
+bool is_call_of(const Value& value, StringRef name);
+Intrinsic::ID intrinsic_of(const Value& value);
+
+/// Calls a function of sdk/cuda/device/, which is declared here if it is new.
+CallInst* call(IRBuilderBase& builder, StringRef name, ArrayRef<Value*> arguments = {},
+               Type* result = nullptr);
+
+void replace(Instruction& old, Value* replacement);
+/// Gives `replacement` the name and the uses of `old`, which is deleted.
+void replace(GlobalValue& old, GlobalValue& replacement);
+
+/// The functions whose code uses the variable.
+SetVector<Function*> users_of(GlobalVariable& variable);
+/// Each of those then uses an address that `locate` computes at the function's start.
+void locate_in_each_function(GlobalVariable& variable, function_ref<Value*(IRBuilder<>&)> locate);
+
+/// Runs passes of LLVM's, named as for `opt`.
+void run_llvm(Module& module, const Settings& settings, const char* pipeline);
+
+/// Whether the address is within a local variable, threadIdx or its like, or a launch's arguments.
+bool is_threads_own(const Value* address);
+bool is_builtin_index(const GlobalValue& variable);
+
+/// Whether this computes a float, where a GPU would round, flush or make a NaN. Loads, casts and
+/// copies keep the bits.
+bool is_float_arithmetic(const Value& value);
+
+/// These functions, and all that they may call within the module.
+SetVector<Function*> reachable_from(ArrayRef<Function*> functions);
+
+/// Throws an error that starts with the user's line, and goes on to say which kernel comes there.
+[[noreturn]] void refuse_at(Instruction& instruction, const Twine& problem);
+[[noreturn]] void refuse_at(const Function& function, const Twine& problem);
+
+/// A symbol's name in the source, for a message.
+std::string source_name(const GlobalValue& symbol);
+
+}  // namespace ferry::compiler

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <llvm/IR/Module.h>
+
+#include <string>
+
+namespace llvm {
+class TargetMachine;
+}
+
+// The passes that take clang's IR for a GPU to IR for the host. Each has a file, with an example at
+// its head, and pipeline.cpp runs them. A pass that finds a fault in the source throws a Refusal.
+namespace ferry::compiler {
+
+struct Refusal {
+  std::string message;  ///< As a compiler words it, with the file, the line and the column.
+};
+
+struct Settings {
+  llvm::TargetMachine* target = nullptr;
+  std::string bitcode_folder;
+  bool is_checked = false;
+  bool is_library_module = false;  ///< Kernels alone, for the library to load.
+  bool is_relocatable = false;     ///< -rdc
+  bool is_for_debugger = false;    ///< -G
+  bool fuses = true;               ///< -fmad
+  bool flushes = false;            ///< -ftz
+  bool has_fast_math = false;      ///< --use_fast_math, beyond those two.
+};
+
+using Pass = void(llvm::Module& module, const Settings& settings);
+
+// The device's side, in order.
+Pass retarget;
+Pass name_symbols;
+Pass link_libc;
+Pass refuse_unresolved;
+Pass lower_long_double;
+Pass observe;
+Pass lower_integers;
+Pass inline_calls;
+Pass fuse;
+Pass flush_subnormals;
+Pass canonicalize_nans;
+Pass lower_atomics;
+Pass lower_indices;
+Pass list_variables;
+Pass track_positions;
+Pass place_shared;
+Pass add_entries;
+Pass link_threads;
+
+/// The host's side, before it is optimised.
+Pass connect_host;
+/// Both sides, once they are one module.
+Pass hide_local_symbols;
+
+/// All the passes of the device's side, and LLVM's optimisations after them.
+Pass compile_device_side;
+
+/// For tests of one pass at a time. Null if there is none of that name.
+Pass* pass_named(llvm::StringRef name);
+
+}  // namespace ferry::compiler

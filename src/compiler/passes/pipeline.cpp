@@ -1,0 +1,65 @@
+#include <llvm/Target/TargetMachine.h>
+
+#include <array>
+
+#include "compiler/passes/ir.hpp"
+
+namespace ferry::compiler {
+namespace {
+
+struct NamedPass {
+  StringRef name;
+  Pass* run;
+};
+
+/// Only variables whose addresses go nowhere become values here, so no access is lost.
+void promote_scalars(Module& module, const Settings& settings) {
+  if (!settings.is_for_debugger) run_llvm(module, settings, "function(mem2reg)");
+}
+
+void optimize(Module& module, const Settings& settings) {
+  for (Function& function : module) {
+    if (function.isDeclaration()) continue;
+    function.addFnAttr("target-cpu", settings.target->getTargetCPU());
+    function.addFnAttr("target-features", settings.target->getTargetFeatureString());
+    // A finding or a debugger follows the stack, and a large local array must not jump its guard.
+    function.setUWTableKind(UWTableKind::Async);
+    function.addFnAttr("probe-stack", "inline-asm");
+  }
+  const bool is_plain = !settings.is_checked && !settings.is_for_debugger;
+  run_llvm(module, settings, is_plain ? "default<O2>" : "always-inline,globaldce");
+}
+
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
+#define FERRY_NAMED(pass) \
+  NamedPass { #pass, pass }
+
+const std::array device_passes{
+    FERRY_NAMED(retarget),         FERRY_NAMED(name_symbols),
+    FERRY_NAMED(link_libc),        FERRY_NAMED(refuse_unresolved),
+    FERRY_NAMED(promote_scalars),  FERRY_NAMED(lower_long_double),
+    FERRY_NAMED(observe),          FERRY_NAMED(lower_integers),
+    FERRY_NAMED(inline_calls),     FERRY_NAMED(fuse),
+    FERRY_NAMED(flush_subnormals), FERRY_NAMED(canonicalize_nans),
+    FERRY_NAMED(lower_atomics),    FERRY_NAMED(lower_indices),
+    FERRY_NAMED(list_variables),   FERRY_NAMED(track_positions),
+    FERRY_NAMED(place_shared),     FERRY_NAMED(add_entries),
+    FERRY_NAMED(link_threads),     FERRY_NAMED(optimize),
+};
+
+const std::array other_passes{FERRY_NAMED(connect_host), FERRY_NAMED(hide_local_symbols)};
+
+}  // namespace
+
+void compile_device_side(Module& module, const Settings& settings) {
+  for (const NamedPass& pass : device_passes) pass.run(module, settings);
+}
+
+Pass* pass_named(StringRef name) {
+  for (const NamedPass& pass : concat<const NamedPass>(device_passes, other_passes)) {
+    if (pass.name == name) return pass.run;
+  }
+  return nullptr;
+}
+
+}  // namespace ferry::compiler

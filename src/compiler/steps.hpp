@@ -1,0 +1,29 @@
+#pragma once
+
+#include "compiler/translation.hpp"
+
+// What the two compilers' wrappers share.
+namespace ferry::compiler {
+
+using Words = std::vector<std::string>;
+
+constexpr std::size_t max_preprocessed_bytes = std::size_t{256} << 20;
+
+Words operator+(Words words, const Words& more);
+
+/// Throws what a tool's log shows: Error::Kind::unsupported with one line, a full disk, or else
+/// Error::Kind::compile with `failure` and the log.
+[[noreturn]] void fail_step(const std::string& log, std::string_view failure);
+std::string failure_of(const Translation& translation);
+
+/// Refuses a header that is too large, and a checked build that has a sanitizer of its own.
+void require_compilable(const Translation& translation, const Preprocessed& preprocessed,
+                        Build build);
+
+/// Where to look for the translation's headers.
+Words include_flags(const Translation& translation);
+
+/// Those of `headers` that are neither Ferry's nor beside `source`, by their real paths.
+Words without_own_headers(const Words& headers, const std::filesystem::path& source);
+
+}  // namespace ferry::compiler

@@ -1,0 +1,248 @@
+// All that compiled kernels and the executor know of each other. The compiler's passes write the
+// records here as constants, field by field, so a change to one goes with a change to its pass.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+namespace ferry_sim {
+
+constexpr unsigned warp_lanes = 32;
+constexpr unsigned max_block_threads = 1024;
+constexpr std::size_t max_static_shared_bytes = std::size_t{48} << 10;
+constexpr std::size_t max_shared_bytes = std::size_t{227} << 10;
+
+struct Index {
+  unsigned x, y, z;
+};
+
+struct Range {
+  std::uintptr_t start = 0;
+  std::size_t bytes = 0;
+
+  bool holds(std::uintptr_t address) const { return address - start < bytes; }
+};
+
+template <class Item>
+struct Table {
+  Item* first;
+  std::size_t count;
+
+  std::span<Item> items() const { return {first, count}; }
+};
+
+class Block;
+
+// What a translation unit defines.
+
+/// A place in the user's source.
+struct Location {
+  const char* folder;  ///< In which the compiler ran.
+  const char* file;
+  unsigned line;
+  unsigned column;
+  const Location* caller;  ///< If the function was inlined, its call.
+};
+
+/// The type of a value, or of an array's or a pointer's elements.
+struct Element {
+  const char* type;   ///< Mangled.
+  std::size_t bytes;  ///< 0 for void and for an incomplete type.
+  std::size_t alignment;
+  /// As in ferry::ElementType.
+  enum class Kind : std::uint8_t {
+    structure,
+    boolean,
+    signed_integer,
+    unsigned_integer,
+    real
+  } kind;
+  bool is_const;
+  bool is_scalar;
+};
+
+struct Parameter {
+  const char* name;
+  std::size_t offset;  ///< Among the kernel's packed arguments.
+  std::size_t bytes;
+  /// A `shared_array` is a FERRY_SHARED_ARRAY.
+  enum class Role : std::uint8_t { value, pointer, shared_array } role;
+  Element element;
+};
+
+/// There is one for each __global__ function. In device code, its address is the function's.
+struct Kernel {
+  const char* symbol;
+  /// Runs threads from block.first on, until there are no more or one has had to wait.
+  void (*run)(const void* arguments, Block& block);
+  Table<const Parameter> parameters;
+  std::size_t argument_bytes;
+  std::size_t static_shared_bytes;
+  unsigned max_threads;
+  int max_dynamic_shared_bytes;  ///< Negative until the program sets it.
+  bool is_checked;
+};
+
+struct Variable {
+  /// A `literal` is any constant that the host cannot name, such as a string or a virtual table.
+  enum class Space : std::uint8_t { global, constant, managed, literal, shared, dynamic_shared };
+
+  /// A library's module reads this at each use, so that it can be given another module's variable.
+  void* address;
+  const void* initial_value;  ///< Null for zeros.
+  std::size_t bytes;
+  const char* symbol;
+  const char* name;
+  const Location* location;
+  Space space;
+  Element element;
+};
+
+struct Module {
+  Table<Kernel* const> kernels;
+  Table<Variable> variables;
+  bool needs_avx2;
+};
+
+/// Host code knows a kernel by a stub that launches it, and a variable by a shadow.
+struct Shadow {
+  const void* host;
+  void* device;  ///< The Kernel or the variable. Null if the device's side does not define it.
+};
+
+// Where a thread is.
+
+/// An access, a call or a loop of a compiled function.
+struct Site {
+  const Location* location;  ///< Only in a checked build, and never in a system header's code.
+  const void* function;      ///< The same for all sites of one function.
+  unsigned order;            ///< Control only comes to a lower one by going round a loop.
+};
+
+/// A call or a loop that a thread is in. Frames lie on the thread's stack.
+struct Frame {
+  const Frame* outer;
+  const Site* site;
+  std::size_t round;  ///< Of a loop.
+};
+
+enum class Scope : std::uint8_t { block, device };
+
+/// What an atomic makes of the value that was there.
+enum class Update : std::uint8_t { combine, exchange, compare_and_swap };
+
+/// What is known of an access before it runs. It is passed as one word.
+struct alignas(8) AccessTraits {
+  enum class Kind : std::uint8_t { read, write, atomic };
+
+  Kind kind;
+  bool is_volatile = false;
+  bool is_aggregate = false;        ///< It may be of a struct, with its padding.
+  Scope scope = Scope::device;      ///< Of an atomic.
+  Update update = Update::combine;  ///< Of an atomic.
+  std::uint8_t alignment = 1;       ///< That the address must have.
+  std::uint16_t unused = 0;
+};
+
+struct Access : AccessTraits {
+  const volatile void* address;
+  std::size_t bytes;
+};
+
+// How it runs.
+
+/// What stands between <<< and >>>.
+struct Configuration {
+  Index grid;
+  Index block;
+  std::size_t shared_bytes;
+  void* stream;
+  bool is_cooperative;
+};
+
+/// What the lanes of a warp brought to one collective. It holds until the caller next waits.
+struct Exchange {
+  unsigned lanes;
+  const std::uint64_t* values;  ///< By lane.
+};
+
+/// A switch of fibers that is yet to be made: to `context`, unless that is null, with the caller's
+/// own left in `slot`. A kernel makes it itself. Made within a call, it would have to return along
+/// another fiber's stack, and the processor's wrong guess at that costs more than the switch.
+struct FiberSwitch {
+  void* context;
+  void** slot;
+};
+
+enum class Failure { assertion, trap, bad_address, arithmetic, out_of_resources, time_limit };
+
+/// The block that an operating-system thread is running. A call is made for the current thread of
+/// the block, and the others may run before it returns.
+class Block {
+ public:
+  Index index{};
+  Index size{};
+  Index grid{};
+  Index first{};
+  /// size.x, until a thread waits.
+  unsigned row_end = 0;
+  /// Counted down by whatever a spinning thread might do. Below zero, call poll().
+  int patience = 0;
+  /// The kernel's threadIdx, which the executor keeps up to date.
+  Index* thread_index = nullptr;
+  /// The current thread's innermost one. A plain build keeps frames only where lanes converge.
+  const Frame* frame = nullptr;
+  /// Known only under an observer.
+  Range own_stack;
+  /// Returns the context that has switched back, and its slot.
+  FiberSwitch (*jump)(void* context, void** slot) = nullptr;
+
+  [[gnu::always_inline]] void take(FiberSwitch next_fiber) {
+    if (!next_fiber.context) return;
+    const Frame* const mine = frame;
+    const FiberSwitch back = jump(next_fiber.context, next_fiber.slot);
+    *back.slot = back.context;
+    frame = mine;
+  }
+
+  /// Waits for an aligned group of `warps`, or for the block if that is 0.
+  virtual FiberSwitch barrier(bool vote, unsigned warps) = 0;
+  virtual unsigned votes_at_barrier() const = 0;
+  virtual FiberSwitch exchange(unsigned lanes, std::uint64_t value) = 0;
+  /// Waits for the lanes that come here together.
+  virtual FiberSwitch converge() = 0;
+  /// After either of those two.
+  virtual Exchange exchanged() const = 0;
+  /// Once some thread has waited. If there is no switch to make, the kernel's run() returns.
+  virtual FiberSwitch end_thread() = 0;
+
+  virtual void grid_barrier() = 0;
+  virtual bool is_cooperative() const = 0;
+  /// Holds a volatile access back until the warp is in step. `read` is null for a write.
+  virtual void step(const volatile void* read) = 0;
+  virtual void poll() = 0;
+
+  virtual void observe(const Access& access, const Site* site) = 0;
+  virtual void observe_fence(Scope scope) = 0;
+  /// A checked build calls this now and then, even from a loop that does nothing.
+  virtual void observe_running() = 0;
+  /// A checked build keeps each __shared__ variable here, far from all others.
+  virtual void* place_shared(const Variable& variable) = 0;
+  virtual bool is_on_a_stack(std::uintptr_t address) = 0;
+
+  /// False if the launch is refused.
+  virtual bool launch(const Kernel& kernel, const Configuration& configuration,
+                      const void* arguments) = 0;
+  /// As printf, with the arguments packed as a GPU packs them.
+  virtual int print(const char* format, const void* arguments) = 0;
+  virtual void* allocate(std::size_t bytes) = 0;
+  virtual void release(void* pointer) = 0;
+  /// Ends the launch, and does not return.
+  virtual void fail(Failure failure, const char* message) = 0;
+
+ protected:
+  ~Block() = default;
+};
+
+}  // namespace ferry_sim

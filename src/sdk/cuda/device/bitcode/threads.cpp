@@ -1,0 +1,160 @@
+// The loop over a block's threads, and the intrinsics in which a thread waits for others. This is
+// linked into each module as LLVM bitcode, last of all, so that kernels have it inlined.
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <limits>
+
+#include "sdk/cuda/device/thread_state.hpp"
+
+using ferry_sim::Block;
+using ferry_sim::Frame;
+using ferry_sim::Index;
+using ferry_sim::Reduction;
+
+namespace {
+
+[[gnu::always_inline]] inline ferry_sim::Exchange exchange(unsigned lanes, std::uint64_t value) {
+  Block& block = *ferry_block;
+  block.take(block.exchange(lanes, value));
+  return block.exchanged();
+}
+
+[[gnu::noinline]] unsigned lanes_with(ferry_sim::Exchange exchange, std::uint64_t value) {
+  unsigned same = 0;
+  for (unsigned lane = 0; lane < ferry_sim::warp_lanes; ++lane)
+    same |= unsigned{exchange.values[lane] == value} << lane;
+  return same & exchange.lanes;
+}
+
+unsigned combine(Reduction reduction, unsigned a, unsigned b) {
+  const bool is_less = static_cast<int>(a) < static_cast<int>(b);
+  switch (reduction) {
+    case Reduction::add: return a + b;
+    case Reduction::min: return is_less ? a : b;
+    case Reduction::max: return is_less ? b : a;
+    case Reduction::unsigned_min: return std::min(a, b);
+    case Reduction::unsigned_max: return std::max(a, b);
+    case Reduction::bit_and: return a & b;
+    case Reduction::bit_or: return a | b;
+    default: return a ^ b;
+  }
+}
+
+bool is_subnormal(float x) { return std::abs(x) < std::numeric_limits<float>::min() && x != 0; }
+float flushed(float x) { return is_subnormal(x) ? std::copysign(0.0F, x) : x; }
+
+}  // namespace
+
+extern "C" {
+#pragma clang attribute push([[gnu::always_inline]], apply_to = function)
+
+// Each kernel's entry is `begin(); do kernel(arguments); while (next());`. The caller keeps
+// `thread`, which can so stay in registers.
+
+void ferry_begin_threads(Block& block, Index& thread) {
+  ferry_block = &block;
+  block.thread_index = &threadIdx;
+  blockIdx = block.index;
+  blockDim = block.size;
+  gridDim = block.grid;
+  threadIdx = thread = block.first;
+}
+
+int ferry_next_thread(Block& block, Index& thread) {
+  if (++thread.x >= block.row_end) [[unlikely]] {
+    if (block.row_end == 0) {
+      block.take(block.end_thread());
+      return 0;
+    }
+    thread.x = 0;
+    if (++thread.y == block.size.y) {
+      thread.y = 0;
+      if (++thread.z == block.size.z) return 0;
+    }
+    threadIdx = thread;
+  }
+  threadIdx.x = thread.x;
+  return 1;
+}
+
+// What the compiler puts around accesses and calls.
+
+const Frame* ferry_frame() { return ferry_block->frame; }
+void ferry_set_frame(const Frame* frame) { ferry_block->frame = frame; }
+void ferry_step(const volatile void* read) { ferry_block->step(read); }
+
+/// An operation that changes nothing may be part of a wait, and so spends more patience.
+void ferry_spend_patience(int has_made_progress) {
+  Block& block = *ferry_block;
+  block.patience -= has_made_progress ? 1 : 64;
+  if (block.patience < 0) [[unlikely]]
+    block.poll();
+}
+
+/// In global memory, a GPU's atomic addition flushes subnormal floats to zero.
+float ferry_add_atomically(float* address, float value, unsigned (*shared_offset)(const void*)) {
+  float before = 0;
+  float after = 0;
+  __atomic_load(address, &before, __ATOMIC_RELAXED);
+  do {
+    after = before + value;
+    if ((is_subnormal(before) || is_subnormal(value) || is_subnormal(after)) &&
+        shared_offset(address) == ferry_sim::not_shared) [[unlikely]]
+      after = flushed(flushed(before) + flushed(value));
+    if (std::isnan(after)) after = std::bit_cast<float>(0x7fffffff);
+  } while (!__atomic_compare_exchange(address, &before, &after, true, __ATOMIC_SEQ_CST,
+                                      __ATOMIC_RELAXED));
+  return before;
+}
+
+// What the headers call.
+
+void ferry_spin() { ferry_spend_patience(0); }
+
+void ferry_barrier(unsigned warps) {
+  Block& block = *ferry_block;
+  block.take(block.barrier(false, warps));
+}
+
+unsigned ferry_count_votes(int vote, unsigned warps) {
+  Block& block = *ferry_block;
+  block.take(block.barrier(vote != 0, warps));
+  return block.votes_at_barrier();
+}
+
+unsigned ferry_converge() {
+  Block& block = *ferry_block;
+  block.take(block.converge());
+  return block.exchanged().lanes;
+}
+
+void ferry_sync_lanes(unsigned lanes) {
+  Block& block = *ferry_block;
+  block.take(block.exchange(lanes, 0));
+}
+
+unsigned long long ferry_shuffle(unsigned lanes, unsigned long long value, unsigned source) {
+  const ferry_sim::Exchange offers = exchange(lanes, value);
+  return offers.lanes >> source & 1 ? offers.values[source] : 0;
+}
+
+unsigned ferry_ballot(unsigned lanes, int vote) {
+  return lanes_with(exchange(lanes, vote != 0), 1);
+}
+
+unsigned ferry_match(unsigned lanes, unsigned long long value) {
+  return lanes_with(exchange(lanes, value), value);
+}
+
+unsigned ferry_reduce(unsigned lanes, unsigned value, Reduction reduction) {
+  const ferry_sim::Exchange offers = exchange(lanes, value);
+  auto result = static_cast<unsigned>(offers.values[std::countr_zero(offers.lanes)]);
+  for (unsigned rest = offers.lanes; (rest &= rest - 1) != 0;)
+    result =
+        combine(reduction, result, static_cast<unsigned>(offers.values[std::countr_zero(rest)]));
+  return result;
+}
+
+#pragma clang attribute pop
+}

@@ -1,0 +1,64 @@
+// The intrinsics that are too slow or too rare to be worth inlining.
+#include <array>
+#include <cstdio>
+#include <cstdlib>
+#include <ctime>
+
+#include "sdk/cuda/device/thread_state.hpp"
+
+using ferry_sim::Failure;
+
+void ferry_grid_barrier() { ferry_block->grid_barrier(); }
+int ferry_is_cooperative() { return ferry_block->is_cooperative(); }
+
+unsigned long long ferry_shuffle_warps(unsigned warps, unsigned long long value, unsigned source) {
+  static thread_local std::array<unsigned long long, ferry_sim::max_block_threads> values;
+  ferry_sim::Block& block = *ferry_block;
+  values[(threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x] = value;
+  block.take(block.barrier(false, warps));
+  value = values[source % values.size()];
+  block.take(block.barrier(false, warps));
+  return value;
+}
+
+void ferry_trap() { ferry_block->fail(Failure::trap, "it called __trap()"); }
+
+void ferry_fail_assertion(const char* condition, const char* file, unsigned line) {
+  std::array<char, 1024> message{};
+  std::snprintf(message.data(), message.size(), "%s:%u: Assertion `%s` failed.", file, line,
+                condition);
+  ferry_block->fail(Failure::assertion, message.data());
+}
+
+/// The device's clock runs at 1 GHz.
+long long ferry_clock() {
+  std::timespec now{};
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return now.tv_sec * 1'000'000'000LL + now.tv_nsec;
+}
+
+int ferry_print(const char* format, const void* arguments) {
+  return ferry_block->print(format, arguments);
+}
+
+void* ferry_allocate(size_t bytes) { return ferry_block->allocate(bytes); }
+void ferry_release(void* pointer) { ferry_block->release(pointer); }
+
+void* ferry_argument_buffer(size_t bytes) {
+  constexpr size_t alignment = 64;
+  return std::aligned_alloc(alignment, (bytes / alignment + 1) * alignment);
+}
+
+int ferry_launch(void* kernel, void* arguments, const unsigned* sizes, size_t shared_bytes,
+                 void* stream) {
+  const bool is_valid = ferry_block->launch(
+      *static_cast<const ferry_sim::Kernel*>(kernel),
+      {{sizes[0], sizes[1], sizes[2]}, {sizes[3], sizes[4], sizes[5]}, shared_bytes, stream, false},
+      arguments);
+  std::free(arguments);
+  return is_valid;
+}
+
+int ferry_is_local(const void* pointer) {
+  return ferry_block->is_on_a_stack(reinterpret_cast<std::uintptr_t>(pointer));
+}

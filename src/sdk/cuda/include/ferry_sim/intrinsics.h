@@ -1,0 +1,70 @@
+// What Ferry's headers need of the compiler and the executor. Only numbers and pointers pass, since
+// the callers are compiled for a GPU's calling convention and these functions for the host's.
+#pragma once
+
+#include <ferry_sim/keywords.h>
+#include <stddef.h>
+
+namespace ferry_sim {
+
+enum class Rounding { nearest, toward_zero, up, down };
+enum class Arithmetic { add, multiply, divide, square_root, multiply_add };
+enum class Reduction { add, min, max, unsigned_min, unsigned_max, bit_and, bit_or, bit_xor };
+
+constexpr unsigned not_shared = ~0U;
+
+}  // namespace ferry_sim
+
+extern "C" {
+
+/// Waits for an aligned group of `warps`, or for the block if that is 0.
+__device__ void ferry_barrier(unsigned warps);
+__device__ unsigned ferry_count_votes(int vote, unsigned warps);
+/// As a shuffle, among such a group. `source` is a rank in the block.
+__device__ unsigned long long ferry_shuffle_warps(unsigned warps, unsigned long long value,
+                                                  unsigned source);
+__device__ void ferry_grid_barrier();
+__device__ int ferry_is_cooperative();
+
+/// Waits for the lanes that control flow brings here together, and returns them.
+__device__ unsigned ferry_converge();
+__device__ void ferry_sync_lanes(unsigned lanes);
+/// A source that takes no part gives zero.
+__device__ unsigned long long ferry_shuffle(unsigned lanes, unsigned long long value,
+                                            unsigned source);
+__device__ unsigned ferry_ballot(unsigned lanes, int vote);
+/// The lanes that bring the same value as the caller.
+__device__ unsigned ferry_match(unsigned lanes, unsigned long long value);
+__device__ unsigned ferry_reduce(unsigned lanes, unsigned value, ferry_sim::Reduction reduction);
+
+/// Says that the caller may be waiting for another thread, which should get a turn.
+__device__ void ferry_spin();
+__device__ void ferry_trap();
+__device__ void ferry_fail_assertion(const char* condition, const char* file, unsigned line);
+__device__ long long ferry_clock();
+__device__ int ferry_print(const char* format, const void* arguments);
+__device__ void* ferry_allocate(size_t bytes);
+__device__ void ferry_release(void* pointer);
+
+/// Room for the arguments of one ferry_launch(), which frees it.
+__device__ void* ferry_argument_buffer(size_t bytes);
+/// `sizes` has the grid's three and then the block's. Returns 0 if the launch is refused.
+__device__ int ferry_launch(void* kernel, void* arguments, const unsigned* sizes,
+                            size_t shared_bytes, void* stream);
+
+__device__ float ferry_round_float(ferry_sim::Rounding rounding, ferry_sim::Arithmetic operation,
+                                   float a, float b, float c);
+__device__ double ferry_round_double(ferry_sim::Rounding rounding, ferry_sim::Arithmetic operation,
+                                     double a, double b, double c);
+
+__device__ int ferry_is_local(const void* pointer);
+
+// The compiler defines these.
+
+/// Returns its argument. An atomic that takes the result as its address has the scope of a block.
+__device__ void* ferry_at_block_scope(const volatile void* pointer);
+__device__ int ferry_is_constant(const void* pointer);
+/// A pointer into shared memory as 32 bits, or else `not_shared`.
+__device__ unsigned ferry_shared_offset(const void* pointer);
+__device__ void* ferry_shared_pointer(unsigned offset);
+}
