@@ -77,7 +77,7 @@ HostCompiler::HostCompiler(std::string name, Build build) : build_(build) {
 std::string HostCompiler::identity() const {
   std::error_code ignored;
   std::set<std::string> stamps{stamp_of(path_)};
-  const auto add = [&](auto entries) {
+  const auto add = [&](const auto& entries) {
     for (const fs::directory_entry& entry : entries) {
       if (entry.is_regular_file(ignored)) stamps.insert(stamp_of(entry.path()));
     }

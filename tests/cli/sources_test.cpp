@@ -217,10 +217,11 @@ TEST_F(Sources, HaveTheirErrorsShownAtTheirOwnLines) {
 }
 
 TEST_F(Sources, CannotUseTheHostsFunctionsOrVariablesInAKernel) {
-  const std::string declarations =
+  const std::string source =
       "#include <vector>\nint counter; const int limit = rand(); int twice(int x) { return 2 * x; "
       "}\n"
-      "template <class T> __host__ __device__ T relay(T x) { return twice(x); }\n";
+      "template <class T> __host__ __device__ T relay(T x) { return twice(x); }\n"
+      "__global__ void k(int* out) { *out = USE; }\nint main() { k<<<1, 1>>>(0); }";
   const std::vector<std::pair<std::string, std::string>> uses{{"twice(1)", "twice"},
                                                               {"relay(1)", "twice"},
                                                               {"counter", "counter"},
@@ -229,8 +230,7 @@ TEST_F(Sources, CannotUseTheHostsFunctionsOrVariablesInAKernel) {
                                                               {"puts(\"\")", "puts"},
                                                               {"std::vector<int>(1)[0]", "vector"}};
   for (const auto& [use, name] : uses) {
-    const Ran ran = run_source(declarations + "__global__ void k(int* out) { *out = " + use +
-                               "; }\nint main() { k<<<1, 1>>>(0); }");
+    const Ran ran = run_source(replaced(source, "USE", use));
     EXPECT_EQ(ran.report["outcome"], "compile-error") << use;
     EXPECT_SAYS(ran.err, "main.cu:4:", name);
   }

@@ -59,7 +59,7 @@ __global__ void combine(int* out) {
   const auto tile = cg::tiled_partition<Size>(block);
   const float value = __fdiv_rn(1, threadIdx.x * 37 % 64 + 1);
   auto token = block.barrier_arrive();
-  block.barrier_wait(std::move(token));
+  block.barrier_wait(std::move(token));  // NOLINT(performance-move-const-arg): as CUDA requires.
   out[threadIdx.x] = __float_as_int(cg::inclusive_scan(tile, value)) % 16 * 100 +
                      __float_as_int(cg::reduce(tile, value, cg::plus<float>())) % 16;
 }

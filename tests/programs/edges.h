@@ -65,7 +65,7 @@ std::vector<T> edge_values() {
               Limits::quiet_NaN(),
               1 + Limits::epsilon(),
               T(6e-8)};
-    while (values.size() < value_count) values.push_back(T(int(mix(values.size()))) / 123456789);
+    while (values.size() < value_count) values.push_back(T(int(mix(values.size()))) / T(123456789));
   } else {
     // 16-bit floats and their pairs, by bits that are edges of one format or the other.
     std::vector<std::uint16_t> bits{0,      0x8000, 1,      0x83ff, 0x400,  0x80,   0x3c00,

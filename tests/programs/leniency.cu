@@ -43,7 +43,7 @@ __global__ void strict(int* out, Wide wide, double real) {
   __syncthreads();
   char by_constant[by_side()];
   const int narrowed[] = {real, sizeof by_constant};
-  const unsigned all_bits = (1U << 32) - 1;
+  const unsigned all_bits = (1U << 32) - 1;  // NOLINT(*-shift-count-overflow)
 #pragma unroll
   out[0] = values[blockDim.x - 1].re + count_in_helper();
   out[1] = narrowed[0] + narrowed[1];

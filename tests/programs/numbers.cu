@@ -115,7 +115,7 @@ __global__ void narrow(double* out, float one) {
                             __float2half_ru(one / 3),
                             double(__half_as_ushort(-third)),
                             double(third < pair.x),
-                            double(__hisnan(__hdiv(total - total, total - total))),
+                            double(__hisnan(__hdiv(__hsub(total, total), __hsub(total, total)))),
                             double(__half2int_rn(pair.y)),
                             __hmax(third, pair.y),
                             (pair * pair).y,

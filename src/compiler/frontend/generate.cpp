@@ -25,7 +25,7 @@ class GenerateAction final : public EmitLLVMOnlyAction {
   GenerateAction(Generated& result, llvm::LLVMContext& context)
       : EmitLLVMOnlyAction(&context), result_(result) {}
 
- private:
+ protected:
   bool BeginInvocation(CompilerInstance& instance) override {
     if (!instance.getLangOpts().CUDAIsDevice) return true;
     // Clang would give the device a long double of 8 bytes, and so other layouts than the host's.
@@ -56,6 +56,7 @@ class GenerateAction final : public EmitLLVMOnlyAction {
     if (result_.module) describe_declarations(*result_.module, *getCodeGenerator());
   }
 
+ private:
   Generated& result_;
 };
 

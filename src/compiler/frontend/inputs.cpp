@@ -66,7 +66,7 @@ class InputFinder final : public PreprocessorFrontendAction {
   std::string inputs;
   bool is_too_large = false;
 
- private:
+ protected:
   void ExecuteAction() override {
     Preprocessor& preprocessor = getCompilerInstance().getPreprocessor();
     record_inputs(preprocessor, inputs);
@@ -81,6 +81,7 @@ class InputFinder final : public PreprocessorFrontendAction {
     } while (token.isNot(tok::eof) && !is_too_large);
   }
 
+ private:
   std::size_t most_bytes_;
 };
 

@@ -38,15 +38,13 @@ void copy_attributes(const Decl& from, Decl& to) {
 }
 
 bool have_one_signature(const FunctionDecl& a, const FunctionDecl& b) {
-  const ASTContext& context = a.getASTContext();
   const auto* const first = a.getType()->getAs<FunctionProtoType>();
   const auto* const second = b.getType()->getAs<FunctionProtoType>();
   return first && second &&
          !a.getDescribedFunctionTemplate() == !b.getDescribedFunctionTemplate() &&
          first->getMethodQuals() == second->getMethodQuals() &&
-         std::ranges::equal(
-             first->getParamTypes(), second->getParamTypes(),
-             [&](QualType x, QualType y) { return context.hasSameUnqualifiedType(x, y); });
+         std::ranges::equal(first->getParamTypes(), second->getParamTypes(),
+                            ASTContext::hasSameUnqualifiedType);
 }
 
 /// To nvcc, declarations of one signature are one function, which is on every side that any of them

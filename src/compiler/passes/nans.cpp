@@ -58,7 +58,8 @@ void canonicalize_nans_in(Function& function) {
       return ignores_payload(user) || of_arithmetic.contains(user) || for_arithmetic.contains(user);
     });
     if (uses.empty()) continue;
-    IRBuilder<> builder(&**source->getInsertionPointAfterDef());
+    IRBuilder<> builder(isa<PHINode>(source) ? &*source->getParent()->getFirstInsertionPt()
+                                             : source->getNextNode());
     Value* const nan =
         ConstantFP::get(source->getType(), APFloat(APFloat::IEEEsingle(), APInt(32, INT32_MAX)));
     // LLVM's code generator drops a select that gives a NaN where a square root would too.

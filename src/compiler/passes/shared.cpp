@@ -27,14 +27,21 @@ bool is_dynamic(const GlobalVariable& variable) { return variable.isDeclaration(
 Align alignment_of(const GlobalVariable& variable) { return variable.getAlign().valueOrOne(); }
 
 /// nvcc drops a variable that nothing reads.
-// NOLINTNEXTLINE(misc-no-recursion): as deep as an array has axes.
-bool may_be_read(const Value& address) {
-  return any_of(address.users(), [&](const User* user) {
-    if (isa<GEPOperator>(user)) return may_be_read(*user);
-    const auto* const store = dyn_cast<StoreInst>(user);
-    return store ? store->isVolatile() || store->getValueOperand() == &address
-                 : !is_call_of(*user, access_hook);
-  });
+bool may_be_read(const GlobalVariable& variable) {
+  SmallVector<const Value*> addresses{&variable};
+  while (!addresses.empty()) {
+    const Value* const address = addresses.pop_back_val();
+    for (const User* const user : address->users()) {
+      const auto* const store = dyn_cast<StoreInst>(user);
+      if (isa<GEPOperator>(user)) {
+        addresses.push_back(user);
+      } else if (store ? store->isVolatile() || store->getValueOperand() == address
+                       : !is_call_of(*user, access_hook)) {
+        return true;
+      }
+    }
+  }
+  return false;
 }
 
 void count_static_bytes(Function& kernel, ArrayRef<GlobalVariable*> variables,
@@ -162,10 +169,9 @@ void lay_out(Module& module, ArrayRef<GlobalVariable*> variables,
   for (const auto& [variable, offset] : in_arena) move_into(*arena, offset, *variable);
 }
 
-void leave_to_checker(Records& records, GlobalVariable& variable) {
+void leave_to_checker(Records& records, GlobalVariable& variable, const VariableFacts& facts) {
   Module& module = *variable.getParent();
-  Constant* const record =
-      records.stored(records.variable(variable, *facts_of(variable), nullptr, nullptr));
+  Constant* const record = records.stored(records.variable(variable, facts, nullptr, nullptr));
   GlobalVariable* const slot =
       add_thread_local(module, record->getType(),
                        is_dynamic(variable) ? GlobalValue::InternalLinkage : variable.getLinkage(),
@@ -205,7 +211,9 @@ void place_shared(Module& module, const Settings& settings) {
                 });
   if (!settings.is_checked) lay_out(module, variables, users);
   for (GlobalVariable* const variable : variables) {
-    if (settings.is_checked) leave_to_checker(records, *variable);
+    if (const std::optional<VariableFacts> facts = facts_of(*variable);
+        facts && settings.is_checked)
+      leave_to_checker(records, *variable, *facts);
     variable->replaceAllUsesWith(records.null());
     variable->eraseFromParent();
   }

@@ -13,6 +13,7 @@ namespace ferry::compiler {
 namespace {
 
 /// Null if only the initial values of variables use it.
+// NOLINTNEXTLINE(misc-no-recursion): as deep as a constant expression.
 Instruction* first_use_of(Value& value) {
   Instruction* first = nullptr;
   // LLVM lists the latest use first.

@@ -5,7 +5,7 @@
 #include <cuda_runtime.h>
 
 #ifdef __CUDACC__
-#pragma clang attribute push(__device__, apply_to = function)
+#pragma clang attribute push(__attribute__((__device__)), apply_to = function)
 namespace cooperative_groups {
 
 /// Some lanes of a warp, an aligned run of whole warps, a block, or the grid.

@@ -10,7 +10,7 @@
 #include <cmath>
 #include <cstdint>
 
-// NOLINTBEGIN(readability-identifier-naming,bugprone-macro-parentheses)
+// NOLINTBEGIN(readability-identifier-naming,readability-redundant-casting,*-macro-parentheses)
 #define FERRY_FROM_SLEEF(name, error, Real, letter, ...) \
   [[gnu::const]] Real name(__VA_ARGS__) __asm__("Sleef_cinz_" #name #letter "1_" #error "purec");
 #define FERRY_UNARY(name, error)                   \
@@ -189,4 +189,4 @@ void ferry_libc___cxa_deleted_virtual() { ferry_trap(); }
 
 #pragma clang attribute pop
 }
-// NOLINTEND(readability-identifier-naming,bugprone-macro-parentheses)
+// NOLINTEND(readability-identifier-naming,readability-redundant-casting,*-macro-parentheses)

@@ -42,7 +42,7 @@ FERRY_SIM_API(cudaGetDeviceProperties, cudaDeviceProp* properties, int device);
 FERRY_SIM_BOTH_API(cudaDeviceGetAttribute, int* value, cudaDeviceAttr attribute, int device);
 FERRY_SIM_API(cudaDeviceGetPCIBusId, char* text, int room, int device);
 FERRY_SIM_API(cudaDeviceGetByPCIBusId, int* device, const char* text);
-FERRY_SIM_API(cudaInitDevice, int device, unsigned device_flags, unsigned flags);
+FERRY_SIM_API(cudaInitDevice, int device, unsigned new_flags, unsigned are_flags_valid);
 FERRY_SIM_API(cudaSetValidDevices, int* devices, int count);
 FERRY_SIM_API(cudaDriverGetVersion, int* version);
 FERRY_SIM_BOTH_API(cudaRuntimeGetVersion, int* version);

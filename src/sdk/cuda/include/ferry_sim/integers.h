@@ -75,7 +75,8 @@ __device__ inline unsigned __fns(unsigned mask, unsigned base, int offset) {
   if (offset == 0) return mask >> base & 1 ? base : ~0U;
   const int step = offset > 0 ? 1 : -1;
   for (unsigned at = base; at < 32; at += step) {
-    if (mask >> at & 1 && (offset -= step) == 0) return at;
+    if (mask >> at & 1) offset -= step;
+    if (offset == 0) return at;
   }
   return ~0U;
 }
