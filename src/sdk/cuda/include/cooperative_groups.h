@@ -5,7 +5,9 @@
 #include <cuda_runtime.h>
 
 #ifdef __CUDACC__
-#pragma clang attribute push(__attribute__((__device__)), apply_to = function)
+#ifdef __CUDA__
+#pragma clang attribute push(__device__, apply_to = function)
+#endif
 namespace cooperative_groups {
 
 /// Some lanes of a warp, an aligned run of whole warps, a block, or the grid.
@@ -235,5 +237,7 @@ auto invoke_one_broadcast(const coalesced_group& group, Function&& function,
 }
 
 }  // namespace cooperative_groups
+#ifdef __CUDA__
 #pragma clang attribute pop
+#endif
 #endif
