@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdlib>
 #include <functional>
 #include <memory>
@@ -49,7 +50,10 @@ class Machine {
   /// Each operating-system thread runs its share of a launch within this.
   virtual void as_worker(const std::function<void()>& work) { work(); }
   /// For malloc and free in a kernel.
-  virtual void* allocate(std::size_t bytes) { return std::malloc(bytes); }
+  /// Aligned for any type of that size.
+  virtual void* allocate(std::size_t bytes) {
+    return std::aligned_alloc(std::clamp<std::size_t>(bytes & -bytes, 16, 256), bytes);
+  }
   virtual void release(void* pointer) { std::free(pointer); }
   /// For printf in a kernel.
   virtual void print(std::string_view text);

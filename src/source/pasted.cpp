@@ -126,8 +126,8 @@ std::string with_comments_ended(std::string text) {
   return text;
 }
 
-std::string with_launches_joined(std::string text) {
-  if (!contains(text, "< <") && !contains(text, "> >")) return text;
+std::string with_plain_launches(std::string text) {
+  if (!contains(text, "<<<") && !contains(text, "< <")) return text;
   const std::string original = text;
   const Tokens tokens(original, Tokens::Stage::raw);
   const auto is_three = [&](std::size_t at, std::string_view mark) {
@@ -138,6 +138,7 @@ std::string with_launches_joined(std::string text) {
         std::span(text).subspan(tokens.offset(at), tokens.offset(at + 2) + 1 - tokens.offset(at));
     std::ranges::stable_partition(span, [](char c) { return c == '<' || c == '>'; });
   };
+  std::vector<std::size_t> braces;
   for (std::size_t open = 0; open < tokens.size(); ++open) {
     if (!is_three(open, "<") || tokens[open - 1].is("operator")) continue;
     std::size_t close = open + 3;
@@ -147,7 +148,12 @@ std::string with_launches_joined(std::string text) {
     if (!is_three(close, ">")) continue;
     join_three(open);
     join_three(close);
+    for (std::size_t at = open + 3; at < close; at = tokens.skip(at)) {
+      if (tokens[at].is("{") && tokens[at - 1].is_any({"<", ","}))
+        braces.push_back(tokens.offset(at));
+    }
   }
+  for (; !braces.empty(); braces.pop_back()) text.insert(braces.back(), "dim3");
   return text;
 }
 

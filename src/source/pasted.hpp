@@ -14,9 +14,9 @@ std::string with_plain_spaces(std::string text);
 /// it would make the next line a comment too, so there it becomes a space.
 std::string with_comments_ended(std::string text);
 
-/// Some editors' formatters write a launch as `k << <1, 1 >> > ()`, which nvcc reads. This closes
-/// the gaps within <<< and >>>, and leaves every other token where it was.
-std::string with_launches_joined(std::string text);
+/// nvcc reads `k << <1, 1 >> > ()`, as some editors' formatters write it, and `k<<<{2, 2}, 1>>>()`.
+/// This closes the gaps within <<< and >>>, and puts dim3 before such braces. Each line stays.
+std::string with_plain_launches(std::string text);
 
 /// A line, such as `k.cu:3: '；' is not ';'`, for each of the first few places where code has a
 /// full-width or typographic mark. Empty if there is none.

@@ -78,7 +78,7 @@ Unit Unit::from_file(const std::string& path, const std::vector<std::string>& in
 
 std::string Unit::clean(std::string_view bytes, const std::string& name) {
   std::string text =
-      with_launches_joined(with_plain_spaces(with_comments_ended(decode(bytes, name))));
+      with_plain_launches(with_plain_spaces(with_comments_ended(decode(bytes, name))));
   lookalikes_ += find_lookalikes(text, name);
   return text;
 }

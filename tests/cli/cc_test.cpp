@@ -115,6 +115,22 @@ TEST_F(Cc, LetsADebuggerStopInAKernel) {
               "scale.cu:4\n", "*value = product;", "= 15");
 }
 
+TEST_F(Cc, LetsADebuggerStopForOneThreadAndNameTheKernel) {
+  const std::string gdb = test::on_path("gdb");
+  if (gdb.empty()) GTEST_SKIP() << "there is no gdb";
+  write("k.cu", R"(__constant__ int table[2] = {7, 8};
+      __global__ void fill(int* out) {
+        out[threadIdx.x] = table[blockIdx.x];
+      }
+      int main() { int* out; cudaMalloc(&out, 32); fill<<<2, 8>>>(out); cudaDeviceSynchronize(); })");
+  expect_success(cc({"-G", "k.cu"}));
+  EXPECT_SAYS(
+      execute(gdb, {"-batch", "-nx", "-ex", "break fill if threadIdx.x == 5 && blockIdx.x == 1",
+                    "-ex", "run", "-ex", "print threadIdx", "-ex", "print table", "a.out"})
+          .out,
+      "fill (out=", "k.cu:3\n", "{x = 5, y = 0, z = 0}", "{7, 8}");
+}
+
 TEST_F(Cc, FailsWithoutHarmingAFile) {
   write("app", "the last good one");
   write("broken.cu", "int main() {");

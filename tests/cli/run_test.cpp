@@ -157,6 +157,14 @@ TEST_F(Run, SaysWhyAKernelsOutputNeverAppeared) {
   EXPECT_EQ(ran.status, 0);
 }
 
+TEST_F(Run, ShowsWhatAKernelPrintedBeforeItFailed) {
+  const Ran ran = check_source(
+      "__global__ void k() { printf(\"kept\"); __trap(); }\nint main() { k<<<1, 1>>>(); "
+      "cudaDeviceSynchronize(); }");
+  EXPECT_EQ(ran.out, "kept");
+  EXPECT_THAT(ran.err, testing::Not(testing::HasSubstr("is lost")));
+}
+
 TEST_F(Run, StopsAtTheTimeLimit) {
   const Ran ran = run_source(mischief, {"--timeout", "0.5", "--", "spin"});
   EXPECT_EQ(ran.status, 2);

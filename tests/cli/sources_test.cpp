@@ -121,6 +121,28 @@ TEST_F(Sources, MayBeSeveralInSeveralLanguages) {
   EXPECT_EQ(ran.err, "");
 }
 
+TEST_F(Sources, EachHaveTheirOwnInstanceOfAKernelTemplate) {
+  write("show.h", R"(
+      static __constant__ int value = VALUE;
+      template <class T> __global__ void show(T) { printf("%d", value); })");
+  write("a.cu",
+        "#define VALUE 1\n#include \"show.h\"\nvoid first() { show<<<1, 1>>>(0); show<<<1, "
+        "1>>>(0.0); }");
+  write("b.cu", "#define VALUE 2\n#include \"show.h\"\nvoid second() { show<<<1, 1>>>(0); }");
+  write("main.cu", R"(
+      template <class T> __global__ void show(T);
+      void first(), second();
+      int main() { first(); second(); show<<<1, 1>>>(0.0); cudaDeviceSynchronize(); })");
+  const Ran ran =
+      run({"a.cu", "b.cu", "main.cu", "-Xcompiler", "-fstack-protector-all,--coverage"});
+  EXPECT_EQ(ran.out, "1121") << ran.err;
+}
+
+TEST_F(Sources, CannotCallADeviceFunctionOnTheHost) {
+  EXPECT_SAYS(run_source("__device__ int one() { return 1; }\nint main() { return one(); }").err,
+              "main.cu:2:21: error", "__device__ function");
+}
+
 std::string replaced(std::string text, std::string_view from, std::string_view to) {
   for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size())
     text.replace(at, from.size(), to);

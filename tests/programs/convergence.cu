@@ -25,6 +25,15 @@ __global__ void together(int* out, int which) {
   } else if (which == 2) {
 #pragma unroll 1
     for (int round = 0; round < t % 4; ++round) out[t] = 100 * out[t] + active();
+  } else if (which == 4) {
+#pragma unroll 1
+    for (int round = 0; round < which; ++round) {
+      if (t % 4 == round) {
+        out[t] = active();
+        break;
+      }
+    }
+    out[t] += 100 * active();
   } else {
     if (t % 8 == 7) return;
 #pragma unroll 1
@@ -66,7 +75,7 @@ __global__ void combine(int* out) {
 
 int main() {
   Output<int> out(33);
-  for (int which = 0; which < 4; ++which) {
+  for (int which = 0; which < 5; ++which) {
     together<<<1, 32>>>(out, which);
     out.show("together");
   }

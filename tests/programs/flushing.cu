@@ -12,6 +12,7 @@ __device__ int kind_of(float x) {
 
 int main(int, char** argv) {
   prints_all = std::string(argv[1]) == "all";
+  DIGEST(float, 1, logf(a) < -1000)
   DIGEST(float, 2, a + b)
   DIGEST(float, 2, (a * b))
   DIGEST(float, 2, a < b)

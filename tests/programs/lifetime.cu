@@ -43,6 +43,9 @@ void refuse_bad_arguments() {
   cudaMallocManaged(&block, 4096);
   SHOW(cudaEventCreateWithFlags(&event, cudaEventInterprocess));
   SHOW(cudaSetDeviceFlags(cudaDeviceScheduleSpin | cudaDeviceScheduleYield));
+  cudaFuncAttributes attributes;
+  SHOW(cudaFuncGetAttributes(&attributes, show_counter));
+  SHOW(cudaMemcpy2D(block, 4, block + 8, 8, 8, 1, cudaMemcpyDefault));
   SHOW(cudaDeviceSetLimit(cudaLimitStackSize, size_t{1} << 30));
   SHOW(cudaDeviceSetLimit(cudaLimitMallocHeapSize, 16 << 20));
   use_heap<<<1, 1>>>(block);
@@ -65,7 +68,10 @@ int main() {
   show_counter();
   use_null_stream_beside_another();
   refuse_bad_arguments();
+  cudaFuncSetAttribute(count, cudaFuncAttributeMaxDynamicSharedMemorySize, 100);
   SHOW(cudaDeviceReset());
+  count<<<1, 1, 200>>>();
+  SHOW(cudaGetLastError());
   count<<<1, 1>>>();
   show_counter();
   size_t heap_bytes = 0;

@@ -28,12 +28,14 @@ TEST(Decode, GivesTheSameTextHoweverItWasSaved) {
   }
 }
 
-TEST(Unit, JoinsALaunchThatAFormatterHasSplit) {
-  EXPECT_EQ(with_launches_joined("k << <1, f<g<int> >(2) >> > (x);"),
+TEST(Unit, SpellsEachLaunchPlainly) {
+  EXPECT_EQ(with_plain_launches("k<<<{2, 2}, {f({1})}>>>({3});"),
+            "k<<<dim3{2, 2}, dim3{f({1})}>>>({3});");
+  EXPECT_EQ(with_plain_launches("k << <1, f<g<int> >(2) >> > (x);"),
             "k <<< 1, f<g<int> >(2) >>>  (x);");
   for (const std::string other :
        {"a<b<c<int> > >(x);", "operator<< <T>(a<b<c<d> > >());", "\"k << <1, 1>> >()\""})
-    EXPECT_EQ(with_launches_joined(other), other);
+    EXPECT_EQ(with_plain_launches(other), other);
 }
 
 TEST(Unit, KeepsEveryByteOfALiteral) {

@@ -25,6 +25,13 @@ bool configures_system(const std::string& define) {
          define.starts_with("CUDA_API_PER_THREAD");
 }
 
+/// Under nvcc the host compiler's warnings never see a kernel. And clang's counters of coverage do
+/// not link with g++'s.
+bool is_for_plain_files_alone(const std::string& flag) {
+  return flag.starts_with("-Werror") || flag == "--coverage" || flag == "-fprofile-arcs" ||
+         flag == "-ftest-coverage";
+}
+
 /// Ferry's headers need C++14.
 std::string standard_flag(const std::string& standard) {
   const bool is_too_old =
@@ -114,9 +121,7 @@ const Compiler& ProgramBuild::compiler_for(const Source& source) const {
 
 std::vector<std::string> ProgramBuild::flags_for(Language language) const {
   std::vector<std::string> flags = request_.host_flags;
-  // Under nvcc the host compiler's warnings never see a kernel.
-  if (language == Language::cuda)
-    std::erase_if(flags, [](const std::string& flag) { return flag.starts_with("-Werror"); });
+  if (language == Language::cuda) std::erase_if(flags, is_for_plain_files_alone);
   if (!request_.standard.empty() && contains(request_.standard, "++") == (language != Language::c))
     flags.push_back(standard_flag(request_.standard));
   for (const std::string& define : request_.defines) {

@@ -9,6 +9,7 @@
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Module.h>
 
+#include "compiler/frontend/syntax.hpp"
 #include "compiler/passes/declarations.hpp"
 
 namespace ferry::compiler {
@@ -65,20 +66,10 @@ ParameterFacts describe_parameter(const ParmVarDecl& parameter) {
                                                       : type.getUnqualifiedType())};
 }
 
-/// Clang also puts a host's constants on the device, by an attribute of its own.
-template <class Attribute>
-bool has_written(const Decl& declaration) {
-  return llvm::any_of(declaration.specific_attrs<Attribute>(),
-                      [](const Attr* each) { return !each->isImplicit(); });
-}
-
 std::optional<Space> space_of(const VarDecl& variable) {
   if (variable.hasAttr<CUDASharedAttr>())
     return variable.hasExternalStorage() ? Space::dynamic_shared : Space::shared;
-  if (llvm::any_of(variable.specific_attrs<AnnotateAttr>(), [](const AnnotateAttr* each) {
-        return each->getAnnotation() == "ferry_managed";
-      }))
-    return Space::managed;
+  if (has_annotation(variable, "ferry_managed")) return Space::managed;
   if (has_written<CUDAConstantAttr>(variable)) return Space::constant;
   const bool is_devices_static = variable.isStaticLocal() &&
                                  variable.getASTContext().getLangOpts().CUDAIsDevice &&
@@ -101,10 +92,9 @@ void describe_variable(llvm::GlobalVariable& global, const VarDecl& variable) {
 }
 
 void describe_function(llvm::Function& function, const FunctionDecl& declaration) {
-  const ASTContext& context = declaration.getASTContext();
   const FunctionDecl* const definition = declaration.getDefinition();
   const FunctionDecl& latest = definition ? *definition : declaration;
-  const bool is_systems = context.getSourceManager().isInSystemHeader(latest.getLocation());
+  const bool is_systems = is_in_system_header(latest);
   if (is_systems) function.addFnAttr(from_system_header);
   if (is_systems || latest.isDefaulted()) llvm::stripDebugInfo(function);
   if (!declaration.hasAttr<CUDAGlobalAttr>()) return;
@@ -128,6 +118,14 @@ void describe_declarations(llvm::Module& module, CodeGenerator& generator) {
             dyn_cast_or_null<FunctionDecl>(generator.GetDeclForMangledName(function.getName())))
       describe_function(function, *declaration);
   }
+}
+
+bool uses_device_functions(const llvm::Module& module, CodeGenerator& generator) {
+  return llvm::any_of(module, [&](const llvm::Function& function) {
+    const auto* const declaration =
+        dyn_cast_or_null<FunctionDecl>(generator.GetDeclForMangledName(function.getName()));
+    return declaration && is_devices_alone(*declaration) && !function.use_empty();
+  });
 }
 
 }  // namespace ferry::compiler

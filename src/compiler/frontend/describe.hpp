@@ -14,4 +14,7 @@ namespace ferry::compiler {
 /// part of the line that calls it.
 void describe_declarations(llvm::Module& module, clang::CodeGenerator& generator);
 
+/// For a module of the host's side.
+bool uses_device_functions(const llvm::Module& module, clang::CodeGenerator& generator);
+
 }  // namespace ferry::compiler

@@ -5,10 +5,12 @@
 #include <clang/CodeGen/BackendUtil.h>
 #include <clang/CodeGen/CodeGenAction.h>
 #include <clang/Frontend/MultiplexConsumer.h>
+#include <clang/Lex/PreprocessorOptions.h>
 
 #include "compiler/frontend/describe.hpp"
 #include "compiler/frontend/inputs.hpp"
 #include "compiler/frontend/leniency.hpp"
+#include "compiler/frontend/menders.hpp"
 
 namespace ferry::compiler {
 namespace {
@@ -42,9 +44,7 @@ class GenerateAction final : public EmitLLVMOnlyAction {
                                                  StringRef file) override {
     record_inputs(instance.getPreprocessor(), result_.inputs);
     ignore_unroll_pragmas(instance.getPreprocessor());
-    std::vector<std::unique_ptr<ASTConsumer>> consumers;
-    consumers.push_back(instance.getLangOpts().CUDAIsDevice ? make_shift_mender()
-                                                            : make_device_body_skipper());
+    auto consumers = make_menders(instance.getLangOpts().CUDAIsDevice ? Side::device : Side::host);
     consumers.push_back(EmitLLVMOnlyAction::CreateASTConsumer(instance, file));
     return std::make_unique<MultiplexConsumer>(std::move(consumers));
   }
@@ -53,7 +53,11 @@ class GenerateAction final : public EmitLLVMOnlyAction {
     EmitLLVMOnlyAction::EndSourceFileAction();
     if (getCompilerInstance().getDiagnostics().hasErrorOccurred()) return;
     result_.module = takeModule();
-    if (result_.module) describe_declarations(*result_.module, *getCodeGenerator());
+    if (!result_.module) return;
+    describe_declarations(*result_.module, *getCodeGenerator());
+    if (second_try.shows_device_functions && !getCompilerInstance().getLangOpts().CUDAIsDevice &&
+        uses_device_functions(*result_.module, *getCodeGenerator()))
+      result_.module.reset();
   }
 
  private:
@@ -82,6 +86,11 @@ Generated generate_once(Side side, const std::vector<std::string>& arguments,
     instance.getDiagnostics().setSeverityForGroup(diag::Flavor::WarningOrError, "unused",
                                                   diag::Severity::Ignored);
   }
+  for (const auto& [name, text] : second_try.edited_files) {
+    instance.getPreprocessorOpts().addRemappedFile(
+        name, llvm::MemoryBuffer::getMemBufferCopy(text, name).release());
+    instance.getLangOpts().setTrivialAutoVarInit(LangOptions::TrivialAutoVarInitKind::Zero);
+  }
   GenerateAction action(result, context);
   instance.ExecuteAction(action);
   return result;
@@ -91,11 +100,24 @@ Generated generate_once(Side side, const std::vector<std::string>& arguments,
 
 Generated generate(Side side, const std::vector<std::string>& arguments,
                    llvm::LLVMContext& context) {
-  Generated result = generate_once(side, arguments, context);
-  if (result.module || !result.clang->has_said(diag::err_ref_bad_target)) return result;
-  // Only as a second try, since an inline function is lost to other files.
-  makes_two_sided_functions_inline = true;
-  return generate_once(side, arguments, context);
+  Generated first = generate_once(side, arguments, context);
+  if (first.module) return first;
+  second_try.inlines_two_sided_functions = first.clang->has_said(diag::err_ref_bad_target);
+  if (second_try.inlines_two_sided_functions || !second_try.edited_files.empty()) {
+    first = generate_once(side, arguments, context);
+    if (first.module) return first;
+  }
+  second_try.shows_device_functions = true;
+  std::vector<std::string> lenient = arguments;
+  // This is clang's only way to let a cast cut a pointer down to an int.
+  if (first.clang->has_said(diag::err_bad_reinterpret_cast_small_int))
+    lenient.insert(lenient.end(), {"-Xclang", "-fms-extensions"});
+  Generated last = generate_once(side, lenient, context);
+  const auto errors_of = [](const Generated& each) {
+    return each.clang->instance().getDiagnostics().getNumErrors();
+  };
+  const bool has_fewer_errors = errors_of(last) != 0 && errors_of(last) < errors_of(first);
+  return std::move(last.module || has_fewer_errors ? last : first);
 }
 
 void optimize_host_side(Generated& host) {

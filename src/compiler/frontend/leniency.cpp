@@ -1,38 +1,29 @@
 #include "compiler/frontend/leniency.hpp"
 
-#include <clang/AST/ASTConsumer.h>
-#include <clang/AST/ASTContext.h>
-#include <clang/AST/Attr.h>
 #include <clang/AST/DeclTemplate.h>
-#include <clang/AST/DynamicRecursiveASTVisitor.h>
 #include <clang/Basic/AttrSubjectMatchRules.h>
 #include <clang/Basic/ParsedAttrInfo.h>
 #include <clang/Lex/Pragma.h>
 #include <clang/Lex/Preprocessor.h>
+#include <llvm/Support/Regex.h>
 
 #include <array>
+#include <span>
+
+#include "compiler/frontend/syntax.hpp"
 
 namespace ferry::compiler {
 
-thread_local bool makes_two_sided_functions_inline = false;
+thread_local SecondTry second_try;
 
 namespace {
 
 using namespace clang;
 
-bool is_in_system_header(const Decl& declaration) {
-  return declaration.getASTContext().getSourceManager().isInSystemHeader(declaration.getLocation());
-}
-
-bool names_a_side(const FunctionDecl& function) {
-  return function.hasAttr<CUDAHostAttr>() || function.hasAttr<CUDADeviceAttr>() ||
-         function.hasAttr<CUDAGlobalAttr>();
-}
-
 template <class... Attributes>
 void copy_attributes(const Decl& from, Decl& to) {
   ((from.hasAttr<Attributes>() && !to.hasAttr<Attributes>()
-        ? to.addAttr(Attributes::Create(to.getASTContext()))
+        ? to.addAttr(from.getAttr<Attributes>()->clone(to.getASTContext()))
         : void()),
    ...);
 }
@@ -64,6 +55,68 @@ void merge_sides(FunctionDecl& later) {
   }
 }
 
+/// To nvcc, a specialization is on the sides of its template, whichever it names.
+void take_templates_sides(FunctionDecl& specialization) {
+  const auto found =
+      specialization.getDeclContext()->getRedeclContext()->lookup(specialization.getDeclName());
+  SmallVector<const FunctionDecl*> patterns;
+  for (const NamedDecl* const each : found) {
+    if (isa<FunctionTemplateDecl>(each)) patterns.push_back(each->getAsFunction());
+  }
+  if (patterns.size() == 1)
+    copy_attributes<CUDAHostAttr, CUDADeviceAttr, CUDAGlobalAttr>(*patterns[0], specialization);
+}
+
+void adapt_function(FunctionDecl& function) {
+  const bool is_users = !is_in_system_header(function);
+  // The system's own headers declare only C functions again, such as malloc.
+  if (!is_users && !function.isInExternCContext()) return;
+  merge_sides(function);
+  const unsigned lists = function.getNumTemplateParameterLists();
+  if (lists != 0 && function.getTemplateParameterList(lists - 1)->empty())
+    take_templates_sides(function);
+  if (!is_users || !function.hasAttr<CUDADeviceAttr>()) return;
+  if (is_devices_alone(function)) {
+    if (second_try.shows_device_functions)
+      function.addAttr(CUDAHostAttr::CreateImplicit(function.getASTContext()));
+  } else if (second_try.inlines_two_sided_functions) {
+    function.setImplicitlyInline();
+  }
+}
+
+/// nvcc runs no constructor on shared memory, and only warns of that. Clang can be told so of an
+/// array. Any other object passes for a plain static one until menders.cpp has it.
+void adapt_shared(VarDecl& variable) {
+  ASTContext& context = variable.getASTContext();
+  const QualType type = variable.getType();
+  if (type->isArrayType()) {
+    variable.addAttr(LoaderUninitializedAttr::CreateImplicit(context));
+  } else if ((type->isRecordType() || type->isDependentType()) && variable.isLocalVarDecl() &&
+             context.getLangOpts().CUDAIsDevice && !is_in_system_header(variable)) {
+    variable.dropAttr<CUDASharedAttr>();
+    variable.setStorageClass(SC_Static);
+    variable.addAttr(AnnotateAttr::CreateImplicit(context, shared_object_mark, nullptr, 0));
+  }
+}
+
+/// Leaves a copy of the array's file without its `= {0}`, for the next try.
+void blank_zero_initializer(const VarDecl& array) {
+  static const llvm::Regex zeros(
+      "^][[:space:]=]*[{][[:space:]{]*(0[.0]*[fF]?|false)?[[:space:]}]*[}]");
+  const SourceManager& sources = array.getASTContext().getSourceManager();
+  const auto [file, offset] =
+      sources.getDecomposedLoc(array.getTypeSourceInfo()->getTypeLoc().getEndLoc());
+  const OptionalFileEntryRef entry = sources.getFileEntryRefForID(file);
+  SmallVector<StringRef> found;
+  if (!entry || !zeros.match(sources.getBufferData(file).substr(offset), &found)) return;
+  std::string& text =
+      second_try.edited_files.try_emplace(entry->getName(), sources.getBufferData(file))
+          .first->second;
+  std::ranges::replace_if(
+      std::span(text).subspan(offset + 1, found[0].size() - 1), [](char c) { return c != '\n'; },
+      ' ');
+}
+
 /// Ferry's header puts this attribute on every declaration, by a pragma. It is the only way to see
 /// a declaration before clang compares it with the earlier ones.
 class AsUnderNvcc final : public ParsedAttrInfo {
@@ -83,19 +136,11 @@ class AsUnderNvcc final : public ParsedAttrInfo {
   }
 
   AttrHandling handleDeclAttribute(Sema&, Decl* declaration, const ParsedAttr&) const override {
-    if (auto* const function = dyn_cast<FunctionDecl>(declaration); function) {
-      // The system's own headers declare only C functions again, such as malloc.
-      if (is_in_system_header(*function) && !function->isInExternCContext())
-        return AttributeApplied;
-      merge_sides(*function);
-      if (makes_two_sided_functions_inline && !is_in_system_header(*function) &&
-          function->hasAttr<CUDAHostAttr>() && function->hasAttr<CUDADeviceAttr>())
-        function->setImplicitlyInline();
-    } else if (auto* const variable = dyn_cast<VarDecl>(declaration)) {
-      // nvcc runs no constructor on shared memory, and only warns of that.
-      if (variable->hasAttr<CUDASharedAttr>() && variable->getType()->isArrayType() &&
-          !variable->hasExternalStorage())
-        variable->addAttr(LoaderUninitializedAttr::CreateImplicit(variable->getASTContext()));
+    if (auto* const function = dyn_cast<FunctionDecl>(declaration)) adapt_function(*function);
+    if (auto* const variable = dyn_cast<VarDecl>(declaration);
+        variable && !variable->hasExternalStorage()) {
+      if (variable->hasAttr<CUDASharedAttr>()) adapt_shared(*variable);
+      if (variable->getType()->isVariableArrayType()) blank_zero_initializer(*variable);
     }
     return AttributeApplied;
   }
@@ -124,80 +169,6 @@ class UnrollRemover final : public PPCallbacks {
   bool is_done_ = false;
 };
 
-class ShiftMender final : public ASTConsumer, DynamicRecursiveASTVisitor {
- public:
-  ShiftMender() { ShouldVisitImplicitCode = true; }
-
-  void Initialize(ASTContext& context) override { context_ = &context; }
-
-  // Each instance of a template comes here too.
-  bool HandleTopLevelDecl(DeclGroupRef group) override {
-    for (Decl* const declaration : group) {
-      if (!is_in_system_header(*declaration)) TraverseDecl(declaration);
-    }
-    return true;
-  }
-
- private:
-  bool VisitBinaryOperator(BinaryOperator* shift) override {
-    if (!shift->isShiftOp() || shift->isInstantiationDependent() ||
-        !shift->getType()->isIntegerType())
-      return true;
-    const std::optional<llvm::APSInt> count = shift->getRHS()->getIntegerConstantExpr(*context_);
-    const unsigned width = context_->getIntWidth(shift->getType());
-    if (!count || count->zextOrTrunc(32).ult(width) || shift->getLHS()->HasSideEffects(*context_))
-      return true;
-    const auto literal = [&](unsigned value) {
-      return IntegerLiteral::Create(*context_, llvm::APInt(width, value), shift->getType(),
-                                    shift->getOperatorLoc());
-    };
-    const bool keeps_sign = shift->getOpcode() == BO_Shr && shift->getType()->isSignedIntegerType();
-    if (!keeps_sign) shift->setLHS(literal(0));
-    shift->setRHS(literal(keeps_sign ? width - 1 : 0));
-    ++mended_;
-    return true;
-  }
-
-  bool TraverseVarDecl(VarDecl* variable) override {
-    const unsigned before = mended_;
-    DynamicRecursiveASTVisitor::TraverseVarDecl(variable);
-    // Clang may have worked out a constant's value already.
-    if (EvaluatedStmt* const known = variable->getEvaluatedStmt(); known && mended_ != before)
-      known->WasEvaluated = false;
-    return true;
-  }
-
-  ASTContext* context_ = nullptr;
-  unsigned mended_ = 0;
-};
-
-class DeviceBodySkipper final : public ASTConsumer {
- public:
-  bool shouldSkipFunctionBody(Decl* declaration) override {
-    const FunctionDecl* const function = declaration->getAsFunction();
-    return function && names_a_side(*function) && !function->hasAttr<CUDAHostAttr>();
-  }
-
-  bool HandleTopLevelDecl(DeclGroupRef group) override {
-    for (Decl* const declaration : group) restore_kernels(*declaration);
-    return true;
-  }
-
- private:
-  /// A kernel needs some body, in order to get its stub.
-  // NOLINTNEXTLINE(misc-no-recursion): as deep as namespaces and classes nest.
-  static void restore_kernels(Decl& declaration) {
-    auto* const function = dyn_cast<FunctionDecl>(&declaration);
-    if (function && function->hasSkippedBody() && function->hasAttr<CUDAGlobalAttr>()) {
-      function->setHasSkippedBody(false);
-      function->setBody(CompoundStmt::Create(function->getASTContext(), {}, {},
-                                             function->getLocation(), function->getLocation()));
-    } else if (isa<NamespaceDecl, LinkageSpecDecl, CXXRecordDecl>(declaration)) {
-      for (Decl* const inner : cast<DeclContext>(declaration).decls()) restore_kernels(*inner);
-    }
-  }
-};
-
 }  // namespace
 
 void soften_diagnostics(DiagnosticsEngine& diagnostics) {
@@ -206,17 +177,12 @@ void soften_diagnostics(DiagnosticsEngine& diagnostics) {
         "invalid-constexpr", "missing-template-arg-list-after-template-kw", "parentheses",
         "dynamic-exception-spec", "elaborated-enum-base", "vla-cxx-extension", "deprecated",
         "unknown-warning-option", "pragma-clang-attribute", "pass-failed", "cuda-compat",
-        "invalid-source-encoding", "implicit-const-int-float-conversion"})
+        "invalid-source-encoding", "implicit-const-int-float-conversion", "pointer-to-int-cast"})
     diagnostics.setSeverityForGroup(diag::Flavor::WarningOrError, group, diag::Severity::Ignored);
 }
 
 void ignore_unroll_pragmas(Preprocessor& preprocessor) {
   preprocessor.addPPCallbacks(std::make_unique<UnrollRemover>(preprocessor));
-}
-
-std::unique_ptr<ASTConsumer> make_shift_mender() { return std::make_unique<ShiftMender>(); }
-std::unique_ptr<ASTConsumer> make_device_body_skipper() {
-  return std::make_unique<DeviceBodySkipper>();
 }
 
 }  // namespace ferry::compiler

@@ -62,7 +62,7 @@ class LlvmErrors {
 
 std::unique_ptr<llvm::TargetMachine> make_target(const std::string& triple, std::string processor,
                                                  bool optimizes) {
-  const llvm::Triple parsed(triple);
+  const llvm::Triple parsed(llvm::Triple::normalize(triple));
   std::string problem;
   const llvm::Target* const target = llvm::TargetRegistry::lookupTarget(parsed, problem);
   if (!target) throw Refusal{"error: " + problem + "\n"};

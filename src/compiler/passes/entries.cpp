@@ -1,9 +1,9 @@
 // Gives each kernel an entry, which unpacks the arguments and runs a block's threads in a loop, and
 // a ferry_sim::Kernel. That takes over the kernel's symbol, so it is what a launch refers to.
 //
-//   define void @k.device(ptr %p)    @k.device = global {ptr @"k", ptr @k.entry, ...}
+//   define void @k.device(ptr %p)    @k.device = global {ptr @"k", ptr @ferry_entry.k, ...}
 //
-//                                    define void @k.entry(ptr %arguments, ptr %block) {
+//                                    define void @ferry_entry.k(ptr %arguments, ptr %block) {
 //                                      call void @ferry_begin_threads(...)
 //                                      do  call void @k.thread(load ptr %arguments)
 //                                      while (call i32 @ferry_next_thread(...))
@@ -50,7 +50,7 @@ Function* add_entry(Function& kernel, ArrayRef<ParameterFacts> parameters,
   IRBuilder<> builder(context);
   Function* const entry = Function::Create(
       FunctionType::get(builder.getVoidTy(), {builder.getPtrTy(), builder.getPtrTy()}, false),
-      GlobalValue::InternalLinkage, without_device_suffix(kernel.getName()) + ".entry",
+      GlobalValue::InternalLinkage, "ferry_entry." + without_device_suffix(kernel.getName()),
       kernel.getParent());
   builder.SetInsertPoint(BasicBlock::Create(context, "", entry));
   builder.SetCurrentDebugLocation(describe_entry(*entry, kernel.getSubprogram()));

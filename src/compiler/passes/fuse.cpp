@@ -18,7 +18,25 @@ bool is_sum(const Value* value) {
   return may_fuse_as(*value, Instruction::FAdd) || may_fuse_as(*value, Instruction::FSub);
 }
 
+/// -(a * b) is (-a) * b, which a sum can take.
+void negate_factor(Instruction& negation) {
+  auto* const product = dyn_cast<Instruction>(negation.getOperand(0));
+  if (!product || !product->hasOneUse() || !may_fuse_as(*product, Instruction::FMul)) return;
+  product->setOperand(0, IRBuilder<>(product).CreateFNeg(product->getOperand(0)));
+  replace(negation, product);
+}
+
+/// nvcc works such a product out once, so a * b - b * a is exactly zero.
+bool has_one_product_twice(const Instruction& sum) {
+  const auto* const left = dyn_cast<Instruction>(sum.getOperand(0));
+  const auto* const right = dyn_cast<Instruction>(sum.getOperand(1));
+  return left && right && left->getOpcode() == right->getOpcode() &&
+         std::is_permutation(left->op_begin(), left->op_end(), right->op_begin(), right->op_end(),
+                             std::equal_to<const Value*>());
+}
+
 void fuse_sum(Instruction& sum, const SetVector<Value*>& products) {
+  if (has_one_product_twice(sum)) return;
   const bool is_left = products.contains(sum.getOperand(0));
   if (!is_left && !products.contains(sum.getOperand(1))) return;
   const auto* const product = cast<Instruction>(sum.getOperand(is_left ? 0 : 1));
@@ -34,6 +52,7 @@ void fuse_sum(Instruction& sum, const SetVector<Value*>& products) {
 }  // namespace
 
 void fuse(Module& module, const Settings& settings) {
+  for (UnaryOperator* const negation : all<UnaryOperator>(module)) negate_factor(*negation);
   SetVector<Value*> products;
   for (Instruction* const each : all(module)) {
     if (settings.fuses && !settings.is_for_debugger && may_fuse_as(*each, Instruction::FMul) &&

@@ -39,11 +39,21 @@ MapVector<GlobalObject*, GlobalVariable*> take_offload_entries(Module& module) {
   return pairs;
 }
 
-void prepare_stub(Function& stub, const GlobalVariable& kernel) {
+void prepare_stub(Function& stub, const GlobalVariable& kernel, const Settings& settings) {
   if (stub.isDeclaration()) return;
   // A launch belongs to its own line, and a breakpoint in the kernel to the device.
   stripDebugInfo(stub);
   stub.removeFnAttr(Attribute::SanitizeThread);
+  if (settings.is_for_debugger) {
+    stub.removeFnAttr(Attribute::OptimizeNone);
+    stub.removeFnAttr(Attribute::NoInline);
+    stub.addFnAttr(Attribute::AlwaysInline);
+  }
+  // Each file has its own instance of a template, which uses that file's variables.
+  if (!settings.is_relocatable && stub.isWeakForLinker()) {
+    stub.setComdat(nullptr);
+    return mark_local(stub, true);
+  }
   // A plain C++ file knows the stub by the kernel's name, as under nvcc.
   const StringRef name = without_device_suffix(kernel.getName());
   if (stub.hasExternalLinkage() && !stub.getParent()->getNamedValue(name))
@@ -87,7 +97,7 @@ void connect_host(Module& module, const Settings& settings) {
   const MapVector<GlobalObject*, GlobalVariable*> pairs = take_offload_entries(module);
   SmallVector<Constant*> items;
   for (const auto& [host, device] : pairs) {
-    if (auto* const stub = dyn_cast<Function>(host)) prepare_stub(*stub, *device);
+    if (auto* const stub = dyn_cast<Function>(host)) prepare_stub(*stub, *device, settings);
     items.push_back(Records::record({host, device}));
   }
   // After the checker has started, and before any of the program's own constructors.

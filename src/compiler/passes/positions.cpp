@@ -114,20 +114,45 @@ class Sites {
   DenseMap<const DILocation*, Constant*> locations_;
 };
 
+/// The loops of a function as its source has them. LLVM's end where control can no longer go round,
+/// but the code before a `break` still belongs to one round.
+class SourceLoops {
+ public:
+  explicit SourceLoops(Function& function) : dominators_(function), loops_(dominators_) {
+    // Clang lays blocks out in the order of the source, so an outer loop comes first.
+    for (BasicBlock& header : function) {
+      if (!loops_.isLoopHeader(&header)) continue;
+      const Loop* const loop = loops_.getLoopFor(&header);
+      outer_[loop] = innermost_.lookup(&header);
+      unsigned unseen = loop->getNumBlocks();
+      for (const BasicBlock& block : make_range(header.getIterator(), function.end())) {
+        if (dominators_.dominates(&header, &block)) innermost_[&block] = loop;
+        if (loop->contains(&block) && --unseen == 0) break;
+      }
+    }
+  }
+
+  const Loop* around(const BasicBlock& block) const { return innermost_.lookup(&block); }
+  const Loop* around(const Loop& loop) const { return outer_.lookup(&loop); }
+
+ private:
+  DominatorTree dominators_;
+  LoopInfo loops_;
+  DenseMap<const BasicBlock*, const Loop*> innermost_;
+  DenseMap<const Loop*, const Loop*> outer_;
+};
+
 /// The frames of one function.
 class Frames {
  public:
   explicit Frames(Function& function)
-      : loops_(DominatorTree(function)),
-        start_(&function.getEntryBlock(), function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca()),
+      : start_(&function.getEntryBlock(), function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca()),
         type_(StructType::get(start_.getPtrTy(), start_.getPtrTy(), start_.getInt64Ty())),
         callers_(call(start_, "ferry_frame", {}, start_.getPtrTy())),
         calls_(allocate()) {}
 
-  const LoopInfo& loops() const { return loops_; }
-
   /// Loops have to be given from the outside in.
-  void count_rounds(const Loop& loop, Constant* site) {
+  void count_rounds(const Loop& loop, const Loop* outer, Constant* site) {
     BasicBlock* const header = loop.getHeader();
     IRBuilder<> builder(header, header->begin());
     PHINode* const round = builder.CreatePHI(builder.getInt64Ty(), 2, "round");
@@ -136,7 +161,7 @@ class Frames {
     for (BasicBlock* const from : predecessors(header))
       round->addIncoming(loop.contains(from) ? next : builder.getInt64(0), from);
     Value* const frame = allocate();
-    fill(builder, frame, frame_of(loop.getParentLoop()), site, round);
+    fill(builder, frame, frame_of(outer), site, round);
     of_loops_[&loop] = frame;
   }
 
@@ -163,7 +188,6 @@ class Frames {
       builder.CreateStore(field, builder.CreateStructGEP(type_, frame, i++));
   }
 
-  LoopInfo loops_;
   IRBuilder<> start_;
   StructType* type_;
   Value* callers_;
@@ -178,13 +202,19 @@ void track(Function& function, const Convergent& convergent, Sites& sites,
   };
   if (!settings.is_checked && none_of(instructions(function), converges)) return;
   sites.begin_function();
+  const SourceLoops loops(function);
+  DenseSet<const Loop*> counted;
+  for (const BasicBlock& block : function) {
+    if (none_of(block, converges)) continue;
+    for (const Loop* loop = loops.around(block); loop; loop = loops.around(*loop))
+      counted.insert(loop);
+  }
   Frames frames(function);
   unsigned order = 0;
   for (BasicBlock* const block : blocks_in_order(function)) {
-    const Loop* const loop = frames.loops().getLoopFor(block);
-    if (loop && loop->getHeader() == block &&
-        any_of(loop->blocks(), [&](const BasicBlock* each) { return any_of(*each, converges); }))
-      frames.count_rounds(*loop, sites.make(++order, nullptr));
+    const Loop* const loop = loops.around(*block);
+    if (counted.contains(loop) && loop->getHeader() == block)
+      frames.count_rounds(*loop, loops.around(*loop), sites.make(++order, nullptr));
     for (Instruction* const instruction : to_vector(make_pointer_range(*block))) {
       auto* const site = dyn_cast<CallInst>(instruction);
       if (!site) continue;

@@ -6,6 +6,7 @@
 //   call void @llvm.nvvm.membar.cta()                       fence syncscope("singlethread") seq_cst
 //   call i32 (ptr, ...) @printf(ptr %f, i32 %x)             call i32 @printf(ptr %f, ptr %packed)
 #include <llvm/IR/AttributeMask.h>
+#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IntrinsicsNVPTX.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/IPO/ExpandVariadics.h>
@@ -22,6 +23,14 @@ void flatten_address_space(GlobalVariable& variable) {
       GlobalValue::NotThreadLocal, 0);
   flat->copyAttributesFrom(&variable);
   flat->copyMetadata(&variable, 0);
+  // A debugger would be told to look in a GPU's address space.
+  SmallVector<DIGlobalVariableExpression*> entries;
+  variable.getDebugInfo(entries);
+  flat->eraseMetadata(LLVMContext::MD_dbg);
+  LLVMContext& context = flat->getContext();
+  for (const DIGlobalVariableExpression* const entry : entries)
+    flat->addDebugInfo(DIGlobalVariableExpression::get(context, entry->getVariable(),
+                                                       DIExpression::get(context, {})));
   variable.setInitializer(nullptr);
   replace(variable, *flat);
 }

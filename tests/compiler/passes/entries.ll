@@ -1,7 +1,7 @@
 ; RUN (CHECK) --ferry-passes=add_entries
 
 ; Its arguments take 16 bytes, and it has 64 of shared memory and at most 128 threads.
-; CHECK: @kernel.device = dso_local global {{.*}} ptr @kernel.entry, {{.*}} i64 16, i64 64, i32 128,
+; CHECK: @kernel.device = dso_local global {{.*}} ptr @ferry_entry.kernel, {{.*}} i64 16, i64 64, i32 128,
 ; CHECK: define internal void @kernel.thread(
 define void @kernel.device(i8 %small, ptr %out) "nvvm.maxntid"="128" "ferry-shared-bytes"="64" !ferry.kernel !{!1, !2} {
   ret void
@@ -14,7 +14,7 @@ define ptr @launches() {
   ret ptr @kernel.device
 }
 
-; CHECK-LABEL: define internal void @kernel.entry(
+; CHECK-LABEL: define internal void @ferry_entry.kernel(
 ; CHECK: %[[SMALL:.+]] = load i8
 ; CHECK: getelementptr i8, ptr %0, i64 8
 ; CHECK: %[[OUT:.+]] = load ptr

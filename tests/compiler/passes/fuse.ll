@@ -13,6 +13,25 @@ define float @subtracts(float %a, float %b, float %c) {
   ret float %rest
 }
 
+; CHECK-LABEL: @negates(
+; CHECK-NEXT: fneg float %a
+; CHECK-NEXT: @llvm.fma
+define float @negates(float %a, float %b, float %c) {
+  %product = fmul contract float %a, %b
+  %negated = fneg contract float %product
+  %sum = fadd contract float %negated, %c
+  ret float %sum
+}
+
+; CHECK-LABEL: @cancels(
+; CHECK: fsub float %left, %right
+define float @cancels(float %a, float %b) {
+  %left = fmul contract float %a, %b
+  %right = fmul contract float %b, %a
+  %rest = fsub contract float %left, %right
+  ret float %rest
+}
+
 ; CHECK-LABEL: @needs_the_product_too(
 ; CHECK-NEXT: fmul float
 ; CHECK-NEXT: store

@@ -162,7 +162,8 @@ void copy(const Box& to, const Box& from, cudaExtent extent, cudaMemcpyKind kind
 cudaError_t copy_boxes(const Box& to, const Box& from, cudaExtent extent, cudaMemcpyKind kind,
                        When when) {
   return call_copy(when, [&] {
-    require(extent.width <= to.pitch && extent.width <= from.pitch, cudaErrorInvalidPitchValue);
+    require(extent.width <= to.pitch && extent.width <= from.pitch,
+            extent.height > 1 ? cudaErrorInvalidPitchValue : cudaErrorInvalidValue);
     copy(to, from, extent, kind, when);
   });
 }

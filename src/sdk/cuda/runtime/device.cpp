@@ -168,6 +168,7 @@ cudaError_t cudaGetDeviceFlags(unsigned* flags) {
 
 cudaError_t cudaDeviceSetLimit(cudaLimit limit, size_t value) {
   return call([&] {
+    require(static_cast<size_t>(limit) < limits.size());
     std::atomic<size_t>& setting = limit_of(limit);
     require(limit != cudaLimitStackSize || value <= 512 * kib);
     require(limit != cudaLimitMaxL2FetchGranularity || value <= 128);

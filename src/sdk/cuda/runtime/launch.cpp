@@ -109,6 +109,7 @@ void run(const executor::Launch& launch, const JournalEntry& entry,
     if (const std::optional<executor::Fault> fault = executor::execute(launch, gpu)) {
       if (!operation) std::fprintf(stderr, "ferry: %s\n", printable(to_string(*fault)).c_str());
       set_sticky_error(code_of(fault->failure));
+      flush_output();  // No wait will get as far as that now.
     }
   } catch (const Error& error) {
     std::fprintf(stderr, "ferry: %s\n", error.what());

@@ -82,7 +82,8 @@ void remove_module(const Module& module) {
 }  // namespace
 
 ferry_sim::Kernel& kernel_at(const void* stub) {
-  return look_up(registry().kernels, stub, cudaErrorInvalidDeviceFunction);
+  return look_up(registry().kernels, stub,
+                 stub ? cudaErrorInvalidResourceHandle : cudaErrorInvalidDeviceFunction);
 }
 
 const Variable& variable_at(const void* shadow) {
@@ -92,8 +93,6 @@ const Variable& variable_at(const void* shadow) {
 void reload_modules() {
   const std::lock_guard lock(registry().mutex);
   for (const Module* const module : registry().modules) {
-    for (ferry_sim::Kernel* const kernel : module->kernels.items())
-      kernel->max_dynamic_shared_bytes = -1;
     for (const Variable& variable : module->variables.items()) {
       if (variable.space == Variable::Space::literal) continue;
       variable.initial_value ? std::memcpy(variable.address, variable.initial_value, variable.bytes)

@@ -81,7 +81,9 @@ extern "C" {
 
 #define FERRY_OF_ONE(name, function, Working)                           \
   double ferry_libc_##name(double x) { return result(function(x), x); } \
-  float ferry_libc_##name##f(float x) { return result(static_cast<float>(function(Working{x}))); }
+  float ferry_libc_##name##f(float x) {                                 \
+    return result(static_cast<float>(function(Working{result(x)})));    \
+  }
 #define FERRY_OF_TWO(name, function)                                                     \
   double ferry_libc_##name(double x, double y) { return result(function(x, y), x + y); } \
   float ferry_libc_##name##f(float x, float y) { return result(function(x, y)); }
@@ -140,9 +142,9 @@ FERRY_OF_TWO(nextafter, std::nextafter)
   return ferry_libc_exp2f(x * float{M_LOG2Ef});
 }
 float ferry_libc___exp10f(float x) { return ferry_libc_exp2f(x * 3.321928095F); }
-float ferry_libc___logf(float x) { return ferry_libc_logf(result(x)); }
-float ferry_libc___log2f(float x) { return ferry_libc_log2f(result(x)); }
-float ferry_libc___log10f(float x) { return ferry_libc_log10f(result(x)); }
+float ferry_libc___logf(float x) { return ferry_libc_logf(x); }
+float ferry_libc___log2f(float x) { return ferry_libc_log2f(x); }
+float ferry_libc___log10f(float x) { return ferry_libc_log10f(x); }
 float ferry_libc___powf(float x, float y) {
   // The logarithm of the largest floats would round up to 128, which is infinity's.
   const float logarithm = ferry_libc___log2f(x);

@@ -30,6 +30,20 @@
 #include <math.h>
 #pragma clang force_cuda_host_device end
 
+#if __cpp_aligned_new
+// The kernels' heap aligns a block for any type of its size.
+__device__ inline void* operator new(size_t bytes, std::align_val_t) { return malloc(bytes); }
+__device__ inline void* operator new[](size_t bytes, std::align_val_t) { return malloc(bytes); }
+__device__ inline void operator delete(void* block, std::align_val_t) noexcept { free(block); }
+__device__ inline void operator delete[](void* block, std::align_val_t) noexcept { free(block); }
+__device__ inline void operator delete(void* block, size_t, std::align_val_t) noexcept {
+  free(block);
+}
+__device__ inline void operator delete[](void* block, size_t, std::align_val_t) noexcept {
+  free(block);
+}
+#endif
+
 #include <ferry_sim/atomics.h>
 #include <ferry_sim/integers.h>
 #include <ferry_sim/launch.h>
