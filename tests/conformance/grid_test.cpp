@@ -60,6 +60,20 @@ TEST_P(Grids, OverALimitAreRefused) {
   EXPECT_REFUSED(kernel.launch(Grid::covering(-1)), "negative");
 }
 
+TEST_P(Grids, TakeASharedArrayAsTheAddressOfAnAtomic) {
+  const ferry::Kernel kernel = compile(R"(
+      FERRY_KERNEL void k(FERRY_GLOBAL int* out, FERRY_SHARED_ARRAY(int) total) {
+        if (ferry_thread_index(0) == 0) total[0] = 0;
+        ferry_barrier();
+        ferry_atomic_add(total, 2);
+        ferry_barrier();
+        if (ferry_thread_index(0) == 0) *out = total[0];
+      })");
+  Buffer<int> out = device.upload(std::vector{0});
+  kernel.launch(Grid::of(1, 16), out, ferry::shared<int>(1));
+  EXPECT_EQ(out.download(), std::vector{32});
+}
+
 TEST_P(Grids, ShareStaticAndDynamicMemoryWithinABlock) {
   const ferry::Kernel kernel = compile(R"(
       FERRY_CONSTANT int weights[2] = {1000, 1000000};

@@ -64,6 +64,25 @@ FERRY_SIM_IN_EACH_SCOPE(FERRY_SIM_ATOMIC, atomicXor, xor, FERRY_SIM_WORDS, long 
 FERRY_SIM_IN_EACH_SCOPE(FERRY_SIM_EXCHANGE, atomicExch, FERRY_SIM_WORDS, float)
 FERRY_SIM_IN_EACH_SCOPE(FERRY_SIM_COMPARE_AND_SWAP, atomicCAS, FERRY_SIM_WORDS, unsigned short)
 
+// The address may also be an object that converts to a pointer, which those cannot deduce.
+#define FERRY_SIM_CONVERTING(name, ...)                                                            \
+  template <class Object, class... Values, class = std::enable_if_t<std::is_class<Object>::value>> \
+  __device__ auto name(const Object& address, Values... values)                                    \
+      ->decltype(name(+address, values...)) {                                                      \
+    return name(+address, values...);                                                              \
+  }
+FERRY_SIM_IN_EACH_SCOPE(FERRY_SIM_CONVERTING, atomicAdd, )
+FERRY_SIM_IN_EACH_SCOPE(FERRY_SIM_CONVERTING, atomicSub, )
+FERRY_SIM_IN_EACH_SCOPE(FERRY_SIM_CONVERTING, atomicMin, )
+FERRY_SIM_IN_EACH_SCOPE(FERRY_SIM_CONVERTING, atomicMax, )
+FERRY_SIM_IN_EACH_SCOPE(FERRY_SIM_CONVERTING, atomicInc, )
+FERRY_SIM_IN_EACH_SCOPE(FERRY_SIM_CONVERTING, atomicDec, )
+FERRY_SIM_IN_EACH_SCOPE(FERRY_SIM_CONVERTING, atomicAnd, )
+FERRY_SIM_IN_EACH_SCOPE(FERRY_SIM_CONVERTING, atomicOr, )
+FERRY_SIM_IN_EACH_SCOPE(FERRY_SIM_CONVERTING, atomicXor, )
+FERRY_SIM_IN_EACH_SCOPE(FERRY_SIM_CONVERTING, atomicExch, )
+FERRY_SIM_IN_EACH_SCOPE(FERRY_SIM_CONVERTING, atomicCAS, )
+
 __device__ inline void __threadfence_block() { __nvvm_membar_cta(); }
 __device__ inline void __threadfence() { __nvvm_membar_gl(); }
 __device__ inline void __threadfence_system() { __nvvm_membar_sys(); }
