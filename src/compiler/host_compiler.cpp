@@ -89,7 +89,8 @@ std::string HostCompiler::identity() const {
 }
 
 std::string HostCompiler::describe_toolchain() const {
-  return source::describe_toolchain({path_}, false);
+  // With no pipe, the description would have the names of temporary files.
+  return source::describe_toolchain({path_, "-pipe"}, false);
 }
 
 Words HostCompiler::command_for(const Translation& translation) const {

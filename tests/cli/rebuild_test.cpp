@@ -23,6 +23,17 @@ class Rebuild : public testing::Test, protected test::Project {
   }
 };
 
+TEST_F(Rebuild, DoesNotLinkAgainWhatHasNotChanged) {
+  const test::Variable cache("FERRY_CACHE_DIR", path("cache"));
+  const auto entries_after_a_run = [&] {
+    EXPECT_EQ(run_source("int main() { return 3; }").status, 3);
+    return std::distance(fs::recursive_directory_iterator(path("cache")), {});
+  };
+  const auto first = entries_after_a_run();
+  EXPECT_GT(first, 0);
+  EXPECT_EQ(entries_after_a_run(), first);
+}
+
 TEST_F(Rebuild, HappensOnlyWhenSomethingHasChanged) {
   write("value.h", "#define VALUE 1");
   write("main.cu", "#warning built\n#include \"value.h\"\nint main() { return VALUE + MORE; }");

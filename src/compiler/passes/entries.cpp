@@ -9,6 +9,7 @@
 //                                      while (call i32 @ferry_next_thread(...))
 //                                    }
 #include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 
 #include "compiler/passes/records.hpp"
 #include "compiler/passes/shared.hpp"
@@ -44,8 +45,27 @@ Value* unpack(IRBuilder<>& builder, const Argument& parameter, Value* packed,
   return aligned;
 }
 
+/// A call would cost as much as a small kernel does. So would reading blockIdx and its like for
+/// each thread, which LLVM must do, since for all it knows the kernel's stores change them.
+void inline_thread(CallInst& run, BasicBlock& before_loop) {
+  BasicBlock* const loop = run.getParent();
+  InlineFunctionInfo unused;
+  InlineFunction(run, unused, true);
+  DenseSet<const Value*> addresses;
+  for (const char* const name : {"blockIdx", "blockDim", "gridDim"})
+    addresses.insert(loop->getModule()->getNamedValue(name));
+  for (Instruction& each : make_early_inc_range(*loop)) {
+    const auto* const step = dyn_cast<GetElementPtrInst>(&each);
+    const bool is_address =
+        step ? step->hasAllConstantIndices() : intrinsic_of(each) == Intrinsic::threadlocal_address;
+    if ((!is_address && !isa<LoadInst>(each)) || !addresses.contains(each.getOperand(0))) continue;
+    each.moveBefore(before_loop.getTerminator()->getIterator());
+    if (is_address) addresses.insert(&each);
+  }
+}
+
 Function* add_entry(Function& kernel, ArrayRef<ParameterFacts> parameters,
-                    ArrayRef<std::uint64_t> offsets) {
+                    ArrayRef<std::uint64_t> offsets, const Settings& settings) {
   LLVMContext& context = kernel.getContext();
   IRBuilder<> builder(context);
   Function* const entry = Function::Create(
@@ -67,13 +87,15 @@ Function* add_entry(Function& kernel, ArrayRef<ParameterFacts> parameters,
   BasicBlock* const end = BasicBlock::Create(context, "end", entry);
   builder.CreateBr(loop);
   builder.SetInsertPoint(loop);
-  builder.CreateCall(&kernel, arguments)
-      ->setAttributes(kernel.getAttributes().removeFnAttributes(context));
+  CallInst* const run = builder.CreateCall(&kernel, arguments);
+  run->setAttributes(kernel.getAttributes().removeFnAttributes(context));
   builder.CreateCondBr(builder.CreateIsNotNull(call(builder, "ferry_next_thread", {block, thread},
                                                     builder.getInt32Ty())),
                        loop, end);
   builder.SetInsertPoint(end);
   builder.CreateRetVoid();
+  if (!settings.is_for_debugger && !settings.is_checked)
+    inline_thread(*run, entry->getEntryBlock());
   return entry;
 }
 
@@ -99,7 +121,8 @@ Constant* describe_kernel(Records& records, Function& kernel, const Settings& se
   }
   return Records::record(
       {records.text(without_device_suffix(kernel.getName())),
-       add_entry(kernel, parameters, offsets), records.table(items), records.number(bytes),
+       add_entry(kernel, parameters, offsets, settings), records.table(items),
+       records.number(bytes),
        records.number(kernel.getFnAttributeAsParsedInteger(shared_bytes_attribute)),
        records.number(max_threads_of(kernel)), records.number(-1),
        records.number(settings.is_checked)});
