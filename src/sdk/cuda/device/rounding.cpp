@@ -2,8 +2,11 @@
 #include <ferry_sim/intrinsics.h>
 
 #include <array>
+#include <bit>
 #include <cfenv>
 #include <cmath>
+#include <cstdint>
+#include <utility>
 
 using ferry_sim::Arithmetic;
 using ferry_sim::Rounding;
@@ -12,7 +15,8 @@ namespace {
 
 /// The volatile copies keep the compiler from moving the work out from under the rounding mode.
 template <class Real>
-Real calculate(Rounding rounding, Arithmetic operation, Real first, Real second, Real third) {
+Real in_rounding_mode(Rounding rounding, Arithmetic operation, Real first, Real second,
+                      Real third) {
   constexpr std::array modes{FE_TONEAREST, FE_TOWARDZERO, FE_UPWARD, FE_DOWNWARD};
   const volatile Real a = first;
   const volatile Real b = second;
@@ -28,6 +32,26 @@ Real calculate(Rounding rounding, Arithmetic operation, Real first, Real second,
   }
   std::fesetround(FE_TONEAREST);
   return result;
+}
+
+/// To change the processor's mode is slow. Far from overflow and underflow, the error of the
+/// nearest sum or product can be had exactly, and its sign tells whether to take a neighbour
+/// instead.
+template <class Real>
+Real calculate(Rounding rounding, Arithmetic operation, Real a, Real b, Real c) {
+  const bool is_sum = operation == Arithmetic::add;
+  const volatile Real unfused = is_sum ? a + b : a * b;
+  const Real nearest = unfused;
+  const bool is_ordinary = std::abs(nearest) > 0x1p-64F && std::abs(nearest) < 0x1p64F;
+  if (!is_ordinary || (!is_sum && operation != Arithmetic::multiply))
+    return in_rounding_mode(rounding, operation, a, b, c);
+  if (std::abs(a) < std::abs(b)) std::swap(a, b);
+  const Real error = is_sum ? b - (nearest - a) : std::fma(a, b, -nearest);
+  const bool goes_up =
+      rounding == Rounding::up || (rounding == Rounding::toward_zero && nearest < 0);
+  if (error == 0 || (error > 0) != goes_up) return nearest;
+  using Bits = std::conditional_t<sizeof(Real) == 4, std::int32_t, std::int64_t>;
+  return std::bit_cast<Real>(std::bit_cast<Bits>(nearest) + (goes_up == (nearest > 0) ? 1 : -1));
 }
 
 }  // namespace
