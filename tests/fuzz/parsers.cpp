@@ -53,7 +53,7 @@ void fuzz_source(std::string_view text) {
     source::find_lookalikes(decoded, "input");
     source::find_includes(decoded);
   });
-  require(source::with_launches_joined(std::string(text)).size() == text.size());
+  require(source::with_plain_launches(std::string(text)).size() == text.size());
 }
 
 void fuzz_signatures(std::string_view text) {

@@ -32,7 +32,7 @@ bool has_one_product_twice(const Instruction& sum) {
   const auto* const right = dyn_cast<Instruction>(sum.getOperand(1));
   return left && right && left->getOpcode() == right->getOpcode() &&
          std::is_permutation(left->op_begin(), left->op_end(), right->op_begin(), right->op_end(),
-                             std::equal_to<const Value*>());
+                             [](const Use& a, const Use& b) { return a.get() == b.get(); });
 }
 
 void fuse_sum(Instruction& sum, const SetVector<Value*>& products) {

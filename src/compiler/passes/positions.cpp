@@ -135,6 +135,16 @@ class SourceLoops {
   const Loop* around(const BasicBlock& block) const { return innermost_.lookup(&block); }
   const Loop* around(const Loop& loop) const { return outer_.lookup(&loop); }
 
+  DenseSet<const Loop*> around_any(const Function& function,
+                                   function_ref<bool(const Instruction&)> test) const {
+    DenseSet<const Loop*> found;
+    for (const BasicBlock& block : function) {
+      if (none_of(block, test)) continue;
+      for (const Loop* loop = around(block); loop; loop = around(*loop)) found.insert(loop);
+    }
+    return found;
+  }
+
  private:
   DominatorTree dominators_;
   LoopInfo loops_;
@@ -203,12 +213,7 @@ void track(Function& function, const Convergent& convergent, Sites& sites,
   if (!settings.is_checked && none_of(instructions(function), converges)) return;
   sites.begin_function();
   const SourceLoops loops(function);
-  DenseSet<const Loop*> counted;
-  for (const BasicBlock& block : function) {
-    if (none_of(block, converges)) continue;
-    for (const Loop* loop = loops.around(block); loop; loop = loops.around(*loop))
-      counted.insert(loop);
-  }
+  const DenseSet<const Loop*> counted = loops.around_any(function, converges);
   Frames frames(function);
   unsigned order = 0;
   for (BasicBlock* const block : blocks_in_order(function)) {

@@ -30,7 +30,7 @@
 #include <math.h>
 #pragma clang force_cuda_host_device end
 
-#if __cpp_aligned_new
+#if defined(__CUDA__) && __cpp_aligned_new
 // The kernels' heap aligns a block for any type of its size.
 __device__ inline void* operator new(size_t bytes, std::align_val_t) { return malloc(bytes); }
 __device__ inline void* operator new[](size_t bytes, std::align_val_t) { return malloc(bytes); }
