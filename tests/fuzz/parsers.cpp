@@ -2,6 +2,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <map>
 
@@ -53,7 +54,8 @@ void fuzz_source(std::string_view text) {
     source::find_lookalikes(decoded, "input");
     source::find_includes(decoded);
   });
-  require(source::with_plain_launches(std::string(text)).size() == text.size());
+  require(std::ranges::count(source::with_plain_launches(std::string(text)), '\n') ==
+          std::ranges::count(text, '\n'));
 }
 
 void fuzz_signatures(std::string_view text) {
