@@ -139,7 +139,9 @@ if(CMAKE_CROSSCOMPILING)
   return()
 endif()
 
-add_subdirectory(compiler)
+if(TARGET ferry_compiler_program)
+  add_subdirectory(compiler)
+endif()
 add_subdirectory(fakes)
 add_dependencies(conformance_tests fake_cuda faulty_opencl)
 

@@ -2,6 +2,7 @@
 // records here as constants, field by field, so a change to one goes with a change to its pass.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -15,6 +16,8 @@ constexpr std::size_t max_shared_bytes = std::size_t{227} << 10;
 
 struct Index {
   unsigned x, y, z;
+
+  bool operator==(const Index&) const = default;
 };
 
 struct Range {
@@ -71,11 +74,27 @@ struct Parameter {
   Element element;
 };
 
+/// A kernel's code with a warp as one vector. Its 32 lanes are one row of threads, or two of 16.
+struct Widened {
+  /// Runs warps from block.warp on, until there are no more or one has had to wait.
+  void (*run)(const void* arguments, Block& block);
+  unsigned row_lanes;
+  /// Whether lanes work together. If not, any threads may share a vector, and lanes may be absent.
+  bool needs_whole_warps;
+};
+
+/// Widened code takes blockIdx.x * blockDim.x to be less than this, so that no index wraps round.
+constexpr unsigned max_widened_columns = 1U << 30;
+/// For each lane.
+constexpr std::size_t max_widened_local_bytes = std::size_t{16} << 10;
+
 /// There is one for each __global__ function. In device code, its address is the function's.
 struct Kernel {
   const char* symbol;
   /// Runs threads from block.first on, until there are no more or one has had to wait.
   void (*run)(const void* arguments, Block& block);
+  Table<const Widened> widened;
+  const char* why_not_widened;  ///< "FILE:LINE: REASON", if that table is empty.
   Table<const Parameter> parameters;
   std::size_t argument_bytes;
   std::size_t static_shared_bytes;
@@ -99,10 +118,13 @@ struct Variable {
   Element element;
 };
 
+/// The x86-64 levels that kernels are compiled for. Other processors have only the first.
+enum class Instructions : std::uint8_t { baseline, avx2, avx512 };
+
 struct Module {
   Table<Kernel* const> kernels;
   Table<Variable> variables;
-  bool needs_avx2;
+  Instructions instructions;
 };
 
 /// Host code knows a kernel by a stub that launches it, and a variable by a shadow.
@@ -175,18 +197,59 @@ struct FiberSwitch {
   void** slot;
 };
 
+/// The threads in the lanes of one vector.
+struct WarpRows {
+  /// Threads that differ only in x, which counts up from a multiple of the row's length.
+  struct Row {
+    Index first;
+    unsigned rank;  ///< Of the first.
+  };
+
+  std::array<Row, 2> rows;  ///< A row that has no thread repeats the first.
+  unsigned lanes;           ///< A bit for each that has a thread.
+};
+
 enum class Failure { assertion, trap, bad_address, arithmetic, out_of_resources, time_limit };
 
+/// What a kernel asks for only when it runs a thread at a time. Each call is for the current one.
+class Threads {
+ public:
+  virtual FiberSwitch exchange(unsigned lanes, std::uint64_t value) = 0;
+  /// Waits for the lanes that come here together.
+  virtual FiberSwitch converge() = 0;
+  /// After either of those two.
+  virtual Exchange exchanged() const = 0;
+  /// Holds a volatile access back until the warp is in step. `read` is null for a write.
+  virtual void step(const volatile void* read) = 0;
+
+  virtual void observe(const Access& access, const Site* site) = 0;
+  virtual void observe_fence(Scope scope) = 0;
+  /// A checked build calls this now and then, even from a loop that does nothing.
+  virtual void observe_running() = 0;
+  /// A checked build keeps each __shared__ variable here, far from all others.
+  virtual void* place_shared(const Variable& variable) = 0;
+
+ protected:
+  ~Threads() = default;
+};
+
 /// The block that an operating-system thread is running. A call is made for the current thread of
-/// the block, and the others may run before it returns.
+/// the block, or in widened code for the current warp, and the others may run before it returns.
 class Block {
  public:
   Index index{};
   Index size{};
   Index grid{};
+
+  // For a thread at a time.
+  Threads* threads = nullptr;
   Index first{};
-  /// size.x, until a thread waits.
-  unsigned row_end = 0;
+  unsigned row_end = 0;  ///< size.x until a thread waits, and then 0.
+
+  // For widened code.
+  const WarpRows* warp = nullptr;
+  const WarpRows* warps_end = nullptr;  ///< Null once a warp has waited.
+
   /// Counted down by whatever a spinning thread might do. Below zero, call poll().
   int patience = 0;
   /// The kernel's threadIdx, which the executor keeps up to date.
@@ -207,28 +270,14 @@ class Block {
   }
 
   /// Waits for an aligned group of `warps`, or for the block if that is 0.
-  virtual FiberSwitch barrier(bool vote, unsigned warps) = 0;
+  virtual FiberSwitch barrier(unsigned votes, unsigned warps) = 0;
   virtual unsigned votes_at_barrier() const = 0;
-  virtual FiberSwitch exchange(unsigned lanes, std::uint64_t value) = 0;
-  /// Waits for the lanes that come here together.
-  virtual FiberSwitch converge() = 0;
-  /// After either of those two.
-  virtual Exchange exchanged() const = 0;
   /// Once some thread has waited. If there is no switch to make, the kernel's run() returns.
   virtual FiberSwitch end_thread() = 0;
 
   virtual void grid_barrier() = 0;
   virtual bool is_cooperative() const = 0;
-  /// Holds a volatile access back until the warp is in step. `read` is null for a write.
-  virtual void step(const volatile void* read) = 0;
   virtual void poll() = 0;
-
-  virtual void observe(const Access& access, const Site* site) = 0;
-  virtual void observe_fence(Scope scope) = 0;
-  /// A checked build calls this now and then, even from a loop that does nothing.
-  virtual void observe_running() = 0;
-  /// A checked build keeps each __shared__ variable here, far from all others.
-  virtual void* place_shared(const Variable& variable) = 0;
   virtual bool is_on_a_stack(std::uintptr_t address) = 0;
 
   /// False if the launch is refused.

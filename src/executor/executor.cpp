@@ -38,12 +38,19 @@ std::vector<std::byte> pack_arguments(const ferry_sim::Kernel& kernel, const voi
   return packed;
 }
 
-bool can_run([[maybe_unused]] const ferry_sim::Module& module) {
+std::optional<std::string_view> missing_instructions(
+    [[maybe_unused]] const ferry_sim::Module& module) {
 #ifdef __x86_64__
-  return !module.needs_avx2 || (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"));
-#else
-  return true;
+  using ferry_sim::Instructions;
+  const bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+                        __builtin_cpu_supports("bmi2");
+  const bool has_avx512 = __builtin_cpu_supports("avx512bw") &&
+                          __builtin_cpu_supports("avx512cd") &&
+                          __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
+  if (module.instructions == Instructions::avx512 && !has_avx512) return "AVX-512";
+  if (module.instructions != Instructions::baseline && !has_avx2) return "AVX2 and FMA";
 #endif
+  return std::nullopt;
 }
 
 std::string name_of(const ferry_sim::Kernel& kernel) {
@@ -53,10 +60,13 @@ std::string name_of(const ferry_sim::Kernel& kernel) {
 void Machine::print(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stdout); }
 
 std::string to_string(const Fault& fault) {
-  const auto [block, thread] = std::pair(fault.block, fault.thread);
-  return fmt::format("kernel {} failed in block ({}, {}, {}), thread ({}, {}, {}): {}",
-                     fault.kernel, block.x, block.y, block.z, thread.x, thread.y, thread.z,
-                     fault.message);
+  const std::string threads =
+      fault.first_thread == fault.last_thread
+          ? "thread " + to_string(fault.first_thread)
+          : fmt::format("one of threads {} to {}", to_string(fault.first_thread),
+                        to_string(fault.last_thread));
+  return fmt::format("kernel {} failed in block {}, {}: {}", fault.kernel, to_string(fault.block),
+                     threads, fault.message);
 }
 
 std::optional<Fault> execute(const Launch& launch, Machine& machine) {

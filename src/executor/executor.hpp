@@ -25,18 +25,20 @@ struct Launch {
 /// Copies the kernel's arguments, from a pointer to each.
 std::vector<std::byte> pack_arguments(const ferry_sim::Kernel& kernel, const void* const* values);
 
-/// Whether this processor has all the instructions that the module was compiled with.
-bool can_run(const ferry_sim::Module& module);
+/// Names what the module was compiled with and this processor lacks, if anything.
+std::optional<std::string_view> missing_instructions(const ferry_sim::Module& module);
 
 /// "scale<float, 4>"
 std::string name_of(const ferry_sim::Kernel& kernel);
 
 struct Fault {
   ferry_sim::Failure failure;
-  std::string kernel;
-  ferry_sim::Index block;
-  ferry_sim::Index thread;
   std::string message;
+  std::string kernel{};
+  ferry_sim::Index block{};
+  /// These differ if the threads of a warp all made the faulty access at once.
+  ferry_sim::Index first_thread{};
+  ferry_sim::Index last_thread{};
 };
 
 /// "kernel k failed in block (0, 0, 0), thread (3, 0, 0): it called __trap()"

@@ -17,9 +17,9 @@ namespace {
 
 namespace context = boost::context::detail;
 
-// CUDA allows a thread 512 KiB of local memory. Only the pages that it touches cost anything.
-constexpr std::size_t mapping_bytes =
-    708 * kib;  // An odd count of pages spreads stacks over the TLB.
+// A widened kernel may read a little past a local array. One page also makes the count odd, which
+// spreads stacks over the TLB.
+constexpr std::size_t slack_bytes = 4 * kib;
 constexpr std::size_t guard_bytes = 64 * kib;
 
 // A guard costs two of the 65,530 mappings that Linux allows a process by default.
@@ -27,23 +27,24 @@ std::atomic<int> guards_left = 16384;
 
 }  // namespace
 
-Fiber::Fiber(std::size_t colour) {
-  void* const mapping = mmap(nullptr, mapping_bytes, PROT_READ | PROT_WRITE,
+Fiber::Fiber(std::size_t stack_bytes, std::size_t colour)
+    : mapping_bytes_(guard_bytes + stack_bytes + slack_bytes) {
+  void* const mapping = mmap(nullptr, mapping_bytes_, PROT_READ | PROT_WRITE,
                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
   if (mapping == MAP_FAILED) throw std::bad_alloc();
   mapping_ = mapping;
-  madvise(mapping, mapping_bytes, MADV_NOHUGEPAGE);
+  madvise(mapping, mapping_bytes_, MADV_NOHUGEPAGE);
   is_guarded_ = guards_left > 0 && mprotect(mapping, guard_bytes, PROT_NONE) == 0;
   if (is_guarded_) --guards_left;
-  stack_bytes_ = mapping_bytes - guard_bytes - colour * 320 % (3 * kib);
+  stack_bytes_ = stack_bytes - colour * 320 % (3 * kib);
   top_ = static_cast<std::byte*>(mapping) + guard_bytes + stack_bytes_;
 }
 
 Fiber::~Fiber() {
 #ifdef __SANITIZE_ADDRESS__
-  if (mapping_) __asan_unpoison_memory_region(mapping_, mapping_bytes);
+  if (mapping_) __asan_unpoison_memory_region(mapping_, mapping_bytes_);
 #endif
-  if (mapping_) munmap(mapping_, mapping_bytes);
+  if (mapping_) munmap(mapping_, mapping_bytes_);
   if (is_guarded_) ++guards_left;
 }
 

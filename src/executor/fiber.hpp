@@ -6,6 +6,9 @@
 
 namespace ferry::executor {
 
+/// CUDA allows a thread 512 KiB of local memory. Only the pages that it touches cost anything.
+constexpr std::size_t thread_stack_bytes = std::size_t{640} << 10;
+
 /// A place where a thread of control can rest. Boost's own fiber class unwinds a stack that is
 /// given up, which a kernel that has faulted could not survive, so this uses the layer beneath it.
 class Fiber {
@@ -13,7 +16,7 @@ class Fiber {
   /// Stands for the caller's own stack.
   Fiber() = default;
   /// With a stack of its own. Fibers of different colours keep their tops apart in the cache.
-  explicit Fiber(std::size_t colour);
+  Fiber(std::size_t stack_bytes, std::size_t colour);
   Fiber(const Fiber&) = delete;
   Fiber& operator=(const Fiber&) = delete;
   ~Fiber();
@@ -54,6 +57,7 @@ class Fiber {
   std::byte* top_ = nullptr;
   std::size_t stack_bytes_ = 0;
   void* mapping_ = nullptr;
+  std::size_t mapping_bytes_ = 0;
   bool is_guarded_ = false;
   void (*entry_)(void*) = nullptr;
   void* argument_ = nullptr;

@@ -43,11 +43,7 @@ class DefaultArithmetic {
 };
 
 Fault lack_of_threads() {
-  return {ferry_sim::Failure::out_of_resources,
-          {},
-          {},
-          {},
-          "the system has no thread for each of its blocks"};
+  return {ferry_sim::Failure::out_of_resources, "the system has no thread for each of its blocks"};
 }
 
 }  // namespace
@@ -56,6 +52,7 @@ Grid::Grid(const Launch& launch, Machine& machine)
     : launch_(launch),
       machine_(machine),
       observer_(machine.observe(launch)),
+      warps_(observer_ ? std::nullopt : plan_warps(*launch.kernel, launch.configuration)),
       blocks_(volume(launch.configuration.grid)),
       share_size_(share_size_for(launch.configuration)) {}
 
@@ -81,7 +78,7 @@ void Grid::work() {
   try {
     machine_.as_worker([&] { Worker::run(*this); });
   } catch (const std::bad_alloc&) {
-    fail({ferry_sim::Failure::out_of_resources, {}, {}, {}, "there is no memory for its threads"});
+    fail({ferry_sim::Failure::out_of_resources, "there is no memory for its threads"});
   }
 }
 

@@ -9,6 +9,7 @@
 
 #include "executor/executor.hpp"
 #include "executor/limits.hpp"
+#include "executor/warp_plan.hpp"
 
 namespace ferry::executor {
 
@@ -23,6 +24,8 @@ class Grid {
   const Launch& launch() const { return launch_; }
   Machine& machine() const { return machine_; }
   Observer* observer() const { return observer_.get(); }
+  /// Nothing if the launch runs a thread at a time.
+  const std::optional<WarpPlan>& warps() const { return warps_; }
   std::optional<Fault>& fault() { return fault_; }
   std::deque<Launch>& children() { return children_; }
 
@@ -55,6 +58,7 @@ class Grid {
   const Launch& launch_;
   Machine& machine_;
   const std::unique_ptr<Observer> observer_;
+  const std::optional<WarpPlan> warps_;
   const std::uint64_t blocks_;
   const std::uint64_t share_size_;
   std::atomic<bool> has_failed_ = false;

@@ -1,5 +1,7 @@
 #include "executor/limits.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "core/arithmetic.hpp"
@@ -12,6 +14,10 @@ bool fits(Index size, Index limit) {
 }
 
 }  // namespace
+
+std::string to_string(Index index) {
+  return fmt::format("({}, {}, {})", index.x, index.y, index.z);
+}
 
 std::size_t dynamic_shared_limit(const ferry_sim::Kernel& kernel) {
   if (kernel.max_dynamic_shared_bytes >= 0)

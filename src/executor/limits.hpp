@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string>
 
 #include "executor/abi.hpp"
 
@@ -31,6 +32,9 @@ constexpr Index index_of(std::uint64_t rank, Index size) {
   return {static_cast<unsigned>(rank % size.x), static_cast<unsigned>(row % size.y),
           static_cast<unsigned>(row / size.y)};
 }
+
+/// "(32, 8, 1)"
+std::string to_string(Index index);
 
 /// What a launch may ask for, by default or as the program has set it.
 std::size_t dynamic_shared_limit(const ferry_sim::Kernel& kernel);

@@ -3,50 +3,42 @@
 #include <algorithm>
 #include <memory>
 
-#include "core/arithmetic.hpp"
 #include "core/thread_pool.hpp"
+#include "executor/lane_worker.hpp"
 #include "executor/printf.hpp"
+#include "executor/warp_worker.hpp"
 
 namespace ferry::executor {
 namespace {
 
 thread_local Worker* running_worker = nullptr;
 
-/// Workers that are kept for their stacks. Never destroyed, so that kernels can run at exit.
+/// Workers that are kept for their stacks.
 struct Spares {
   std::mutex mutex;
   std::vector<std::unique_ptr<Worker>> workers;
 };
 
-Spares& spares() {
-  static auto* const kept = new Spares;
-  return *kept;
-}
-
-std::unique_ptr<Worker> take_spare() {
-  const std::lock_guard lock(spares().mutex);
-  if (spares().workers.empty()) return std::make_unique<Worker>();
-  std::unique_ptr<Worker> worker = std::move(spares().workers.back());
-  spares().workers.pop_back();
-  return worker;
-}
-
-/// The lanes of the warp that starts at thread `first` which belong to threads below `count`.
-Lanes lanes_below(unsigned count, unsigned first) {
-  return static_cast<Lanes>(
-      (std::uint64_t{1} << (std::clamp(count, first, first + warp_lanes) - first)) - 1);
-}
-
 }  // namespace
 
 Worker* Worker::running() { return running_worker; }
 
-void Worker::run(Grid& grid) {
-  std::unique_ptr<Worker> worker = take_spare();
+void Worker::run(Grid& grid) { grid.warps() ? run_as<WarpWorker>(grid) : run_as<LaneWorker>(grid); }
+
+template <class Kind>
+void Worker::run_as(Grid& grid) {
+  // Never destroyed, so that kernels can run at exit.
+  static Spares& spares = *new Spares;
+  std::unique_ptr<Worker> worker;
+  if (const std::lock_guard lock(spares.mutex); !spares.workers.empty()) {
+    worker = std::move(spares.workers.back());
+    spares.workers.pop_back();
+  }
+  if (!worker) worker = std::make_unique<Kind>();
   worker->work_on(grid);
-  const std::lock_guard lock(spares().mutex);
-  if (!grid.has_failed() && spares().workers.size() < thread_count())
-    spares().workers.push_back(std::move(worker));
+  const std::lock_guard lock(spares.mutex);
+  if (!grid.has_failed() && spares.workers.size() < thread_count())
+    spares.workers.push_back(std::move(worker));
 }
 
 void Worker::work_on(Grid& launched) {
@@ -58,39 +50,23 @@ void Worker::work_on(Grid& launched) {
       launched.observer() ? launched.observer()->observe_blocks(*this) : nullptr;
   observer_ = observer.get();
   own_stack = {};
-  thread_count_ = static_cast<unsigned>(volume(size));
-  warp_count_ = static_cast<unsigned>(divide_up(thread_count_, warp_lanes));
-  knows_indices_ = false;
   share_ = {};
+  begin_launch();
   if (!begin_block()) return;
   fiber_ = &fresh_fiber();
   running_worker = this;
   take(home_.switch_to(*fiber_));
   running_worker = nullptr;
-  idle_fibers_.push_back(fiber_);
+  retire_fiber();
 }
 
 /// A fiber's whole life.
-void Worker::run_threads() {
-  const Launch& launched = grid_->launch();
-  while (true) {
-    first = has_waited() ? threads_[rank_].index : Index{};
-    frame = nullptr;
-    launched.kernel->run(launched.arguments.data(), *this);
-    if (has_waited() && rank_ != nobody) continue;
+void Worker::run_blocks() {
+  do {
+    run_threads();
     end_block();
-    if (!begin_block()) leave();
-  }
-}
-
-/// A thread that has not begun takes over this fiber, and one that waits has its own.
-Worker::FiberSwitch Worker::end_thread() {
-  threads_[rank_].fiber = nullptr;
-  warp().end(rank_ % warp_lanes);
-  if (!pick_thread()) rank_ = nobody;
-  if (rank_ == nobody || !threads_[rank_].fiber) return {};
-  idle_fibers_.push_back(fiber_);
-  return hand_over();
+  } while (begin_block());
+  leave();
 }
 
 bool Worker::begin_block() {
@@ -104,9 +80,8 @@ bool Worker::begin_block() {
   }
   ++share_.first;
   --share_.count;
-  row_end = size.x;
-  ++block_serial_;
   stalls_ = 0;
+  begin_threads();
   if (observer_) observer_->block_began();
   return true;
 }
@@ -117,34 +92,18 @@ void Worker::end_block() {
   grid_->note_block_end();
 }
 
-unsigned Worker::thread_rank() const {
-  if (has_waited()) return rank_;
+unsigned Worker::rank_of_index() const {
   const Index thread = *thread_index;
   // A kernel that overruns its shared memory may have overwritten the index.
-  return std::min((thread.z * size.y + thread.y) * size.x + thread.x, thread_count_ - 1);
-}
-
-/// The threads before the current one have ended, and those after it have not begun.
-void Worker::begin_waiting() {
-  rank_ = thread_rank();
-  warp_index_ = rank_ / warp_lanes;
-  row_end = 0;
-  if (!std::exchange(knows_indices_, true)) {
-    for (unsigned rank = 0; rank < thread_count_; ++rank)
-      threads_[rank].index = index_of(rank, size);
-  }
-  for (unsigned i = 0; i < warp_count_; ++i) {
-    const Lanes present = lanes_below(thread_count_, i * warp_lanes);
-    warps_[i].reset(present & ~lanes_below(rank_, i * warp_lanes),
-                    present & ~lanes_below(rank_ + 1, i * warp_lanes));
-  }
+  return std::min((thread.z * size.y + thread.y) * size.x + thread.x,
+                  static_cast<unsigned>(volume(size)) - 1);
 }
 
 Fiber& Worker::fresh_fiber() {
   if (idle_fibers_.empty()) {
     try {
       idle_fibers_.reserve(max_block_threads);
-      const ferry_sim::Range stack = fibers_.emplace_back(fibers_.size()).stack();
+      const ferry_sim::Range stack = fibers_.emplace_back(stack_bytes_, fibers_.size()).stack();
       stacks_[stack.start + stack.bytes] = stack;
       idle_fibers_.push_back(&fibers_.back());
     } catch (const std::bad_alloc&) {
@@ -155,19 +114,55 @@ Fiber& Worker::fresh_fiber() {
   }
   Fiber& fiber = *idle_fibers_.back();
   idle_fibers_.pop_back();
-  fiber.start([](void* worker) { static_cast<Worker*>(worker)->run_threads(); }, this);
+  fiber.start([](void* worker) { static_cast<Worker*>(worker)->run_blocks(); }, this);
   return fiber;
 }
 
 void Worker::leave() { take(fiber_->switch_to(home_)); }
 
+/// Most stalls are over once the block's own warps have had a turn, so other blocks get one only
+/// now and then. Counting makes each observed run the same.
+void Worker::stall() {
+  constexpr unsigned most_stalls = 64;
+  if (grid_->has_failed()) leave();
+  if (++stalls_ < most_stalls) return;
+  stalls_ = 0;
+  if (!observer_) return grid_->note_stall();
+  grid_->give_way();
+  observer_->block_resumed();
+}
+
+void Worker::grid_barrier() {
+  if (!is_cooperative())
+    fail(ferry_sim::Failure::trap, "the grid can sync only after cudaLaunchCooperativeKernel");
+  const unsigned ordinal = grid_barriers_;
+  take(barrier(0, 0));
+  // The first thread through holds the whole block back.
+  if (grid_barriers_ != ordinal) return;
+  ++grid_barriers_;
+  grid_->wait_for_all_blocks();
+  if (grid_->has_failed()) leave();
+  if (observer_) observer_->block_resumed();
+}
+
+bool Worker::is_on_a_stack(std::uintptr_t address) {
+  if (fiber_->stack().holds(address)) {
+    own_stack = fiber_->stack();
+    return true;
+  }
+  if (address < stacks_.begin()->second.start) return false;
+  const auto next = stacks_.upper_bound(address);
+  return next != stacks_.end() && next->second.holds(address);
+}
+
 void Worker::fail(ferry_sim::Failure failure, const char* message) {
-  if (observer_) observer_->failed(thread_rank(), failure, message);
-  grid_->fail({failure,
-               {},
-               index,
-               index_of(thread_rank(), size),
-               message ? message : "the checker stopped it"});
+  const Suspects ranks = suspects(failure);
+  if (observer_) observer_->failed(ranks.first, failure, message);
+  grid_->fail({.failure = failure,
+               .message = message ? message : "the checker stopped it",
+               .block = index,
+               .first_thread = index_of(ranks.first, size),
+               .last_thread = index_of(ranks.last, size)});
   leave();
 }
 
@@ -186,7 +181,7 @@ int Worker::print(const char* format, const void* arguments) {
   const Printed printed = format_packed(format, static_cast<const std::byte*>(arguments));
   for (const std::string_view text : printed.strings) {
     if (!observer_ || !frame) break;
-    observe(
+    threads->observe(
         {{.kind = ferry_sim::Access::Kind::read, .is_aggregate = true}, text.data(), text.size()},
         frame->site);
   }

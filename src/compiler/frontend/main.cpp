@@ -19,7 +19,7 @@
 #include "compiler/frontend/generate.hpp"
 #include "compiler/frontend/inputs.hpp"
 #include "compiler/frontend/object.hpp"
-#include "compiler/passes/passes.hpp"
+#include "compiler/frontend/pipeline.hpp"
 
 namespace ferry::compiler {
 namespace {

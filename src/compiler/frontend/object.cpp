@@ -21,14 +21,15 @@
 namespace ferry::compiler {
 namespace {
 
-/// Fused multiply-add gives the same results either way, but is many times slower as a call.
+/// The results are the same at each level.
 std::string default_processor(const llvm::Triple& triple) {
   if (!triple.isX86()) return "generic";
   const llvm::StringMap<bool> features = llvm::sys::getHostCPUFeatures();
-  const bool has_all =
-      llvm::all_of(std::array{"avx2", "fma", "f16c", "bmi", "bmi2", "lzcnt", "movbe"},
-                   [&](const char* name) { return features.lookup(name); });
-  return has_all ? "x86-64-v3" : "x86-64";
+  const auto has_all = [&](std::initializer_list<const char*> names) {
+    return llvm::all_of(names, [&](const char* name) { return features.lookup(name); });
+  };
+  if (!has_all({"avx2", "fma", "f16c", "bmi", "bmi2", "lzcnt", "movbe"})) return "x86-64";
+  return has_all({"avx512bw", "avx512cd", "avx512dq", "avx512vl"}) ? "x86-64-v4" : "x86-64-v3";
 }
 
 /// Gathers the errors that LLVM reports while this lives, such as those of the assembler.
@@ -72,8 +73,10 @@ std::unique_ptr<llvm::TargetMachine> make_target(const std::string& triple, std:
   options.AllowFPOpFusion = llvm::FPOpFusion::Standard;
   // Code that should be unreachable must not run on into the next function.
   options.TrapUnreachable = true;
+  // Or LLVM would take each gather apart into a branch for every lane.
+  const char* const tuning = processor == "x86-64-v3" ? "+fast-gather" : "";
   return std::unique_ptr<llvm::TargetMachine>(target->createTargetMachine(
-      parsed, processor, "", options, llvm::Reloc::PIC_, {},
+      parsed, processor, tuning, options, llvm::Reloc::PIC_, {},
       optimizes ? llvm::CodeGenOptLevel::Default : llvm::CodeGenOptLevel::None));
 }
 

@@ -6,10 +6,14 @@
 //                                          call void @ferry_spend_patience(%x != 0)
 //   store volatile i32 %x, ptr %p          call void @ferry_step(ptr null)
 //                                          store volatile i32 %x, ptr %p
+#include "compiler/passes/atomics.hpp"
+
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
 #include "compiler/passes/ir.hpp"
 #include "compiler/passes/observe.hpp"
+#include "compiler/passes/shared.hpp"
+#include "compiler/passes/widened.hpp"
 
 namespace ferry::compiler {
 namespace {
@@ -39,16 +43,9 @@ void lower_atomic(Instruction& atomic) {
   call(builder, "ferry_spend_patience",
        {builder.CreateZExt(has_made_progress(builder, atomic), builder.getInt32Ty())});
   auto* const update = dyn_cast<AtomicRMWInst>(&atomic);
-  if (!update || update->getOperation() != AtomicRMWInst::FAdd || !update->getType()->isFloatTy())
-    return;
+  if (!update || !adds_floats(*update)) return;
   builder.SetInsertPoint(update);
-  Value* const address = update->getPointerOperand();
-  Value* const shared_offset =
-      atomic.getModule()
-          ->getOrInsertFunction("ferry_shared_offset", builder.getInt32Ty(), builder.getPtrTy())
-          .getCallee();
-  replace(*update, call(builder, "ferry_add_atomically",
-                        {address, update->getValOperand(), shared_offset}, update->getType()));
+  replace(*update, add_float_atomically(builder, *update));
 }
 
 void step_before(Instruction& access) {
@@ -63,8 +60,16 @@ void step_before(Instruction& access) {
 
 }  // namespace
 
+Value* add_float_atomically(IRBuilderBase& builder, AtomicRMWInst& update) {
+  return call(builder, "ferry_add_atomically",
+              {update.getPointerOperand(), update.getValOperand(),
+               &shared_offset_function(*update.getModule())},
+              update.getType());
+}
+
 void lower_atomics(Module& module, const Settings&) {
   for (Instruction* const instruction : all(module)) {
+    if (is_widened(*instruction->getFunction())) continue;
     if (instruction->isAtomic()) {
       lower_atomic(*instruction);
     } else if (instruction->isVolatile()) {

@@ -8,12 +8,15 @@
 //                                      do  call void @k.thread(load ptr %arguments)
 //                                      while (call i32 @ferry_next_thread(...))
 //                                    }
+//
+// Each widened form of the kernel gets an entry too, whose loop is over warps.
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include "compiler/passes/records.hpp"
 #include "compiler/passes/shared.hpp"
 #include "compiler/passes/symbols.hpp"
+#include "compiler/passes/widened.hpp"
 
 namespace ferry::compiler {
 namespace {
@@ -64,34 +67,39 @@ void inline_thread(CallInst& run, BasicBlock& before_loop) {
   }
 }
 
-Function* add_entry(Function& kernel, ArrayRef<ParameterFacts> parameters,
+/// `body` is the kernel, or one of its widened forms.
+Function* add_entry(Function& kernel, Function& body, ArrayRef<ParameterFacts> parameters,
                     ArrayRef<std::uint64_t> offsets, const Settings& settings) {
   LLVMContext& context = kernel.getContext();
   IRBuilder<> builder(context);
   Function* const entry = Function::Create(
       FunctionType::get(builder.getVoidTy(), {builder.getPtrTy(), builder.getPtrTy()}, false),
-      GlobalValue::InternalLinkage, "ferry_entry." + without_device_suffix(kernel.getName()),
+      GlobalValue::InternalLinkage, "ferry_entry." + without_device_suffix(body.getName()),
       kernel.getParent());
   builder.SetInsertPoint(BasicBlock::Create(context, "", entry));
   builder.SetCurrentDebugLocation(describe_entry(*entry, kernel.getSubprogram()));
   Value* const block = entry->getArg(1);
-  Value* const thread = builder.CreateAlloca(ArrayType::get(builder.getInt32Ty(), 3));
+  const bool is_for_warps = &body != &kernel;
+  Value* const current = is_for_warps
+                             ? builder.CreateAlloca(builder.getPtrTy())
+                             : builder.CreateAlloca(ArrayType::get(builder.getInt32Ty(), 3));
   SmallVector<Value*> arguments;
   for (const auto& [parameter, facts, offset] : zip_equal(kernel.args(), parameters, offsets))
     arguments.push_back(unpack(builder, parameter,
                                builder.CreatePtrAdd(entry->getArg(0), builder.getInt64(offset)),
                                facts));
-  call(builder, "ferry_begin_threads", {block, thread});
+  call(builder, is_for_warps ? "ferry_begin_warps" : "ferry_begin_threads", {block, current});
 
   BasicBlock* const loop = BasicBlock::Create(context, "thread", entry);
   BasicBlock* const end = BasicBlock::Create(context, "end", entry);
   builder.CreateBr(loop);
   builder.SetInsertPoint(loop);
-  CallInst* const run = builder.CreateCall(&kernel, arguments);
-  run->setAttributes(kernel.getAttributes().removeFnAttributes(context));
-  builder.CreateCondBr(builder.CreateIsNotNull(call(builder, "ferry_next_thread", {block, thread},
-                                                    builder.getInt32Ty())),
-                       loop, end);
+  if (is_for_warps) arguments.push_back(builder.CreateLoad(builder.getPtrTy(), current));
+  CallInst* const run = builder.CreateCall(&body, arguments);
+  run->setAttributes(body.getAttributes().removeFnAttributes(context));
+  Value* const goes_on = call(builder, is_for_warps ? "ferry_next_warp" : "ferry_next_thread",
+                              {block, current}, builder.getInt32Ty());
+  builder.CreateCondBr(builder.CreateIsNotNull(goes_on), loop, end);
   builder.SetInsertPoint(end);
   builder.CreateRetVoid();
   if (!settings.is_for_debugger && !settings.is_checked)
@@ -119,10 +127,15 @@ Constant* describe_kernel(Records& records, Function& kernel, const Settings& se
                          records.number(parameter.bytes), records.number(parameter.role),
                          records.element(parameter.element)}));
   }
+  SmallVector<Constant*> widened;
+  for (const WidenedKernel& form : widened_forms_of(kernel))
+    widened.push_back(
+        Records::record({add_entry(kernel, *form.function, parameters, offsets, settings),
+                         records.number(form.row_lanes), records.number(form.needs_whole_warps)}));
   return Records::record(
       {records.text(without_device_suffix(kernel.getName())),
-       add_entry(kernel, parameters, offsets, settings), records.table(items),
-       records.number(bytes),
+       add_entry(kernel, kernel, parameters, offsets, settings), records.table(widened),
+       records.text(why_not_widened(kernel)), records.table(items), records.number(bytes),
        records.number(kernel.getFnAttributeAsParsedInteger(shared_bytes_attribute)),
        records.number(max_threads_of(kernel)), records.number(-1),
        records.number(settings.is_checked)});

@@ -1,6 +1,7 @@
 #include "compiler/passes/ir.hpp"
 
 #include <llvm-c/Transforms/PassBuilder.h>
+#include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DebugInfoMetadata.h>
@@ -82,6 +83,13 @@ void replace(GlobalValue& old, GlobalValue& replacement) {
   old.eraseFromParent();
 }
 
+Value* folded(Instruction& instruction) {
+  Constant* const known = ConstantFoldInstruction(&instruction, instruction.getDataLayout());
+  if (!known) return &instruction;
+  replace(instruction, known);
+  return known;
+}
+
 SetVector<Function*> users_of(GlobalVariable& variable) {
   convertUsersOfConstantsToInstructions({&variable});
   SetVector<Function*> functions;
@@ -114,6 +122,14 @@ void run_llvm(Module& module, const Settings& settings, const char* pipeline) {
   LLVMPassBuilderOptionsSetSLPVectorization(options, 1);
   cantFail(unwrap(LLVMRunPasses(wrap(&module), pipeline,
                                 reinterpret_cast<LLVMTargetMachineRef>(settings.target), options)));
+  LLVMDisposePassBuilderOptions(options);
+}
+
+void run_llvm(Function& function, const Settings& settings, const char* pipeline) {
+  LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+  cantFail(unwrap(LLVMRunPassesOnFunction(wrap(&function), pipeline,
+                                          reinterpret_cast<LLVMTargetMachineRef>(settings.target),
+                                          options)));
   LLVMDisposePassBuilderOptions(options);
 }
 

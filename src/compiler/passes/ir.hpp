@@ -43,6 +43,9 @@ void replace(Instruction& old, Value* replacement);
 /// Gives `replacement` the name and the uses of `old`, which is deleted.
 void replace(GlobalValue& old, GlobalValue& replacement);
 
+/// The instruction, or if its operands decide its result, a constant in its place.
+Value* folded(Instruction& instruction);
+
 /// The functions whose code uses the variable.
 SetVector<Function*> users_of(GlobalVariable& variable);
 /// Each of those then uses an address that `locate` computes at the function's start.
@@ -50,6 +53,7 @@ void locate_in_each_function(GlobalVariable& variable, function_ref<Value*(IRBui
 
 /// Runs passes of LLVM's, named as for `opt`.
 void run_llvm(Module& module, const Settings& settings, const char* pipeline);
+void run_llvm(Function& function, const Settings& settings, const char* pipeline);
 
 /// Whether the address is within a local variable, threadIdx or its like, or a launch's arguments.
 bool is_threads_own(const Value* address);

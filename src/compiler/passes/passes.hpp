@@ -9,7 +9,8 @@ class TargetMachine;
 }
 
 // The passes that take clang's IR for a GPU to IR for the host. Each has a file, with an example at
-// its head, and pipeline.cpp runs them. A pass that finds a fault in the source throws a Refusal.
+// its head, and frontend/pipeline.cpp runs them. A pass that finds a fault in the source throws a
+// Refusal.
 namespace ferry::compiler {
 
 struct Refusal {
@@ -42,11 +43,12 @@ Pass inline_calls;
 Pass fuse;
 Pass flush_subnormals;
 Pass canonicalize_nans;
-Pass lower_atomics;
 Pass lower_indices;
 Pass list_variables;
-Pass track_positions;
 Pass place_shared;
+// Here comes widen, which has a folder of its own.
+Pass lower_atomics;
+Pass track_positions;
 Pass add_entries;
 Pass link_threads;
 
@@ -54,11 +56,5 @@ Pass link_threads;
 Pass connect_host;
 /// Both sides, once they are one module.
 Pass hide_local_symbols;
-
-/// All the passes of the device's side, and LLVM's optimisations after them.
-Pass compile_device_side;
-
-/// For tests of one pass at a time. Null if there is none of that name.
-Pass* pass_named(llvm::StringRef name);
 
 }  // namespace ferry::compiler

@@ -11,14 +11,14 @@
 //
 // A plain build pays for this only on the way to a convergence. A checked build has a frame for
 // every call, and a site for every access, and its sites have their lines.
-#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/DebugInfoMetadata.h>
-#include <llvm/IR/Dominators.h>
 #include <llvm/Support/Path.h>
 
 #include "compiler/passes/observe.hpp"
 #include "compiler/passes/records.hpp"
+#include "compiler/passes/source_loops.hpp"
 #include "compiler/passes/symbols.hpp"
+#include "compiler/passes/widened.hpp"
 
 namespace ferry::compiler {
 namespace {
@@ -114,44 +114,6 @@ class Sites {
   DenseMap<const DILocation*, Constant*> locations_;
 };
 
-/// The loops of a function as its source has them. LLVM's end where control can no longer go round,
-/// but the code before a `break` still belongs to one round.
-class SourceLoops {
- public:
-  explicit SourceLoops(Function& function) : dominators_(function), loops_(dominators_) {
-    // Clang lays blocks out in the order of the source, so an outer loop comes first.
-    for (BasicBlock& header : function) {
-      if (!loops_.isLoopHeader(&header)) continue;
-      const Loop* const loop = loops_.getLoopFor(&header);
-      outer_[loop] = innermost_.lookup(&header);
-      unsigned unseen = loop->getNumBlocks();
-      for (const BasicBlock& block : make_range(header.getIterator(), function.end())) {
-        if (dominators_.dominates(&header, &block)) innermost_[&block] = loop;
-        if (loop->contains(&block) && --unseen == 0) break;
-      }
-    }
-  }
-
-  const Loop* around(const BasicBlock& block) const { return innermost_.lookup(&block); }
-  const Loop* around(const Loop& loop) const { return outer_.lookup(&loop); }
-
-  DenseSet<const Loop*> around_any(const Function& function,
-                                   function_ref<bool(const Instruction&)> test) const {
-    DenseSet<const Loop*> found;
-    for (const BasicBlock& block : function) {
-      if (none_of(block, test)) continue;
-      for (const Loop* loop = around(block); loop; loop = around(*loop)) found.insert(loop);
-    }
-    return found;
-  }
-
- private:
-  DominatorTree dominators_;
-  LoopInfo loops_;
-  DenseMap<const BasicBlock*, const Loop*> innermost_;
-  DenseMap<const Loop*, const Loop*> outer_;
-};
-
 /// The frames of one function.
 class Frames {
  public:
@@ -239,7 +201,8 @@ void track_positions(Module& module, const Settings& settings) {
   const Convergent convergent(module);
   Sites sites(module, settings);
   for (Function& function : module) {
-    if (!function.isDeclaration()) track(function, convergent, sites, settings);
+    if (!function.isDeclaration() && !is_widened(function))
+      track(function, convergent, sites, settings);
   }
 }
 

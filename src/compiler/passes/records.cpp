@@ -50,15 +50,22 @@ std::uint64_t bytes_of(const GlobalVariable& variable) {
   return type->isSized() ? variable.getDataLayout().getTypeAllocSize(type).getFixedValue() : 0;
 }
 
+ferry_sim::Instructions instructions_of(const Settings& settings) {
+  using enum ferry_sim::Instructions;
+  if (!settings.target->getTargetTriple().isX86()) return baseline;
+  const MCSubtargetInfo& processor = *settings.target->getMCSubtargetInfo();
+  return processor.checkFeatures("+avx512vl") ? avx512
+         : processor.checkFeatures("+avx2")   ? avx2
+                                              : baseline;
+}
+
 void set_module_field(Module& module, const Settings& settings, ModuleField field,
                       Constant* table) {
   GlobalVariable* record = module.getGlobalVariable(module_symbol);
   if (!record) {
     const Records records(module);
-    const bool needs_avx2 = module.getTargetTriple().isX86() &&
-                            settings.target->getMCSubtargetInfo()->checkFeatures("+avx2");
-    record = records.stored(
-        Records::record({records.table({}), records.table({}), records.number(needs_avx2)}));
+    record = records.stored(Records::record(
+        {records.table({}), records.table({}), records.number(instructions_of(settings))}));
     record->setName(module_symbol);
     record->setLinkage(GlobalValue::ExternalLinkage);
     record->setDSOLocal(false);

@@ -43,6 +43,8 @@ class Records {
 
 std::uint64_t bytes_of(const GlobalVariable& variable);
 
+ferry_sim::Instructions instructions_of(const Settings& settings);
+
 /// The name of a translation unit's ferry_sim::Module.
 constexpr const char* module_symbol = "ferry_module";
 

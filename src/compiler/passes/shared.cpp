@@ -90,7 +90,7 @@ std::pair<Value*, Value*> find_in(IRBuilder<>& builder, Value* pointer, GlobalVa
 
 void define_conversions(Module& module, ArrayRef<GlobalVariable*> variables) {
   const Records records(module);
-  define_search(module, "ferry_shared_offset", variables, records.number(~0U),
+  define_search(module, shared_offset_function(module).getName(), variables, records.number(~0U),
                 [&](IRBuilder<>& builder, Value* pointer, unsigned i) {
                   const auto [is_within, offset] = find_in(builder, pointer, *variables[i]);
                   return std::pair(is_within, builder.CreateOr(offset, i << offset_bits));
@@ -146,8 +146,8 @@ void lay_out(Module& module, ArrayRef<GlobalVariable*> variables,
     const SetVector<Function*>& functions = users.at(variable);
     if (is_dynamic(*variable)) {
       if (!dynamic)
-        dynamic = add_area(module, ferry_sim::max_shared_bytes + arena_margin,
-                           GlobalValue::LinkOnceODRLinkage, "ferry.dynamic_shared");
+        dynamic = add_area(module, ferry_sim::max_shared_bytes + 2 * arena_margin,
+                           GlobalValue::LinkOnceODRLinkage, dynamic_shared_area);
       move_into(*dynamic, arena_margin, *variable);
     } else if (variable->hasLocalLinkage() &&
                all_of(functions, [](Function* each) { return is_kernel(*each); })) {
@@ -164,8 +164,8 @@ void lay_out(Module& module, ArrayRef<GlobalVariable*> variables,
     }
   }
   if (in_arena.empty()) return;
-  GlobalVariable* const arena =
-      add_area(module, arena_bytes + arena_margin, GlobalValue::InternalLinkage, "ferry.shared");
+  GlobalVariable* const arena = add_area(module, arena_bytes + arena_margin,
+                                         GlobalValue::InternalLinkage, static_shared_area);
   for (const auto& [variable, offset] : in_arena) move_into(*arena, offset, *variable);
 }
 
@@ -183,6 +183,14 @@ void leave_to_checker(Records& records, GlobalVariable& variable, const Variable
 }
 
 }  // namespace
+
+Function& shared_offset_function(Module& module) {
+  LLVMContext& context = module.getContext();
+  return *cast<Function>(module
+                             .getOrInsertFunction("ferry_shared_offset", Type::getInt32Ty(context),
+                                                  PointerType::get(context, 0))
+                             .getCallee());
+}
 
 void place_shared(Module& module, const Settings& settings) {
   SmallVector<GlobalVariable*> variables;

@@ -24,11 +24,11 @@ void ferry_observe_access(const volatile void* pointer, std::size_t bytes, std::
   ferry_sim::Block& block = *ferry_block;
   const auto address = reinterpret_cast<std::uintptr_t>(pointer);
   if (bytes != 0 && !block.own_stack.holds(address) && !is_an_index(address))
-    block.observe({std::bit_cast<ferry_sim::AccessTraits>(traits), pointer, bytes}, site);
+    block.threads->observe({std::bit_cast<ferry_sim::AccessTraits>(traits), pointer, bytes}, site);
 }
 
 void ferry_observe_fence(unsigned scope) {
-  ferry_block->observe_fence(static_cast<ferry_sim::Scope>(scope));
+  ferry_block->threads->observe_fence(static_cast<ferry_sim::Scope>(scope));
 }
 
 void ferry_observe_quotient(int is_by_zero) {
@@ -39,12 +39,12 @@ void ferry_observe_quotient(int is_by_zero) {
 }
 
 void ferry_observe_round() {
-  if (++rounds % (1 << 14) == 0) ferry_block->observe_running();
+  if (++rounds % (1 << 14) == 0) ferry_block->threads->observe_running();
 }
 
 /// `slot` is thread-local, and remembers the answer.
 void* ferry_place_shared(void** slot, const ferry_sim::Variable* variable) {
-  if (!*slot) *slot = ferry_block->place_shared(*variable);
+  if (!*slot) *slot = ferry_block->threads->place_shared(*variable);
   return *slot;
 }
 }

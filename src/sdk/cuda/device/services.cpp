@@ -15,9 +15,9 @@ unsigned long long ferry_shuffle_warps(unsigned warps, unsigned long long value,
   static thread_local std::array<unsigned long long, ferry_sim::max_block_threads> values;
   ferry_sim::Block& block = *ferry_block;
   values[(threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x] = value;
-  block.take(block.barrier(false, warps));
+  block.take(block.barrier(0, warps));
   value = values[source % values.size()];
-  block.take(block.barrier(false, warps));
+  block.take(block.barrier(0, warps));
   return value;
 }
 

@@ -108,11 +108,11 @@ extern "C" {
 
 void ferry_register_module(const ferry_sim::Module* module, const ferry_sim::Shadow* shadows,
                            std::size_t count) {
-  if (!ferry::executor::can_run(*module)) {
-    std::fputs(
-        "ferry: this program was built for a processor with AVX2 and FMA, which this one lacks. "
-        "Build it again here.\n",
-        stderr);
+  if (const auto missing = ferry::executor::missing_instructions(*module)) {
+    fmt::print(stderr,
+               "ferry: this program was built for a processor with {}, which this one lacks. "
+               "Build it again here.\n",
+               *missing);
     _exit(2);
   }
   ferry::cudart::add_module(*module, {shadows, count});

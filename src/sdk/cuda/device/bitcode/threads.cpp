@@ -11,13 +11,23 @@ using ferry_sim::Block;
 using ferry_sim::Frame;
 using ferry_sim::Index;
 using ferry_sim::Reduction;
+using ferry_sim::WarpRows;
+using SharedOffset = decltype(&ferry_shared_offset);
 
 namespace {
 
+[[gnu::always_inline]] inline void begin_block(Block& block) {
+  ferry_block = &block;
+  block.thread_index = &threadIdx;
+  blockIdx = block.index;
+  blockDim = block.size;
+  gridDim = block.grid;
+}
+
 [[gnu::always_inline]] inline ferry_sim::Exchange exchange(unsigned lanes, std::uint64_t value) {
   Block& block = *ferry_block;
-  block.take(block.exchange(lanes, value));
-  return block.exchanged();
+  block.take(block.threads->exchange(lanes, value));
+  return block.threads->exchanged();
 }
 
 [[gnu::noinline]] unsigned lanes_with(ferry_sim::Exchange exchange, std::uint64_t value) {
@@ -53,11 +63,7 @@ extern "C" {
 // `thread`, which can so stay in registers.
 
 void ferry_begin_threads(Block& block, Index& thread) {
-  ferry_block = &block;
-  block.thread_index = &threadIdx;
-  blockIdx = block.index;
-  blockDim = block.size;
-  gridDim = block.grid;
+  begin_block(block);
   threadIdx = thread = block.first;
 }
 
@@ -78,11 +84,28 @@ int ferry_next_thread(Block& block, Index& thread) {
   return 1;
 }
 
+// The same for widened code, whose entry passes `warp` on to the kernel.
+
+void ferry_begin_warps(Block& block, const WarpRows*& warp) {
+  begin_block(block);
+  warp = block.warp;
+}
+
+int ferry_next_warp(Block& block, const WarpRows*& warp) {
+  if (!block.warps_end) {
+    block.take(block.end_thread());
+    return 0;
+  }
+  block.warp = ++warp;
+  return warp != block.warps_end;
+}
+
 // What the compiler puts around accesses and calls.
 
+void ferry_set_thread_index(unsigned x, unsigned y, unsigned z) { threadIdx = {x, y, z}; }
 const Frame* ferry_frame() { return ferry_block->frame; }
 void ferry_set_frame(const Frame* frame) { ferry_block->frame = frame; }
-void ferry_step(const volatile void* read) { ferry_block->step(read); }
+void ferry_step(const volatile void* read) { ferry_block->threads->step(read); }
 
 /// An operation that changes nothing may be part of a wait, and so spends more patience.
 void ferry_spend_patience(int has_made_progress) {
@@ -92,46 +115,54 @@ void ferry_spend_patience(int has_made_progress) {
     block.poll();
 }
 
-/// In global memory, a GPU's atomic addition flushes subnormal floats to zero.
-float ferry_add_atomically(float* address, float value, unsigned (*shared_offset)(const void*)) {
+/// What an atomic addition makes of a float. In global memory, a GPU flushes subnormals to zero.
+float ferry_atomic_sum(const float* address, float before, float value,
+                       SharedOffset shared_offset) {
+  float after = before + value;
+  if ((is_subnormal(before) || is_subnormal(value) || is_subnormal(after)) &&
+      shared_offset(address) == ferry_sim::not_shared) [[unlikely]]
+    after = flushed(flushed(before) + flushed(value));
+  return std::isnan(after) ? std::bit_cast<float>(0x7fffffff) : after;
+}
+
+float ferry_add_atomically(float* address, float value, SharedOffset shared_offset) {
   float before = 0;
   float after = 0;
   __atomic_load(address, &before, __ATOMIC_RELAXED);
-  do {
-    after = before + value;
-    if ((is_subnormal(before) || is_subnormal(value) || is_subnormal(after)) &&
-        shared_offset(address) == ferry_sim::not_shared) [[unlikely]]
-      after = flushed(flushed(before) + flushed(value));
-    if (std::isnan(after)) after = std::bit_cast<float>(0x7fffffff);
-  } while (!__atomic_compare_exchange(address, &before, &after, true, __ATOMIC_SEQ_CST,
-                                      __ATOMIC_RELAXED));
+  do after = ferry_atomic_sum(address, before, value, shared_offset);
+  while (!__atomic_compare_exchange(address, &before, &after, true, __ATOMIC_SEQ_CST,
+                                    __ATOMIC_RELAXED));
   return before;
 }
 
 // What the headers call.
 
+unsigned ferry_thread_rank() {
+  return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+}
+
 void ferry_spin() { ferry_spend_patience(0); }
 
 void ferry_barrier(unsigned warps) {
   Block& block = *ferry_block;
-  block.take(block.barrier(false, warps));
+  block.take(block.barrier(0, warps));
 }
 
-unsigned ferry_count_votes(int vote, unsigned warps) {
+unsigned ferry_count_votes(unsigned votes, unsigned warps) {
   Block& block = *ferry_block;
-  block.take(block.barrier(vote != 0, warps));
+  block.take(block.barrier(votes, warps));
   return block.votes_at_barrier();
 }
 
 unsigned ferry_converge() {
   Block& block = *ferry_block;
-  block.take(block.converge());
-  return block.exchanged().lanes;
+  block.take(block.threads->converge());
+  return block.threads->exchanged().lanes;
 }
 
 void ferry_sync_lanes(unsigned lanes) {
   Block& block = *ferry_block;
-  block.take(block.exchange(lanes, 0));
+  block.take(block.threads->exchange(lanes, 0));
 }
 
 unsigned long long ferry_shuffle(unsigned lanes, unsigned long long value, unsigned source) {

@@ -17,9 +17,12 @@ constexpr unsigned not_shared = ~0U;
 
 extern "C" {
 
+/// Counts the threads of a block, with x running fastest.
+__device__ unsigned ferry_thread_rank() __attribute__((pure));
+
 /// Waits for an aligned group of `warps`, or for the block if that is 0.
 __device__ void ferry_barrier(unsigned warps);
-__device__ unsigned ferry_count_votes(int vote, unsigned warps);
+__device__ unsigned ferry_count_votes(unsigned votes, unsigned warps);
 /// As a shuffle, among such a group. `source` is a rank in the block.
 __device__ unsigned long long ferry_shuffle_warps(unsigned warps, unsigned long long value,
                                                   unsigned source);

@@ -10,9 +10,7 @@ constexpr int warpSize = 32;
 
 namespace ferry_sim {
 
-__device__ inline unsigned thread_rank() {
-  return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
-}
+__device__ inline unsigned thread_rank() { return ferry_thread_rank(); }
 __device__ inline unsigned lane() { return thread_rank() % warpSize; }
 
 /// Passes a value of any size through `move`, 8 bytes at a time.

@@ -1,8 +1,11 @@
+#include "compiler/frontend/pipeline.hpp"
+
 #include <llvm/Target/TargetMachine.h>
 
 #include <array>
 
 #include "compiler/passes/ir.hpp"
+#include "compiler/widen/widen.hpp"
 
 namespace ferry::compiler {
 namespace {
@@ -41,10 +44,11 @@ const std::array device_passes{
     FERRY_NAMED(observe),          FERRY_NAMED(lower_integers),
     FERRY_NAMED(inline_calls),     FERRY_NAMED(fuse),
     FERRY_NAMED(flush_subnormals), FERRY_NAMED(canonicalize_nans),
-    FERRY_NAMED(lower_atomics),    FERRY_NAMED(lower_indices),
-    FERRY_NAMED(list_variables),   FERRY_NAMED(track_positions),
-    FERRY_NAMED(place_shared),     FERRY_NAMED(add_entries),
-    FERRY_NAMED(link_threads),     FERRY_NAMED(optimize),
+    FERRY_NAMED(lower_indices),    FERRY_NAMED(list_variables),
+    FERRY_NAMED(place_shared),     FERRY_NAMED(widen),
+    FERRY_NAMED(lower_atomics),    FERRY_NAMED(track_positions),
+    FERRY_NAMED(add_entries),      FERRY_NAMED(link_threads),
+    FERRY_NAMED(optimize),
 };
 
 const std::array other_passes{FERRY_NAMED(connect_host), FERRY_NAMED(hide_local_symbols)};

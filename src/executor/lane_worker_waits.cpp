@@ -1,54 +1,41 @@
 #include <algorithm>
 #include <utility>
 
-#include "executor/worker.hpp"
+#include "executor/lane_worker.hpp"
 
 namespace ferry::executor {
 
-Worker::FiberSwitch Worker::barrier(bool vote, unsigned warps) {
+LaneWorker::FiberSwitch LaneWorker::barrier(unsigned votes, unsigned warps) {
   const unsigned mine = lane();
   Barrier& barrier = barriers_[warp_index_];
   barrier.warps = warps;
-  barrier.votes += vote ? 1 : 0;
+  barrier.votes += votes;
   threads_[rank_].waits_in = frame;
   warp().wait_at_barrier(mine);
   return wait();
 }
 
-void Worker::grid_barrier() {
-  if (!is_cooperative())
-    fail(ferry_sim::Failure::trap, "the grid can sync only after cudaLaunchCooperativeKernel");
-  const unsigned ordinal = grid_barriers_;
-  take(barrier(false, 0));
-  // The first thread through holds the whole block back.
-  if (grid_barriers_ != ordinal) return;
-  ++grid_barriers_;
-  grid_->wait_for_all_blocks();
-  if (grid_->has_failed()) leave();
-  if (observer_) observer_->block_resumed();
-}
-
-Worker::FiberSwitch Worker::exchange(unsigned partners, std::uint64_t value) {
+LaneWorker::FiberSwitch LaneWorker::exchange(unsigned partners, std::uint64_t value) {
   const unsigned mine = lane();
   threads_[rank_].waits_in = frame;
-  if (observer_ && (partners >> mine & 1) == 0)
-    observer_->left_out_of_mask({rank_, frame}, partners);
+  if (observer() && (partners >> mine & 1) == 0)
+    observer()->left_out_of_mask({rank_, frame}, partners);
   warp().wait_to_exchange(mine, partners, value);
   return wait();
 }
 
-Worker::FiberSwitch Worker::converge() {
+LaneWorker::FiberSwitch LaneWorker::converge() {
   const unsigned mine = lane();
   warp().wait_to_converge(mine, frame);
   return wait();
 }
 
-ferry_sim::Exchange Worker::exchanged() const {
+ferry_sim::Exchange LaneWorker::exchanged() const {
   const Warp& mine = warps_[warp_index_];
   return {mine.group_of(rank_ % warp_lanes), mine.values()};
 }
 
-void Worker::step(const volatile void* read) {
+void LaneWorker::step(const volatile void* read) {
   const unsigned mine = lane();
   Thread& thread = threads_[rank_];
   const bool is_spinning = read && thread.last_read == read && thread.last_site == frame->site;
@@ -63,7 +50,7 @@ void Worker::step(const volatile void* read) {
   take(wait());
 }
 
-void Worker::poll() {
+void LaneWorker::poll() {
   patience = 1024;
   // Many threads that each do a little are not spinning.
   if (std::exchange(threads_[thread_rank()].polled_in, block_serial_) != block_serial_) return;
@@ -74,7 +61,7 @@ void Worker::poll() {
 
 /// A warp runs for as long as it can. What is released `regardless` is undefined on a GPU, where it
 /// may hang; here the kernel goes on.
-bool Worker::find_ready_warp() {
+bool LaneWorker::find_ready_warp() {
   while (true) {
     for (unsigned tried = 0; tried < warp_count_; ++tried) {
       if (warp().has_ready() || release_exchange(false) || warp().release_laggards()) return true;
@@ -91,13 +78,13 @@ bool Worker::find_ready_warp() {
   }
 }
 
-bool Worker::release_exchange(bool regardless) {
+bool LaneWorker::release_exchange(bool regardless) {
   const Lanes lanes = warp().release_exchange(regardless);
-  if (lanes != 0 && observer_) tell_of_exchange(lanes, !regardless);
+  if (lanes != 0 && observer()) tell_of_exchange(lanes, !regardless);
   return lanes != 0;
 }
 
-bool Worker::release_barriers(bool regardless) {
+bool LaneWorker::release_barriers(bool regardless) {
   bool released = false;
   for (unsigned i = 0; i < warp_count_; ++i) {
     if (warps_[i].at_barrier() == 0) continue;
@@ -116,8 +103,8 @@ bool Worker::release_barriers(bool regardless) {
   return released;
 }
 
-void Worker::release_barrier(unsigned first_warp, unsigned last_warp) {
-  if (observer_) tell_of_barrier(first_warp, last_warp);
+void LaneWorker::release_barrier(unsigned first_warp, unsigned last_warp) {
+  if (observer()) tell_of_barrier(first_warp, last_warp);
   unsigned votes = 0;
   for (unsigned i = first_warp; i < last_warp; ++i) {
     votes += std::exchange(barriers_[i].votes, 0);
@@ -126,24 +113,12 @@ void Worker::release_barrier(unsigned first_warp, unsigned last_warp) {
   for (unsigned i = first_warp; i < last_warp; ++i) barriers_[i].result = votes;
 }
 
-bool Worker::release_paused() {
+bool LaneWorker::release_paused() {
   const std::span warps = std::span(warps_).first(warp_count_);
   if (std::ranges::none_of(warps, &Warp::is_resting)) return false;
-  if (grid_->has_failed()) leave();
   stall();
   for (Warp& each : warps) each.release_paused();
   return true;
-}
-
-/// Most stalls are over once the block's own warps have had a turn, so other blocks get one only
-/// now and then. Counting makes each observed run the same.
-void Worker::stall() {
-  constexpr unsigned most_stalls = 64;
-  if (++stalls_ < most_stalls) return;
-  stalls_ = 0;
-  if (!observer_) return grid_->note_stall();
-  grid_->give_way();
-  observer_->block_resumed();
 }
 
 }  // namespace ferry::executor

@@ -1,0 +1,200 @@
+// Writes the draft's blocks in the order of ControlFlow, each behind a test that some lane has
+// come. An edge records its lanes, and their values for the target's phis, in variables, which LLVM
+// then makes registers. A uniform branch stays a branch.
+//
+//   if (c) A; else B;       if (active & c) A;       // with only those lanes active
+//   D;                      if (active & ~c) B;
+//                           D;
+//
+//   do A; while (c);        do { A; } while (active &= c);
+#include "compiler/widen/widener.hpp"
+
+namespace ferry::compiler {
+namespace {
+
+// NOLINTBEGIN(misc-no-recursion): as deep as the dominator tree.
+class ControlWriter {
+ public:
+  ControlWriter(Widener& widener, const ControlFlow& flow)
+      : widener_(widener), builder_(widener.builder), flow_(flow) {}
+
+  void write_function() {
+    write_block(*flow_.order().front(), builder_.active);
+    builder_.CreateRetVoid();
+  }
+
+ private:
+  /// `lanes` is needed only if the block is its own leader.
+  void write_block(BasicBlock& block, Value* lanes) {
+    const BasicBlock& leader = flow_.leader(block);
+    Value* const active = &leader == &block ? lanes : active_in_.at(&leader);
+    active_in_[&block] = builder_.active = active;
+    widener_.are_rows_valid = leader.isEntryBlock();
+    for (const PHINode& phi : block.phis()) read_phi(phi);
+    for (Instruction& instruction : make_range(block.getFirstNonPHIIt(), std::prev(block.end()))) {
+      builder_.SetCurrentDebugLocation(instruction.getDebugLoc());
+      widener_.widen(instruction);
+    }
+    builder_.SetCurrentDebugLocation(block.getTerminator()->getDebugLoc());
+    const SmallVector<BasicBlock*> joins(make_filter_range(
+        flow_.children(block), [&](const BasicBlock* child) { return !flow_.is_arm(*child); }));
+    write_with_followers([&] { write_terminator(block, active); }, joins);
+  }
+
+  /// Writes code whose edges may lead to the followers, and then each of those.
+  void write_with_followers(function_ref<void()> write, ArrayRef<BasicBlock*> followers) {
+    for (BasicBlock* const block : followers) {
+      builder_.CreateStore(builder_.getInt32(0), arrivals_at(*block));
+      // Or a phi's value would seem to live on from the last round of an outer loop.
+      for (const PHINode& phi : block->phis()) {
+        for (Value* const variable : parts_of(variables_of(phi))) {
+          if (variable) builder_.CreateStore(PoisonValue::get(type_in(variable)), variable);
+        }
+      }
+    }
+    write();
+    for (BasicBlock* const block : followers) {
+      Value* const lanes = load(arrivals_at(*block));
+      builder_.when(
+          flow_.is_sure_to_run(*block) ? builder_.getTrue() : builder_.CreateIsNotNull(lanes), [&] {
+            flow_.loops().isLoopHeader(block) ? write_loop(*flow_.loops().getLoopFor(block))
+                                              : write_block(*block, lanes);
+          });
+    }
+  }
+
+  void write_loop(const Loop& loop) {
+    Value* const arrivals = arrivals_at(*loop.getHeader());
+    const auto write_round = [&] {
+      Value* const lanes = load(arrivals);
+      builder_.CreateStore(builder_.getInt32(0), arrivals);
+      write_block(*loop.getHeader(), lanes);
+      return builder_.CreateIsNotNull(load(arrivals));
+    };
+    write_with_followers([&] { builder_.repeat(write_round); }, flow_.after(loop));
+  }
+
+  void write_terminator(BasicBlock& block, Value* active) {
+    if (isa<UnreachableInst>(block.getTerminator())) {
+      builder_.CreateUnreachable();
+      builder_.SetInsertPoint(builder_.new_block());
+    }
+    const auto* const branch = dyn_cast<BranchInst>(block.getTerminator());
+    if (!branch) return;
+    const auto take = [&](unsigned side) {
+      return take_edge(block, *branch->getSuccessor(side), active), nullptr;
+    };
+    if (branch->isUnconditional()) {
+      take(0);
+    } else if (!flow_.diverges_at(block)) {
+      builder_.if_else(
+          widener_.base_of(branch->getCondition()), [&] { return take(0); },
+          [&] { return take(1); }, WarpBuilder::Odds::even);
+    } else {
+      write_divergent_branch(block, *branch, active);
+    }
+  }
+
+  void write_divergent_branch(BasicBlock& block, const BranchInst& branch, Value* active) {
+    Value* const holds = builder_.to_bits(widener_.vector_of(branch.getCondition()));
+    const std::array lanes{builder_.CreateAnd(active, holds),
+                           builder_.CreateAnd(active, builder_.CreateNot(holds))};
+    const Loop* const loop = flow_.loops().getLoopFor(&block);
+    const auto take = [&](BasicBlock* target) {
+      Value* const some = lanes[target == branch.getSuccessor(0) ? 0 : 1];
+      // An edge does nothing for no lanes, so only a block, or a loop's exit, is worth a test.
+      const bool is_worth_a_test = flow_.is_arm(*target) || (loop && !loop->contains(target));
+      builder_.when(is_worth_a_test ? builder_.CreateIsNotNull(some) : builder_.getTrue(),
+                    [&] { take_edge(block, *target, some); });
+    };
+    for (BasicBlock* const target : successors(&block)) {
+      if (!flow_.is_arm(*target)) take(target);
+    }
+    for (BasicBlock* const child : flow_.children(block)) {
+      if (flow_.is_arm(*child)) take(child);
+    }
+  }
+
+  void take_edge(BasicBlock& from, BasicBlock& to, Value* lanes) {
+    builder_.active = active_in_.at(&from);
+    for (const PHINode& phi : to.phis()) write_phi(phi, phi.getIncomingValueForBlock(&from), lanes);
+    if (flow_.is_arm(to)) return write_block(to, lanes);
+    // Where the lanes are known anyway, a constant lets LLVM see that the block will run.
+    const bool is_flag = &flow_.leader(to) != &to && !flow_.diverges_at(from);
+    builder_.CreateStore(
+        is_flag ? builder_.getInt32(1) : builder_.CreateOr(load(arrivals_at(to)), lanes),
+        arrivals_at(to));
+  }
+
+  void write_phi(const PHINode& phi, Value* incoming, Value* lanes) {
+    if (isa<UndefValue>(incoming)) return;
+    const WideValue variables = variables_of(phi);
+    for (unsigned row = 0; row < 2 && variables.bases[row]; ++row)
+      builder_.CreateStore(widener_.base_of(incoming, row), variables.bases[row]);
+    if (variables.guard) {
+      Value* const guard = widener_.guard_of(incoming);
+      builder_.CreateStore(guard ? guard : builder_.getTrue(), variables.guard);
+    }
+    if (!variables.vector) return;
+    Value* vector = widener_.vector_of(incoming);
+    if (flow_.is_join(*phi.getParent()))
+      vector = builder_.CreateSelect(builder_.to_flags(lanes), vector, load(variables.vector));
+    builder_.CreateStore(vector, variables.vector);
+  }
+
+  void read_phi(const PHINode& phi) {
+    const WideValue variables = variables_of(phi);
+    Value* const first = load(variables.bases[0]);
+    widener_.define(phi, {{first, variables.bases[1] ? load(variables.bases[1]) : first},
+                          load(variables.guard),
+                          load(variables.vector)});
+  }
+
+  /// A variable for each part of the phi's value that its shape calls for.
+  WideValue variables_of(const PHINode& phi) {
+    const auto [known, is_new] = phis_.try_emplace(&phi);
+    WideValue& variables = known->second;
+    if (!is_new) return variables;
+    const Shape& shape = widener_.shapes.of(&phi);
+    if (!shape.is_varying) variables.bases[0] = builder_.variable(phi.getType());
+    if (!shape.is_varying && shape.differs_by_row)
+      variables.bases[1] = builder_.variable(phi.getType());
+    if (!shape.is_exact) variables.guard = builder_.variable(builder_.getInt1Ty());
+    if (shape.is_varying || !shape.is_exact)
+      variables.vector = builder_.variable(WarpBuilder::wide(phi.getType()));
+    return variables;
+  }
+
+  /// The variable with the lanes that wait to run the block.
+  Value* arrivals_at(const BasicBlock& block) {
+    Value*& variable = arrivals_[&block];
+    if (!variable) variable = builder_.variable(builder_.getInt32Ty());
+    return variable;
+  }
+
+  static std::array<Value*, 4> parts_of(const WideValue& value) {
+    return {value.bases[0], value.bases[1], value.guard, value.vector};
+  }
+  static Type* type_in(const Value* variable) {
+    return cast<AllocaInst>(variable)->getAllocatedType();
+  }
+  Value* load(Value* variable) {
+    return variable ? builder_.CreateLoad(type_in(variable), variable) : nullptr;
+  }
+
+  Widener& widener_;
+  WarpBuilder& builder_;
+  const ControlFlow& flow_;
+  DenseMap<const BasicBlock*, Value*> active_in_;
+  DenseMap<const BasicBlock*, Value*> arrivals_;
+  DenseMap<const PHINode*, WideValue> phis_;
+};
+// NOLINTEND(misc-no-recursion)
+
+}  // namespace
+
+void widen_control_flow(Widener& widener, const ControlFlow& flow) {
+  ControlWriter(widener, flow).write_function();
+}
+
+}  // namespace ferry::compiler

@@ -1,0 +1,167 @@
+// The lanes' copies of a local array are interleaved word by word, as on a GPU. When all lanes use
+// the same index, their elements then lie side by side, and are one vector.
+//
+//   %a = alloca [8 x float]                  %all = alloca [1024 x i8]
+//   %p = getelementptr float, ptr %a, %i     %p = %all + 4 * %lane + 32 * (4 * %i)
+//
+// A variable whose address goes where this cannot follow keeps its layout, once for each lane.
+#include "compiler/widen/locals.hpp"
+
+#include <llvm/Analysis/Utils/Local.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+namespace ferry::compiler {
+namespace {
+
+/// A longer copy becomes a loop.
+constexpr std::uint64_t most_unrolled_words = 16;
+
+void split_copy(MemIntrinsic& copy, std::uint64_t bytes) {
+  const auto* const transfer = dyn_cast<MemTransferInst>(&copy);
+  Align word = commonAlignment(std::min(copy.getDestAlign().valueOrOne(), Align(8)), bytes);
+  if (transfer) word = std::min(word, transfer->getSourceAlign().valueOrOne());
+  const std::uint64_t words = bytes / word.value();
+  // Such a loop would have to choose its direction.
+  if (words > most_unrolled_words && isa<MemMoveInst>(copy)) return;
+
+  IRBuilder<> builder(&copy);
+  IntegerType* const type = builder.getIntNTy(8 * static_cast<unsigned>(word.value()));
+  SmallVector<Value*> places;
+  if (words > most_unrolled_words) {
+    const auto [body, counter] =
+        SplitBlockAndInsertSimpleForLoop(builder.getInt64(words), copy.getIterator());
+    builder.SetInsertPoint(body);
+    places.push_back(counter);
+  } else {
+    for (std::uint64_t i = 0; i < words; ++i) places.push_back(builder.getInt64(i));
+  }
+  const SmallVector<Value*> values(map_range(places, [&](Value* place) -> Value* {
+    if (transfer) {
+      return builder.CreateAlignedLoad(
+          type, builder.CreateGEP(type, transfer->getRawSource(), place), word, copy.isVolatile());
+    }
+    return builder.CreateMul(builder.CreateZExt(cast<MemSetInst>(copy).getValue(), type),
+                             builder.getInt(APInt::getSplat(type->getBitWidth(), APInt(8, 1))));
+  }));
+  for (const auto [place, value] : zip_equal(places, values))
+    builder.CreateAlignedStore(value, builder.CreateGEP(type, copy.getRawDest(), place), word,
+                               copy.isVolatile());
+  copy.eraseFromParent();
+}
+
+/// All that is done with the address of a local variable.
+struct LocalUses {
+  SmallVector<GetElementPtrInst*> steps;
+  SmallVector<Instruction*> accesses;
+};
+
+/// Nothing if the address escapes, or may be mixed up with another variable's.
+std::optional<LocalUses> uses_of(AllocaInst& variable) {
+  LocalUses uses;
+  SetVector<Instruction*> derived;
+  derived.insert(&variable);
+  for (std::size_t i = 0; i < derived.size(); ++i) {
+    if (isa<ICmpInst>(derived[i])) continue;
+    for (const Use& use : derived[i]->uses()) {
+      auto* const user = cast<Instruction>(use.getUser());
+      if (isa<GetElementPtrInst, PHINode, SelectInst, ICmpInst>(user)) {
+        if (derived.insert(user) && isa<GetElementPtrInst>(user))
+          uses.steps.push_back(cast<GetElementPtrInst>(user));
+      } else if (isa<LoadInst>(user) || (isa<StoreInst>(user) && use.getOperandNo() == 1)) {
+        if (user->isAtomic() || !getLoadStoreType(user)->isSingleValueType()) return std::nullopt;
+        uses.accesses.push_back(user);
+      } else {
+        return std::nullopt;
+      }
+    }
+  }
+  const auto is_foreign = [&](Value* operand) {
+    return operand->getType()->isPointerTy() && !isa<UndefValue>(operand) &&
+           !derived.contains(dyn_cast<Instruction>(operand));
+  };
+  for (const Instruction* const each : derived) {
+    if (any_of(each->operands(), is_foreign)) return std::nullopt;
+  }
+  return uses;
+}
+
+std::uint64_t size_of_access(const Instruction& access) {
+  return access.getDataLayout().getTypeStoreSize(getLoadStoreType(&access));
+}
+
+/// The next word of an access that has several lies after all the lanes' first ones.
+void split_into_words(Instruction& access, Align word) {
+  IRBuilder<> builder(&access);
+  const auto bits = static_cast<unsigned>(8 * size_of_access(access));
+  const auto word_bits = static_cast<unsigned>(8 * word.value());
+  Type* const whole = builder.getIntNTy(bits);
+  Type* const part = builder.getIntNTy(word_bits);
+  auto* const store = dyn_cast<StoreInst>(&access);
+  Value* value = store ? builder.CreateBitOrPointerCast(store->getValueOperand(), whole)
+                       : Constant::getNullValue(whole);
+  for (unsigned bit = 0; bit < bits; bit += word_bits) {
+    Value* const address =
+        builder.CreatePtrAdd(address_of(access), builder.getInt64(warp_lanes * bit / 8));
+    if (store) {
+      builder.CreateAlignedStore(builder.CreateTrunc(builder.CreateLShr(value, bit), part), address,
+                                 word);
+    } else {
+      Value* const loaded = builder.CreateAlignedLoad(part, address, word);
+      value = builder.CreateOr(builder.CreateShl(builder.CreateZExt(loaded, whole), bit), value);
+    }
+  }
+  if (!store) access.replaceAllUsesWith(builder.CreateBitOrPointerCast(value, access.getType()));
+  access.eraseFromParent();
+}
+
+/// Returns the size of the words, which is the largest that no access cuts into.
+Align interleave(const LocalUses& uses) {
+  Align word(8);
+  for (const Instruction* const access : uses.accesses)
+    word = std::min(word, commonAlignment(getLoadStoreAlignment(access), size_of_access(*access)));
+  for (GetElementPtrInst* const step : uses.steps) {
+    IRBuilder<> builder(step);
+    Value* const offset = emitGEPOffset(&builder, step->getDataLayout(), step, true);
+    replace(*step, builder.CreatePtrAdd(step->getPointerOperand(),
+                                        builder.CreateMul(offset, builder.getInt64(warp_lanes))));
+  }
+  for (Instruction* const access : uses.accesses) {
+    setLoadStoreAlignment(access, word);
+    if (size_of_access(*access) > word.value()) split_into_words(*access, word);
+  }
+  return word;
+}
+
+}  // namespace
+
+void split_copies(Function& function) {
+  for (MemIntrinsic* const copy : all<MemIntrinsic>(function)) {
+    if (const auto* const bytes = dyn_cast<ConstantInt>(copy->getLength()))
+      split_copy(*copy, bytes->getZExtValue());
+  }
+}
+
+void give_each_lane_its_locals(Function& function, Value& lane) {
+  // What these say of one thread, such as that a variable's life has ended, is not so of a warp.
+  for (IntrinsicInst* const marker : all<IntrinsicInst>(function)) {
+    if (marker->isAssumeLikeIntrinsic() && marker->use_empty()) marker->eraseFromParent();
+  }
+  for (AllocaInst* const variable : all<AllocaInst>(function)) {
+    if (!variable->isStaticAlloca()) continue;
+    const Align alignment = std::max(variable->getAlign(), Align(8));
+    const std::uint64_t bytes =
+        alignTo(variable->getAllocationSize(function.getDataLayout())->getFixedValue(), alignment);
+    const std::optional<LocalUses> uses = uses_of(*variable);
+    const std::uint64_t stride = uses ? interleave(*uses).value() : bytes;
+    IRBuilder<> builder(variable);
+    AllocaInst* const copies =
+        builder.CreateAlloca(ArrayType::get(builder.getInt8Ty(), warp_lanes * bytes));
+    copies->setAlignment(std::max(alignment, Align(64)));
+    replace(*variable,
+            builder.CreatePtrAdd(copies,
+                                 builder.CreateMul(builder.CreateZExt(&lane, builder.getInt64Ty()),
+                                                   builder.getInt64(stride))));
+  }
+}
+
+}  // namespace ferry::compiler

@@ -1,0 +1,310 @@
+// Loads and stores, by the shape of their addresses. The best way that applies is taken:
+//
+//   neighbours, known here          one masked load or store for each row
+//   neighbours, as it turns out     the same, behind a test of the indices
+//   a short, fixed pattern          two wide loads and a shuffle
+//   anything                        a gather or a scatter, or else a loop over the lanes
+#include <llvm/ADT/MapVector.h>
+#include <llvm/Analysis/ValueTracking.h>
+
+#include "compiler/widen/widener.hpp"
+
+namespace ferry::compiler {
+namespace {
+
+using Rows = std::array<Value*, 2>;
+
+/// Addresses as `bases[row] + scale * indices[lane]`, which is what a gather takes. Indices of 32
+/// bits make it half as long.
+struct Indexed {
+  Rows bases;
+  Value* indices;
+  std::int64_t scale;
+  bool may_be_consecutive;
+};
+
+class WideAccess {
+ public:
+  WideAccess(Widener& widener, Instruction& access)
+      : widener_(widener),
+        builder_(widener.builder),
+        access_(access),
+        address_(address_of(access)),
+        type_(getLoadStoreType(&access)),
+        bytes_(static_cast<unsigned>(access.getDataLayout().getTypeStoreSize(type_))),
+        row_lanes_(widener.draft.row_lanes()),
+        place_(place_of(*address_)) {}
+
+  Value* write() {
+    const Shape& shape = widener_.shapes.of(address_);
+    if (!VectorType::isValidElementType(type_)) return by_lanes();
+    if (shape.is_uniform()) return store_last_lane();
+    if (!has_single_bit(bytes_) || access_.getDataLayout().getTypeSizeInBits(type_) != 8 * bytes_)
+      return by_lanes();
+    if (shape.is_varying) return indexed();
+
+    // An index into local or shared memory is small, so it is the idle lanes' that have wrapped.
+    Value* const guard = place_ == Place::anywhere ? widener_.guard_of(address_) : nullptr;
+    Value* const holds = guard ? builder_.CreateFreeze(guard) : builder_.getTrue();
+    const Rows bases{widener_.base_of(address_, 0), widener_.base_of(address_, 1)};
+    if (shape.has_stride(bytes_))
+      return builder_.if_else(
+          holds, [&] { return contiguous(bases); }, [&] { return by_lanes(); });
+    if (!is_short_pattern(shape)) return indexed();
+    if (place_ != Place::anywhere) return load_pattern(valid(bases), shape);
+    return builder_.if_else(
+        builder_.CreateAnd(holds, builder_.are_all_active()),
+        [&] { return load_pattern(bases, shape); }, [&] { return indexed(); });
+  }
+
+ private:
+  bool is_load() const { return isa<LoadInst>(access_); }
+  Value* by_lanes() { return widener_.by_lanes(access_); }
+  Rows valid(const Rows& starts) {
+    return {widener_.valid_address(starts, 0), widener_.valid_address(starts, 1)};
+  }
+  Value* row_of(Value* vector, unsigned row) {
+    return builder_.slice(vector, row * row_lanes_, row_lanes_);
+  }
+  Value* stored_in(unsigned row) { return row_of(widener_.vector_of(access_.getOperand(0)), row); }
+  Value* flags_of(unsigned row) { return builder_.to_flags(widener_.active_in(row)); }
+  Constant* zeros() const { return Constant::getNullValue(WarpBuilder::wide(type_, row_lanes_)); }
+
+  /// All lanes store to one address, and as when they take turns, the last one's value stays.
+  Value* store_last_lane() {
+    Value* const stored = access_.getOperand(0);
+    Value* value = nullptr;
+    if (widener_.shapes.of(stored).is_uniform()) {
+      value = widener_.base_of(stored);
+    } else {
+      Value* const above =
+          builder_.CreateBinaryIntrinsic(Intrinsic::ctlz, builder_.active, builder_.getTrue());
+      value = builder_.CreateExtractElement(
+          widener_.vector_of(stored), builder_.CreateSub(builder_.getInt32(warp_lanes - 1), above));
+    }
+    builder_.CreateAlignedStore(value, widener_.base_of(address_), Align());
+    return nullptr;
+  }
+
+  Value* contiguous(const Rows& starts) {
+    const VectorUnit& unit = builder_.unit;
+    const bool has_masks = bytes_ >= unit.least_masked && bytes_ <= 8;
+    if (place_ != Place::anywhere && is_load()) return unmasked(valid(starts));
+    if (has_masks && (is_load() || unit.has_mask_registers)) return masked(starts);
+    if (place_ != Place::anywhere) return store_blended(valid(starts));
+    return builder_.if_else(
+        builder_.are_all_active(), [&] { return unmasked(starts); },
+        [&] { return has_masks ? masked(starts) : by_lanes(); });
+  }
+
+  Value* unmasked(const Rows& starts) {
+    return widener_.by_rows([&](unsigned row) -> Value* {
+      if (is_load()) return builder_.CreateAlignedLoad(zeros()->getType(), starts[row], Align());
+      builder_.CreateAlignedStore(stored_in(row), starts[row], Align());
+      return nullptr;
+    });
+  }
+
+  Value* masked(const Rows& starts) {
+    return widener_.by_rows([&](unsigned row) -> Value* {
+      if (is_load())
+        return builder_.CreateMaskedLoad(zeros()->getType(), starts[row], Align(), flags_of(row),
+                                         zeros());
+      builder_.CreateMaskedStore(stored_in(row), starts[row], Align(), flags_of(row));
+      return nullptr;
+    });
+  }
+
+  Value* store_blended(const Rows& starts) {
+    return widener_.by_rows([&](unsigned row) -> Value* {
+      Value* const before = builder_.CreateAlignedLoad(zeros()->getType(), starts[row], Align());
+      builder_.CreateAlignedStore(builder_.CreateSelect(flags_of(row), stored_in(row), before),
+                                  starts[row], Align());
+      return nullptr;
+    });
+  }
+
+  /// Such as every second element, or one field of an array of float4.
+  bool is_short_pattern(const Shape& shape) const {
+    constexpr std::int64_t most_stride = 4;
+    const std::int64_t most_bytes = most_stride * row_lanes_ * bytes_;
+    return is_load() &&
+           all_of(shape.offsets,
+                  [&](std::int64_t offset) {
+                    return offset % bytes_ == 0 && offset > -most_bytes && offset < most_bytes;
+                  }) &&
+           shape.greatest_offset() - shape.least_offset() < most_bytes;
+  }
+
+  /// Two windows, which may overlap, cover all from the lowest lane's element to the highest's.
+  Value* load_pattern(const Rows& bases, const Shape& shape) {
+    const auto place_of_offset = [&](std::int64_t offset) {
+      return static_cast<int>((offset - shape.least_offset()) / bytes_);
+    };
+    const int span = place_of_offset(shape.greatest_offset()) + 1;
+    const int window = static_cast<int>(bit_floor(static_cast<unsigned>(span)));
+    SmallVector<int> picks;
+    for (unsigned lane = 0; lane < row_lanes_; ++lane) {
+      const int place = place_of_offset(shape.offset(lane));
+      picks.push_back(place < window ? place : place + 2 * window - span);
+    }
+    return widener_.by_rows([&](unsigned row) {
+      const auto load_from = [&](std::int64_t first) {
+        const auto offset = static_cast<std::uint64_t>(shape.least_offset() + first * bytes_);
+        return builder_.CreateAlignedLoad(
+            WarpBuilder::wide(type_, static_cast<unsigned>(window)),
+            builder_.CreatePtrAdd(bases[row], builder_.getInt64(offset)), Align());
+      };
+      Value* const lower = load_from(0);
+      return builder_.CreateShuffleVector(lower, load_from(span - window), picks);
+    });
+  }
+
+  Value* indexed() {
+    const std::optional<Indexed> form = find_indexed_form();
+    if (!form || !form->may_be_consecutive || bytes_ % form->scale != 0) return scattered(form);
+    // Each row's indices must count up from its first, and not wrap round on the way.
+    const std::int64_t step = bytes_ / form->scale;
+    Type* const type = form->indices->getType()->getScalarType();
+    Rows starts{};
+    Value* const expected = widener_.by_rows([&](unsigned row) {
+      Value* const first = builder_.CreateExtractElement(form->indices, row * row_lanes_);
+      starts[row] = addresses(form->bases[row], first, form->scale);
+      Value* const clamped = builder_.CreateBinaryIntrinsic(
+          Intrinsic::smin, first,
+          builder_.getInt(APInt::getSignedMaxValue(type->getIntegerBitWidth()) -
+                          warp_lanes * bytes_));
+      return builder_.CreateAdd(
+          builder_.splat(clamped, row_lanes_),
+          WarpBuilder::numbers(type, row_lanes_, [&](unsigned lane) { return lane * step; }));
+    });
+    Value* const agree = builder_.to_bits(builder_.CreateICmpEQ(form->indices, expected));
+    return builder_.if_else(
+        builder_.CreateICmpEQ(builder_.CreateAnd(agree, builder_.active), builder_.getInt32(~0U)),
+        [&] { return unmasked(starts); }, [&] { return scattered(form); }, WarpBuilder::Odds::even);
+  }
+
+  Value* addresses(Value* base, Value* indices, std::int64_t scale) {
+    return builder_.CreateGEP(
+        ArrayType::get(builder_.getInt8Ty(), static_cast<std::uint64_t>(scale)), base,
+        builder_.CreateSExt(indices, indices->getType()->getWithNewBitWidth(64)));
+  }
+
+  Value* scattered(const std::optional<Indexed>& form) {
+    const VectorUnit& unit = builder_.unit;
+    if (bytes_ > 8 || bytes_ < (is_load() ? unit.least_gathered : unit.least_scattered))
+      return by_lanes();
+    return widener_.by_rows([&](unsigned row) -> Value* {
+      Value* const pointers =
+          form ? addresses(form->bases[row], row_of(form->indices, row), form->scale)
+               : row_of(widener_.vector_of(address_), row);
+      // LLVM takes a gather apart unless its elements are aligned, though the processor does not
+      // care.
+      if (is_load())
+        return builder_.CreateMaskedGather(zeros()->getType(), pointers, Align(bytes_),
+                                           flags_of(row), zeros());
+      builder_.CreateMaskedScatter(stored_in(row), pointers, Align(bytes_), flags_of(row));
+      return nullptr;
+    });
+  }
+
+  /// Nothing if the lanes have pointers of their own, such as ones that they have loaded.
+  std::optional<Indexed> find_indexed_form() {
+    SmallMapVector<Value*, APInt, 4> terms;
+    APInt constant(64, 0);
+    Value* root = address_;
+    for (; !widener_.shapes.of(root).is_flat();
+         root = cast<GEPOperator>(root)->getPointerOperand()) {
+      const auto* const step = dyn_cast<GEPOperator>(root);
+      if (!step || !step->collectOffset(access_.getDataLayout(), 64, terms, constant))
+        return std::nullopt;
+    }
+    Indexed form{};
+    for (unsigned row = 0; row < 2; ++row) {
+      Value* offset = builder_.getInt(constant);
+      for (const auto& [index, scale] : terms) {
+        if (widener_.shapes.of(index).is_flat())
+          offset = builder_.CreateAdd(offset, scaled(widener_.base_of(index, row), scale, 64));
+      }
+      form.bases[row] = builder_.CreatePtrAdd(widener_.base_of(root, row), offset);
+    }
+    terms.remove_if([&](const auto& term) { return widener_.shapes.of(term.first).is_flat(); });
+    if (terms.empty()) return std::nullopt;
+    form.may_be_consecutive = any_of(terms, [&](const auto& term) {
+      return term.second.sle(bytes_) && term.second.isStrictlyPositive() &&
+             may_count_up(term.first);
+    });
+    if (terms.size() == 1 && terms.front().second.isStrictlyPositive() &&
+        terms.front().second.slt(INT32_MAX)) {
+      form.scale = terms.front().second.getSExtValue();
+      if (narrow_index(terms.front().first, form)) return form;
+    }
+    // Within local or shared memory, 32 bits hold any offset.
+    const unsigned width = place_ == Place::anywhere ? 64 : 32;
+    form.scale = 1;
+    for (const auto& [index, scale] : terms) {
+      Value* const term = scaled(widener_.vector_of(index), scale, width);
+      form.indices = form.indices ? builder_.CreateAdd(form.indices, term) : term;
+    }
+    return form;
+  }
+
+  Value* scaled(Value* index, const APInt& scale, unsigned width) {
+    Type* const type = index->getType()->getWithNewBitWidth(width);
+    return builder_.CreateMul(builder_.CreateSExtOrTrunc(index, type),
+                              ConstantInt::get(type, scale.trunc(width)));
+  }
+
+  /// Sets the form's indices, if this one was extended from 32 bits or fewer.
+  bool narrow_index(Value* index, Indexed& form) {
+    if (!isa<SExtInst, ZExtInst>(index)) return false;
+    const auto* const extension = cast<CastInst>(index);
+    const unsigned width = extension->getSrcTy()->getIntegerBitWidth();
+    if (width > 32) return false;
+    const bool is_signed = isa<SExtInst>(index);
+    form.indices = builder_.CreateIntCast(widener_.vector_of(extension->getOperand(0)),
+                                          WarpBuilder::wide(builder_.getInt32Ty()), is_signed);
+    if (is_signed || width < 32 || extension->hasNonNeg() || place_ != Place::anywhere) return true;
+    // A gather's indices are signed, so an unsigned one counts from the middle of its range.
+    form.indices = builder_.CreateXor(form.indices, 1U << 31);
+    for (Value*& base : form.bases)
+      base = builder_.CreatePtrAdd(base,
+                                   builder_.getInt64(static_cast<std::uint64_t>(form.scale) << 31));
+    return true;
+  }
+
+  /// A guess: whether the index comes from the thread's own by steps that often keep neighbours
+  /// together, as those in `min(x + 1, width - 1)`, `i % width` and `i ^ 64` do.
+  bool may_count_up(const Value* index) const {
+    SetVector<const Value*> sources;
+    sources.insert(index);
+    for (std::size_t i = 0; i < sources.size(); ++i) {
+      if (widener_.shapes.of(sources[i]).has_stride(1)) return true;
+      const auto* const source = dyn_cast<Instruction>(sources[i]);
+      if (source && (isa<CastInst, PHINode, SelectInst, FreezeInst, MinMaxIntrinsic>(source) ||
+                     source->isBitwiseLogicOp() ||
+                     is_contained<unsigned>(
+                         {Instruction::Add, Instruction::Sub, Instruction::SRem, Instruction::URem},
+                         source->getOpcode())))
+        sources.insert_range(source->operand_values());
+    }
+    return false;
+  }
+
+  Widener& widener_;
+  WarpBuilder& builder_;
+  Instruction& access_;
+  Value* address_;
+  Type* type_;
+  unsigned bytes_;
+  unsigned row_lanes_;
+  Place place_;
+};
+
+}  // namespace
+
+Value* widen_load_or_store(Widener& widener, Instruction& access) {
+  return WideAccess(widener, access).write();
+}
+
+}  // namespace ferry::compiler

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <llvm/Analysis/LoopInfo.h>
+
+#include "compiler/widen/operations.hpp"
+
+// Loops in which a thread may wait for another through memory.
+namespace ferry::compiler {
+
+/// The reads that the loop may repeat for ever, unless some other thread writes.
+SmallVector<Instruction*> awaited_reads(const Loop& loop);
+
+/// Has each loop that may wait let the block's other warps run now and then.
+void spend_patience_in_loops(Function& function);
+
+}  // namespace ferry::compiler

@@ -1,0 +1,74 @@
+#pragma once
+
+#include "compiler/widen/control_flow.hpp"
+#include "compiler/widen/draft.hpp"
+
+namespace ferry::compiler {
+
+/// How a value differs between the lanes of a warp. Unless it is varying, each lane has the value
+/// of the first lane of its row, which is called the base, plus an offset that is known here. Then
+/// one scalar instruction computes it for a whole row.
+///
+///   threadIdx.x               offsets 0, 1, 2, ...
+///   &floats[threadIdx.x]      offsets 0, 4, 8, ...
+///   threadIdx.y               no offsets, but a base for each row
+///   floats[threadIdx.x]       varying
+struct Shape {
+  bool is_varying = false;
+  /// For the lanes of one row. Empty if all are zero.
+  SmallVector<std::int64_t, 0> offsets{};
+  bool differs_by_row = false;
+  /// False for an index that has been extended to 64 bits, and may have wrapped round between two
+  /// lanes before that. Such a shape serves only to choose how memory is accessed.
+  bool is_exact = true;
+  /// The base's lowest bits, as far as they are known.
+  unsigned known_bits = 0;
+  std::uint64_t low_bits = 0;
+
+  bool operator==(const Shape&) const = default;
+
+  /// The same in all lanes of a row.
+  bool is_flat() const { return !is_varying && is_exact && offsets.empty(); }
+  bool is_uniform() const { return is_flat() && !differs_by_row; }
+  std::int64_t offset(unsigned lane) const { return offsets.empty() ? 0 : offsets[lane]; }
+  std::int64_t least_offset() const { return offsets.empty() ? 0 : *min_element(offsets); }
+  std::int64_t greatest_offset() const { return offsets.empty() ? 0 : *max_element(offsets); }
+  /// Whether each lane has `step` more than the one before.
+  bool has_stride(std::int64_t step) const;
+  /// Whether the lanes differ only in that many of the lowest bits, and those are known.
+  bool differs_only_below(unsigned bits) const;
+  /// Whether no two lanes can lie on both sides of where an integer of that width wraps round.
+  bool cannot_wrap(unsigned width) const {
+    return known_bits < width && differs_only_below(known_bits);
+  }
+};
+
+/// Finds the shape of each value of a draft, and so the branches at which its lanes diverge.
+class Shapes {
+ public:
+  Shapes(const Draft& draft, ControlFlow& flow);
+
+  const Shape& of(const Value* value) const;
+
+ private:
+  bool update(const Instruction& instruction, const ControlFlow& flow);
+  Shape infer(const Instruction& instruction) const;
+  Shape infer_collective(const CallInst& site) const;
+  Shape infer_address(const GetElementPtrInst& step) const;
+  Shape infer_binary(const BinaryOperator& operation) const;
+  Shape infer_cast(const CastInst& conversion) const;
+  Shape infer_comparison(const ICmpInst& comparison) const;
+  /// The shape of a choice between two, where all lanes of a row choose alike.
+  Shape either(Shape a, const Shape& b) const;
+  Shape sum(Shape a, const Shape& b, std::int64_t factor) const;
+  /// Applies a function to the known bits of each lane.
+  Shape with_low_bits(Shape shape, unsigned known_bits,
+                      function_ref<std::int64_t(std::int64_t)> function) const;
+  Shape with_known_bits(const Value& value) const;
+
+  unsigned row_lanes_;
+  const DataLayout& layout_;
+  DenseMap<const Value*, Shape> shapes_;
+};
+
+}  // namespace ferry::compiler

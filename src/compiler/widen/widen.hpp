@@ -1,0 +1,9 @@
+#pragma once
+
+#include "compiler/passes/passes.hpp"
+
+namespace ferry::compiler {
+
+Pass widen;
+
+}  // namespace ferry::compiler

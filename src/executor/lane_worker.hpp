@@ -1,0 +1,122 @@
+#pragma once
+
+#include <array>
+#include <utility>
+#include <vector>
+
+#include "executor/warp.hpp"
+#include "executor/worker.hpp"
+
+namespace ferry::executor {
+
+/// Runs a kernel a thread at a time. Once a thread has had to wait, each gets a fiber of its own,
+/// and hands over straight to the next when it waits.
+class LaneWorker final : public Worker, ferry_sim::Threads {
+ public:
+  LaneWorker();
+
+  FiberSwitch barrier(unsigned votes, unsigned warps) override;
+  unsigned votes_at_barrier() const override { return barriers_[warp_index_].result; }
+  FiberSwitch exchange(unsigned partners, std::uint64_t value) override;
+  FiberSwitch converge() override;
+  ferry_sim::Exchange exchanged() const override;
+  FiberSwitch end_thread() override;
+  void step(const volatile void* read) override;
+  void poll() override;
+  void observe(const ferry_sim::Access& access, const ferry_sim::Site* site) override;
+  void observe_fence(ferry_sim::Scope scope) override;
+  void observe_running() override;
+  void* place_shared(const ferry_sim::Variable& variable) override;
+
+ private:
+  static constexpr unsigned max_warps = max_block_threads / warp_lanes;
+  static constexpr unsigned nobody = max_block_threads;
+
+  struct alignas(64) Thread {
+    Fiber* fiber = nullptr;  ///< Null until it first waits.
+    Index index{};
+    const ferry_sim::Frame* waits_in = nullptr;
+    const ferry_sim::Site* last_site = nullptr;  ///< Of its latest volatile access.
+    const volatile void* last_read = nullptr;    ///< By that access.
+    std::uint64_t polled_in = 0;                 ///< The serial number of a block.
+  };
+
+  struct Barrier {
+    unsigned warps = 0;
+    unsigned votes = 0;
+    unsigned result = 0;
+  };
+
+  // The threads' comings and goings: lane_worker.cpp.
+  void begin_launch() override;
+  void begin_threads() override;
+  void run_threads() override;
+  Suspects suspects(ferry_sim::Failure) const override { return {thread_rank(), thread_rank()}; }
+  bool has_waited() const { return row_end == 0; }
+  unsigned thread_rank() const { return has_waited() ? rank_ : rank_of_index(); }
+  /// The current thread's lane, once the block is ready for threads to wait.
+  unsigned lane() {
+    if (!has_waited()) begin_waiting();
+    return rank_ % warp_lanes;
+  }
+  void begin_waiting();
+  /// To another thread, unless the warp releases this one first.
+  FiberSwitch wait();
+  /// To the thread that has been picked.
+  FiberSwitch hand_over();
+  bool pick_thread();
+
+  // Who may go on: lane_worker_waits.cpp.
+  bool find_ready_warp();
+  bool release_exchange(bool regardless);
+  bool release_barriers(bool regardless);
+  void release_barrier(unsigned first_warp, unsigned last_warp);
+  bool release_paused();
+  Warp& warp() { return warps_[warp_index_]; }
+
+  // What the observer is told: lane_worker_observed.cpp.
+  void yield_if_spinning(const ferry_sim::Access& access);
+  void tell_of_barrier(unsigned first_warp, unsigned last_warp);
+  void tell_of_exchange(Lanes lanes, bool is_complete);
+  void add_arrivals(unsigned warp_index, Lanes lanes);
+
+  std::array<Thread, max_block_threads> threads_;
+  std::vector<Arrival> arrivals_;
+  const volatile void* last_observed_ = nullptr;
+  unsigned repeats_ = 0;
+  unsigned thread_count_ = 0;
+  unsigned warp_count_ = 0;
+  unsigned rank_ = 0;
+  unsigned warp_index_ = 0;
+  std::uint64_t block_serial_ = 0;
+  bool knows_indices_ = false;
+  std::array<Warp, max_warps> warps_;
+  std::array<Barrier, max_warps> barriers_;
+};
+
+inline bool LaneWorker::pick_thread() {
+  // The processor can guess this and run ahead, which it cannot past a search of the lanes.
+  if (warp().take_next_after(rank_ % warp_lanes)) [[likely]] {
+    ++rank_;
+    return true;
+  }
+  if (!warp().has_ready() && !find_ready_warp()) return false;
+  rank_ = warp_index_ * warp_lanes + warp().take_ready();
+  return true;
+}
+
+inline LaneWorker::FiberSwitch LaneWorker::hand_over() {
+  const Thread& next = threads_[rank_];
+  if (const Fiber* const later = threads_[(rank_ + 2) % max_block_threads].fiber) later->prefetch();
+  const FiberSwitch next_fiber = switch_to(next.fiber);
+  *thread_index = next.index;
+  return next_fiber;
+}
+
+[[gnu::always_inline]] inline LaneWorker::FiberSwitch LaneWorker::wait() {
+  threads_[rank_].fiber = current_fiber();
+  pick_thread();
+  return threads_[rank_].fiber == current_fiber() ? FiberSwitch{} : hand_over();
+}
+
+}  // namespace ferry::executor

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "executor/abi.hpp"
+
+namespace ferry::executor {
+
+/// The most vectors that a block is dealt into. Rows that are not full make it more than 32.
+constexpr unsigned max_vectors = 64;
+
+/// How the threads of a launch's blocks are dealt into vectors, and the code that runs those.
+struct WarpPlan {
+  const ferry_sim::Widened* code;
+  std::vector<ferry_sim::WarpRows> warps;
+};
+
+/// Nothing if the launch has to run a thread at a time, or is faster so. FERRY_VECTORS=off makes
+/// every launch run so, and FERRY_VECTORS=explain prints each kernel's choice and its reason.
+std::optional<WarpPlan> plan_warps(const ferry_sim::Kernel& kernel,
+                                   const ferry_sim::Configuration& configuration);
+
+}  // namespace ferry::executor
