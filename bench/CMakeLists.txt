@@ -9,6 +9,11 @@ target_link_libraries(peers_executor PRIVATE peers_harness)
 target_compile_definitions(peers_executor PRIVATE
   FERRY_COMMAND="$<TARGET_FILE:ferry_command>" DEFAULT_PROGRAM="${PROJECT_SOURCE_DIR}/examples/reduce.cu")
 
+add_executable(peers_kernels peers_kernels.cpp suite.cpp)
+target_link_libraries(peers_kernels PRIVATE peers_harness)
+target_compile_definitions(peers_kernels PRIVATE SUITE_SOURCE="${CMAKE_CURRENT_SOURCE_DIR}/suite.cu")
+set_source_files_properties(suite.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=native;-fno-math-errno")
+
 find_library(FERRY_OCLGRIND_LIBRARY oclgrind-rt PATH_SUFFIXES oclgrind)
 if(FERRY_OCLGRIND_LIBRARY)
   add_executable(peers_checker peers_checker.cpp)

@@ -76,7 +76,7 @@ struct Parameter {
 
 /// A kernel's code with a warp as one vector. Its 32 lanes are one row of threads, or two of 16.
 struct Widened {
-  /// Runs warps from block.warp on, until there are no more or one has had to wait.
+  /// Runs the whole block.
   void (*run)(const void* arguments, Block& block);
   unsigned row_lanes;
   /// Whether lanes work together. If not, any threads may share a vector, and lanes may be absent.
@@ -209,11 +209,24 @@ struct WarpRows {
   unsigned lanes;           ///< A bit for each that has a thread.
 };
 
+/// A warp that only pauses goes on before the others leave their barrier.
+enum class Suspension : unsigned { barrier, pause };
+
+constexpr int full_patience = 1024;
+
 enum class Failure { assertion, trap, bad_address, arithmetic, out_of_resources, time_limit };
 
-/// What a kernel asks for only when it runs a thread at a time. Each call is for the current one.
+/// What a kernel asks for only when it runs a thread at a time. Each call is for the current one,
+/// and the others may run before it returns.
 class Threads {
  public:
+  /// Waits for an aligned group of `warps`, or for the block if that is 0.
+  virtual FiberSwitch barrier(unsigned votes, unsigned warps) = 0;
+  virtual unsigned votes_at_barrier() const = 0;
+  /// Once some thread has waited. If there is no switch to make, the kernel's run() returns.
+  virtual FiberSwitch end_thread() = 0;
+  virtual void poll() = 0;
+
   virtual FiberSwitch exchange(unsigned lanes, std::uint64_t value) = 0;
   /// Waits for the lanes that come here together.
   virtual FiberSwitch converge() = 0;
@@ -233,8 +246,7 @@ class Threads {
   ~Threads() = default;
 };
 
-/// The block that an operating-system thread is running. A call is made for the current thread of
-/// the block, or in widened code for the current warp, and the others may run before it returns.
+/// The block that an operating-system thread is running.
 class Block {
  public:
   Index index{};
@@ -247,10 +259,12 @@ class Block {
   unsigned row_end = 0;  ///< size.x until a thread waits, and then 0.
 
   // For widened code.
-  const WarpRows* warp = nullptr;
-  const WarpRows* warps_end = nullptr;  ///< Null once a warp has waited.
+  const WarpRows* warp = nullptr;  ///< The first of them, and then the one that is running.
+  std::size_t warp_count = 0;
+  unsigned warp_votes = 0;
 
-  /// Counted down by whatever a spinning thread might do. Below zero, call poll().
+  unsigned grid_barriers = 0;
+  /// Counted down by whatever a spinning thread might do. Below zero, others get a turn.
   int patience = 0;
   /// The kernel's threadIdx, which the executor keeps up to date.
   Index* thread_index = nullptr;
@@ -269,15 +283,11 @@ class Block {
     frame = mine;
   }
 
-  /// Waits for an aligned group of `warps`, or for the block if that is 0.
-  virtual FiberSwitch barrier(unsigned votes, unsigned warps) = 0;
-  virtual unsigned votes_at_barrier() const = 0;
-  /// Once some thread has waited. If there is no switch to make, the kernel's run() returns.
-  virtual FiberSwitch end_thread() = 0;
-
-  virtual void grid_barrier() = 0;
+  /// For a thread that has passed a barrier of the block, and read `grid_barriers` before that.
+  virtual void wait_for_grid(unsigned ordinal) = 0;
+  /// Some threads can do nothing but spin, and the others have had their turn.
+  virtual void stall() = 0;
   virtual bool is_cooperative() const = 0;
-  virtual void poll() = 0;
   virtual bool is_on_a_stack(std::uintptr_t address) = 0;
 
   /// False if the launch is refused.

@@ -51,7 +51,7 @@ void LaneWorker::step(const volatile void* read) {
 }
 
 void LaneWorker::poll() {
-  patience = 1024;
+  patience = ferry_sim::full_patience;
   // Many threads that each do a little are not spinning.
   if (std::exchange(threads_[thread_rank()].polled_in, block_serial_) != block_serial_) return;
   const unsigned mine = lane();

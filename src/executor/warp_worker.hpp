@@ -1,47 +1,35 @@
 #pragma once
 
-#include <array>
-#include <span>
+#include <bit>
 
 #include "executor/worker.hpp"
 
 namespace ferry::executor {
 
-/// Runs a widened kernel a warp at a time. The lanes of a warp never wait for each other there, and
-/// every barrier is the whole block's, so the warps only have to take turns.
+/// Runs a widened kernel. The compiled code has the warps of a block take turns by itself, so all
+/// of them are on one fiber, and there is nothing to schedule here.
 class WarpWorker final : public Worker {
  public:
-  WarpWorker();
-
-  FiberSwitch barrier(unsigned votes, unsigned warps) override;
-  unsigned votes_at_barrier() const override { return counted_votes_; }
-  FiberSwitch end_thread() override;
-  void poll() override;
+  /// Beside all the lanes' locals, there is room for a call that one lane makes by itself.
+  WarpWorker()
+      : Worker(2 * max_vectors * warp_lanes * ferry_sim::max_widened_local_bytes +
+               thread_stack_bytes) {}
 
  private:
-  /// A bit for each warp of the block.
-  using Warps = std::uint64_t;
+  void begin_launch() override { warp_count = launched().warps()->warps.size(); }
 
-  void begin_launch() override { plan_ = launched().warps()->warps; }
-  void begin_threads() override;
-  void run_threads() override;
-  Suspects suspects(ferry_sim::Failure failure) const override;
+  void begin_threads() override { warp = launched().warps()->warps.data(); }
 
-  bool has_waited() const { return warps_end == nullptr; }
-  std::size_t current() const { return static_cast<std::size_t>(warp - plan_.data()); }
-  /// To another warp, unless the current one is the next to go on.
-  FiberSwitch wait();
-  /// Makes the next ready warp the current one, and returns its fiber.
-  Fiber* pick_warp();
+  void run_threads() override {
+    launched().warps()->code->run(launched().launch().arguments.data(), *this);
+  }
 
-  std::span<const ferry_sim::WarpRows> plan_;
-  /// Null for a warp that has not begun, or has ended.
-  std::array<Fiber*, max_vectors> waiting_on_{};
-  Warps live_ = 0;
-  Warps ready_ = 0;
-  Warps paused_ = 0;
-  unsigned votes_ = 0;
-  unsigned counted_votes_ = 0;
+  Suspects suspects(ferry_sim::Failure failure) const override {
+    // A lane asserts or traps by itself, with threadIdx set for it.
+    if (failure != ferry_sim::Failure::bad_address) return {rank_of_index(), rank_of_index()};
+    const unsigned first_rank = warp->rows[0].rank;
+    return {first_rank, first_rank + static_cast<unsigned>(std::popcount(warp->lanes)) - 1};
+  }
 };
 
 }  // namespace ferry::executor

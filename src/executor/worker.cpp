@@ -132,14 +132,12 @@ void Worker::stall() {
   observer_->block_resumed();
 }
 
-void Worker::grid_barrier() {
+void Worker::wait_for_grid(unsigned ordinal) {
   if (!is_cooperative())
     fail(ferry_sim::Failure::trap, "the grid can sync only after cudaLaunchCooperativeKernel");
-  const unsigned ordinal = grid_barriers_;
-  take(barrier(0, 0));
   // The first thread through holds the whole block back.
-  if (grid_barriers_ != ordinal) return;
-  ++grid_barriers_;
+  if (grid_barriers != ordinal) return;
+  ++grid_barriers;
   grid_->wait_for_all_blocks();
   if (grid_->has_failed()) leave();
   if (observer_) observer_->block_resumed();

@@ -10,9 +10,8 @@
 
 namespace ferry::executor {
 
-/// Runs a grid's blocks one after another, on the calling thread. A block starts as a plain loop on
-/// one fiber. Whoever has to wait keeps that fiber, and the rest go on with others. A LaneWorker
-/// schedules single threads in this way, and a WarpWorker the warps of a widened kernel.
+/// Runs a grid's blocks one after another, on the calling thread. How a block's threads take turns
+/// is up to a LaneWorker or a WarpWorker. They run on fibers, which a fault can simply leave.
 class Worker : public ferry_sim::Block {
  public:
   using FiberSwitch = ferry_sim::FiberSwitch;
@@ -26,7 +25,8 @@ class Worker : public ferry_sim::Block {
   /// The one that is running a kernel on this thread, or null.
   static Worker* running();
 
-  void grid_barrier() final;
+  void wait_for_grid(unsigned ordinal) final;
+  void stall() final;
   bool is_cooperative() const final { return grid_->launch().configuration.is_cooperative; }
   bool is_on_a_stack(std::uintptr_t address) final;
   bool launch(const ferry_sim::Kernel& kernel, const ferry_sim::Configuration& configuration,
@@ -60,8 +60,6 @@ class Worker : public ferry_sim::Block {
   /// The current fiber will not be switched to again, and may be started afresh.
   void retire_fiber() { idle_fibers_.push_back(fiber_); }
   Fiber* current_fiber() const { return fiber_; }
-  /// Nothing in the block can go on, except by spinning.
-  void stall();
 
   const Grid& launched() const { return *grid_; }
   /// Null unless the launch is checked.
@@ -81,7 +79,6 @@ class Worker : public ferry_sim::Block {
   BlockObserver* observer_ = nullptr;
   Grid::Share share_{};
   unsigned stalls_ = 0;
-  unsigned grid_barriers_ = 0;
 
   std::size_t stack_bytes_;
   Fiber home_;

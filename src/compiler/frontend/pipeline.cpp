@@ -48,7 +48,7 @@ const std::array device_passes{
     FERRY_NAMED(place_shared),     FERRY_NAMED(widen),
     FERRY_NAMED(lower_atomics),    FERRY_NAMED(track_positions),
     FERRY_NAMED(add_entries),      FERRY_NAMED(link_threads),
-    FERRY_NAMED(optimize),
+    FERRY_NAMED(optimize),         FERRY_NAMED(take_turns),
 };
 
 const std::array other_passes{FERRY_NAMED(connect_host), FERRY_NAMED(hide_local_symbols)};

@@ -9,7 +9,7 @@
 //                                      while (call i32 @ferry_next_thread(...))
 //                                    }
 //
-// Each widened form of the kernel gets an entry too, whose loop is over warps.
+// Each widened form of the kernel gets an entry too. take_turns will add its loop, over warps.
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
@@ -67,44 +67,58 @@ void inline_thread(CallInst& run, BasicBlock& before_loop) {
   }
 }
 
-/// `body` is the kernel, or one of its widened forms.
-Function* add_entry(Function& kernel, Function& body, ArrayRef<ParameterFacts> parameters,
-                    ArrayRef<std::uint64_t> offsets, const Settings& settings) {
-  LLVMContext& context = kernel.getContext();
-  IRBuilder<> builder(context);
-  Function* const entry = Function::Create(
-      FunctionType::get(builder.getVoidTy(), {builder.getPtrTy(), builder.getPtrTy()}, false),
-      GlobalValue::InternalLinkage, "ferry_entry." + without_device_suffix(body.getName()),
-      kernel.getParent());
-  builder.SetInsertPoint(BasicBlock::Create(context, "", entry));
-  builder.SetCurrentDebugLocation(describe_entry(*entry, kernel.getSubprogram()));
-  Value* const block = entry->getArg(1);
-  const bool is_for_warps = &body != &kernel;
-  Value* const current = is_for_warps
-                             ? builder.CreateAlloca(builder.getPtrTy())
-                             : builder.CreateAlloca(ArrayType::get(builder.getInt32Ty(), 3));
-  SmallVector<Value*> arguments;
-  for (const auto& [parameter, facts, offset] : zip_equal(kernel.args(), parameters, offsets))
-    arguments.push_back(unpack(builder, parameter,
-                               builder.CreatePtrAdd(entry->getArg(0), builder.getInt64(offset)),
-                               facts));
-  call(builder, is_for_warps ? "ferry_begin_warps" : "ferry_begin_threads", {block, current});
+/// An entry as far as it has unpacked the arguments.
+struct Entry {
+  Entry(Function& kernel, StringRef name, ArrayRef<ParameterFacts> parameters,
+        ArrayRef<std::uint64_t> offsets)
+      : builder(kernel.getContext()),
+        function(Function::Create(
+            FunctionType::get(builder.getVoidTy(), {builder.getPtrTy(), builder.getPtrTy()}, false),
+            GlobalValue::InternalLinkage, "ferry_entry." + name, kernel.getParent())),
+        block(function->getArg(1)) {
+    builder.SetInsertPoint(BasicBlock::Create(kernel.getContext(), "", function));
+    builder.SetCurrentDebugLocation(describe_entry(*function, kernel.getSubprogram()));
+    for (const auto& [parameter, facts, offset] : zip_equal(kernel.args(), parameters, offsets))
+      arguments.push_back(
+          unpack(builder, parameter,
+                 builder.CreatePtrAdd(function->getArg(0), builder.getInt64(offset)), facts));
+  }
 
-  BasicBlock* const loop = BasicBlock::Create(context, "thread", entry);
-  BasicBlock* const end = BasicBlock::Create(context, "end", entry);
+  IRBuilder<> builder;
+  Function* function;
+  Value* block;
+  SmallVector<Value*> arguments;
+};
+
+Function* run_threads(Entry&& entry, Function& kernel, const Settings& settings) {
+  LLVMContext& context = kernel.getContext();
+  IRBuilder<>& builder = entry.builder;
+  Value* const thread = builder.CreateAlloca(ArrayType::get(builder.getInt32Ty(), 3));
+  call(builder, "ferry_begin_threads", {entry.block, thread});
+  BasicBlock* const loop = BasicBlock::Create(context, "thread", entry.function);
+  BasicBlock* const end = BasicBlock::Create(context, "end", entry.function);
   builder.CreateBr(loop);
   builder.SetInsertPoint(loop);
-  if (is_for_warps) arguments.push_back(builder.CreateLoad(builder.getPtrTy(), current));
-  CallInst* const run = builder.CreateCall(&body, arguments);
-  run->setAttributes(body.getAttributes().removeFnAttributes(context));
-  Value* const goes_on = call(builder, is_for_warps ? "ferry_next_warp" : "ferry_next_thread",
-                              {block, current}, builder.getInt32Ty());
+  CallInst* const run = builder.CreateCall(&kernel, entry.arguments);
+  run->setAttributes(kernel.getAttributes().removeFnAttributes(context));
+  Value* const goes_on =
+      call(builder, "ferry_next_thread", {entry.block, thread}, builder.getInt32Ty());
   builder.CreateCondBr(builder.CreateIsNotNull(goes_on), loop, end);
   builder.SetInsertPoint(end);
   builder.CreateRetVoid();
   if (!settings.is_for_debugger && !settings.is_checked)
-    inline_thread(*run, entry->getEntryBlock());
-  return entry;
+    inline_thread(*run, entry.function->getEntryBlock());
+  return entry.function;
+}
+
+Function* run_warps(Entry&& entry, Function& widened) {
+  IRBuilder<>& builder = entry.builder;
+  entry.arguments.push_back(call(builder, "ferry_begin_warps", {entry.block}, builder.getPtrTy()));
+  CallInst* const run = builder.CreateCall(&widened, entry.arguments);
+  builder.CreateRetVoid();
+  InlineFunctionInfo unused;
+  InlineFunction(*run, unused, true, nullptr, false);
+  return entry.function;
 }
 
 /// From __launch_bounds__.
@@ -127,15 +141,18 @@ Constant* describe_kernel(Records& records, Function& kernel, const Settings& se
                          records.number(parameter.bytes), records.number(parameter.role),
                          records.element(parameter.element)}));
   }
+  const StringRef name = without_device_suffix(kernel.getName());
   SmallVector<Constant*> widened;
-  for (const WidenedKernel& form : widened_forms_of(kernel))
+  for (const auto& [function, row_lanes, needs_whole_warps] : widened_forms_of(kernel)) {
+    Function* const run = run_warps(
+        {kernel, (name + ".rows" + Twine(row_lanes)).str(), parameters, offsets}, *function);
     widened.push_back(
-        Records::record({add_entry(kernel, *form.function, parameters, offsets, settings),
-                         records.number(form.row_lanes), records.number(form.needs_whole_warps)}));
+        Records::record({run, records.number(row_lanes), records.number(needs_whole_warps)}));
+  }
   return Records::record(
-      {records.text(without_device_suffix(kernel.getName())),
-       add_entry(kernel, kernel, parameters, offsets, settings), records.table(widened),
-       records.text(why_not_widened(kernel)), records.table(items), records.number(bytes),
+      {records.text(name), run_threads({kernel, name, parameters, offsets}, kernel, settings),
+       records.table(widened), records.text(why_not_widened(kernel)), records.table(items),
+       records.number(bytes),
        records.number(kernel.getFnAttributeAsParsedInteger(shared_bytes_attribute)),
        records.number(max_threads_of(kernel)), records.number(-1),
        records.number(settings.is_checked)});

@@ -21,9 +21,8 @@ class WideCollective {
       : widener_(widener), builder_(widener.builder), site_(site) {}
 
   Value* count_votes() {
-    return call(builder_, "ferry_count_votes",
-                {builder_.CreateUnaryIntrinsic(Intrinsic::ctpop, votes(0)), builder_.getInt32(0)},
-                site_.getType());
+    return call(builder_, "ferry_warp_count_votes",
+                {builder_.CreateUnaryIntrinsic(Intrinsic::ctpop, votes(0))}, site_.getType());
   }
 
   Value* ballot() { return among_partners(votes(1)); }

@@ -64,14 +64,13 @@ class ControlWriter {
   }
 
   void write_loop(const Loop& loop) {
-    Value* const arrivals = arrivals_at(*loop.getHeader());
-    const auto write_round = [&] {
-      Value* const lanes = load(arrivals);
-      builder_.CreateStore(builder_.getInt32(0), arrivals);
-      write_block(*loop.getHeader(), lanes);
-      return builder_.CreateIsNotNull(load(arrivals));
+    const auto write_rounds = [&] {
+      BasicBlock* const start = round_starts_[loop.getHeader()] = builder_.new_block();
+      builder_.CreateBr(start);
+      builder_.SetInsertPoint(start);
+      write_block(*loop.getHeader(), load(arrivals_at(*loop.getHeader())));
     };
-    write_with_followers([&] { builder_.repeat(write_round); }, flow_.after(loop));
+    write_with_followers(write_rounds, flow_.after(loop));
   }
 
   void write_terminator(BasicBlock& block, Value* active) {
@@ -96,18 +95,22 @@ class ControlWriter {
   }
 
   void write_divergent_branch(BasicBlock& block, const BranchInst& branch, Value* active) {
-    Value* const holds = builder_.to_bits(widener_.vector_of(branch.getCondition()));
+    Value* const holds = lanes_where(widener_, *branch.getCondition());
     const std::array lanes{builder_.CreateAnd(active, holds),
                            builder_.CreateAnd(active, builder_.CreateNot(holds))};
     const Loop* const loop = flow_.loops().getLoopFor(&block);
     const auto take = [&](BasicBlock* target) {
       Value* const some = lanes[target == branch.getSuccessor(0) ? 0 : 1];
-      // An edge does nothing for no lanes, so only a block, or a loop's exit, is worth a test.
-      const bool is_worth_a_test = flow_.is_arm(*target) || (loop && !loop->contains(target));
+      // An edge does nothing for no lanes, so only a block, or a round's end, is worth a test.
+      const bool is_worth_a_test =
+          flow_.is_arm(*target) ||
+          (loop && (!loop->contains(target) || target == loop->getHeader()));
       builder_.when(is_worth_a_test ? builder_.CreateIsNotNull(some) : builder_.getTrue(),
                     [&] { take_edge(block, *target, some); });
     };
-    for (BasicBlock* const target : successors(&block)) {
+    SmallVector<BasicBlock*, 2> targets(successors(&block));
+    if (round_starts_.contains(targets[0])) std::swap(targets[0], targets[1]);
+    for (BasicBlock* const target : targets) {
       if (!flow_.is_arm(*target)) take(target);
     }
     for (BasicBlock* const child : flow_.children(block)) {
@@ -119,6 +122,12 @@ class ControlWriter {
     builder_.active = active_in_.at(&from);
     for (const PHINode& phi : to.phis()) write_phi(phi, phi.getIncomingValueForBlock(&from), lanes);
     if (flow_.is_arm(to)) return write_block(to, lanes);
+    // The latch is the last of a loop's blocks, so no lane is left waiting within the round.
+    if (BasicBlock* const start = round_starts_.lookup(&to)) {
+      builder_.CreateStore(lanes, arrivals_at(to));
+      builder_.CreateBr(start);
+      return builder_.SetInsertPoint(builder_.new_block());
+    }
     // Where the lanes are known anyway, a constant lets LLVM see that the block will run.
     const bool is_flag = &flow_.leader(to) != &to && !flow_.diverges_at(from);
     builder_.CreateStore(
@@ -135,11 +144,21 @@ class ControlWriter {
       Value* const guard = widener_.guard_of(incoming);
       builder_.CreateStore(guard ? guard : builder_.getTrue(), variables.guard);
     }
+    const bool is_join = flow_.is_join(*phi.getParent());
+    if (variables.bits) {
+      Value* const bits = lanes_where(widener_, *incoming);
+      Value* const others = is_join
+                                ? builder_.CreateAnd(builder_.CreateFreeze(load(variables.bits)),
+                                                     builder_.CreateNot(lanes))
+                                : builder_.getInt32(0);
+      builder_.CreateStore(
+          builder_.CreateOr(is_join ? builder_.CreateAnd(bits, lanes) : bits, others),
+          variables.bits);
+    }
     if (!variables.vector) return;
-    Value* vector = widener_.vector_of(incoming);
-    if (flow_.is_join(*phi.getParent()))
-      vector = builder_.CreateSelect(builder_.to_flags(lanes), vector, load(variables.vector));
-    builder_.CreateStore(vector, variables.vector);
+    Value* const vector = widener_.vector_of(incoming);
+    builder_.CreateStore(is_join ? builder_.blend(lanes, vector, load(variables.vector)) : vector,
+                         variables.vector);
   }
 
   void read_phi(const PHINode& phi) {
@@ -147,7 +166,8 @@ class ControlWriter {
     Value* const first = load(variables.bases[0]);
     widener_.define(phi, {{first, variables.bases[1] ? load(variables.bases[1]) : first},
                           load(variables.guard),
-                          load(variables.vector)});
+                          load(variables.vector),
+                          variables.bits ? builder_.CreateFreeze(load(variables.bits)) : nullptr});
   }
 
   /// A variable for each part of the phi's value that its shape calls for.
@@ -156,6 +176,8 @@ class ControlWriter {
     WideValue& variables = known->second;
     if (!is_new) return variables;
     const Shape& shape = widener_.shapes.of(&phi);
+    if (shape.is_varying && phi.getType()->isIntegerTy(1))
+      return variables = {.bits = builder_.variable(builder_.getInt32Ty())};
     if (!shape.is_varying) variables.bases[0] = builder_.variable(phi.getType());
     if (!shape.is_varying && shape.differs_by_row)
       variables.bases[1] = builder_.variable(phi.getType());
@@ -172,8 +194,8 @@ class ControlWriter {
     return variable;
   }
 
-  static std::array<Value*, 4> parts_of(const WideValue& value) {
-    return {value.bases[0], value.bases[1], value.guard, value.vector};
+  static std::array<Value*, 5> parts_of(const WideValue& value) {
+    return {value.bases[0], value.bases[1], value.guard, value.vector, value.bits};
   }
   static Type* type_in(const Value* variable) {
     return cast<AllocaInst>(variable)->getAllocatedType();
@@ -187,6 +209,8 @@ class ControlWriter {
   const ControlFlow& flow_;
   DenseMap<const BasicBlock*, Value*> active_in_;
   DenseMap<const BasicBlock*, Value*> arrivals_;
+  /// For the header of each loop that has been begun.
+  DenseMap<const BasicBlock*, BasicBlock*> round_starts_;
   DenseMap<const PHINode*, WideValue> phis_;
 };
 // NOLINTEND(misc-no-recursion)

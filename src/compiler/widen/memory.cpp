@@ -67,7 +67,7 @@ class WideAccess {
     return builder_.slice(vector, row * row_lanes_, row_lanes_);
   }
   Value* stored_in(unsigned row) { return row_of(widener_.vector_of(access_.getOperand(0)), row); }
-  Value* flags_of(unsigned row) { return builder_.to_flags(widener_.active_in(row)); }
+  Value* flags_of(unsigned row) { return builder_.to_flags(widener_.active_in(row), type_); }
   Constant* zeros() const { return Constant::getNullValue(WarpBuilder::wide(type_, row_lanes_)); }
 
   /// All lanes store to one address, and as when they take turns, the last one's value stays.
@@ -91,10 +91,13 @@ class WideAccess {
     const bool has_masks = bytes_ >= unit.least_masked && bytes_ <= 8;
     if (place_ != Place::anywhere && is_load()) return unmasked(valid(starts));
     if (has_masks && (is_load() || unit.has_mask_registers)) return masked(starts);
-    if (place_ != Place::anywhere) return store_blended(valid(starts));
     return builder_.if_else(
         builder_.are_all_active(), [&] { return unmasked(starts); },
-        [&] { return has_masks ? masked(starts) : by_lanes(); });
+        [&] {
+          return place_ != Place::anywhere ? store_blended(valid(starts))
+                 : has_masks               ? masked(starts)
+                                           : by_lanes();
+        });
   }
 
   Value* unmasked(const Rows& starts) {
@@ -117,7 +120,10 @@ class WideAccess {
 
   Value* store_blended(const Rows& starts) {
     return widener_.by_rows([&](unsigned row) -> Value* {
-      Value* const before = builder_.CreateAlignedLoad(zeros()->getType(), starts[row], Align());
+      // If it were not volatile, LLVM would make a masked store of this, which is slow on AMD's
+      // processors.
+      Value* const before =
+          builder_.CreateAlignedLoad(zeros()->getType(), starts[row], Align(), true);
       builder_.CreateAlignedStore(builder_.CreateSelect(flags_of(row), stored_in(row), before),
                                   starts[row], Align());
       return nullptr;

@@ -53,12 +53,24 @@ Value* WarpBuilder::to_bits(Value* flags) {
       getIntNTy(cast<FixedVectorType>(flags->getType())->getNumElements()));
 }
 
-Value* WarpBuilder::to_flags(Value* bits) {
-  return CreateBitCast(bits, wide(getInt1Ty(), bits->getType()->getIntegerBitWidth()));
+Value* WarpBuilder::to_flags(Value* bits, Type* element) {
+  const unsigned lanes = bits->getType()->getIntegerBitWidth();
+  if (unit.has_mask_registers) return CreateBitCast(bits, wide(getInt1Ty(), lanes));
+  // Without mask registers, LLVM would take the bits out one by one. This shifts each lane's bit
+  // into the sign of an element of the size that it selects.
+  const auto width =
+      static_cast<unsigned>(function_.getDataLayout().getTypeSizeInBits(element)) == 64 ? 64U : 32U;
+  Value* const shifts =
+      numbers(getIntNTy(width), lanes, [&](unsigned lane) { return width - 1 - lane; });
+  return CreateIsNeg(CreateShl(splat(CreateZExt(bits, getIntNTy(width)), lanes), shifts));
+}
+
+Value* WarpBuilder::blend(Value* lanes, Value* chosen, Value* other) {
+  return CreateSelect(to_flags(lanes, chosen->getType()->getScalarType()), chosen, other);
 }
 
 Value* WarpBuilder::fill_inactive(Value* vector, Value* filler) {
-  return CreateSelect(to_flags(active), vector, splat(filler));
+  return blend(active, vector, splat(filler));
 }
 
 Value* WarpBuilder::reduce_active(Intrinsic::ID reduction, Value* vector) {
@@ -75,6 +87,7 @@ Value* WarpBuilder::scratch(unsigned number) {
   while (scratch_.size() <= number) {
     AllocaInst* const room = variable(ArrayType::get(getInt128Ty(), warp_lanes));
     room->setAlignment(Align(64));
+    room->setMetadata(scratch_metadata, MDNode::get(getContext(), {}));
     scratch_.push_back(room);
   }
   return scratch_[number];

@@ -23,6 +23,9 @@ struct VectorUnit {
 /// Nothing if the processor's are too poor to be of use.
 std::optional<VectorUnit> vector_unit_of(const Settings& settings);
 
+/// Marks the memory of WarpBuilder::scratch().
+constexpr const char* scratch_metadata = "ferry.scratch";
+
 /// Writes code that works on vectors of 32 lanes.
 class WarpBuilder : public IRBuilder<TargetFolder> {
  public:
@@ -47,7 +50,9 @@ class WarpBuilder : public IRBuilder<TargetFolder> {
 
   /// Between a vector of i1 and an integer with a bit for each lane.
   Value* to_bits(Value* flags);
-  Value* to_flags(Value* bits);
+  Value* to_flags(Value* bits, Type* element);
+  /// `chosen` in those lanes, and `other` in the rest.
+  Value* blend(Value* lanes, Value* chosen, Value* other);
   Value* are_all_active() { return CreateICmpEQ(active, getInt32(~0U)); }
   /// The vector with `filler` in the lanes that are not active.
   Value* fill_inactive(Value* vector, Value* filler);

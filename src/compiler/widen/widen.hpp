@@ -5,5 +5,7 @@
 namespace ferry::compiler {
 
 Pass widen;
+/// This comes last of all.
+Pass take_turns;
 
 }  // namespace ferry::compiler

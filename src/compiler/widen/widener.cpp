@@ -3,6 +3,20 @@
 #include <map>
 
 namespace ferry::compiler {
+namespace {
+
+/// A function in which a thread waits has a twin in which a warp does.
+void call_for_warp(Instruction& instruction) {
+  for (const StringRef name : {"barrier", "grid_barrier", "spin", "spend_patience"}) {
+    if (!is_call_of(instruction, ("ferry_" + name).str())) continue;
+    auto& site = cast<CallInst>(instruction);
+    site.setCalledFunction(site.getModule()->getOrInsertFunction(("ferry_warp_" + name).str(),
+                                                                 site.getFunctionType()));
+    site.setNotConvergent();
+  }
+}
+
+}  // namespace
 
 void Widener::widen(Instruction& instruction) {
   const Shape& shape = shapes.of(&instruction);
@@ -15,7 +29,8 @@ void Widener::widen(Instruction& instruction) {
   };
   fence();
   if (is_once_for_a_warp(instruction)) {
-    Value* const result = builder.Insert(copy_for_row(instruction, 0));
+    Instruction* const result = builder.Insert(copy_for_row(instruction, 0));
+    call_for_warp(*result);
     define(instruction, {.bases = {result, result}});
   } else if (collective_of(instruction) != Collective::none) {
     Value* const result = widen_collective(*this, cast<CallInst>(instruction));
@@ -119,6 +134,7 @@ Value* Widener::base_of(Value* value, unsigned row) const {
 Value* Widener::vector_of(Value* value) {
   if (Value* const known = values_.lookup(value).vector) return known;
   if (Value* const known = made_.lookup({value, builder.GetInsertBlock()})) return known;
+  if (Value* const bits = known_bits_of(value)) return builder.to_flags(bits, builder.getInt32Ty());
   const Shape& shape = shapes.of(value);
   Value* vector = nullptr;
   if (!shape.is_exact) {

@@ -13,6 +13,8 @@ struct WideValue {
   Value* guard = nullptr;
   /// Null if it is to be made from the others when it is needed.
   Value* vector = nullptr;
+  /// A varying phi of i1 has this instead, with a bit for each lane.
+  Value* bits = nullptr;
 };
 
 /// Turns the instructions of a draft into code for a warp, and knows what each has become.
@@ -34,6 +36,7 @@ class Widener {
   unsigned rows() const { return warp_lanes / draft.row_lanes(); }
   Value* base_of(Value* value, unsigned row = 0) const;
   Value* guard_of(const Value* value) const { return values_.lookup(value).guard; }
+  Value* known_bits_of(const Value* value) const { return values_.lookup(value).bits; }
   Value* vector_of(Value* value);
   /// An integer with a bit for each active lane of the row.
   Value* active_in(unsigned row);
@@ -65,6 +68,9 @@ Value* widen_load_or_store(Widener& widener, Instruction& access);
 Value* widen_atomic(Widener& widener, Instruction& atomic);
 /// This gives a scalar if the result is uniform.
 Value* widen_collective(Widener& widener, CallInst& site);
+
+/// An i32 with a bit for each lane in which the condition holds.
+Value* lanes_where(Widener& widener, Value& condition);
 
 /// Writes the whole function, once its parameters and its active lanes are defined.
 void widen_control_flow(Widener& widener, const ControlFlow& flow);

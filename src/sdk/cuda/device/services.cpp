@@ -8,16 +8,15 @@
 
 using ferry_sim::Failure;
 
-void ferry_grid_barrier() { ferry_block->grid_barrier(); }
 int ferry_is_cooperative() { return ferry_block->is_cooperative(); }
 
 unsigned long long ferry_shuffle_warps(unsigned warps, unsigned long long value, unsigned source) {
   static thread_local std::array<unsigned long long, ferry_sim::max_block_threads> values;
   ferry_sim::Block& block = *ferry_block;
   values[(threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x] = value;
-  block.take(block.barrier(0, warps));
+  block.take(block.threads->barrier(0, warps));
   value = values[source % values.size()];
-  block.take(block.barrier(0, warps));
+  block.take(block.threads->barrier(0, warps));
   return value;
 }
 

@@ -11,6 +11,7 @@ using ferry_sim::Block;
 using ferry_sim::Frame;
 using ferry_sim::Index;
 using ferry_sim::Reduction;
+using ferry_sim::Suspension;
 using ferry_sim::WarpRows;
 using SharedOffset = decltype(&ferry_shared_offset);
 
@@ -28,6 +29,11 @@ namespace {
   Block& block = *ferry_block;
   block.take(block.threads->exchange(lanes, value));
   return block.threads->exchanged();
+}
+
+/// An operation that changes nothing may be part of a wait, and so spends more.
+[[gnu::always_inline]] inline bool runs_out_of_patience(int has_made_progress) {
+  return (ferry_block->patience -= has_made_progress ? 1 : 64) < 0;
 }
 
 [[gnu::noinline]] unsigned lanes_with(ferry_sim::Exchange exchange, std::uint64_t value) {
@@ -57,6 +63,13 @@ float flushed(float x) { return is_subnormal(x) ? std::copysign(0.0F, x) : x; }
 }  // namespace
 
 extern "C" {
+
+// The compiler's pass take_turns replaces these two. All that follows the first is run for each
+// warp.
+const WarpRows* ferry_for_each_warp(const WarpRows** current, const WarpRows* first,
+                                    std::size_t count);
+void ferry_suspend(Suspension reason);
+
 #pragma clang attribute push([[gnu::always_inline]], apply_to = function)
 
 // Each kernel's entry is `begin(); do kernel(arguments); while (next());`. The caller keeps
@@ -70,7 +83,7 @@ void ferry_begin_threads(Block& block, Index& thread) {
 int ferry_next_thread(Block& block, Index& thread) {
   if (++thread.x >= block.row_end) [[unlikely]] {
     if (block.row_end == 0) {
-      block.take(block.end_thread());
+      block.take(block.threads->end_thread());
       return 0;
     }
     thread.x = 0;
@@ -84,21 +97,40 @@ int ferry_next_thread(Block& block, Index& thread) {
   return 1;
 }
 
-// The same for widened code, whose entry passes `warp` on to the kernel.
+// A widened kernel's entry is `kernel(arguments, begin())`, and it waits by the functions here.
 
-void ferry_begin_warps(Block& block, const WarpRows*& warp) {
+const WarpRows* ferry_begin_warps(Block& block) {
   begin_block(block);
-  warp = block.warp;
+  return ferry_for_each_warp(&block.warp, block.warp, block.warp_count);
 }
 
-int ferry_next_warp(Block& block, const WarpRows*& warp) {
-  if (!block.warps_end) {
-    block.take(block.end_thread());
-    return 0;
-  }
-  block.warp = ++warp;
-  return warp != block.warps_end;
+void ferry_warp_barrier(unsigned) { ferry_suspend(Suspension::barrier); }
+
+unsigned ferry_warp_count_votes(unsigned votes) {
+  ferry_block->warp_votes += votes;
+  ferry_suspend(Suspension::barrier);
+  votes = ferry_block->warp_votes;
+  ferry_suspend(Suspension::barrier);
+  ferry_block->warp_votes = 0;
+  ferry_suspend(Suspension::barrier);
+  return votes;
 }
+
+void ferry_warp_grid_barrier() {
+  const unsigned ordinal = ferry_block->grid_barriers;
+  ferry_suspend(Suspension::barrier);
+  ferry_block->wait_for_grid(ordinal);
+}
+
+void ferry_warp_spend_patience(int has_made_progress) {
+  if (!runs_out_of_patience(has_made_progress)) [[likely]]
+    return;
+  ferry_block->patience = ferry_sim::full_patience;
+  ferry_block->stall();
+  ferry_suspend(Suspension::pause);
+}
+
+void ferry_warp_spin() { ferry_warp_spend_patience(0); }
 
 // What the compiler puts around accesses and calls.
 
@@ -107,12 +139,9 @@ const Frame* ferry_frame() { return ferry_block->frame; }
 void ferry_set_frame(const Frame* frame) { ferry_block->frame = frame; }
 void ferry_step(const volatile void* read) { ferry_block->threads->step(read); }
 
-/// An operation that changes nothing may be part of a wait, and so spends more patience.
 void ferry_spend_patience(int has_made_progress) {
-  Block& block = *ferry_block;
-  block.patience -= has_made_progress ? 1 : 64;
-  if (block.patience < 0) [[unlikely]]
-    block.poll();
+  if (runs_out_of_patience(has_made_progress)) [[unlikely]]
+    ferry_block->threads->poll();
 }
 
 /// What an atomic addition makes of a float. In global memory, a GPU flushes subnormals to zero.
@@ -145,13 +174,19 @@ void ferry_spin() { ferry_spend_patience(0); }
 
 void ferry_barrier(unsigned warps) {
   Block& block = *ferry_block;
-  block.take(block.barrier(0, warps));
+  block.take(block.threads->barrier(0, warps));
 }
 
 unsigned ferry_count_votes(unsigned votes, unsigned warps) {
   Block& block = *ferry_block;
-  block.take(block.barrier(votes, warps));
-  return block.votes_at_barrier();
+  block.take(block.threads->barrier(votes, warps));
+  return block.threads->votes_at_barrier();
+}
+
+void ferry_grid_barrier() {
+  const unsigned ordinal = ferry_block->grid_barriers;
+  ferry_barrier(0);
+  ferry_block->wait_for_grid(ordinal);
 }
 
 unsigned ferry_converge() {
