@@ -97,8 +97,7 @@ void keep_convergence_in_loops(Function& function) {
 /// The one load of that variable's x, which bind_indices() has made. Null if it was not needed.
 LoadInst* load_of_x(Function& function, StringRef variable) {
   for (LoadInst* const load : all<LoadInst>(function)) {
-    const auto* const address = dyn_cast<IntrinsicInst>(address_of(*load)->stripPointerCasts());
-    if (address && address->getArgOperand(0)->getName() == variable) return load;
+    if (is_read_of(variable, *load)) return load;
   }
   return nullptr;
 }
@@ -137,13 +136,17 @@ Draft::Draft(const Draft& general, unsigned row_lanes)
            "loop-mssa(licm,loop-rotate,licm),loop(loop-unroll-full),sroa,gvn,"
            "correlated-propagation,instcombine<no-verify-fixpoint>,dse,simplifycfg");
   split_copies(*function_);
-  give_each_lane_its_locals(*function_, *index(Index::lane));
-  run_llvm(*function_, settings_,
-           "early-cse,adce,lower-switch,mergereturn,fix-irreducible,loop-simplify,lcssa");
+  restore_form(all<AllocaInst>(*function_));
   for (CallInst* const site : calls_of(*function_->getParent(), never)) {
     if (site->getFunction() == function_) replace(*site, ConstantInt::getFalse(site->getContext()));
   }
   spend_patience_in_loops(*function_);
+}
+
+void Draft::restore_form(ArrayRef<AllocaInst*> new_variables) {
+  give_each_lane_its_locals(*function_, new_variables, *index(Index::lane));
+  run_llvm(*function_, settings_,
+           "early-cse,adce,lower-switch,mergereturn,fix-irreducible,loop-simplify,lcssa");
 }
 
 /// Makes threadIdx and its like local variables, which are set once, at the start.

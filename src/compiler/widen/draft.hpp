@@ -21,6 +21,9 @@ class Draft {
   Draft& operator=(const Draft&) = delete;
   ~Draft() { function_->eraseFromParent(); }
 
+  /// Brings it into that form again, after a change that has added these local variables.
+  void restore_form(ArrayRef<AllocaInst*> new_variables);
+
   Function& function() const { return *function_; }
   Argument* index(Index which) const {
     return function_->getArg(kernel_parameters_ + static_cast<unsigned>(which));

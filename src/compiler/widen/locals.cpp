@@ -141,14 +141,14 @@ void split_copies(Function& function) {
   }
 }
 
-void give_each_lane_its_locals(Function& function, Value& lane) {
+void give_each_lane_its_locals(Function& function, ArrayRef<AllocaInst*> variables, Value& lane) {
   // What these say of one thread, such as that a variable's life has ended, is not so of a warp.
   for (IntrinsicInst* const marker : all<IntrinsicInst>(function)) {
     if (marker->isAssumeLikeIntrinsic() && marker->use_empty()) marker->eraseFromParent();
   }
-  for (AllocaInst* const variable : all<AllocaInst>(function)) {
+  for (AllocaInst* const variable : variables) {
     if (!variable->isStaticAlloca()) continue;
-    const Align alignment = std::max(variable->getAlign(), Align(8));
+    const Align alignment = variable->getAlign();
     const std::uint64_t bytes =
         alignTo(variable->getAllocationSize(function.getDataLayout())->getFixedValue(), alignment);
     const std::optional<LocalUses> uses = uses_of(*variable);

@@ -7,7 +7,7 @@ namespace ferry::compiler {
 /// Turns each memcpy and memset of a known size into loads and stores, which can be widened.
 void split_copies(Function& function);
 
-/// Makes each local variable 32 times as large, and has a thread use the part of its `lane`.
-void give_each_lane_its_locals(Function& function, Value& lane);
+/// Makes each of the variables 32 times as large, and has a thread use the part of its `lane`.
+void give_each_lane_its_locals(Function& function, ArrayRef<AllocaInst*> variables, Value& lane);
 
 }  // namespace ferry::compiler

@@ -1,12 +1,13 @@
 // Loads and stores, by the shape of their addresses. The best way that applies is taken:
 //
 //   neighbours, known here          one masked load or store for each row
-//   neighbours, as it turns out     the same, behind a test of the indices
-//   a short, fixed pattern          two wide loads and a shuffle
-//   anything                        a gather or a scatter, or else a loop over the lanes
+//   neighbours, as it turns out     a load or a store for each 8 lanes, behind a test of the
+//   indices a short, fixed pattern          two wide loads and a shuffle anything a gather or a
+//   scatter, or else a loop over the lanes
 #include <llvm/ADT/MapVector.h>
 #include <llvm/Analysis/ValueTracking.h>
 
+#include "compiler/widen/guesses.hpp"
 #include "compiler/widen/widener.hpp"
 
 namespace ferry::compiler {
@@ -20,7 +21,6 @@ struct Indexed {
   Rows bases;
   Value* indices;
   std::int64_t scale;
-  bool may_be_consecutive;
 };
 
 class WideAccess {
@@ -54,7 +54,7 @@ class WideAccess {
     if (place_ != Place::anywhere) return load_pattern(valid(bases), shape);
     return builder_.if_else(
         builder_.CreateAnd(holds, builder_.are_all_active()),
-        [&] { return load_pattern(bases, shape); }, [&] { return indexed(); });
+        [&] { return load_pattern(bases, shape); }, [&] { return by_lanes(); });
   }
 
  private:
@@ -89,6 +89,7 @@ class WideAccess {
   Value* contiguous(const Rows& starts) {
     const VectorUnit& unit = builder_.unit;
     const bool has_masks = bytes_ >= unit.least_masked && bytes_ <= 8;
+    if (place_ == Place::anywhere && widener_.rows() > 1 && !widener_.is_in_loop) prefetch(starts);
     if (place_ != Place::anywhere && is_load()) return unmasked(valid(starts));
     if (has_masks && (is_load() || unit.has_mask_registers)) return masked(starts);
     return builder_.if_else(
@@ -98,6 +99,19 @@ class WideAccess {
                  : has_masks               ? masked(starts)
                                            : by_lanes();
         });
+  }
+
+  /// A tile takes a short piece from each of many rows of an image, which is more streams than the
+  /// processor follows by itself. The next blocks will want the pieces to the right.
+  void prefetch(const Rows& starts) {
+    constexpr std::uint64_t bytes_ahead = 192;
+    constexpr unsigned second_level = 2;
+    for (Value* const start : starts) {
+      builder_.CreateIntrinsic(
+          Intrinsic::prefetch, {start->getType()},
+          {builder_.CreatePtrAdd(start, builder_.getInt64(bytes_ahead)), builder_.getInt32(0),
+           builder_.getInt32(second_level), builder_.getInt32(1)});
+    }
   }
 
   Value* unmasked(const Rows& starts) {
@@ -168,26 +182,55 @@ class WideAccess {
 
   Value* indexed() {
     const std::optional<Indexed> form = find_indexed_form();
-    if (!form || !form->may_be_consecutive || bytes_ % form->scale != 0) return scattered(form);
-    // Each row's indices must count up from its first, and not wrap round on the way.
-    const std::int64_t step = bytes_ / form->scale;
-    Type* const type = form->indices->getType()->getScalarType();
-    Rows starts{};
-    Value* const expected = widener_.by_rows([&](unsigned row) {
-      Value* const first = builder_.CreateExtractElement(form->indices, row * row_lanes_);
-      starts[row] = addresses(form->bases[row], first, form->scale);
-      Value* const clamped = builder_.CreateBinaryIntrinsic(
-          Intrinsic::smin, first,
-          builder_.getInt(APInt::getSignedMaxValue(type->getIntegerBitWidth()) -
-                          warp_lanes * bytes_));
-      return builder_.CreateAdd(
-          builder_.splat(clamped, row_lanes_),
-          WarpBuilder::numbers(type, row_lanes_, [&](unsigned lane) { return lane * step; }));
-    });
-    Value* const agree = builder_.to_bits(builder_.CreateICmpEQ(form->indices, expected));
+    const Spread spread = widener_.shapes.of(address_).is_varying
+                              ? guess_spread(*address_, widener_.shapes)
+                              : Spread::scattered;
+    if (form && spread == Spread::consecutive && bytes_ % form->scale == 0)
+      return try_runs(*form, bytes_ / form->scale);
+    if (form && spread == Spread::equal && is_load()) return try_runs(*form, 0);
+    return scattered(form);
+  }
+
+  /// Tests whether all lanes are active, and in each run of them the indices go up by `step`.
+  Value* try_runs(const Indexed& form, std::int64_t step) {
+    constexpr unsigned run = 8;
+    Type* const type = form.indices->getType()->getScalarType();
+    SmallVector<int> firsts;
+    for (unsigned lane = 0; lane < warp_lanes; ++lane)
+      firsts.push_back(static_cast<int>(lane - lane % run));
+    Value* expected = builder_.CreateShuffleVector(form.indices, firsts);
+    if (step != 0) {
+      // A run must not wrap round.
+      const APInt last_first = APInt::getSignedMaxValue(type->getIntegerBitWidth()) - run * bytes_;
+      expected = builder_.CreateAdd(
+          builder_.CreateBinaryIntrinsic(Intrinsic::smin, expected,
+                                         builder_.splat(builder_.getInt(last_first))),
+          WarpBuilder::numbers(type, warp_lanes, [&](unsigned lane) { return lane % run * step; }));
+    }
+    Value* const agree = builder_.CreateAnd(
+        builder_.to_bits(builder_.CreateICmpEQ(form.indices, expected)), builder_.active);
+    const auto by_runs = [&]() -> Value* {
+      SmallVector<Value*> parts;
+      for (unsigned first = 0; first < warp_lanes; first += run) {
+        Value* const start =
+            addresses(form.bases[first / row_lanes_],
+                      builder_.CreateExtractElement(form.indices, first), form.scale);
+        if (!is_load()) {
+          builder_.CreateAlignedStore(
+              builder_.slice(widener_.vector_of(access_.getOperand(0)), first, run), start,
+              Align());
+        } else if (step == 0) {
+          parts.push_back(builder_.splat(builder_.CreateAlignedLoad(type_, start, Align()), run));
+        } else {
+          parts.push_back(
+              builder_.CreateAlignedLoad(WarpBuilder::wide(type_, run), start, Align()));
+        }
+      }
+      return is_load() ? builder_.concatenate(parts) : nullptr;
+    };
     return builder_.if_else(
-        builder_.CreateICmpEQ(builder_.CreateAnd(agree, builder_.active), builder_.getInt32(~0U)),
-        [&] { return unmasked(starts); }, [&] { return scattered(form); }, WarpBuilder::Odds::even);
+        builder_.CreateICmpEQ(agree, builder_.getInt32(~0U)), by_runs,
+        [&] { return scattered(form); }, WarpBuilder::Odds::even);
   }
 
   Value* addresses(Value* base, Value* indices, std::int64_t scale) {
@@ -236,10 +279,6 @@ class WideAccess {
     }
     terms.remove_if([&](const auto& term) { return widener_.shapes.of(term.first).is_flat(); });
     if (terms.empty()) return std::nullopt;
-    form.may_be_consecutive = any_of(terms, [&](const auto& term) {
-      return term.second.sle(bytes_) && term.second.isStrictlyPositive() &&
-             may_count_up(term.first);
-    });
     if (terms.size() == 1 && terms.front().second.isStrictlyPositive() &&
         terms.front().second.slt(INT32_MAX)) {
       form.scale = terms.front().second.getSExtValue();
@@ -277,24 +316,6 @@ class WideAccess {
       base = builder_.CreatePtrAdd(base,
                                    builder_.getInt64(static_cast<std::uint64_t>(form.scale) << 31));
     return true;
-  }
-
-  /// A guess: whether the index comes from the thread's own by steps that often keep neighbours
-  /// together, as those in `min(x + 1, width - 1)`, `i % width` and `i ^ 64` do.
-  bool may_count_up(const Value* index) const {
-    SetVector<const Value*> sources;
-    sources.insert(index);
-    for (std::size_t i = 0; i < sources.size(); ++i) {
-      if (widener_.shapes.of(sources[i]).has_stride(1)) return true;
-      const auto* const source = dyn_cast<Instruction>(sources[i]);
-      if (source && (isa<CastInst, PHINode, SelectInst, FreezeInst, MinMaxIntrinsic>(source) ||
-                     source->isBitwiseLogicOp() ||
-                     is_contained<unsigned>(
-                         {Instruction::Add, Instruction::Sub, Instruction::SRem, Instruction::URem},
-                         source->getOpcode())))
-        sources.insert_range(source->operand_values());
-    }
-    return false;
   }
 
   Widener& widener_;

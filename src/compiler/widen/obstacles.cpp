@@ -38,8 +38,9 @@ Reason check_call(CallInst& site) {
                                 : callee->isInterposable())
       return "it calls a function of another file";
     if (any_of(instructions(*callee), [](const Instruction& each) {
-          return collective_of(each) != Collective::none || communicates(each) ||
-                 isa<FenceInst>(each) || is_call_of(each, "ferry_spin");
+          return collective_of(each) != Collective::none || each.isAtomic() ||
+                 (each.isVolatile() && address_of(each) && !is_threads_own(address_of(each))) ||
+                 is_call_of(each, "ferry_spin");
         }))
       return "a call that cannot be inlined may wait for other threads, or print";
   }

@@ -29,9 +29,10 @@ bool is_once_for_a_warp(const Instruction& instruction) {
   if (!site) return isa<FenceInst>(instruction);
   const Function* const callee = site->getCalledFunction();
   return site->isInlineAsm() ||
-         (callee && is_contained({"ferry_barrier", "ferry_grid_barrier", "ferry_is_cooperative",
-                                  "ferry_clock", "ferry_spin", "ferry_spend_patience"},
-                                 callee->getName()));
+         (callee &&
+          is_contained({"ferry_barrier", "ferry_grid_barrier", "ferry_is_cooperative",
+                        "ferry_clock", "ferry_spin", "ferry_spend_patience", "ferry_give_way"},
+                       callee->getName()));
 }
 
 bool is_function_of_operands(const Instruction& instruction) {
@@ -54,6 +55,12 @@ Place place_of(const Value& address) {
            is_contained({static_shared_area, dynamic_shared_area}, object->getName());
   };
   return all_of(objects, is_shared_area) ? Place::shared : Place::anywhere;
+}
+
+bool is_read_of(StringRef variable, const LoadInst& load) {
+  const auto* const address =
+      dyn_cast<IntrinsicInst>(load.getPointerOperand()->stripPointerCasts());
+  return address && address->getArgOperand(0)->getName() == variable;
 }
 
 Value* address_of(const Instruction& instruction) {

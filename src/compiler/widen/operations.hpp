@@ -45,6 +45,9 @@ bool is_function_of_operands(const Instruction& instruction);
 enum class Place { local, shared, anywhere };
 Place place_of(const Value& address);
 
+/// Whether it reads the x of blockDim, or of another such variable.
+bool is_read_of(StringRef variable, const LoadInst& load);
+
 /// Null unless it is a load, a store or an atomic.
 Value* address_of(const Instruction& instruction);
 

@@ -13,6 +13,7 @@
 
 #include "compiler/passes/declarations.hpp"
 #include "compiler/passes/widened.hpp"
+#include "compiler/widen/loops.hpp"
 #include "compiler/widen/obstacles.hpp"
 #include "compiler/widen/widener.hpp"
 
@@ -80,11 +81,16 @@ SmallVector<unsigned, 2> row_lengths_for(const Draft& draft) {
 void widen_kernel(Function& kernel, const VectorUnit& unit, const Settings& settings) {
   const Draft general(kernel, settings);
   for (const unsigned row_lanes : row_lengths_for(general)) {
-    const Draft draft(general, row_lanes);
+    Draft draft(general, row_lanes);
+    {
+      ControlFlow flow(draft.function());
+      const Shapes shapes(draft, flow);
+      if (const std::optional<std::string> obstacle = find_obstacle(draft, flow, shapes))
+        return mark_not_widened(kernel, *obstacle);
+      tune_loops(draft, flow, shapes, unit);
+    }
     ControlFlow flow(draft.function());
     const Shapes shapes(draft, flow);
-    if (const std::optional<std::string> obstacle = find_obstacle(draft, flow, shapes))
-      return mark_not_widened(kernel, *obstacle);
     mark_widened(kernel,
                  {write_widened(draft, flow, shapes, unit), row_lanes, draft.needs_whole_warps()});
   }

@@ -1,13 +1,13 @@
 #include "compiler/widen/widener.hpp"
 
-#include <map>
+#include "compiler/widen/structs.hpp"
 
 namespace ferry::compiler {
 namespace {
 
 /// A function in which a thread waits has a twin in which a warp does.
 void call_for_warp(Instruction& instruction) {
-  for (const StringRef name : {"barrier", "grid_barrier", "spin", "spend_patience"}) {
+  for (const StringRef name : {"barrier", "grid_barrier", "spin", "spend_patience", "give_way"}) {
     if (!is_call_of(instruction, ("ferry_" + name).str())) continue;
     auto& site = cast<CallInst>(instruction);
     site.setCalledFunction(site.getModule()->getOrInsertFunction(("ferry_warp_" + name).str(),
@@ -17,6 +17,20 @@ void call_for_warp(Instruction& instruction) {
 }
 
 }  // namespace
+
+void Widener::widen(BasicBlock& block) {
+  const SmallVector<StructAccess, 0> structs = find_struct_accesses(block, shapes);
+  DenseMap<const Instruction*, const StructAccess*> struct_of;
+  for (const StructAccess& access : structs) {
+    for (const Instruction* const field : access.fields) struct_of[field] = &access;
+  }
+  for (Instruction& instruction : make_range(block.getFirstNonPHIIt(), std::prev(block.end()))) {
+    builder.SetCurrentDebugLocation(instruction.getDebugLoc());
+    const StructAccess* const access = struct_of.lookup(&instruction);
+    if (!access) widen(instruction);
+    if (access && access->anchor == &instruction) widen_struct_access(*this, *access);
+  }
+}
 
 void Widener::widen(Instruction& instruction) {
   const Shape& shape = shapes.of(&instruction);
@@ -170,58 +184,6 @@ Value* Widener::valid_address(std::array<Value*, 2> addresses, unsigned row) {
 Value* Widener::by_rows(function_ref<Value*(unsigned row)> vector_for) {
   const SmallVector<Value*, 2> vectors(map_range(seq(rows()), vector_for));
   return vectors[0] ? builder.concatenate(vectors) : nullptr;
-}
-
-Value* Widener::by_lanes(Instruction& instruction, function_ref<Value*(Instruction&)> rewrite) {
-  // A function may read threadIdx, and an assertion names it.
-  SmallVector<Value*> inputs(instruction.operands());
-  const bool sets_index = isa<CallInst>(instruction) && !isa<IntrinsicInst>(instruction) &&
-                          !is_function_of_operands(instruction);
-  if (sets_index)
-    inputs.append(
-        {draft.index(Draft::Index::x), draft.index(Draft::Index::y), draft.index(Draft::Index::z)});
-  SmallVector<Value*> outputs;
-  if (instruction.getType()->isAggregateType()) {
-    append_range(outputs, instruction.users());
-  } else if (!instruction.use_empty()) {
-    outputs.push_back(&instruction);
-  }
-
-  // All vectors are made first, since making one may itself need the scratch memory.
-  SmallVector<std::pair<const Value*, Value*>> vectors;
-  for (Value* const input : inputs) {
-    if (!shapes.of(input).is_uniform()) vectors.emplace_back(input, vector_of(input));
-  }
-  for (const Value* const output : outputs)
-    vectors.emplace_back(output, Constant::getNullValue(WarpBuilder::wide(output->getType())));
-  std::map<const Value*, SpilledVector> spilled;
-  for (const auto& [value, vector] : vectors)
-    spilled.try_emplace(value, builder, static_cast<unsigned>(spilled.size()), vector);
-
-  builder.for_each_lane([&](Value* lane) {
-    const SmallVector<Value*> scalars(map_range(inputs, [&](Value* input) {
-      return spilled.contains(input) ? spilled.at(input).get(lane) : base_of(input);
-    }));
-    if (sets_index) call(builder, "ferry_set_thread_index", ArrayRef(scalars).take_back(3));
-    Instruction* const copy = builder.Insert(instruction.clone());
-    for (Use& operand : copy->operands()) operand.set(scalars[operand.getOperandNo()]);
-    if (auto* const site = dyn_cast<CallInst>(copy)) site->setTailCall(false);
-    Value* const result = rewrite ? rewrite(*copy) : copy;
-    if (result != copy) copy->eraseFromParent();
-    for (const Value* const output : outputs) {
-      spilled.at(output).set(lane, output == &instruction
-                                       ? result
-                                       : builder.CreateExtractValue(
-                                             result, cast<ExtractValueInst>(output)->getIndices()));
-    }
-  });
-
-  for (const Value* const output : outputs) {
-    if (output == &instruction) return spilled.at(output).reload();
-    define(*output, {.vector = spilled.at(output).reload()});
-  }
-  Type* const type = instruction.getType();
-  return VectorType::isValidElementType(type) ? PoisonValue::get(WarpBuilder::wide(type)) : nullptr;
 }
 
 }  // namespace ferry::compiler

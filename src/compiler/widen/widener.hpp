@@ -28,9 +28,10 @@ class Widener {
   WarpBuilder builder;
   /// Whether every row has an active lane, or else repeats one that has.
   bool are_rows_valid = true;
+  bool is_in_loop = false;
 
-  /// Any instruction but a phi or a terminator.
-  void widen(Instruction& instruction);
+  /// All of it but its phis and its terminator.
+  void widen(BasicBlock& block);
   void define(const Value& value, const WideValue& wide) { values_[&value] = wide; }
 
   unsigned rows() const { return warp_lanes / draft.row_lanes(); }
@@ -50,6 +51,7 @@ class Widener {
   Value* by_lanes(Instruction& instruction, function_ref<Value*(Instruction&)> rewrite = nullptr);
 
  private:
+  void widen(Instruction& instruction);
   WideValue compute_bases(Instruction& instruction);
   Instruction* copy_for_row(Instruction& instruction, unsigned row);
   void extend_bases(CastInst& extension, WideValue& wide);

@@ -130,6 +130,7 @@ void ferry_warp_spend_patience(int has_made_progress) {
   ferry_suspend(Suspension::pause);
 }
 
+void ferry_warp_give_way() { ferry_suspend(Suspension::pause); }
 void ferry_warp_spin() { ferry_warp_spend_patience(0); }
 
 // What the compiler puts around accesses and calls.

@@ -1,0 +1,60 @@
+#include "compiler/widen/guesses.hpp"
+
+namespace ferry::compiler {
+namespace {
+
+/// Whether an operand that counts up from lane to lane usually makes the result do so.
+bool keeps_counting(const Instruction& instruction) {
+  return isa<GetElementPtrInst, CastInst, PHINode, SelectInst, FreezeInst, MinMaxIntrinsic>(
+             instruction) ||
+         instruction.isBitwiseLogicOp() ||
+         is_contained<unsigned>(
+             {Instruction::Add, Instruction::Sub, Instruction::SRem, Instruction::URem},
+             instruction.getOpcode());
+}
+
+bool is_quotient(const Instruction& instruction) {
+  return is_contained<unsigned>(
+      {Instruction::SDiv, Instruction::UDiv, Instruction::LShr, Instruction::AShr},
+      instruction.getOpcode());
+}
+
+/// Whether `is_found` holds for some value on which this one depends, through those that `passes`.
+bool has_source(const Value& value, function_ref<bool(const Instruction&)> passes,
+                function_ref<bool(const Value&)> is_found) {
+  SetVector<const Value*> sources;
+  sources.insert(&value);
+  for (std::size_t i = 0; i < sources.size(); ++i) {
+    if (is_found(*sources[i])) return true;
+    const auto* const source = dyn_cast<Instruction>(sources[i]);
+    if (source && passes(*source)) sources.insert_range(source->operand_values());
+  }
+  return false;
+}
+
+}  // namespace
+
+Spread guess_spread(const Value& address, const Shapes& shapes) {
+  const auto counts_up = [&](const Value& value) {
+    return has_source(
+        value,
+        [&](const Instruction& each) {
+          return !shapes.of(&each).is_flat() && keeps_counting(each);
+        },
+        [&](const Value& each) { return shapes.of(&each).has_stride(1); });
+  };
+  if (counts_up(address)) return Spread::consecutive;
+  // A load by neighbours from one address gives them one value, too.
+  const auto is_lanes_own = [&](const Value& each) {
+    const Shape& shape = shapes.of(&each);
+    return shape.offset(1) != 0 ||
+           (shape.is_varying && isa<CallInst, AtomicRMWInst, AtomicCmpXchgInst>(each) &&
+            !isa<IntrinsicInst>(each));
+  };
+  const auto spreads = [&](const Instruction& each) {
+    return shapes.of(&each).is_varying && !(is_quotient(each) && counts_up(*each.getOperand(0)));
+  };
+  return has_source(address, spreads, is_lanes_own) ? Spread::scattered : Spread::equal;
+}
+
+}  // namespace ferry::compiler

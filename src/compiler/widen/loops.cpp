@@ -1,0 +1,112 @@
+// Two kinds of loop are slow when a warp runs them from start to end as vectors.
+//
+//   for (i = thread; i < n; i += threads) a[i]
+//     A warp would touch 128 bytes and then skip all that the others will read later. So the warps
+//     take turns, a round each, and the block streams through memory.
+//
+//   for (i = starts[row]; i < starts[row + 1]; ++i) sum += a[i] * b[columns[i]]
+//     This would be little but gathers, which are no faster than their loads, and with many lanes
+//     idle. So it becomes a function, which each lane calls by itself.
+#include "compiler/widen/loops.hpp"
+
+#include <llvm/Transforms/Utils/CodeExtractor.h>
+
+#include "compiler/widen/guesses.hpp"
+
+namespace ferry::compiler {
+namespace {
+
+auto instructions_in(const Loop& loop) {
+  SmallVector<Instruction*, 0> found;
+  for (BasicBlock* const block : loop.blocks()) append_range(found, make_pointer_range(*block));
+  return found;
+}
+
+/// Whether it is a product of blockDim, gridDim and constants, and more than a warp.
+// NOLINTNEXTLINE(misc-no-recursion): as deep as that product.
+bool counts_threads(const Value* step) {
+  if (const auto* const constant = dyn_cast<ConstantInt>(step))
+    return constant->getValue().ugt(warp_lanes) && constant->getValue().urem(warp_lanes) == 0;
+  if (const auto* const load = dyn_cast<LoadInst>(step))
+    return is_read_of("blockDim", *load) || is_read_of("gridDim", *load);
+  return isa<BinaryOperator, CastInst>(step) &&
+         any_of(cast<User>(step)->operand_values(),
+                [](const Value* each) { return !isa<Constant>(each) && counts_threads(each); });
+}
+
+bool strides_by_threads(const Loop& loop, const Shapes& shapes) {
+  const auto is_striding_index = [&](const PHINode& phi) {
+    const auto* const next =
+        dyn_cast<BinaryOperator>(phi.getIncomingValueForBlock(loop.getLoopLatch()));
+    return !shapes.of(&phi).offsets.empty() && next && next->getOpcode() == Instruction::Add &&
+           is_contained(next->operands(), &phi) &&
+           counts_threads(next->getOperand(next->getOperand(0) == &phi));
+  };
+  const auto streams = [&](const Instruction* each) {
+    const Value* const address = address_of(*each);
+    return address && !shapes.of(address).offsets.empty() && place_of(*address) == Place::anywhere;
+  };
+  return any_of(loop.getHeader()->phis(), is_striding_index) &&
+         any_of(instructions_in(loop), streams);
+}
+
+/// Compares rough costs of one round for a whole warp, in cycles.
+bool is_faster_by_lanes(const Loop& loop, const ControlFlow& flow, const Shapes& shapes,
+                        const VectorUnit& unit) {
+  constexpr double gather = 40;
+  constexpr double instruction = 0.35;
+  /// Each lane pays for a call and a wrong guess at the exit, so a near thing stays a vector.
+  constexpr double margin = 1.5;
+  /// The share of the lanes that is active, in a loop that they leave at different times.
+  constexpr double occupancy = 0.6;
+  double as_vectors = 0;
+  double by_lanes = 0;
+  for (const Instruction* const each : instructions_in(loop)) {
+    if (each->isAtomic() || each->isVolatile() ||
+        (!is_function_of_operands(*each) && !isa<StoreInst>(each)))
+      return false;
+    if (isa<PHINode, GetElementPtrInst, SExtInst, ZExtInst>(each)) continue;
+    const Value* const address = address_of(*each);
+    if (address && shapes.of(address).is_varying &&
+        guess_spread(*address, shapes) == Spread::scattered) {
+      as_vectors += gather;
+    } else {
+      as_vectors += instruction * (shapes.of(each).is_varying ? 4 * warp_lanes / unit.bytes : 1);
+    }
+    by_lanes +=
+        warp_lanes * instruction * (isa<CallInst>(each) && !isa<IntrinsicInst>(each) ? 100 : 1);
+  }
+  const bool diverges = &flow.leader(*loop.getHeader()) == loop.getHeader();
+  return margin * by_lanes * (diverges ? occupancy : 1) < as_vectors;
+}
+
+}  // namespace
+
+void tune_loops(Draft& draft, const ControlFlow& flow, const Shapes& shapes,
+                const VectorUnit& unit) {
+  SmallVector<std::vector<BasicBlock*>, 0> scalar_loops;
+  for (const Loop* const loop : flow.loops().getLoopsInPreorder()) {
+    if (!loop->isInnermost()) continue;
+    if (strides_by_threads(*loop, shapes)) {
+      IRBuilder<> builder(loop->getLoopLatch()->getTerminator());
+      call(builder, "ferry_give_way");
+    } else if (is_faster_by_lanes(*loop, flow, shapes, unit)) {
+      scalar_loops.push_back(loop->getBlocks().vec());
+    }
+  }
+  if (scalar_loops.empty()) return;
+  const SmallVector<AllocaInst*, 0> variables = all<AllocaInst>(draft.function());
+  for (const std::vector<BasicBlock*>& blocks : scalar_loops) {
+    Function* const function =
+        CodeExtractor(blocks).extractCodeRegion(CodeExtractorAnalysisCache(draft.function()));
+    if (!function) continue;
+    function->addFnAttr(scalar_loop_attribute);
+    function->addFnAttr(Attribute::AlwaysInline);
+  }
+  // A loop's results come back in new local variables.
+  SmallVector<AllocaInst*, 0> results = all<AllocaInst>(draft.function());
+  erase_if(results, [&](const AllocaInst* each) { return is_contained(variables, each); });
+  draft.restore_form(results);
+}
+
+}  // namespace ferry::compiler

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "compiler/widen/shapes.hpp"
+#include "compiler/widen/warp_builder.hpp"
+
+namespace ferry::compiler {
+
+/// The attribute of a function that holds such a loop.
+constexpr const char* scalar_loop_attribute = "ferry-scalar-loop";
+
+/// Rewrites the loops that would be slow if they were widened as they are. The flow and the shapes
+/// no longer hold afterwards.
+void tune_loops(Draft& draft, const ControlFlow& flow, const Shapes& shapes,
+                const VectorUnit& unit);
+
+}  // namespace ferry::compiler

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "compiler/widen/widener.hpp"
+
+namespace ferry::compiler {
+
+/// Loads, or stores, of neighbouring fields of one size, which can be made together.
+struct StructAccess {
+  /// By their addresses.
+  SmallVector<Instruction*, 4> fields;
+  /// The one in whose place all are made: the first load, or the last store.
+  Instruction* anchor;
+};
+
+SmallVector<StructAccess, 0> find_struct_accesses(BasicBlock& block, const Shapes& shapes);
+
+void widen_struct_access(Widener& widener, const StructAccess& access);
+
+}  // namespace ferry::compiler
