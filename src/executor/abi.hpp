@@ -81,6 +81,8 @@ struct Widened {
   unsigned row_lanes;
   /// Whether lanes work together. If not, any threads may share a vector, and lanes may be absent.
   bool needs_whole_warps;
+  /// Whether a block might wait for another, which would then have to be running.
+  bool may_wait;
 };
 
 /// Widened code takes blockIdx.x * blockDim.x to be less than this, so that no index wraps round.

@@ -21,9 +21,9 @@ bool could_be_resident(const ferry_sim::Configuration& configuration) {
 }
 
 /// Long enough for the processor to stream, and short enough that the workers end together.
-std::uint64_t share_size_for(const ferry_sim::Configuration& configuration) {
-  if (could_be_resident(configuration)) return 1;
-  return std::clamp<std::uint64_t>(volume(configuration.grid) / (32 * thread_count()), 1,
+std::uint64_t share_size_for(const ferry_sim::Configuration& configuration, bool may_wait) {
+  if (may_wait && could_be_resident(configuration)) return 1;
+  return std::clamp<std::uint64_t>(volume(configuration.grid) / (16 * thread_count()), 1,
                                    32768 / volume(configuration.block));
 }
 
@@ -54,7 +54,7 @@ Grid::Grid(const Launch& launch, Machine& machine)
       observer_(machine.observe(launch)),
       warps_(observer_ ? std::nullopt : plan_warps(*launch.kernel, launch.configuration)),
       blocks_(volume(launch.configuration.grid)),
-      share_size_(share_size_for(launch.configuration)) {}
+      share_size_(share_size_for(launch.configuration, !warps_ || warps_->code->may_wait)) {}
 
 void Grid::run() {
   if (observer_) {

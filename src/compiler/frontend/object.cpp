@@ -71,6 +71,8 @@ std::unique_ptr<llvm::TargetMachine> make_target(const std::string& triple, std:
   llvm::TargetOptions options;
   options.UseInitArray = true;
   options.AllowFPOpFusion = llvm::FPOpFusion::Standard;
+  // A short loop that lies across two lines of the cache takes twice as long to fetch.
+  options.LoopAlignment = 32;
   // Code that should be unreachable must not run on into the next function.
   options.TrapUnreachable = true;
   // Or LLVM would take each gather apart into a branch for every lane.

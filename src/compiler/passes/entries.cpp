@@ -143,11 +143,12 @@ Constant* describe_kernel(Records& records, Function& kernel, const Settings& se
   }
   const StringRef name = without_device_suffix(kernel.getName());
   SmallVector<Constant*> widened;
-  for (const auto& [function, row_lanes, needs_whole_warps] : widened_forms_of(kernel)) {
+  for (const auto& [function, row_lanes, needs_whole_warps, may_wait] : widened_forms_of(kernel)) {
     Function* const run = run_warps(
         {kernel, (name + ".rows" + Twine(row_lanes)).str(), parameters, offsets}, *function);
     widened.push_back(
-        Records::record({run, records.number(row_lanes), records.number(needs_whole_warps)}));
+        Records::record({run, records.number(row_lanes), records.number(needs_whole_warps),
+                         records.number(may_wait)}));
   }
   return Records::record(
       {records.text(name), run_threads({kernel, name, parameters, offsets}, kernel, settings),

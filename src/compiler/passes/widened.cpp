@@ -6,6 +6,7 @@ namespace ferry::compiler {
 namespace {
 
 constexpr const char* whole_warps_attribute = "ferry-needs-whole-warps";
+constexpr const char* may_wait_attribute = "ferry-may-wait";
 constexpr const char* reason_attribute = "ferry-not-widened";
 
 std::string name_of_widened(const Function& kernel, unsigned row_lanes) {
@@ -17,6 +18,7 @@ std::string name_of_widened(const Function& kernel, unsigned row_lanes) {
 void mark_widened(Function& kernel, const WidenedKernel& widened) {
   widened.function->setName(name_of_widened(kernel, widened.row_lanes));
   widened.function->addFnAttr(whole_warps_attribute, toStringRef(widened.needs_whole_warps));
+  widened.function->addFnAttr(may_wait_attribute, toStringRef(widened.may_wait));
 }
 
 SmallVector<WidenedKernel, 2> widened_forms_of(const Function& kernel) {
@@ -24,8 +26,9 @@ SmallVector<WidenedKernel, 2> widened_forms_of(const Function& kernel) {
   for (const unsigned row_lanes : {32U, 16U}) {
     if (Function* const function =
             kernel.getParent()->getFunction(name_of_widened(kernel, row_lanes)))
-      forms.push_back(
-          {function, row_lanes, function->getFnAttribute(whole_warps_attribute).getValueAsBool()});
+      forms.push_back({function, row_lanes,
+                       function->getFnAttribute(whole_warps_attribute).getValueAsBool(),
+                       function->getFnAttribute(may_wait_attribute).getValueAsBool()});
   }
   return forms;
 }

@@ -11,6 +11,7 @@ struct WidenedKernel {
   Function* function;
   unsigned row_lanes;
   bool needs_whole_warps;
+  bool may_wait;
 };
 
 void mark_widened(Function& kernel, const WidenedKernel& widened);

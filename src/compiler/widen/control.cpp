@@ -30,9 +30,9 @@ class ControlWriter {
     Value* const active = &leader == &block ? lanes : active_in_.at(&leader);
     active_in_[&block] = builder_.active = active;
     widener_.are_rows_valid = leader.isEntryBlock();
-    widener_.is_in_loop = flow_.loops().getLoopFor(&block) != nullptr;
     for (const PHINode& phi : block.phis()) read_phi(phi);
     widener_.widen(block);
+    prefetch_for_later_warps(widener_, block, flow_.loops().getLoopFor(&block));
     builder_.SetCurrentDebugLocation(block.getTerminator()->getDebugLoc());
     const SmallVector<BasicBlock*> joins(make_filter_range(
         flow_.children(block), [&](const BasicBlock* child) { return !flow_.is_arm(*child); }));

@@ -89,7 +89,6 @@ class WideAccess {
   Value* contiguous(const Rows& starts) {
     const VectorUnit& unit = builder_.unit;
     const bool has_masks = bytes_ >= unit.least_masked && bytes_ <= 8;
-    if (place_ == Place::anywhere && widener_.rows() > 1 && !widener_.is_in_loop) prefetch(starts);
     if (place_ != Place::anywhere && is_load()) return unmasked(valid(starts));
     if (has_masks && (is_load() || unit.has_mask_registers)) return masked(starts);
     return builder_.if_else(
@@ -99,19 +98,6 @@ class WideAccess {
                  : has_masks               ? masked(starts)
                                            : by_lanes();
         });
-  }
-
-  /// A tile takes a short piece from each of many rows of an image, which is more streams than the
-  /// processor follows by itself. The next blocks will want the pieces to the right.
-  void prefetch(const Rows& starts) {
-    constexpr std::uint64_t bytes_ahead = 192;
-    constexpr unsigned second_level = 2;
-    for (Value* const start : starts) {
-      builder_.CreateIntrinsic(
-          Intrinsic::prefetch, {start->getType()},
-          {builder_.CreatePtrAdd(start, builder_.getInt64(bytes_ahead)), builder_.getInt32(0),
-           builder_.getInt32(second_level), builder_.getInt32(1)});
-    }
   }
 
   Value* unmasked(const Rows& starts) {

@@ -135,4 +135,11 @@ void spend_patience_in_loops(Function& function) {
   }
 }
 
+bool may_wait(const Function& function) {
+  return any_of(instructions(function), [](const Instruction& each) {
+    return is_call_of(each, "ferry_spend_patience") ||
+           collective_of(each) == Collective::grid_barrier;
+  });
+}
+
 }  // namespace ferry::compiler

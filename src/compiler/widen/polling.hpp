@@ -13,4 +13,7 @@ SmallVector<Instruction*> awaited_reads(const Loop& loop);
 /// Has each loop that may wait let the block's other warps run now and then.
 void spend_patience_in_loops(Function& function);
 
+/// After that: whether the function has such a loop, or a barrier of the grid.
+bool may_wait(const Function& function);
+
 }  // namespace ferry::compiler

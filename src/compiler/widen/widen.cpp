@@ -15,6 +15,7 @@
 #include "compiler/passes/widened.hpp"
 #include "compiler/widen/loops.hpp"
 #include "compiler/widen/obstacles.hpp"
+#include "compiler/widen/polling.hpp"
 #include "compiler/widen/widener.hpp"
 
 namespace ferry::compiler {
@@ -91,8 +92,8 @@ void widen_kernel(Function& kernel, const VectorUnit& unit, const Settings& sett
     }
     ControlFlow flow(draft.function());
     const Shapes shapes(draft, flow);
-    mark_widened(kernel,
-                 {write_widened(draft, flow, shapes, unit), row_lanes, draft.needs_whole_warps()});
+    mark_widened(kernel, {write_widened(draft, flow, shapes, unit), row_lanes,
+                          draft.needs_whole_warps(), may_wait(draft.function())});
   }
 }
 

@@ -28,7 +28,6 @@ class Widener {
   WarpBuilder builder;
   /// Whether every row has an active lane, or else repeats one that has.
   bool are_rows_valid = true;
-  bool is_in_loop = false;
 
   /// All of it but its phis and its terminator.
   void widen(BasicBlock& block);
@@ -70,6 +69,9 @@ Value* widen_load_or_store(Widener& widener, Instruction& access);
 Value* widen_atomic(Widener& widener, Instruction& atomic);
 /// This gives a scalar if the result is uniform.
 Value* widen_collective(Widener& widener, CallInst& site);
+
+/// After the block has been widened. `loop` is the innermost one that it is in, if any.
+void prefetch_for_later_warps(Widener& widener, BasicBlock& block, const Loop* loop);
 
 /// An i32 with a bit for each lane in which the condition holds.
 Value* lanes_where(Widener& widener, Value& condition);
