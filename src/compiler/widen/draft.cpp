@@ -113,7 +113,7 @@ Draft::Draft(Function& kernel, const Settings& settings)
   bind_indices();
   for (CallInst* const site : all<CallInst>(*function_)) {
     // This forbids LLVM to copy a call into the arms of a branch.
-    if (collective_of(*site) != Collective::none) site->setConvergent();
+    if (collective_of(*site) != Collective::none) site->getCalledFunction()->setConvergent();
   }
   run_llvm(*function_, settings, "sroa,early-cse,sccp,simplifycfg,adce");
   needs_whole_warps_ = any_of(instructions(*function_), [](const Instruction& each) {

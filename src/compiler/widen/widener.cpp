@@ -12,7 +12,6 @@ void call_for_warp(Instruction& instruction) {
     auto& site = cast<CallInst>(instruction);
     site.setCalledFunction(site.getModule()->getOrInsertFunction(("ferry_warp_" + name).str(),
                                                                  site.getFunctionType()));
-    site.setNotConvergent();
   }
 }
 
@@ -124,9 +123,7 @@ void Widener::extend_bases(CastInst& extension, WideValue& wide) {
   const Shape& narrow = shapes.of(extension.getOperand(0));
   const bool is_signed = isa<SExtInst>(extension);
   const bool needs_guard = !is_signed && !extension.hasNonNeg();
-  const std::int64_t bias = is_signed     ? narrow.least_offset()
-                            : needs_guard ? narrow.greatest_offset()
-                                          : 1 << 30;
+  const std::int64_t bias = is_signed ? narrow.least_offset() : narrow.greatest_offset();
   for (unsigned row = 0; row < 2; ++row) {
     Value* const moved = builder.CreateAdd(base_of(extension.getOperand(0), row),
                                            builder.getInt32(static_cast<std::uint32_t>(bias)));
