@@ -15,6 +15,7 @@
 #include "core/process.hpp"
 #include "core/text.hpp"
 #include "core/thread_pool.hpp"
+#include "executor/warp_plan.hpp"
 #include "sdk/journal/findings_log.hpp"
 
 namespace ferry::cli {
@@ -64,7 +65,9 @@ class Run {
     if (build_request_.goal != compiler::BuildRequest::Goal::link)
       refuse("this command builds a whole program", "For single steps, use ferry cc.");
     if (request.checks) prepare_checks();
-    thread_count();  // A bad FERRY_THREADS is better refused now than at the first launch.
+    // A bad setting is better refused now than at the first launch.
+    thread_count();
+    executor::vector_setting();
   }
 
   /// Nothing if it succeeded.

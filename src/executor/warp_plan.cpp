@@ -7,6 +7,7 @@
 #include <variant>
 
 #include "core/arithmetic.hpp"
+#include "core/fail.hpp"
 #include "core/text.hpp"
 #include "core/unicode.hpp"
 #include "executor/executor.hpp"
@@ -67,27 +68,24 @@ void say_once(const std::string& line) {
   if (said.insert(line).second) fmt::print(stderr, "ferry: {}\n", printable(line));
 }
 
-enum class Setting { on, off, explain };
-
-Setting read_setting() {
-  const std::string word = environment("FERRY_VECTORS");
-  if (word == "off") return Setting::off;
-  if (word == "explain") return Setting::explain;
-  if (!word.empty() && word != "on")
-    say_once(
-        fmt::format("FERRY_VECTORS is '{}', and only on, off and explain mean anything", word));
-  return Setting::on;
-}
-
 }  // namespace
+
+VectorSetting vector_setting() {
+  const std::string word = environment("FERRY_VECTORS");
+  if (word == "off") return VectorSetting::off;
+  if (word == "explain") return VectorSetting::explain;
+  if (!word.empty() && word != "on")
+    refuse(fmt::format("FERRY_VECTORS is \"{}\", not on, off or explain", word));
+  return VectorSetting::on;
+}
 
 std::optional<WarpPlan> plan_warps(const ferry_sim::Kernel& kernel,
                                    const ferry_sim::Configuration& configuration) {
-  static const Setting setting = read_setting();
-  if (setting == Setting::off) return std::nullopt;
+  static const VectorSetting setting = vector_setting();
+  if (setting == VectorSetting::off) return std::nullopt;
   const auto choice = choose(kernel, configuration);
   const Widened* const* const code = std::get_if<const Widened*>(&choice);
-  if (setting == Setting::explain) {
+  if (setting == VectorSetting::explain) {
     say_once(fmt::format("kernel {}, in blocks of {}, runs {}{}", name_of(kernel),
                          to_string(configuration.block),
                          code ? "a warp as one vector" : "a lane at a time: ",

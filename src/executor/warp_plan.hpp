@@ -16,8 +16,12 @@ struct WarpPlan {
   std::vector<ferry_sim::WarpRows> warps;
 };
 
-/// Nothing if the launch has to run a thread at a time, or is faster so. FERRY_VECTORS=off makes
-/// every launch run so, and FERRY_VECTORS=explain prints each kernel's choice and its reason.
+/// FERRY_VECTORS. With `off`, every launch runs a thread at a time. `explain` prints each kernel's
+/// choice and its reason.
+enum class VectorSetting { on, off, explain };
+VectorSetting vector_setting();
+
+/// Nothing if the launch has to run a thread at a time, or is faster so.
 std::optional<WarpPlan> plan_warps(const ferry_sim::Kernel& kernel,
                                    const ferry_sim::Configuration& configuration);
 

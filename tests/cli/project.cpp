@@ -1,6 +1,9 @@
 #include "cli/project.hpp"
 
+#include <algorithm>
 #include <filesystem>
+#include <fstream>
+#include <iterator>
 #include <sstream>
 
 namespace test {
@@ -11,6 +14,12 @@ Words sanitizer_libraries() {
 #else
   return {};
 #endif
+}
+
+bool has_processor_flag(const std::string& name) {
+  std::ifstream file("/proc/cpuinfo");
+  return std::find(std::istream_iterator<std::string>(file), {}, name) !=
+         std::istream_iterator<std::string>();
 }
 
 std::string on_path(const std::string& name) {

@@ -41,6 +41,9 @@ class Project : public Scratch {
 /// What a program has to link, in order to use a runtime that was built with the sanitizers.
 Words sanitizer_libraries();
 
+/// As /proc/cpuinfo names it.
+bool has_processor_flag(const std::string& name);
+
 /// Where a shell would find a program, or empty.
 std::string on_path(const std::string& name);
 

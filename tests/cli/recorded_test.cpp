@@ -68,6 +68,13 @@ TEST_P(Recorded, IsTheSameWithOneThreadAndNoVectorExtensions) {
   expect_recording(project.run(with_flags({"-march=x86-64", "--timeout", "120", "--", argument})));
 }
 
+TEST_P(Recorded, IsTheSameWithAvx2Alone) {
+  if (!test::has_processor_flag("avx512vl"))
+    GTEST_SKIP() << "this processor has no wider vectors to do without";
+  expect_recording(
+      project.run(with_flags({"-march=x86-64-v3", "--timeout", "120", "--", argument})));
+}
+
 TEST_P(Recorded, IsTheSameInACheckedBuild) {
   // The checker stops a kernel's faults and refuses bad calls in its own way.
   if (GetParam().starts_with("faults") || GetParam().ends_with("errors"))

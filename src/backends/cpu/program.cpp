@@ -62,6 +62,10 @@ class SharedObject final : public Module {
       fail(Error::Kind::system, fmt::format("cannot load compiled kernels: {}", dlerror()),
            "TMPDIR has to be a folder from which programs may run.");
     }
+    if (const auto missing = executor::missing_instructions(*module_))
+      fail(Error::Kind::unavailable,
+           fmt::format("the kernels were compiled for a processor with {}, which this one lacks",
+                       *missing));
     if (checker) checker->add_module(path, module_);
     for (Variable& variable : module_->variables.items()) {
       if (const Variable* const first = find_earlier(variable)) {

@@ -26,6 +26,10 @@ void split_copy(MemIntrinsic& copy, std::uint64_t bytes) {
 
   IRBuilder<> builder(&copy);
   IntegerType* const type = builder.getIntNTy(8 * static_cast<unsigned>(word.value()));
+  const auto alignment_at = [&](MaybeAlign start, const Value* place) {
+    const auto* const known = dyn_cast<ConstantInt>(place);
+    return known ? commonAlignment(start.valueOrOne(), known->getZExtValue() * word.value()) : word;
+  };
   SmallVector<Value*> places;
   if (words > most_unrolled_words) {
     const auto [body, counter] =
@@ -38,14 +42,15 @@ void split_copy(MemIntrinsic& copy, std::uint64_t bytes) {
   const SmallVector<Value*> values(map_range(places, [&](Value* place) -> Value* {
     if (transfer) {
       return builder.CreateAlignedLoad(
-          type, builder.CreateGEP(type, transfer->getRawSource(), place), word, copy.isVolatile());
+          type, builder.CreateGEP(type, transfer->getRawSource(), place),
+          alignment_at(transfer->getSourceAlign(), place), copy.isVolatile());
     }
     return builder.CreateMul(builder.CreateZExt(cast<MemSetInst>(copy).getValue(), type),
                              builder.getInt(APInt::getSplat(type->getBitWidth(), APInt(8, 1))));
   }));
   for (const auto [place, value] : zip_equal(places, values))
-    builder.CreateAlignedStore(value, builder.CreateGEP(type, copy.getRawDest(), place), word,
-                               copy.isVolatile());
+    builder.CreateAlignedStore(value, builder.CreateGEP(type, copy.getRawDest(), place),
+                               alignment_at(copy.getDestAlign(), place), copy.isVolatile());
   copy.eraseFromParent();
 }
 

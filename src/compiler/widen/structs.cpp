@@ -105,6 +105,7 @@ class WideStruct {
         count_(static_cast<unsigned>(access.fields.size())),
         field_(builder_.getIntNTy(8 * static_cast<unsigned>(bytes_of_field(*access.anchor)))),
         bytes_(count_ * field_->getBitWidth() / 8),
+        alignment_(commonAlignment(getLoadStoreAlignment(access.fields[0]), bytes_)),
         row_lanes_(widener.draft.row_lanes()),
         is_load_(isa<LoadInst>(access.anchor)) {}
 
@@ -152,7 +153,8 @@ class WideStruct {
       Value* const own = first_field(values.in_lane(address, lane));
       Value* const copy =
           builder_.CreatePtrAdd(structs, builder_.CreateMul(lane, builder_.getInt64(bytes_)));
-      builder_.CreateMemCpy(is_load_ ? copy : own, Align(), is_load_ ? own : copy, Align(), bytes_);
+      builder_.CreateMemCpy(is_load_ ? copy : own, alignment_, is_load_ ? own : copy, alignment_,
+                            bytes_);
     });
     return is_load_ ? move(in_scratch) : nullptr;
   }
@@ -178,13 +180,15 @@ class WideStruct {
   // Structs of 16 bytes may lie anywhere. With 4 fields, the first vector has those of lanes 0, 4,
   // 8 and so on, and the second those of lanes 1, 5, 9, so that each 4 by 4 is transposed in its
   // place.
+  // The first is volatile, which keeps it an instruction that faults, as a GPU does, if it is
+  // misaligned.
 
   Vectors load_quads(Places place_of_lane) {
     return Vectors(map_range(seq(count_), [&](unsigned first) {
       SmallVector<Value*> structs;
       for (unsigned lane = first; lane < warp_lanes; lane += count_)
         structs.push_back(builder_.CreateAlignedLoad(WarpBuilder::wide(field_, count_),
-                                                     place_of_lane(lane), Align()));
+                                                     place_of_lane(lane), alignment_, lane == 0));
       return builder_.concatenate(structs);
     }));
   }
@@ -241,6 +245,7 @@ class WideStruct {
   unsigned count_;
   IntegerType* field_;
   unsigned bytes_;
+  Align alignment_;
   unsigned row_lanes_;
   bool is_load_;
 };

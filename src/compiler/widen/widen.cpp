@@ -92,7 +92,9 @@ void widen_kernel(Function& kernel, const VectorUnit& unit, const Settings& sett
     }
     ControlFlow flow(draft.function());
     const Shapes shapes(draft, flow);
-    mark_widened(kernel, {write_widened(draft, flow, shapes, unit), row_lanes,
+    Function* const widened = write_widened(draft, flow, shapes, unit);
+    run_llvm(*widened, settings, "mem2reg,adce");
+    mark_widened(kernel, {widened, row_lanes,
                           draft.needs_whole_warps(), may_wait(draft.function())});
   }
 }

@@ -32,21 +32,22 @@ class thread_group {
   thread_group ferry_part(unsigned width) const {
     const unsigned rank = rank_ % width;
     if (width > warpSize) return {Kind::warps, width, rank};
-    if (kind_ == Kind::lanes)
+    if (kind_ == Kind::lanes && (may_have_gaps_ || size_ % width != 0))
       return of_lanes(lanes_from(rank_ - rank) & ~lanes_from(rank_ - rank + width));
     return {Kind::lanes, width, rank, ~0U >> (warpSize - width) << (ferry_sim::lane() - rank)};
   }
 
   static thread_group of_lanes(unsigned lanes) {
     const unsigned below = (1U << ferry_sim::lane()) - 1;
-    return {Kind::lanes, unsigned(__popc(lanes)), unsigned(__popc(lanes & below)), lanes};
+    return {Kind::lanes, unsigned(__popc(lanes)), unsigned(__popc(lanes & below)), lanes, true};
   }
 
  protected:
   enum class Kind { lanes, warps, block, grid };
 
-  thread_group(Kind kind, unsigned long long size, unsigned long long rank, unsigned lanes = 0)
-      : kind_(kind), lanes_(lanes), size_(size), rank_(rank) {}
+  thread_group(Kind kind, unsigned long long size, unsigned long long rank, unsigned lanes = 0,
+               bool may_have_gaps = false)
+      : kind_(kind), may_have_gaps_(may_have_gaps), lanes_(lanes), size_(size), rank_(rank) {}
 
   unsigned lanes_from(unsigned rank) const {
     unsigned lanes = lanes_;
@@ -55,6 +56,8 @@ class thread_group {
   }
 
   Kind kind_;
+  /// False for a tile, so that the compiler can see which lane has which rank.
+  bool may_have_gaps_;
   unsigned lanes_;
   unsigned long long size_;
   unsigned long long rank_;
@@ -155,13 +158,12 @@ class coalesced_group : public thread_group {
 
  private:
   unsigned lane_of(unsigned rank) const {
-    const unsigned first = __builtin_ctz(lanes_);
-    const bool has_no_gaps = (lanes_ & (lanes_ + (1U << first))) == 0;
-    return has_no_gaps ? first + rank : __builtin_ctz(lanes_from(rank));
+    return may_have_gaps_ ? __builtin_ctz(lanes_from(rank)) : ferry_sim::lane() - rank_ + rank;
   }
 
   /// Takes a bit for each lane to a bit for each rank.
   unsigned by_rank(unsigned lanes) const {
+    if (!may_have_gaps_) return (lanes & lanes_) >> lane_of(0);
     unsigned ranks = 0;
     for (unsigned rest = lanes_, rank = 0; rest != 0; rest &= rest - 1, ++rank) {
       if (lanes & rest & -rest) ranks |= 1U << rank;
