@@ -38,17 +38,16 @@ Value* gpu_division(IRBuilder<>& builder, BinaryOperator& division) {
   const unsigned width = type->getScalarSizeInBits();
   Value* const all_bits = Constant::getAllOnesValue(type);
   Value* const is_by_zero = builder.CreateIsNull(divisor);
-  Value* would_trap = is_by_zero;
-  if (division.getOpcode() == Instruction::SDiv || division.getOpcode() == Instruction::SRem) {
-    // The least number over -1 wraps round to itself, which is what dividing by 1 gives.
-    Value* const is_least =
-        builder.CreateICmpEQ(dividend, ConstantInt::get(type, APInt::getSignedMinValue(width)));
-    would_trap = builder.CreateOr(
-        is_by_zero, builder.CreateAnd(is_least, builder.CreateICmpEQ(divisor, all_bits)));
-  }
-  Value* const result =
-      builder.CreateBinOp(division.getOpcode(), dividend,
-                          builder.CreateSelect(would_trap, ConstantInt::get(type, 1), divisor));
+  const Instruction::BinaryOps opcode = division.getOpcode();
+  // The least number over -1 would trap too. Only the divisor is tested, since a warp often has
+  // just one.
+  const bool is_signed = opcode == Instruction::SDiv || opcode == Instruction::SRem;
+  Value* const is_by_minus_one = is_signed ? builder.CreateICmpEQ(divisor, all_bits) : nullptr;
+  Value* const may_trap = is_signed ? builder.CreateOr(is_by_zero, is_by_minus_one) : is_by_zero;
+  Value* result = builder.CreateBinOp(
+      opcode, dividend, builder.CreateSelect(may_trap, ConstantInt::get(type, 1), divisor));
+  if (opcode == Instruction::SDiv)
+    result = builder.CreateSelect(is_by_minus_one, builder.CreateNeg(dividend), result);
   Value* by_zero = all_bits;
   if (width == 64) {
     Value* const low_bits = ConstantInt::get(type, UINT32_MAX);

@@ -20,7 +20,7 @@ bool compares_counting_lanes(const Value& value, const Shapes& shapes) {
       comparison->getOperand(0)->getType()->getIntegerBitWidth() < 8)
     return false;
   const auto is_in_order = [](const Shape& lanes, const Shape& bound) {
-    return !lanes.is_varying && lanes.is_exact && lanes.has_stride(1) && bound.is_flat();
+    return !lanes.is_varying && lanes.is_exact() && lanes.has_stride(1) && bound.is_flat();
   };
   const Shape& left = shapes.of(comparison->getOperand(0));
   const Shape& right = shapes.of(comparison->getOperand(1));

@@ -179,8 +179,8 @@ class ControlWriter {
     if (!shape.is_varying) variables.bases[0] = builder_.variable(phi.getType());
     if (!shape.is_varying && shape.differs_by_row)
       variables.bases[1] = builder_.variable(phi.getType());
-    if (!shape.is_exact) variables.guard = builder_.variable(builder_.getInt1Ty());
-    if (shape.is_varying || !shape.is_exact)
+    if (!shape.is_exact()) variables.guard = builder_.variable(builder_.getInt1Ty());
+    if (shape.is_varying || !shape.is_exact())
       variables.vector = builder_.variable(WarpBuilder::wide(phi.getType()));
     return variables;
   }

@@ -57,4 +57,21 @@ Spread guess_spread(const Value& address, const Shapes& shapes) {
   return has_source(address, spreads, is_lanes_own) ? Spread::scattered : Spread::equal;
 }
 
+bool walks_through_an_array(const Value& address, const Loop& loop) {
+  const auto adds = [&](const Instruction& each) {
+    return loop.contains(&each) &&
+           (isa<GetElementPtrInst, CastInst>(each) || each.getOpcode() == Instruction::Add ||
+            each.getOpcode() == Instruction::Or);
+  };
+  return has_source(address, adds, [&](const Value& each) {
+    const auto* const phi = dyn_cast<PHINode>(&each);
+    if (!phi || phi->getParent() != loop.getHeader()) return false;
+    const auto* const next =
+        dyn_cast<Instruction>(phi->getIncomingValueForBlock(loop.getLoopLatch()));
+    const auto* const step =
+        next && adds(*next) ? dyn_cast<ConstantInt>(*std::prev(next->op_end())) : nullptr;
+    return step && step->getValue().abs().ule(16);
+  });
+}
+
 }  // namespace ferry::compiler

@@ -15,4 +15,7 @@ enum class Spread {
 
 Spread guess_spread(const Value& address, const Shapes& shapes);
 
+/// Whether each round of the loop seems to take the address a little further.
+bool walks_through_an_array(const Value& address, const Loop& loop);
+
 }  // namespace ferry::compiler

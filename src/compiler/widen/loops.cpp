@@ -50,10 +50,24 @@ bool strides_by_threads(const Loop& loop, const Shapes& shapes) {
          any_of(instructions_in(loop), streams);
 }
 
+/// In cycles. 0 unless the instruction will be a gather or a scatter.
+double cost_of_gather(const Instruction& access, const Loop& loop, const Shapes& shapes) {
+  const Value* const address = address_of(access);
+  if (!address) return 0;
+  const Shape& shape = shapes.of(address);
+  if (shape.is_varying ? guess_spread(*address, shapes) != Spread::scattered
+                       : shape.offset(1) <= 32)
+    return 0;
+  // Rows of a matrix are often a power of two apart, and 32 of them then share a few lines of the
+  // cache.
+  const bool may_thrash = place_of(*address) == Place::anywhere && shape.offset(1) % 256 == 0 &&
+                          walks_through_an_array(*address, loop);
+  return may_thrash ? 200 : 40;
+}
+
 /// Compares rough costs of one round for a whole warp, in cycles.
 bool is_faster_by_lanes(const Loop& loop, const ControlFlow& flow, const Shapes& shapes,
                         const VectorUnit& unit) {
-  constexpr double gather = 40;
   constexpr double instruction = 0.35;
   /// Each lane pays for a call and a wrong guess at the exit, so a near thing stays a vector.
   constexpr double margin = 1.5;
@@ -66,13 +80,8 @@ bool is_faster_by_lanes(const Loop& loop, const ControlFlow& flow, const Shapes&
         (!is_function_of_operands(*each) && !isa<StoreInst>(each)))
       return false;
     if (isa<PHINode, GetElementPtrInst, SExtInst, ZExtInst>(each)) continue;
-    const Value* const address = address_of(*each);
-    if (address && shapes.of(address).is_varying &&
-        guess_spread(*address, shapes) == Spread::scattered) {
-      as_vectors += gather;
-    } else {
-      as_vectors += instruction * (shapes.of(each).is_varying ? 4 * warp_lanes / unit.bytes : 1);
-    }
+    const double vectors = shapes.of(each).is_varying ? 4 * warp_lanes / unit.bytes : 1;
+    as_vectors += std::max(instruction * vectors, cost_of_gather(*each, loop, shapes));
     by_lanes +=
         warp_lanes * instruction * (isa<CallInst>(each) && !isa<IntrinsicInst>(each) ? 100 : 1);
   }

@@ -43,18 +43,23 @@ class WideAccess {
       return by_lanes();
     if (shape.is_varying) return indexed();
 
+    const bool is_a_guess = shape.doubts & Shape::quotient;
+    const auto otherwise = [&] { return is_a_guess ? scattered(find_indexed_form()) : by_lanes(); };
     // An index into local or shared memory is small, so it is the idle lanes' that have wrapped.
-    Value* const guard = place_ == Place::anywhere ? widener_.guard_of(address_) : nullptr;
+    Value* const guard =
+        place_ == Place::anywhere || is_a_guess ? widener_.guard_of(address_) : nullptr;
     Value* const holds = guard ? builder_.CreateFreeze(guard) : builder_.getTrue();
     const Rows bases{widener_.base_of(address_, 0), widener_.base_of(address_, 1)};
     if (shape.has_stride(bytes_))
       return builder_.if_else(
-          holds, [&] { return contiguous(bases); }, [&] { return by_lanes(); });
+          holds, [&] { return contiguous(bases); }, otherwise);
     if (!is_short_pattern(shape)) return indexed();
-    if (place_ != Place::anywhere) return load_pattern(valid(bases), shape);
+    if (place_ != Place::anywhere || shape.offsets.empty())
+      return builder_.if_else(
+          holds, [&] { return load_pattern(valid(bases), shape); }, otherwise);
     return builder_.if_else(
         builder_.CreateAnd(holds, builder_.are_all_active()),
-        [&] { return load_pattern(bases, shape); }, [&] { return by_lanes(); });
+        [&] { return load_pattern(bases, shape); }, otherwise);
   }
 
  private:
@@ -95,7 +100,7 @@ class WideAccess {
         builder_.are_all_active(), [&] { return unmasked(starts); },
         [&] {
           return place_ != Place::anywhere ? store_blended(valid(starts))
-                 : has_masks               ? masked(starts)
+                 : has_masks               ? store_vector_by_vector(starts)
                                            : by_lanes();
         });
   }
@@ -116,6 +121,30 @@ class WideAccess {
       builder_.CreateMaskedStore(stored_in(row), starts[row], Align(), flags_of(row));
       return nullptr;
     });
+  }
+
+  /// A masked store is many times slower than a plain one on AMD's processors, and where a block's
+  /// rows are short, most of a warp's vectors are either full or empty.
+  Value* store_vector_by_vector(const Rows& starts) {
+    const unsigned lanes = builder_.unit.bytes / bytes_;
+    Value* const values = widener_.vector_of(access_.getOperand(0));
+    for (unsigned first = 0; first < warp_lanes; first += lanes) {
+      Value* const start =
+          builder_.CreateConstGEP1_32(type_, starts[first / row_lanes_], first % row_lanes_);
+      Value* const part = builder_.slice(values, first, lanes);
+      Value* const active = builder_.CreateTrunc(builder_.CreateLShr(builder_.active, first),
+                                                 builder_.getIntNTy(lanes));
+      const auto in_part = [&] {
+        builder_.when(builder_.CreateIsNotNull(active), [&] {
+          builder_.CreateMaskedStore(part, start, Align(), builder_.to_flags(active, type_));
+        });
+        return nullptr;
+      };
+      builder_.if_else(
+          builder_.CreateIsNull(builder_.CreateNot(active)),
+          [&] { return builder_.CreateAlignedStore(part, start, Align()), nullptr; }, in_part);
+    }
+    return nullptr;
   }
 
   Value* store_blended(const Rows& starts) {

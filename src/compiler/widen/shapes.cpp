@@ -21,7 +21,7 @@ void know_only(Shape& shape, unsigned bits) {
 /// Offsets wrap round as the type does, so that equal shapes compare equal.
 Shape fitted(Shape shape, const Type& type) {
   const unsigned width = type.isIntegerTy() ? type.getIntegerBitWidth() : 64;
-  if (shape.is_varying || (width > 64 && (!shape.offsets.empty() || !shape.is_exact)))
+  if (shape.is_varying || (width > 64 && (!shape.offsets.empty() || !shape.is_exact())))
     return varying;
   for (std::int64_t& offset : shape.offsets)
     offset = SignExtend64(static_cast<std::uint64_t>(offset), width);
@@ -32,6 +32,25 @@ Shape fitted(Shape shape, const Type& type) {
 
 }  // namespace
 
+std::optional<Division> as_division(const Instruction& instruction) {
+  if (!isa<BinaryOperator>(instruction)) return std::nullopt;
+  const unsigned opcode = instruction.getOpcode();
+  Value* const dividend = instruction.getOperand(0);
+  if (instruction.isIntDivRem())
+    return Division{dividend, instruction.getOperand(1),
+                    opcode == Instruction::URem || opcode == Instruction::SRem};
+  const auto* const constant = dyn_cast<ConstantInt>(instruction.getOperand(1));
+  if (!constant) return std::nullopt;
+  const APInt& bits = constant->getValue();
+  if (opcode == Instruction::And && bits.isMask() && !bits.isAllOnes())
+    return Division{dividend, ConstantInt::get(constant->getType(), bits + 1), true};
+  if ((opcode == Instruction::LShr || opcode == Instruction::AShr) && bits.ult(bits.getBitWidth()))
+    return Division{dividend,
+                    ConstantInt::get(constant->getType(), APInt(bits.getBitWidth(), 1) << bits),
+                    false};
+  return std::nullopt;
+}
+
 bool Shape::has_stride(std::int64_t step) const {
   return !offsets.empty() && all_of(enumerate(offsets), [&](const auto& lane) {
     return lane.value() == step * static_cast<std::int64_t>(lane.index());
@@ -39,7 +58,7 @@ bool Shape::has_stride(std::int64_t step) const {
 }
 
 bool Shape::differs_only_below(unsigned bits) const {
-  if (is_varying || !is_exact || bits > known_bits) return false;
+  if (is_varying || !is_exact() || bits > known_bits) return false;
   const std::uint64_t first = low_bits & maskTrailingOnes<std::uint64_t>(bits);
   return all_of(offsets, [&](std::int64_t each) {
     return (first + static_cast<std::uint64_t>(each)) >> bits == 0;
@@ -113,6 +132,7 @@ Shape Shapes::infer(const Instruction& instruction) const {
   if (collective_of(instruction) != Collective::none)
     return infer_collective(cast<CallInst>(instruction));
   if (!is_function_of_operands(instruction)) return varying;
+  if (const auto* const choice = dyn_cast<SelectInst>(&instruction)) return infer_select(*choice);
 
   const auto shapes =
       map_range(instruction.operands(), [&](const Value* each) { return &of(each); });
@@ -128,12 +148,13 @@ Shape Shapes::infer(const Instruction& instruction) const {
     shape = infer_address(*step);
   } else if (const auto* const operation = dyn_cast<BinaryOperator>(&instruction)) {
     shape = infer_binary(*operation);
+    if (const std::optional<Division> division = as_division(*operation);
+        division && shape.is_varying)
+      shape = infer_division(*division);
   } else if (const auto* const conversion = dyn_cast<CastInst>(&instruction)) {
     shape = infer_cast(*conversion);
   } else if (const auto* const comparison = dyn_cast<ICmpInst>(&instruction)) {
     shape = infer_comparison(*comparison);
-  } else if (isa<SelectInst>(instruction) && of(instruction.getOperand(0)).is_flat()) {
-    shape = either(of(instruction.getOperand(1)), of(instruction.getOperand(2)));
   } else if (isa<FreezeInst>(instruction)) {
     shape = of(instruction.getOperand(0));
   }
@@ -178,6 +199,9 @@ Shape Shapes::infer_binary(const BinaryOperator& operation) const {
   if (opcode == Instruction::Add || opcode == Instruction::Sub ||
       (disjoint && disjoint->isDisjoint()))
     return sum(a, with_known_bits(*operation.getOperand(1)), opcode == Instruction::Sub ? -1 : 1);
+  if (const Shape& other = of(operation.getOperand(1));
+      opcode == Instruction::Mul && a.offsets.empty() && other.offsets.empty())
+    return {.doubts = a.doubts | other.doubts};
   if (!constant || constant->getBitWidth() > 64) return varying;
 
   const std::int64_t b = constant->getSExtValue();
@@ -185,7 +209,7 @@ Shape Shapes::infer_binary(const BinaryOperator& operation) const {
   const Shape zero{.known_bits = most_known_bits};
   if (opcode == Instruction::Mul) return sum(zero, a, b);
   if (opcode == Instruction::Shl) return sum(zero, a, std::int64_t{1} << b);
-  if (!a.is_exact) return varying;
+  if (!a.is_exact()) return varying;
 
   // The unknown bits are the same in all lanes, but for a carry into them. That does no harm if the
   // operation treats all those bits alike.
@@ -204,17 +228,47 @@ Shape Shapes::infer_binary(const BinaryOperator& operation) const {
   return varying;
 }
 
+/// A kernel often takes its one index apart into a row and a column, and puts those together again.
+Shape Shapes::infer_division(const Division& division) const {
+  const Shape& dividend = of(division.dividend);
+  if ((dividend.doubts & Shape::overflow) || dividend.least_offset() < 0 ||
+      dividend.greatest_offset() > 1 << 16 ||
+      division.dividend->getType()->getIntegerBitWidth() < 32 || !of(division.divisor).is_flat())
+    return varying;
+  // With a small divisor, too many rows of lanes would reach across a multiple of it.
+  const auto reach = static_cast<std::uint64_t>(dividend.greatest_offset());
+  const auto* const constant = dyn_cast<ConstantInt>(division.divisor);
+  if (constant && constant->getValue().ule(8 * reach) &&
+      constant->getValue().urem(bit_ceil(reach + 1)) != 0)
+    return varying;
+  return {.offsets = division.is_remainder ? dividend.offsets : SmallVector<std::int64_t, 0>(),
+          .doubts = dividend.doubts | Shape::quotient};
+}
+
+Shape Shapes::infer_select(const SelectInst& choice) const {
+  const Shape& condition = of(choice.getCondition());
+  if (!condition.is_flat()) return varying;
+  Shape shape = either(of(choice.getTrueValue()), of(choice.getFalseValue()));
+  // A quotient is chosen unless the divisor is zero, and the guard can see to that too.
+  for (const Value* const side : {choice.getFalseValue(), choice.getTrueValue()}) {
+    if (shape.is_varying && (of(side).doubts & Shape::quotient)) shape = of(side);
+  }
+  shape.differs_by_row |= condition.differs_by_row;
+  return shape;
+}
+
 Shape Shapes::infer_cast(const CastInst& conversion) const {
   Shape shape = of(conversion.getOperand(0));
   if (isa<TruncInst>(conversion) || conversion.isNoopCast(layout_))
     return conversion.getType()->isIntOrPtrTy() ? shape : varying;
   if (!isa<ZExtInst, SExtInst>(conversion)) return varying;
   const unsigned width = conversion.getSrcTy()->getIntegerBitWidth();
-  if (shape.cannot_wrap(width)) return shape;
+  if (shape.offsets.empty() || shape.cannot_wrap(width)) return shape;
   const std::int64_t reach = std::max(-(shape.least_offset() / 2), shape.greatest_offset() / 2);
   if (width != 32 || reach >= 1 << 27) return varying;
   // Lanes that are all known not to be negative cannot lie on both sides of a wrap.
-  shape.is_exact &= isa<ZExtInst>(conversion) && conversion.hasNonNeg();
+  if (isa<SExtInst>(conversion)) shape.doubts |= Shape::overflow;
+  if (isa<ZExtInst>(conversion) && !conversion.hasNonNeg()) shape.doubts |= Shape::wrap;
   return shape;
 }
 
@@ -237,7 +291,7 @@ Shape Shapes::infer_comparison(const ICmpInst& comparison) const {
 Shape Shapes::either(Shape a, const Shape& b) const {
   if (a.is_varying || b.is_varying || a.offsets != b.offsets) return varying;
   a.differs_by_row |= b.differs_by_row;
-  a.is_exact &= b.is_exact;
+  a.doubts |= b.doubts;
   know_only(a, std::min(b.known_bits, static_cast<unsigned>(countr_zero(a.low_bits ^ b.low_bits))));
   return a;
 }
@@ -251,7 +305,7 @@ Shape Shapes::sum(Shape a, const Shape& b, std::int64_t factor) const {
   a.offsets.resize(row_lanes_);
   for (unsigned lane = 0; lane < row_lanes_; ++lane)
     a.offsets[lane] = static_cast<std::int64_t>(add(a.offsets[lane], b.offset(lane)));
-  a.is_exact &= b.is_exact;
+  a.doubts |= b.doubts;
   a.low_bits = add(a.low_bits, b.low_bits);
   know_only(a,
             b.known_bits + static_cast<unsigned>(countr_zero(static_cast<std::uint64_t>(factor))));

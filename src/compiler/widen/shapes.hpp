@@ -18,17 +18,26 @@ struct Shape {
   /// For the lanes of one row. Empty if all are zero.
   SmallVector<std::int64_t, 0> offsets{};
   bool differs_by_row = false;
-  /// False for an index that has been extended to 64 bits, and may have wrapped round between two
-  /// lanes before that. Such a shape serves only to choose how memory is accessed.
-  bool is_exact = true;
+  /// The reasons, if any, why the offsets may not hold. Such a shape serves only to choose how
+  /// memory is accessed, and any other use has the true vector.
+  enum Doubt : std::uint8_t {
+    /// A signed index was extended to 64 bits. It is taken not to have overflowed.
+    overflow = 1,
+    /// An unsigned one was, and may have wrapped round between two lanes. A guard tells.
+    wrap = 2,
+    /// The lanes are taken to have one quotient, as they mostly do in `i / width`. A guard tells.
+    quotient = 4,
+  };
+  unsigned doubts = 0;
   /// The base's lowest bits, as far as they are known.
   unsigned known_bits = 0;
   std::uint64_t low_bits = 0;
 
   bool operator==(const Shape&) const = default;
 
+  bool is_exact() const { return doubts == 0; }
   /// The same in all lanes of a row.
-  bool is_flat() const { return !is_varying && is_exact && offsets.empty(); }
+  bool is_flat() const { return !is_varying && is_exact() && offsets.empty(); }
   bool is_uniform() const { return is_flat() && !differs_by_row; }
   std::int64_t offset(unsigned lane) const { return offsets.empty() ? 0 : offsets[lane]; }
   std::int64_t least_offset() const { return offsets.empty() ? 0 : *min_element(offsets); }
@@ -43,6 +52,15 @@ struct Shape {
   }
 };
 
+/// A division or a remainder, as which a shift or a mask may also be read.
+struct Division {
+  Value* dividend;
+  Value* divisor;
+  bool is_remainder;
+};
+
+std::optional<Division> as_division(const Instruction& instruction);
+
 /// Finds the shape of each value of a draft, and so the branches at which its lanes diverge.
 class Shapes {
  public:
@@ -56,6 +74,8 @@ class Shapes {
   Shape infer_collective(const CallInst& site) const;
   Shape infer_address(const GetElementPtrInst& step) const;
   Shape infer_binary(const BinaryOperator& operation) const;
+  Shape infer_division(const Division& division) const;
+  Shape infer_select(const SelectInst& choice) const;
   Shape infer_cast(const CastInst& conversion) const;
   Shape infer_comparison(const ICmpInst& comparison) const;
   /// The shape of a choice between two, where all lanes of a row choose alike.

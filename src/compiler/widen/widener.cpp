@@ -67,76 +67,6 @@ Value* Widener::compute_vector(Instruction& instruction) {
   return vector ? vector : by_lanes(instruction);
 }
 
-Instruction* Widener::copy_for_row(Instruction& instruction, unsigned row) {
-  Instruction* const copy = instruction.clone();
-  for (Use& operand : copy->operands()) operand.set(base_of(operand, row));
-  return copy;
-}
-
-WideValue Widener::compute_bases(Instruction& instruction) {
-  const Shape& shape = shapes.of(&instruction);
-  WideValue wide;
-  bool has_uniform_operands = true;
-  for (const Value* const operand : instruction.operands()) {
-    has_uniform_operands &= shapes.of(operand).is_uniform();
-    if (Value* const guard = guard_of(operand))
-      wide.guard = wide.guard ? builder.CreateAnd(wide.guard, guard) : guard;
-  }
-  if (isa<ZExtInst, SExtInst>(instruction)) {
-    const Shape& narrow = shapes.of(instruction.getOperand(0));
-    if (!narrow.offsets.empty() &&
-        !narrow.cannot_wrap(instruction.getOperand(0)->getType()->getIntegerBitWidth()))
-      return extend_bases(cast<CastInst>(instruction), wide), wide;
-  }
-  for (unsigned row = 0; row < (shape.differs_by_row ? rows() : 1); ++row) {
-    const auto operand = [&](unsigned i, unsigned of_row) {
-      return base_of(instruction.getOperand(i), of_row);
-    };
-    // The first lane of a row need not be active, so what the flags promise may not hold for it.
-    const auto* const disjoint = dyn_cast<PossiblyDisjointInst>(&instruction);
-    if (disjoint && disjoint->isDisjoint() && !has_uniform_operands) {
-      wide.bases[row] = builder.CreateAdd(operand(0, row), operand(1, row));
-      continue;
-    }
-    Instruction* const copy = copy_for_row(instruction, row);
-    if (!has_uniform_operands) {
-      copy->dropPoisonGeneratingAnnotations();
-      copy->dropUBImplyingAttrsAndMetadata();
-    }
-    if (isa<LoadInst>(copy) && shape.differs_by_row)
-      copy->setOperand(0, valid_address({operand(0, 0), operand(0, 1)}, row));
-    if (isa<AllocaInst>(copy)) {
-      copy->insertBefore(builder.GetInsertBlock()->getParent()->getEntryBlock().begin());
-    } else {
-      builder.Insert(copy);
-    }
-    // A shuffle is a fixed permutation only if what is computed from the lane is still a constant.
-    wide.bases[row] = folded(*copy);
-  }
-  if (!wide.bases[1]) wide.bases[1] = wide.bases[0];
-  return wide;
-}
-
-/// The first lane's value may have wrapped round where the active lanes' have not, as `i - 1` does
-/// when i is 0. So this extends a value that lies `bias` further on, and takes that off afterwards.
-void Widener::extend_bases(CastInst& extension, WideValue& wide) {
-  const Shape& narrow = shapes.of(extension.getOperand(0));
-  const bool is_signed = isa<SExtInst>(extension);
-  const bool needs_guard = !is_signed && !extension.hasNonNeg();
-  const std::int64_t bias = is_signed ? narrow.least_offset() : narrow.greatest_offset();
-  for (unsigned row = 0; row < 2; ++row) {
-    Value* const moved = builder.CreateAdd(base_of(extension.getOperand(0), row),
-                                           builder.getInt32(static_cast<std::uint32_t>(bias)));
-    wide.bases[row] =
-        builder.CreateSub(builder.CreateIntCast(moved, extension.getType(), is_signed),
-                          ConstantInt::getSigned(extension.getType(), bias));
-    if (!needs_guard) continue;
-    const auto span = static_cast<std::uint32_t>(narrow.greatest_offset() - narrow.least_offset());
-    Value* const holds = builder.CreateICmpUGE(moved, builder.getInt32(span));
-    wide.guard = wide.guard ? builder.CreateAnd(wide.guard, holds) : holds;
-  }
-}
-
 Value* Widener::base_of(Value* value, unsigned row) const {
   return isa<Instruction, Argument>(value) ? values_.at(value).bases[row] : value;
 }
@@ -147,24 +77,22 @@ Value* Widener::vector_of(Value* value) {
   if (Value* const known = made_.lookup({value, builder.GetInsertBlock()})) return known;
   if (Value* const bits = known_bits_of(value)) return builder.to_flags(bits, builder.getInt32Ty());
   const Shape& shape = shapes.of(value);
-  Value* vector = nullptr;
-  if (!shape.is_exact) {
-    vector = widen_arithmetic(*this, *cast<Instruction>(value));
-  } else if (shape.differs_by_row) {
-    vector = by_rows(
-        [&](unsigned row) { return builder.splat(base_of(value, row), draft.row_lanes()); });
-  } else {
-    vector = builder.splat(base_of(value));
-  }
-  if (shape.is_exact && !shape.offsets.empty()) {
-    const bool is_pointer = value->getType()->isPointerTy();
-    Value* const offsets =
-        WarpBuilder::numbers(is_pointer ? builder.getInt64Ty() : value->getType(), warp_lanes,
-                             [&](unsigned lane) { return shape.offset(lane % draft.row_lanes()); });
-    vector =
-        is_pointer ? builder.CreatePtrAdd(vector, offsets) : builder.CreateAdd(vector, offsets);
-  }
+  Value* const vector = shape.is_exact() ? spread({base_of(value, 0), base_of(value, 1)}, shape)
+                                         : widen_arithmetic(*this, *cast<Instruction>(value));
   return made_[{value, builder.GetInsertBlock()}] = vector;
+}
+
+Value* Widener::spread(std::array<Value*, 2> bases, const Shape& shape) {
+  Value* const vector =
+      shape.differs_by_row
+          ? by_rows([&](unsigned row) { return builder.splat(bases[row], draft.row_lanes()); })
+          : builder.splat(bases[0]);
+  if (shape.offsets.empty()) return vector;
+  const bool is_pointer = bases[0]->getType()->isPointerTy();
+  Value* const offsets =
+      WarpBuilder::numbers(is_pointer ? builder.getInt64Ty() : bases[0]->getType(), warp_lanes,
+                           [&](unsigned lane) { return shape.offset(lane % draft.row_lanes()); });
+  return is_pointer ? builder.CreatePtrAdd(vector, offsets) : builder.CreateAdd(vector, offsets);
 }
 
 Value* Widener::active_in(unsigned row) {

@@ -53,7 +53,12 @@ class Widener {
   void widen(Instruction& instruction);
   WideValue compute_bases(Instruction& instruction);
   Instruction* copy_for_row(Instruction& instruction, unsigned row);
+  void copy_bases(Instruction& instruction, WideValue& wide);
   void extend_bases(CastInst& extension, WideValue& wide);
+  void divide_bases(Instruction& instruction, const Division& division, WideValue& wide);
+  void choose_bases(SelectInst& choice, WideValue& wide);
+  /// The vector that the bases and the offsets make.
+  Value* spread(std::array<Value*, 2> bases, const Shape& shape);
   Value* compute_vector(Instruction& instruction);
 
   DenseMap<const Value*, WideValue> values_;
