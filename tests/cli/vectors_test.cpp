@@ -92,6 +92,12 @@ TEST_F(Vectors, EachKernelThatRunsByLanesSaysWhy) {
         if (threadIdx.x >= 32) out[0] = out[4] = 8;
         else while (out[4] == 0) {}
       }
+      __global__ void one_lane_locks(int* out) {
+        if (threadIdx.x % 32 != 0) return;
+        while (atomicCAS(&out[1], 0, 1) != 0) {}
+        *(volatile int*)out += 1;
+        atomicExch(&out[1], 0);
+      }
       template <class Kernel>
       void show(Kernel kernel, int threads) {
         static int* out;
@@ -104,9 +110,10 @@ TEST_F(Vectors, EachKernelThatRunsByLanesSaysWhy) {
       int main() {
         show(locks, 64), show(meets, 64), show(waits_in_a_call, 64), show(votes, 64), show(votes, 40);
         show(recurses, 64), show(recurses, 2), show(waits_for_a_warp, 64), show(waits_with_a_warp, 64);
+        show(one_lane_locks, 96);
       })");
   const test::Finished ran = run_with("explain");
-  EXPECT_EQ(ran.out, "64 384 192 2048 1088 112 2 7 8 ");
+  EXPECT_EQ(ran.out, "64 384 192 2048 1088 112 2 7 8 3 ");
   for (const char* const line :
        {"locks, in blocks of (64, 1, 1), runs a lane at a time: main.cu:3: this loop may wait",
         "meets, in blocks of (64, 1, 1), runs a lane at a time: main.cu:10: lanes that a branch",
@@ -116,6 +123,7 @@ TEST_F(Vectors, EachKernelThatRunsByLanesSaysWhy) {
         "recurses, in blocks of (64, 1, 1), runs a warp as one vector",
         "recurses, in blocks of (2, 1, 1), runs a lane at a time: the rows of this block are too",
         "waits_for_a_warp, in blocks of (64, 1, 1), runs a lane at a time: main.cu:19: this loop",
+        "one_lane_locks, in blocks of (96, 1, 1), runs a warp as one vector",
         "waits_with_a_warp, in blocks of (64, 1, 1), runs a warp as one vector"})
     EXPECT_THAT(ran.err, HasSubstr(line));
   EXPECT_EQ(run_with("on").err, "");

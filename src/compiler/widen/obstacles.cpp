@@ -3,6 +3,7 @@
 // wait for ones that stand still. There are also a few things that have no vector form.
 #include "compiler/widen/obstacles.hpp"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 
 #include "compiler/passes/declarations.hpp"
@@ -131,23 +132,64 @@ const Instruction* find_split_collective(const BasicBlock& branch, const Control
   return nullptr;
 }
 
+/// Whether only one lane can take that side of the branch, as with `if (threadIdx.x == 0)`.
+bool admits_one_lane(const BasicBlock& branch, const BasicBlock* side, const Shapes& shapes) {
+  const auto* const test =
+      dyn_cast<ICmpInst>(cast<BranchInst>(branch.getTerminator())->getCondition());
+  if (!test || !test->isEquality() ||
+      branch.getTerminator()->getSuccessor(test->getPredicate() == CmpInst::ICMP_EQ ? 0 : 1) !=
+          side)
+    return false;
+  const Shape& lanes = shapes.of(test->getOperand(0));
+  return lanes.is_exact() && lanes.has_stride(1) && !lanes.differs_by_row &&
+         shapes.of(test->getOperand(1)).is_uniform();
+}
+
+/// Whether it could be meant to end a wait on one of the reads. A plain store to another array is
+/// not.
+bool may_release(const Instruction& write, ArrayRef<Instruction*> reads) {
+  const Value* const address = address_of(write);
+  if (!address)
+    return isa<FenceInst>(write) ||
+           (isa<CallInst>(write) && write.mayWriteToMemory() &&
+            collective_of(write) == Collective::none && !is_once_for_a_warp(write));
+  if (isa<LoadInst>(write) || place_of(*address) == Place::local) return false;
+  const Value* const array = getUnderlyingObject(address, 0);
+  return communicates(write) || any_of(reads, [&](const Instruction* read) {
+           const Value* const awaited = getUnderlyingObject(address_of(*read), 0);
+           return awaited == array || !isa<Argument, GlobalVariable>(awaited) ||
+                  !isa<Argument, GlobalVariable>(array);
+         });
+}
+
 /// Whether lanes that stand still while the loop runs could write what it waits for.
-bool may_wait_for_own_warp(const Loop& loop, const ControlFlow& flow) {
+bool may_wait_for_own_warp(const Loop& loop, ArrayRef<Instruction*> reads, const ControlFlow& flow,
+                           const Shapes& shapes) {
   bool may_write = false;
   const auto look_for_write = [&](const Instruction& each) {
     if (is_among_warps(collective_of(each))) return false;
-    may_write |= address_of(each)
-                     ? !isa<LoadInst>(each) && place_of(*address_of(each)) != Place::local
-                     : isa<CallInst>(each) && each.mayWriteToMemory() &&
-                           collective_of(each) == Collective::none && !is_once_for_a_warp(each);
+    may_write |= may_release(each, reads);
     return true;
   };
-  for (BasicBlock* const branch : flow.open_branches(*loop.getHeader())) {
+  const auto leads_here = [&](const BasicBlock* branch, const BasicBlock* side) {
+    return !loop.contains(branch) && flow.dominators().dominates({branch, side}, loop.getHeader());
+  };
+  const SmallVector<BasicBlock*> branches = flow.open_branches(*loop.getHeader());
+  // A lane that is alone leaves none behind at the branches after that.
+  const auto is_alone_at = [&](const BasicBlock* block) {
+    return any_of(branches, [&](const BasicBlock* branch) {
+      return any_of(successors(branch), [&](const BasicBlock* side) {
+        return admits_one_lane(*branch, side, shapes) &&
+               flow.dominators().dominates({branch, side}, block);
+      });
+    });
+  };
+  for (BasicBlock* const branch : branches) {
+    if (is_alone_at(branch)) continue;
     SmallVector<BasicBlock*> waiting_at;
     if (loop.contains(branch)) loop.getUniqueExitBlocks(waiting_at);
     for (BasicBlock* const side : successors(branch)) {
-      const bool leads_here = flow.dominators().dominates({branch, side}, loop.getHeader());
-      if (!loop.contains(branch) && !leads_here) waiting_at.push_back(side);
+      if (!loop.contains(branch) && !leads_here(branch, side)) waiting_at.push_back(side);
     }
     for (BasicBlock* const block : waiting_at) walk_from(*block, look_for_write);
   }
@@ -182,7 +224,7 @@ std::optional<std::string> find_obstacle(const Draft& draft, const ControlFlow& 
   }
   for (const Loop* const loop : flow.loops().getLoopsInPreorder()) {
     const SmallVector<Instruction*> reads = awaited_reads(*loop);
-    if (!reads.empty() && may_wait_for_own_warp(*loop, flow))
+    if (!reads.empty() && may_wait_for_own_warp(*loop, reads, flow, shapes))
       return describe(function, reads.front()->getDebugLoc(),
                       "this loop may wait for another lane of the same warp");
   }
