@@ -79,6 +79,8 @@ TEST_P(Recorded, IsTheSameInACheckedBuild) {
   // The checker stops a kernel's faults and refuses bad calls in its own way.
   if (GetParam().starts_with("faults") || GetParam().ends_with("errors"))
     GTEST_SKIP() << "this program has faults";
+  if (GetParam() == "expressions" || GetParam() == "intrinsics")
+    GTEST_SKIP() << "this program divides integers by zero, at which the checker stops a kernel";
   const test::Ran ran = project.check(with_flags({"--timeout", "120", "--", argument}));
   EXPECT_EQ(ran.out, recording()) << ran.err;
 }

@@ -117,7 +117,7 @@ TEST_F(Vectors, EachKernelThatRunsByLanesSaysWhy) {
   for (const char* const line :
        {"locks, in blocks of (64, 1, 1), runs a lane at a time: main.cu:3: this loop may wait",
         "meets, in blocks of (64, 1, 1), runs a lane at a time: main.cu:10: lanes that a branch",
-        "waits_in_a_call, in blocks of (64, 1, 1), runs a lane at a time: main.cu:14: a call",
+        "waits_in_a_call, in blocks of (64, 1, 1), runs a lane at a time: main.cu:14: this call",
         "votes, in blocks of (64, 1, 1), runs a warp as one vector",
         "votes, in blocks of (40, 1, 1), runs a lane at a time: its lanes work together",
         "recurses, in blocks of (64, 1, 1), runs a warp as one vector",
@@ -127,6 +127,47 @@ TEST_F(Vectors, EachKernelThatRunsByLanesSaysWhy) {
         "waits_with_a_warp, in blocks of (64, 1, 1), runs a warp as one vector"})
     EXPECT_THAT(ran.err, HasSubstr(line));
   EXPECT_EQ(run_with("on").err, "");
+}
+
+TEST_F(Vectors, ABarrierSeesWhatThreadsWroteBeforeTheyEnded) {
+  for (const char* const body :
+       {"for (int k = 16; k; k /= 2) { if (t >= k) { s[t] = v; return; } __syncthreads(); v += s[t "
+        "+ k]; }",
+        "for (int k = 16; k; k /= 2) { if (t >= k) { s[t] = v; return; } __syncwarp(); v += s[t + "
+        "k]; }",
+        "if (t != 0) { s[t] = 31; return; } __syncthreads(); v += s[9];",
+        "if (t == 0) { __syncthreads(); atomicAdd(out, 1 + s[9]); } s[t] = 31; return;"}) {
+    build(launching(
+        std::string(
+            "__global__ void k(int* out) { __shared__ int s[32]; int t = threadIdx.x, v = 1;") +
+            "s[t] = 1000; __syncthreads();" + body + "atomicAdd(out, v); }",
+        "32"));
+    EXPECT_EQ(run_with("on").out, "64") << body;
+  }
+}
+
+TEST_F(Vectors, LocksThatLookLikeRetriesOrProbesDoNotHang) {
+  for (const char* const body :
+       {// A bit of a word that has other uses.
+        "int old = 0, want; do want = old & ~1, old = atomicCAS(w, want, want | 1); while (old != "
+        "want);"
+        "atomicAdd(out, 1); atomicAdd(w, 1);",
+        // A free slot of a small pool.
+        "int s = 0; while (atomicCAS(w + s, 0, 1)) s = (s + 1) % 16; atomicAdd(out, 1); "
+        "atomicExch(w + s, 0);",
+        // A semaphore, in two ways.
+        "int old = 0, e; do e = min(old, 3), old = atomicCAS(w, e, e + 1); while (old != e);"
+        "atomicAdd(out, 1); atomicSub(w, 1);",
+        "while (atomicAdd(w, 1) >= 4) atomicSub(w, 1); atomicAdd(out, 1); atomicSub(w, 1);",
+        // Each thread waits for all before it.
+        "volatile int* done = w + 32 * blockIdx.x; for (int j = 0; j < threadIdx.x;) j += done[j];"
+        "atomicAdd(out, 1); done[threadIdx.x] = 1;"}) {
+    const test::Ran ran = project.run_source(
+        launching(std::string("__global__ void k(int* out) { int* w = out + 1;") + body + "}",
+                  "32"),
+        {"--timeout", "20"});
+    EXPECT_EQ(ran.out, "64") << body;
+  }
 }
 
 TEST_F(Vectors, AreNotUsedForTheDebugger) {

@@ -7,15 +7,23 @@ namespace ferry::compiler {
 ControlFlow::ControlFlow(Function& function)
     : dominators_(function), post_dominators_(function), loops_(dominators_) {
   build_tree(function);
+  // The blocks that dominate a collective.
+  DenseSet<const BasicBlock*> waiting;
+  for (const Instruction& each : instructions(function)) {
+    const DomTreeNode* above =
+        collective_of(each) != Collective::none ? dominators_.getNode(each.getParent()) : nullptr;
+    while (above && waiting.insert(above->getBlock()).second) above = above->getIDom();
+  }
   SmallVector<BasicBlock*> pending{&function.getEntryBlock()};
   while (!pending.empty()) {
     Node& next = nodes_[order_.emplace_back(pending.pop_back_val())];
     next.position = order_.size() - 1;
     // Lanes that fail an assertion end the launch, so once they have run the rest are all there
-    // are.
+    // are. And what lanes write on their way out is to be seen after a barrier in the other arm.
     stable_sort(next.children, [&](const BasicBlock* a, const BasicBlock* b) {
       const auto rank = [&](const BasicBlock& block) {
-        return !is_arm(block) ? 2 : isa<UnreachableInst>(block.getTerminator()) ? 0 : 1;
+        if (!is_arm(block)) return 3;
+        return isa<UnreachableInst>(block.getTerminator()) ? 0 : waiting.contains(&block) ? 2 : 1;
       };
       return rank(*a) < rank(*b);
     });
@@ -72,7 +80,7 @@ bool ControlFlow::diverge_at(BasicBlock& block) {
     for (; loop && !loop->contains(next) && !are_together(); loop = loop->getParentLoop()) {
       if (!labels.erase(loop->getHeader())) continue;
       // Some lanes go round again while others have left, and may then take any exit.
-      nodes_[loop->getHeader()].parting_branches.push_back(&block);
+      nodes_[loop->getHeader()].heads_divergent_loop = true;
       SmallVector<BasicBlock*> exits;
       loop->getUniqueExitBlocks(exits);
       for (const BasicBlock* const exit : exits) {
@@ -93,21 +101,13 @@ bool ControlFlow::diverge_at(BasicBlock& block) {
   return true;
 }
 
-SmallVector<BasicBlock*> ControlFlow::open_branches(const BasicBlock& block) const {
-  SmallVector<BasicBlock*> branches(node(block).open_branches);
-  for (const Loop* loop = loops_.getLoopFor(&block); loop; loop = loop->getParentLoop())
-    append_range(branches, node(*loop->getHeader()).parting_branches);
-  return branches;
-}
-
 const BasicBlock& ControlFlow::leader(const BasicBlock& block) const {
   for (const BasicBlock* at = &block;; at = node(*at).source) {
     const Node& here = node(*at);
     const auto has_parted_since = [&](const BasicBlock* branch) {
       return dominators_.dominates(here.source, branch);
     };
-    if (!here.source || !here.parting_branches.empty() ||
-        any_of(here.open_branches, has_parted_since))
+    if (!here.source || here.heads_divergent_loop || any_of(here.open_branches, has_parted_since))
       return *at;
   }
 }

@@ -20,6 +20,9 @@ class ControlFlow {
   /// A block comes after all that lead to it, except round a loop, and a loop's blocks are
   /// together.
   ArrayRef<BasicBlock*> order() const { return order_; }
+  bool runs_before(const BasicBlock& a, const BasicBlock& b) const {
+    return node(a).position < node(b).position;
+  }
   const LoopInfo& loops() const { return loops_; }
   const DominatorTree& dominators() const { return dominators_; }
   const PostDominatorTree& post_dominators() const { return post_dominators_; }
@@ -36,10 +39,15 @@ class ControlFlow {
   /// Notes that lanes may go different ways at the end of the block. False if that was known.
   bool diverge_at(BasicBlock& block);
   bool diverges_at(const BasicBlock& block) const { return node(block).diverges; }
+  /// Whether lanes may leave it in different rounds.
+  bool diverges(const Loop& loop) const { return node(*loop.getHeader()).heads_divergent_loop; }
   /// Whether lanes may come to the block by different edges, or in different rounds of a loop.
   bool is_join(const BasicBlock& block) const { return node(block).is_join; }
-  /// The branches that may have sent other lanes elsewhere, to wait while this block runs.
-  SmallVector<BasicBlock*> open_branches(const BasicBlock& block) const;
+  /// The branches that may have sent other lanes elsewhere in this round, to wait while the block
+  /// runs.
+  ArrayRef<BasicBlock*> open_branches(const BasicBlock& block) const {
+    return node(block).open_branches;
+  }
   /// The earliest block that always runs with the same lanes as this one.
   const BasicBlock& leader(const BasicBlock& block) const;
 
@@ -51,8 +59,7 @@ class ControlFlow {
     SmallVector<BasicBlock*> children;
     SmallVector<BasicBlock*> after_loop;
     SmallVector<BasicBlock*> open_branches;
-    /// Of a header: the branches by which lanes leave its loop in different rounds.
-    SmallVector<BasicBlock*> parting_branches;
+    bool heads_divergent_loop = false;
     bool diverges = false;
     bool is_join = false;
   };

@@ -133,7 +133,7 @@ Draft::Draft(const Draft& general, unsigned row_lanes)
   // which would double the size of its vector.
   run_llvm(*function_, settings_,
            "scalarizer<load-store>,instcombine<no-verify-fixpoint>,simplifycfg,"
-           "loop-mssa(licm,loop-rotate,licm),loop(loop-unroll-full),sroa,gvn,"
+           "loop-mssa(licm,loop-rotate,licm),loop(loop-unroll-full),sroa,gvn,memcpyopt,"
            "correlated-propagation,instcombine<no-verify-fixpoint>,dse,simplifycfg");
   split_copies(*function_);
   restore_form(all<AllocaInst>(*function_));

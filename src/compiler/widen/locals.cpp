@@ -13,6 +13,7 @@
 namespace ferry::compiler {
 namespace {
 
+constexpr std::uint64_t most_split_bytes = 16;
 /// A longer copy becomes a loop.
 constexpr std::uint64_t most_unrolled_words = 16;
 
@@ -141,7 +142,13 @@ Align interleave(const LocalUses& uses) {
 
 void split_copies(Function& function) {
   for (MemIntrinsic* const copy : all<MemIntrinsic>(function)) {
-    if (const auto* const bytes = dyn_cast<ConstantInt>(copy->getLength()))
+    const auto* const bytes = dyn_cast<ConstantInt>(copy->getLength());
+    const auto is_local = [](const Value* each) {
+      return each->getType()->isPointerTy() && place_of(*each) == Place::local;
+    };
+    // A lane makes a long copy faster by itself, but that would keep a local array from being
+    // interleaved.
+    if (bytes && (bytes->getValue().ule(most_split_bytes) || any_of(copy->args(), is_local)))
       split_copy(*copy, bytes->getZExtValue());
   }
 }

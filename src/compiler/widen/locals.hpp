@@ -4,7 +4,8 @@
 
 namespace ferry::compiler {
 
-/// Turns each memcpy and memset of a known size into loads and stores, which can be widened.
+/// Turns each short memcpy and memset, and each of a local variable, into loads and stores, which
+/// can be widened.
 void split_copies(Function& function);
 
 /// Makes each of the variables 32 times as large, and has a thread use the part of its `lane`.

@@ -11,7 +11,10 @@
 
 #include <llvm/Transforms/Utils/CodeExtractor.h>
 
+#include <cmath>
+
 #include "compiler/widen/guesses.hpp"
+#include "compiler/widen/hazards.hpp"
 
 namespace ferry::compiler {
 namespace {
@@ -71,8 +74,12 @@ bool is_faster_by_lanes(const Loop& loop, const ControlFlow& flow, const Shapes&
   constexpr double instruction = 0.35;
   /// Each lane pays for a call and a wrong guess at the exit, so a near thing stays a vector.
   constexpr double margin = 1.5;
-  /// The share of the lanes that is active, in a loop that they leave at different times.
+  /// The share of the lanes that is left, each time that they part.
   constexpr double occupancy = 0.6;
+  constexpr double rounds = 8;
+  const BasicBlock& header = *loop.getHeader();
+  const double lanes =
+      has_one_lane(header, flow, shapes) ? 1 : warp_lanes * (flow.diverges(loop) ? occupancy : 1);
   double as_vectors = 0;
   double by_lanes = 0;
   for (const Instruction* const each : instructions_in(loop)) {
@@ -80,13 +87,17 @@ bool is_faster_by_lanes(const Loop& loop, const ControlFlow& flow, const Shapes&
         (!is_function_of_operands(*each) && !isa<StoreInst>(each)))
       return false;
     if (isa<PHINode, GetElementPtrInst, SExtInst, ZExtInst>(each)) continue;
+    const BasicBlock& block = *each->getParent();
+    const Loop& innermost = *flow.loops().getLoopFor(&block);
+    const double weight = std::pow(rounds, innermost.getLoopDepth() - loop.getLoopDepth());
     const double vectors = shapes.of(each).is_varying ? 4 * warp_lanes / unit.bytes : 1;
-    as_vectors += std::max(instruction * vectors, cost_of_gather(*each, loop, shapes));
-    by_lanes +=
-        warp_lanes * instruction * (isa<CallInst>(each) && !isa<IntrinsicInst>(each) ? 100 : 1);
+    as_vectors +=
+        weight * std::max(instruction * vectors, cost_of_gather(*each, innermost, shapes));
+    const double share = &flow.leader(block) == &flow.leader(header) ? 1 : occupancy;
+    const bool is_library_call = isa<CallInst>(each) && !isa<IntrinsicInst>(each);
+    by_lanes += weight * lanes * share * instruction * (is_library_call && lanes > 1 ? 100 : 1);
   }
-  const bool diverges = &flow.leader(*loop.getHeader()) == loop.getHeader();
-  return margin * by_lanes * (diverges ? occupancy : 1) < as_vectors;
+  return margin * by_lanes < as_vectors;
 }
 
 }  // namespace
@@ -94,13 +105,16 @@ bool is_faster_by_lanes(const Loop& loop, const ControlFlow& flow, const Shapes&
 void tune_loops(Draft& draft, const ControlFlow& flow, const Shapes& shapes,
                 const VectorUnit& unit) {
   SmallVector<std::vector<BasicBlock*>, 0> scalar_loops;
-  for (const Loop* const loop : flow.loops().getLoopsInPreorder()) {
-    if (!loop->isInnermost()) continue;
-    if (strides_by_threads(*loop, shapes)) {
-      IRBuilder<> builder(loop->getLoopLatch()->getTerminator());
+  SmallVector<const Loop*> pending(flow.loops().begin(), flow.loops().end());
+  while (!pending.empty()) {
+    const Loop& loop = *pending.pop_back_val();
+    if (loop.isInnermost() && strides_by_threads(loop, shapes)) {
+      IRBuilder<> builder(loop.getLoopLatch()->getTerminator());
       call(builder, "ferry_give_way");
-    } else if (is_faster_by_lanes(*loop, flow, shapes, unit)) {
-      scalar_loops.push_back(loop->getBlocks().vec());
+    } else if (is_faster_by_lanes(loop, flow, shapes, unit)) {
+      scalar_loops.push_back(loop.getBlocks().vec());
+    } else {
+      append_range(pending, loop.getSubLoops());
     }
   }
   if (scalar_loops.empty()) return;

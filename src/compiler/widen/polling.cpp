@@ -1,7 +1,7 @@
 #include "compiler/widen/polling.hpp"
 
-#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
+#include <llvm/IR/PatternMatch.h>
 
 namespace ferry::compiler {
 namespace {
@@ -81,48 +81,62 @@ bool moves_on(const Value& value, const Loop& loop, const Instructions& affected
   return is_carried;
 }
 
-/// Whether the loop ends with no help from other threads, though it reads what they write.
-bool needs_no_help(const Instruction& read, const Loop& loop, const Instructions& affected) {
-  if (moves_on(*address_of(read), loop, affected)) return true;
-  // A retry with the value that was last seen fails only because another thread has got on.
-  if (const auto* const swap = dyn_cast<AtomicCmpXchgInst>(&read))
-    return !loop.isLoopInvariant(swap->getCompareOperand());
-  // A counter that only goes one way hands out work. If it is also put back, it is a lock.
+bool counts(const Instruction& read) {
   const auto* const update = dyn_cast<AtomicRMWInst>(&read);
-  if (!update || !is_contained({AtomicRMWInst::Add, AtomicRMWInst::Sub, AtomicRMWInst::UIncWrap},
-                               update->getOperation()))
+  const auto* const step = update ? dyn_cast<Constant>(update->getValOperand()) : nullptr;
+  return update && !(step && step->isNullValue()) &&
+         is_contained({AtomicRMWInst::Add, AtomicRMWInst::Sub, AtomicRMWInst::UIncWrap},
+                      update->getOperation());
+}
+
+/// Whether each round tries this swap with just the value that was last seen there, and ends the
+/// loop if it succeeds. It can then fail only because another thread has got on.
+bool is_lock_free_retry(const AtomicCmpXchgInst& swap, const Loop& loop) {
+  using namespace PatternMatch;
+  const auto* const branch = dyn_cast<BranchInst>(swap.getParent()->getTerminator());
+  if (!loop.isInnermost() || swap.getParent() != loop.getLoopLatch() || !branch->isConditional())
     return false;
-  const auto* const step = dyn_cast<Constant>(update->getValOperand());
-  const Value* const counter = getUnderlyingObject(address_of(read), 0);
-  return !(step && step->isNullValue()) &&
-         none_of(instructions(read.getFunction()), [&](const Instruction& other) {
-           const auto* const twin = dyn_cast<AtomicRMWInst>(&other);
-           const bool is_alike = twin && twin->getOperation() == update->getOperation() &&
-                                 twin->getValOperand() == update->getValOperand();
-           return !is_alike && !isa<LoadInst>(other) && communicates(other) &&
-                  getUnderlyingObject(address_of(other), 0) == counter;
-         });
+  const auto old = m_ExtractValue<0>(m_Specific(&swap));
+  CmpPredicate unused;
+  if (!match(branch->getCondition(),
+             m_CombineOr(m_ExtractValue<1>(m_Specific(&swap)),
+                         m_c_ICmp(unused, old, m_Specific(swap.getCompareOperand())))))
+    return false;
+  const auto without_casts = [](const Value* value) {
+    while (isa<BitCastInst, FreezeInst>(value)) value = cast<Instruction>(value)->getOperand(0);
+    return value;
+  };
+  const Value* seen = without_casts(swap.getCompareOperand());
+  if (const auto* const phi = dyn_cast<PHINode>(seen); phi && phi->getParent() == loop.getHeader())
+    seen = without_casts(phi->getIncomingValueForBlock(swap.getParent()));
+  const auto* const load = dyn_cast<LoadInst>(seen);
+  return match(seen, old) ||
+         (load && loop.contains(load) && load->getPointerOperand() == swap.getPointerOperand());
 }
 
 }  // namespace
 
-SmallVector<Instruction*> awaited_reads(const Loop& loop) {
+SmallVector<Wait> waits_of(const Loop& loop) {
+  const SmallVector<Instruction*> reads = fresh_reads(loop);
+  const auto retries = [&](const Instruction* read) {
+    return isa<AtomicCmpXchgInst>(read) && is_lock_free_retry(cast<AtomicCmpXchgInst>(*read), loop);
+  };
+  if (any_of(reads, retries)) return {};
   SmallVector<BasicBlock*> exiting;
   loop.getExitingBlocks(exiting);
-  SmallVector<Instruction*> reads = fresh_reads(loop);
-  erase_if(reads, [&](const Instruction* read) {
+  SmallVector<Wait> waits;
+  for (Instruction* const read : reads) {
     const Instructions affected = affected_by(*read, loop);
     const auto is_steered = [&](const BasicBlock* block) {
       return affected.contains(block->getTerminator());
     };
     // An exit may also lie in an arm that the read chooses, which none that ends a round does.
-    const bool may_steer_an_exit =
-        any_of(exiting, is_steered) ||
+    if (any_of(exiting, is_steered) ||
         (any_of(loop.blocks(), is_steered) && !is_contained(exiting, loop.getLoopLatch()) &&
-         !is_contained(exiting, loop.getHeader()));
-    return !may_steer_an_exit || needs_no_help(*read, loop, affected);
-  });
-  return reads;
+         !is_contained(exiting, loop.getHeader())))
+      waits.push_back({read, counts(*read) || moves_on(*address_of(*read), loop, affected)});
+  }
+  return waits;
 }
 
 void spend_patience_in_loops(Function& function) {
@@ -131,7 +145,8 @@ void spend_patience_in_loops(Function& function) {
   for (const Loop* const loop : loops.getLoopsInPreorder()) {
     if (fresh_reads(*loop).empty()) continue;
     IRBuilder<> builder(loop->getLoopLatch()->getTerminator());
-    call(builder, "ferry_spend_patience", {builder.getInt32(awaited_reads(*loop).empty())});
+    call(builder, "ferry_spend_patience",
+         {builder.getInt32(all_of(waits_of(*loop), std::mem_fn(&Wait::seems_to_move_on)))});
   }
 }
 

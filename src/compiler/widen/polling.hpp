@@ -7,8 +7,15 @@
 // Loops in which a thread may wait for another through memory.
 namespace ferry::compiler {
 
-/// The reads that the loop may repeat for ever, unless some other thread writes.
-SmallVector<Instruction*> awaited_reads(const Loop& loop);
+/// A read that a loop may repeat for ever, unless some other thread writes.
+struct Wait {
+  Instruction* read;
+  /// It looks like a probe of a hash table or a counter of work, which end by themselves. But a
+  /// search for a free slot and a semaphore look the same.
+  bool seems_to_move_on;
+};
+
+SmallVector<Wait> waits_of(const Loop& loop);
 
 /// Has each loop that may wait let the block's other warps run now and then.
 void spend_patience_in_loops(Function& function);
