@@ -10,7 +10,7 @@ namespace ferry::compiler {
 
 void prefetch_for_later_warps(Widener& widener, BasicBlock& block, const Loop* loop) {
   constexpr std::int64_t line_bytes = 64;
-  constexpr std::int64_t most_bytes_a_lane = 16;
+  constexpr std::int64_t most_bytes_a_lane = 8;
   const auto gives_way = [](const Instruction& each) { return is_call_of(each, "ferry_give_way"); };
   if (loop && none_of(*loop->getLoopLatch(), gives_way)) return;
 
