@@ -14,6 +14,8 @@ constexpr int block = 256;
 constexpr int many = 1 << 22;
 constexpr int striding_blocks = 256;
 
+// The indices are ints, as the kernels' are.
+// NOLINTBEGIN(bugprone-implicit-widening-of-multiplication-result)
 void saxpy(Arguments x, int begin, int end) {
   for (int i = begin; i < end; ++i) x.out[i] = 2 * x.a[i] + x.b[i];
 }
@@ -160,6 +162,7 @@ void scale_float4(Arguments x, int begin, int end) {
       x.out[i + part] = x.a[i + part] * static_cast<float>(part + 2);
   }
 }
+// NOLINTEND(bugprone-implicit-widening-of-multiplication-result)
 
 /// Where each row starts, and then the columns. A row has from 8 to 24, near the diagonal.
 std::vector<int> sparse_matrix(int rows) {

@@ -52,9 +52,9 @@ Grid::Grid(const Launch& launch, Machine& machine)
     : launch_(launch),
       machine_(machine),
       observer_(machine.observe(launch)),
-      warps_(observer_ ? std::nullopt : plan_warps(*launch.kernel, launch.configuration)),
+      warps_(observer_ ? WarpPlan{} : plan_warps(*launch.kernel, launch.configuration)),
       blocks_(volume(launch.configuration.grid)),
-      share_size_(share_size_for(launch.configuration, !warps_ || warps_->code->may_wait)) {}
+      share_size_(share_size_for(launch.configuration, !warps_.code || warps_.code->may_wait)) {}
 
 void Grid::run() {
   if (observer_) {

@@ -24,8 +24,7 @@ class Grid {
   const Launch& launch() const { return launch_; }
   Machine& machine() const { return machine_; }
   Observer* observer() const { return observer_.get(); }
-  /// Nothing if the launch runs a thread at a time.
-  const std::optional<WarpPlan>& warps() const { return warps_; }
+  const WarpPlan& warps() const { return warps_; }
   std::optional<Fault>& fault() { return fault_; }
   std::deque<Launch>& children() { return children_; }
 
@@ -58,7 +57,7 @@ class Grid {
   const Launch& launch_;
   Machine& machine_;
   const std::unique_ptr<Observer> observer_;
-  const std::optional<WarpPlan> warps_;
+  const WarpPlan warps_;
   const std::uint64_t blocks_;
   const std::uint64_t share_size_;
   std::atomic<bool> has_failed_ = false;

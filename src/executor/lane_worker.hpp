@@ -12,7 +12,7 @@ namespace ferry::executor {
 /// Runs a kernel a thread at a time. A block starts as a loop over its threads on one fiber. A
 /// thread that has to wait keeps the fiber, and from then on a thread gets one of its own, and
 /// hands over straight to the next when it waits.
-class LaneWorker final : public Worker, ferry_sim::Threads {
+class LaneWorker final : public Worker, public ferry_sim::Threads {
  public:
   LaneWorker();
 

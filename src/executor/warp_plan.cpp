@@ -79,10 +79,10 @@ VectorSetting vector_setting() {
   return VectorSetting::on;
 }
 
-std::optional<WarpPlan> plan_warps(const ferry_sim::Kernel& kernel,
-                                   const ferry_sim::Configuration& configuration) {
+WarpPlan plan_warps(const ferry_sim::Kernel& kernel,
+                    const ferry_sim::Configuration& configuration) {
   static const VectorSetting setting = vector_setting();
-  if (setting == VectorSetting::off) return std::nullopt;
+  if (setting == VectorSetting::off) return {};
   const auto choice = choose(kernel, configuration);
   const Widened* const* const code = std::get_if<const Widened*>(&choice);
   if (setting == VectorSetting::explain) {
@@ -91,8 +91,8 @@ std::optional<WarpPlan> plan_warps(const ferry_sim::Kernel& kernel,
                          code ? "a warp as one vector" : "a lane at a time: ",
                          code ? "" : std::get<const char*>(choice)));
   }
-  if (!code) return std::nullopt;
-  return WarpPlan{*code, deal_threads(configuration.block, (*code)->row_lanes)};
+  if (!code) return {};
+  return {*code, deal_threads(configuration.block, (*code)->row_lanes)};
 }
 
 }  // namespace ferry::executor

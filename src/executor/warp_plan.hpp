@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "executor/abi.hpp"
@@ -12,8 +11,9 @@ constexpr unsigned max_vectors = 64;
 
 /// How the threads of a launch's blocks are dealt into vectors, and the code that runs those.
 struct WarpPlan {
-  const ferry_sim::Widened* code;
-  std::vector<ferry_sim::WarpRows> warps;
+  /// Null if the launch has to run a thread at a time, or is faster so.
+  const ferry_sim::Widened* code = nullptr;
+  std::vector<ferry_sim::WarpRows> warps{};
 };
 
 /// FERRY_VECTORS. With `off`, every launch runs a thread at a time. `explain` prints each kernel's
@@ -21,8 +21,6 @@ struct WarpPlan {
 enum class VectorSetting { on, off, explain };
 VectorSetting vector_setting();
 
-/// Nothing if the launch has to run a thread at a time, or is faster so.
-std::optional<WarpPlan> plan_warps(const ferry_sim::Kernel& kernel,
-                                   const ferry_sim::Configuration& configuration);
+WarpPlan plan_warps(const ferry_sim::Kernel& kernel, const ferry_sim::Configuration& configuration);
 
 }  // namespace ferry::executor

@@ -12,16 +12,16 @@ class WarpWorker final : public Worker {
  public:
   /// Beside all the lanes' locals, there is room for a call that one lane makes by itself.
   WarpWorker()
-      : Worker(2 * max_vectors * warp_lanes * ferry_sim::max_widened_local_bytes +
+      : Worker(ferry_sim::max_widened_local_bytes * warp_lanes * max_vectors * 2 +
                thread_stack_bytes) {}
 
  private:
-  void begin_launch() override { warp_count = launched().warps()->warps.size(); }
+  void begin_launch() override { warp_count = launched().warps().warps.size(); }
 
-  void begin_threads() override { warp = launched().warps()->warps.data(); }
+  void begin_threads() override { warp = launched().warps().warps.data(); }
 
   void run_threads() override {
-    launched().warps()->code->run(launched().launch().arguments.data(), *this);
+    launched().warps().code->run(launched().launch().arguments.data(), *this);
   }
 
   Suspects suspects(ferry_sim::Failure failure) const override {

@@ -23,7 +23,9 @@ struct Spares {
 
 Worker* Worker::running() { return running_worker; }
 
-void Worker::run(Grid& grid) { grid.warps() ? run_as<WarpWorker>(grid) : run_as<LaneWorker>(grid); }
+void Worker::run(Grid& grid) {
+  grid.warps().code ? run_as<WarpWorker>(grid) : run_as<LaneWorker>(grid);
+}
 
 template <class Kind>
 void Worker::run_as(Grid& grid) {

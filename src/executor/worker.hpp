@@ -47,12 +47,6 @@ class Worker : public ferry_sim::Block {
     unsigned last;
   };
 
-  virtual void begin_launch() = 0;
-  virtual void begin_threads() = 0;
-  /// Calls the kernel until the block has ended. Whichever fiber sees that returns from here.
-  virtual void run_threads() = 0;
-  virtual Suspects suspects(ferry_sim::Failure failure) const = 0;
-
   /// The rank that goes with threadIdx.
   unsigned rank_of_index() const;
   /// The switch to a fiber that waits, or to a fresh one if that is null.
@@ -66,6 +60,12 @@ class Worker : public ferry_sim::Block {
   BlockObserver* observer() const { return observer_; }
 
  private:
+  virtual void begin_launch() = 0;
+  virtual void begin_threads() = 0;
+  /// Calls the kernel until the block has ended. Whichever fiber sees that returns from here.
+  virtual void run_threads() = 0;
+  virtual Suspects suspects(ferry_sim::Failure failure) const = 0;
+
   template <class Kind>
   static void run_as(Grid& grid);
   void work_on(Grid& launched);

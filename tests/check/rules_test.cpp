@@ -15,22 +15,9 @@ using testing::IsEmpty;
 /// Tells the checker where a block is. No thread ever runs in it.
 class IdleBlock final : public ferry_sim::Block {
  public:
-  using FiberSwitch = ferry_sim::FiberSwitch;
-
-  FiberSwitch barrier(bool, unsigned) override { return {}; }
-  unsigned votes_at_barrier() const override { return 0; }
-  FiberSwitch exchange(unsigned, std::uint64_t) override { return {}; }
-  FiberSwitch converge() override { return {}; }
-  ferry_sim::Exchange exchanged() const override { return {}; }
-  FiberSwitch end_thread() override { return {}; }
-  void grid_barrier() override {}
+  void wait_for_grid(unsigned) override {}
+  void stall() override {}
   bool is_cooperative() const override { return false; }
-  void step(const volatile void*) override {}
-  void poll() override {}
-  void observe(const Access&, const ferry_sim::Site*) override {}
-  void observe_fence(ferry_sim::Scope) override {}
-  void observe_running() override {}
-  void* place_shared(const ferry_sim::Variable&) override { return nullptr; }
   bool is_on_a_stack(std::uintptr_t) override { return false; }
   bool launch(const ferry_sim::Kernel&, const ferry_sim::Configuration&, const void*) override {
     return false;
@@ -49,7 +36,7 @@ class FedRules : public testing::Test {
   static constexpr ferry_sim::Frame call{nullptr, &site, 0};
 
   static executor::Launch launch_of(unsigned blocks, unsigned block_threads = threads) {
-    static const ferry_sim::Kernel kernel{"k", nullptr, {}, 0, 0, 1024, -1, true};
+    static const ferry_sim::Kernel kernel{"k", nullptr, {}, "", {}, 0, 0, 1024, -1, true};
     return {&kernel, {{blocks, 1, 1}, {block_threads, 1, 1}, 0, nullptr, false}, {}};
   }
 

@@ -68,6 +68,7 @@ using Choices = std::vector<std::string_view>;
 // are there.
 // `#` is a number of the pattern's own, for its names.
 
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): a long pattern takes several lines.
 const Choices variables{"a", "b", "c", "d"};
 const Choices constants{"0", "1", "2", "3", "5", "15", "16", "24", "31", "32", "64", "100"};
 const Choices relations{"<", "<=", ">", ">=", "==", "!="};
@@ -219,6 +220,7 @@ const Choices block_statements{
     "$V += __syncthreads_count($C);",
     "for (u32 i# = 1; i# < numbers.small; i# *= 3) { const u32 other = board[(rank + i#) % "
     "threads]; __syncthreads(); if ($N $R $U) board[rank] += other; __syncthreads(); { $S } }"};
+// NOLINTEND(bugprone-suspicious-missing-comma)
 
 class Generator {
  public:

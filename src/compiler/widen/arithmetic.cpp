@@ -5,6 +5,7 @@
 
 #include "compiler/widen/widener.hpp"
 
+// NOLINTBEGIN(misc-no-recursion): Widener::vector_of() may call these for an operand.
 namespace ferry::compiler {
 namespace {
 
@@ -161,3 +162,4 @@ Value* widen_arithmetic(Widener& widener, Instruction& instruction) {
 }
 
 }  // namespace ferry::compiler
+// NOLINTEND(misc-no-recursion)

@@ -10,7 +10,7 @@ void require(WarpBuilder& builder, Value* condition, WideValue& wide) {
 
 }  // namespace
 
-Instruction* Widener::copy_for_row(Instruction& instruction, unsigned row) {
+Instruction* Widener::copy_for_row(Instruction& instruction, unsigned row) const {
   Instruction* const copy = instruction.clone();
   for (Use& operand : copy->operands()) operand.set(base_of(operand, row));
   return copy;

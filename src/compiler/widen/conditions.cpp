@@ -81,7 +81,7 @@ Value* bits_of(Widener& widener, Value& condition, unsigned depth) {
       // A row with no active lane may have poison.
       Value* const lanes =
           builder.CreateAnd(builder.CreateFreeze(lanes_of(row)), ~0U >> (warp_lanes - row_lanes));
-      bits = builder.CreateOr(builder.CreateShl(lanes, row * row_lanes), bits);
+      bits = builder.CreateOr(builder.CreateShl(lanes, std::uint64_t{row} * row_lanes), bits);
     }
     return bits;
   };

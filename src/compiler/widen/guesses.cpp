@@ -19,19 +19,6 @@ bool is_quotient(const Instruction& instruction) {
       instruction.getOpcode());
 }
 
-/// Whether `is_found` holds for some value on which this one depends, through those that `passes`.
-bool has_source(const Value& value, function_ref<bool(const Instruction&)> passes,
-                function_ref<bool(const Value&)> is_found) {
-  SetVector<const Value*> sources;
-  sources.insert(&value);
-  for (std::size_t i = 0; i < sources.size(); ++i) {
-    if (is_found(*sources[i])) return true;
-    const auto* const source = dyn_cast<Instruction>(sources[i]);
-    if (source && passes(*source)) sources.insert_range(source->operand_values());
-  }
-  return false;
-}
-
 }  // namespace
 
 Spread guess_spread(const Value& address, const Shapes& shapes) {

@@ -61,6 +61,12 @@ struct LocalUses {
   SmallVector<Instruction*> accesses;
 };
 
+bool is_plain_access_through(const Use& address) {
+  const auto* const user = cast<Instruction>(address.getUser());
+  return (isa<LoadInst>(user) || (isa<StoreInst>(user) && address.getOperandNo() == 1)) &&
+         !user->isAtomic() && getLoadStoreType(user)->isSingleValueType();
+}
+
 /// Nothing if the address escapes, or may be mixed up with another variable's.
 std::optional<LocalUses> uses_of(AllocaInst& variable) {
   LocalUses uses;
@@ -71,21 +77,19 @@ std::optional<LocalUses> uses_of(AllocaInst& variable) {
     for (const Use& use : derived[i]->uses()) {
       auto* const user = cast<Instruction>(use.getUser());
       if (isa<GetElementPtrInst, PHINode, SelectInst, ICmpInst>(user)) {
-        if (derived.insert(user) && isa<GetElementPtrInst>(user))
-          uses.steps.push_back(cast<GetElementPtrInst>(user));
-      } else if (isa<LoadInst>(user) || (isa<StoreInst>(user) && use.getOperandNo() == 1)) {
-        if (user->isAtomic() || !getLoadStoreType(user)->isSingleValueType()) return std::nullopt;
-        uses.accesses.push_back(user);
-      } else {
-        return std::nullopt;
+        derived.insert(user);
+        continue;
       }
+      if (!is_plain_access_through(use)) return std::nullopt;
+      uses.accesses.push_back(user);
     }
   }
   const auto is_foreign = [&](Value* operand) {
     return operand->getType()->isPointerTy() && !isa<UndefValue>(operand) &&
            !derived.contains(dyn_cast<Instruction>(operand));
   };
-  for (const Instruction* const each : derived) {
+  for (Instruction* const each : derived) {
+    if (auto* const step = dyn_cast<GetElementPtrInst>(each)) uses.steps.push_back(step);
     if (any_of(each->operands(), is_foreign)) return std::nullopt;
   }
   return uses;
@@ -161,8 +165,7 @@ void give_each_lane_its_locals(Function& function, ArrayRef<AllocaInst*> variabl
   for (AllocaInst* const variable : variables) {
     if (!variable->isStaticAlloca()) continue;
     const Align alignment = variable->getAlign();
-    const std::uint64_t bytes =
-        alignTo(variable->getAllocationSize(function.getDataLayout())->getFixedValue(), alignment);
+    const std::uint64_t bytes = alignTo(bytes_of(*variable), alignment);
     const std::optional<LocalUses> uses = uses_of(*variable);
     const std::uint64_t stride = uses ? interleave(*uses).value() : bytes;
     IRBuilder<> builder(variable);

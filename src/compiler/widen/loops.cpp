@@ -25,16 +25,14 @@ auto instructions_in(const Loop& loop) {
   return found;
 }
 
-/// Whether it is a product of blockDim, gridDim and constants, and more than a warp.
-// NOLINTNEXTLINE(misc-no-recursion): as deep as that product.
-bool counts_threads(const Value* step) {
-  if (const auto* const constant = dyn_cast<ConstantInt>(step))
+/// Whether it comes from blockDim or gridDim, or is a constant number of warps.
+bool counts_threads(const Value& step) {
+  if (const auto* const constant = dyn_cast<ConstantInt>(&step))
     return constant->getValue().ugt(warp_lanes) && constant->getValue().urem(warp_lanes) == 0;
-  if (const auto* const load = dyn_cast<LoadInst>(step))
-    return is_read_of("blockDim", *load) || is_read_of("gridDim", *load);
-  return isa<BinaryOperator, CastInst>(step) &&
-         any_of(cast<User>(step)->operand_values(),
-                [](const Value* each) { return !isa<Constant>(each) && counts_threads(each); });
+  return has_source(step, IsaPred<BinaryOperator, CastInst>, [](const Value& each) {
+    const auto* const load = dyn_cast<LoadInst>(&each);
+    return load && (is_read_of("blockDim", *load) || is_read_of("gridDim", *load));
+  });
 }
 
 bool strides_by_threads(const Loop& loop, const Shapes& shapes) {
@@ -43,7 +41,7 @@ bool strides_by_threads(const Loop& loop, const Shapes& shapes) {
         dyn_cast<BinaryOperator>(phi.getIncomingValueForBlock(loop.getLoopLatch()));
     return !shapes.of(&phi).offsets.empty() && next && next->getOpcode() == Instruction::Add &&
            is_contained(next->operands(), &phi) &&
-           counts_threads(next->getOperand(next->getOperand(0) == &phi));
+           counts_threads(*next->getOperand(next->getOperand(0) == &phi));
   };
   const auto streams = [&](const Instruction* each) {
     const Value* const address = address_of(*each);

@@ -39,7 +39,8 @@ class WideAccess {
     const Shape& shape = widener_.shapes.of(address_);
     if (!VectorType::isValidElementType(type_)) return by_lanes();
     if (shape.is_uniform()) return store_last_lane();
-    if (!has_single_bit(bytes_) || access_.getDataLayout().getTypeSizeInBits(type_) != 8 * bytes_)
+    if (!has_single_bit(bytes_) ||
+        access_.getDataLayout().getTypeSizeInBits(type_) != std::uint64_t{8} * bytes_)
       return by_lanes();
     if (shape.is_varying) return indexed();
 
@@ -216,7 +217,8 @@ class WideAccess {
     Value* expected = builder_.CreateShuffleVector(form.indices, firsts);
     if (step != 0) {
       // A run must not wrap round.
-      const APInt last_first = APInt::getSignedMaxValue(type->getIntegerBitWidth()) - run * bytes_;
+      const APInt last_first =
+          APInt::getSignedMaxValue(type->getIntegerBitWidth()) - std::uint64_t{run} * bytes_;
       expected = builder_.CreateAdd(
           builder_.CreateBinaryIntrinsic(Intrinsic::smin, expected,
                                          builder_.splat(builder_.getInt(last_first))),

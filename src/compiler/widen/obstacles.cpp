@@ -76,8 +76,7 @@ Reason check_instruction(Instruction& instruction, const Shapes& shapes) {
 
 std::uint64_t local_bytes_of(Function& function) {
   std::uint64_t bytes = 0;
-  for (const AllocaInst* const variable : all<AllocaInst>(function))
-    bytes += variable->getAllocationSize(function.getDataLayout()).value_or(TypeSize::getZero());
+  for (const AllocaInst* const variable : all<AllocaInst>(function)) bytes += bytes_of(*variable);
   return bytes / warp_lanes;
 }
 

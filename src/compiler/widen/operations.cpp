@@ -63,6 +63,22 @@ bool is_read_of(StringRef variable, const LoadInst& load) {
   return address && address->getArgOperand(0)->getName() == variable;
 }
 
+bool has_source(const Value& value, function_ref<bool(const Instruction&)> passes,
+                function_ref<bool(const Value&)> is_found) {
+  SetVector<const Value*> sources;
+  sources.insert(&value);
+  for (std::size_t i = 0; i < sources.size(); ++i) {
+    if (is_found(*sources[i])) return true;
+    const auto* const source = dyn_cast<Instruction>(sources[i]);
+    if (source && passes(*source)) sources.insert_range(source->operand_values());
+  }
+  return false;
+}
+
+std::uint64_t bytes_of(const AllocaInst& variable) {
+  return variable.getAllocationSize(variable.getDataLayout()).value_or(TypeSize::getZero());
+}
+
 Value* address_of(const Instruction& instruction) {
   if (isa<StoreInst>(instruction)) return instruction.getOperand(1);
   return isa<LoadInst, AtomicRMWInst, AtomicCmpXchgInst>(instruction) ? instruction.getOperand(0)

@@ -48,6 +48,14 @@ Place place_of(const Value& address);
 /// Whether it reads the x of blockDim, or of another such variable.
 bool is_read_of(StringRef variable, const LoadInst& load);
 
+/// Whether `is_found` holds for the value or for one that it depends on, by instructions that
+/// `pass`.
+bool has_source(const Value& value, function_ref<bool(const Instruction&)> passes,
+                function_ref<bool(const Value&)> is_found);
+
+/// 0 if that is known only when the code runs.
+std::uint64_t bytes_of(const AllocaInst& variable);
+
 /// Null unless it is a load, a store or an atomic.
 Value* address_of(const Instruction& instruction);
 

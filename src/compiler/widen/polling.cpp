@@ -62,23 +62,16 @@ Instructions affected_by(const Instruction& read, const Loop& loop) {
 /// Whether the value is a new one in each round, whatever the read gave: a probe of a hash table,
 /// or a walk along a list.
 bool moves_on(const Value& value, const Loop& loop, const Instructions& affected) {
-  Instructions sources;
-  const auto add = [&](const Value* source) {
-    const auto* const instruction = dyn_cast<Instruction>(source);
-    if (instruction && loop.contains(instruction)) sources.insert(instruction);
+  const auto is_within = [&](const Instruction& each) { return loop.contains(&each); };
+  const auto is_carried = [&](const Value& each) {
+    return isa<PHINode>(each) && cast<PHINode>(each).getParent() == loop.getHeader();
   };
-  add(&value);
-  bool is_carried = false;
-  for (std::size_t i = 0; i < sources.size(); ++i) {
-    const Instruction* const source = sources[i];
-    const bool is_carrier = isa<PHINode>(source) && source->getParent() == loop.getHeader();
-    is_carried |= is_carrier;
-    // A read that chooses whether to move on is a wait.
-    const bool is_a_choice = isa<PHINode, SelectInst, CmpInst>(source) && !is_carrier;
-    if (is_a_choice && affected.contains(source)) return false;
-    for (const Value* const operand : source->operands()) add(operand);
-  }
-  return is_carried;
+  // A read that chooses whether to move on is a wait.
+  const auto is_its_choice = [&](const Value& each) {
+    return isa<PHINode, SelectInst, CmpInst>(each) && !is_carried(each) &&
+           affected.contains(cast<Instruction>(&each));
+  };
+  return has_source(value, is_within, is_carried) && !has_source(value, is_within, is_its_choice);
 }
 
 bool counts(const Instruction& read) {

@@ -30,6 +30,30 @@ Shape fitted(Shape shape, const Type& type) {
   return shape;
 }
 
+/// The shape of a choice between two, where all lanes of a row choose alike.
+Shape either(Shape a, const Shape& b) {
+  if (a.is_varying || b.is_varying || a.offsets != b.offsets) return varying;
+  a.differs_by_row |= b.differs_by_row;
+  a.doubts |= b.doubts;
+  know_only(a, std::min(b.known_bits, static_cast<unsigned>(countr_zero(a.low_bits ^ b.low_bits))));
+  return a;
+}
+
+/// Applies a function to the known bits of each lane.
+Shape with_low_bits(Shape shape, unsigned known_bits,
+                    function_ref<std::int64_t(std::int64_t)> function) {
+  const auto result_for = [&](std::int64_t offset) {
+    return static_cast<std::uint64_t>(
+        function(static_cast<std::int64_t>(shape.low_bits + static_cast<std::uint64_t>(offset))));
+  };
+  const std::uint64_t first = result_for(0);
+  for (std::int64_t& offset : shape.offsets)
+    offset = static_cast<std::int64_t>(result_for(offset) - first);
+  shape.low_bits = first;
+  know_only(shape, known_bits);
+  return shape;
+}
+
 }  // namespace
 
 std::optional<Division> as_division(const Instruction& instruction) {
@@ -118,16 +142,7 @@ Shape Shapes::with_known_bits(const Value& value) const {
 }
 
 Shape Shapes::infer(const Instruction& instruction) const {
-  if (const auto* const phi = dyn_cast<PHINode>(&instruction)) {
-    std::optional<Shape> shape;
-    for (const Value* const incoming : phi->incoming_values()) {
-      // What comes round a loop has no shape yet, the first time.
-      if (isa<UndefValue>(incoming) || (isa<Instruction>(incoming) && !shapes_.contains(incoming)))
-        continue;
-      shape = shape ? either(*shape, of(incoming)) : of(incoming);
-    }
-    return shape.value_or(uniform);
-  }
+  if (const auto* const phi = dyn_cast<PHINode>(&instruction)) return infer_phi(*phi);
   if (is_once_for_a_warp(instruction)) return uniform;
   if (collective_of(instruction) != Collective::none)
     return infer_collective(cast<CallInst>(instruction));
@@ -160,6 +175,17 @@ Shape Shapes::infer(const Instruction& instruction) const {
   }
   shape.differs_by_row = differs_by_row;
   return shape;
+}
+
+Shape Shapes::infer_phi(const PHINode& phi) const {
+  std::optional<Shape> shape;
+  for (const Value* const incoming : phi.incoming_values()) {
+    // What comes round a loop has no shape yet, the first time.
+    if (isa<UndefValue>(incoming) || (isa<Instruction>(incoming) && !shapes_.contains(incoming)))
+      continue;
+    shape = shape ? either(*shape, of(incoming)) : of(incoming);
+  }
+  return shape.value_or(uniform);
 }
 
 Shape Shapes::infer_collective(const CallInst& site) const {
@@ -288,14 +314,6 @@ Shape Shapes::infer_comparison(const ICmpInst& comparison) const {
   return lanes.differs_only_below(bits) ? uniform : varying;
 }
 
-Shape Shapes::either(Shape a, const Shape& b) const {
-  if (a.is_varying || b.is_varying || a.offsets != b.offsets) return varying;
-  a.differs_by_row |= b.differs_by_row;
-  a.doubts |= b.doubts;
-  know_only(a, std::min(b.known_bits, static_cast<unsigned>(countr_zero(a.low_bits ^ b.low_bits))));
-  return a;
-}
-
 /// a + b * factor
 Shape Shapes::sum(Shape a, const Shape& b, std::int64_t factor) const {
   const auto add = [&](auto x, auto y) {
@@ -310,20 +328,6 @@ Shape Shapes::sum(Shape a, const Shape& b, std::int64_t factor) const {
   know_only(a,
             b.known_bits + static_cast<unsigned>(countr_zero(static_cast<std::uint64_t>(factor))));
   return a;
-}
-
-Shape Shapes::with_low_bits(Shape shape, unsigned known_bits,
-                            function_ref<std::int64_t(std::int64_t)> function) const {
-  const auto result_for = [&](std::int64_t offset) {
-    return static_cast<std::uint64_t>(
-        function(static_cast<std::int64_t>(shape.low_bits + static_cast<std::uint64_t>(offset))));
-  };
-  const std::uint64_t first = result_for(0);
-  for (std::int64_t& offset : shape.offsets)
-    offset = static_cast<std::int64_t>(result_for(offset) - first);
-  shape.low_bits = first;
-  know_only(shape, known_bits);
-  return shape;
 }
 
 }  // namespace ferry::compiler

@@ -71,6 +71,7 @@ class Shapes {
  private:
   bool update(const Instruction& instruction, const ControlFlow& flow);
   Shape infer(const Instruction& instruction) const;
+  Shape infer_phi(const PHINode& phi) const;
   Shape infer_collective(const CallInst& site) const;
   Shape infer_address(const GetElementPtrInst& step) const;
   Shape infer_binary(const BinaryOperator& operation) const;
@@ -78,12 +79,7 @@ class Shapes {
   Shape infer_select(const SelectInst& choice) const;
   Shape infer_cast(const CastInst& conversion) const;
   Shape infer_comparison(const ICmpInst& comparison) const;
-  /// The shape of a choice between two, where all lanes of a row choose alike.
-  Shape either(Shape a, const Shape& b) const;
   Shape sum(Shape a, const Shape& b, std::int64_t factor) const;
-  /// Applies a function to the known bits of each lane.
-  Shape with_low_bits(Shape shape, unsigned known_bits,
-                      function_ref<std::int64_t(std::int64_t)> function) const;
   Shape with_known_bits(const Value& value) const;
 
   unsigned row_lanes_;

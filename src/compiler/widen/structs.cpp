@@ -36,7 +36,7 @@ bool pays(ArrayRef<Instruction*> fields, const Shapes& shapes) {
   if (!shape.is_varying)
     return shape.has_stride(bytes) || (bytes == quad && shape.offset(1) >= quad);
   // Otherwise these may be a stencil's neighbours.
-  return static_cast<std::int64_t>(getLoadStoreAlignment(&first).value()) >= bytes ||
+  return std::cmp_greater_equal(getLoadStoreAlignment(&first).value(), bytes) ||
          guess_spread(*address_of(first), shapes) == Spread::scattered;
 }
 

@@ -172,8 +172,7 @@ class Turns {
         any_of(function_.getEntryBlock(), is_filled_in_setup))
       return;
     builder_.SetInsertPoint(cast<Instruction>(frame_)->getNextNode());
-    replace(variable, in_frame(slot(*variable.getAllocationSize(function_.getDataLayout()),
-                                    variable.getAlign())));
+    replace(variable, in_frame(slot(bytes_of(variable), variable.getAlign())));
   }
 
   /// What depends only on the kernel's arguments is computed once for the block.
@@ -228,7 +227,8 @@ class Turns {
     const auto [known, is_new] = slots_.try_emplace(&value);
     if (is_new) {
       known->second = slot(layout.getTypeStoreSize(type), alignment);
-      builder_.SetInsertPoint(*value.getInsertionPointAfterDef());
+      builder_.SetInsertPoint(isa<PHINode>(value) ? value.getParent()->getFirstInsertionPt()
+                                                  : std::next(value.getIterator()));
       builder_.CreateAlignedStore(builder_.CreateSExt(&value, type), in_frame(known->second),
                                   alignment);
     }

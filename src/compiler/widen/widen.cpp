@@ -94,8 +94,8 @@ void widen_kernel(Function& kernel, const VectorUnit& unit, const Settings& sett
     const Shapes shapes(draft, flow);
     Function* const widened = write_widened(draft, flow, shapes, unit);
     run_llvm(*widened, settings, "mem2reg,adce");
-    mark_widened(kernel, {widened, row_lanes,
-                          draft.needs_whole_warps(), may_wait(draft.function())});
+    mark_widened(kernel,
+                 {widened, row_lanes, draft.needs_whole_warps(), may_wait(draft.function())});
   }
 }
 

@@ -96,8 +96,9 @@ Value* Widener::spread(std::array<Value*, 2> bases, const Shape& shape) {
 }
 
 Value* Widener::active_in(unsigned row) {
-  return builder.CreateTrunc(builder.CreateLShr(builder.active, row * draft.row_lanes()),
-                             builder.getIntNTy(draft.row_lanes()));
+  return builder.CreateTrunc(
+      builder.CreateLShr(builder.active, std::uint64_t{row} * draft.row_lanes()),
+      builder.getIntNTy(draft.row_lanes()));
 }
 
 Value* Widener::valid_address(std::array<Value*, 2> addresses, unsigned row) {

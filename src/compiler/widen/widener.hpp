@@ -52,7 +52,7 @@ class Widener {
  private:
   void widen(Instruction& instruction);
   WideValue compute_bases(Instruction& instruction);
-  Instruction* copy_for_row(Instruction& instruction, unsigned row);
+  Instruction* copy_for_row(Instruction& instruction, unsigned row) const;
   void copy_bases(Instruction& instruction, WideValue& wide);
   void extend_bases(CastInst& extension, WideValue& wide);
   void divide_bases(Instruction& instruction, const Division& division, WideValue& wide);
