@@ -170,6 +170,42 @@ TEST_F(Vectors, LocksThatLookLikeRetriesOrProbesDoNotHang) {
   }
 }
 
+TEST_F(Vectors, AnIndexThatIsTakenApartFindsItsElement) {
+  build(R"(#include <cstdio>
+      template <class T>
+      __host__ __device__ int pick(const int* middle, T i, T n) {
+        return middle[(int)(i % n)] + 3 * middle[(int)(i / n)] + 5 * middle[(int)(i / n % 7 * n + i % n)] +
+               7 * middle[(int)(i % (4 * n) / n)] + 11 * middle[(int)(i >> 6)] + 13 * middle[(int)(i & 255)];
+      }
+      template <class T>
+      __global__ void k(int* out, const int* middle, T first, T n) {
+        const int i = blockIdx.x * blockDim.x + threadIdx.x;
+        if (i % 11 != 0 || i > 300) out[i] = pick<T>(middle, first + i, n);
+      }
+      int *out, *in, checked, wrong;
+      template <class T>
+      void check(T first, T n) {
+        k<T><<<6, 100>>>(out, in + 8192, first, n);
+        cudaDeviceSynchronize();
+        for (int i = 0; i < 600; ++i)
+          wrong += (i % 11 != 0 || i > 300) && out[i] != pick<T>(in + 8192, first + i, n);
+        ++checked;
+      }
+      int main() {
+        cudaMallocManaged(&out, 4 * 600);
+        cudaMallocManaged(&in, 4 * 16384);
+        for (int i = 0; i < 16384; ++i) in[i] = i * i % 1009;
+        for (int n : {1, 3, 31, 32, 33, 100, 256, 700}) {
+          for (int first : {0, 5, 1000}) check<unsigned>(first, n), check<size_t>(first, n);
+          for (int first : {-350, 0, 77}) check<int>(first, n), check<int>(first, -n), check<long>(first, n);
+        }
+        printf("%d wrong in %d launches", wrong, checked);
+      })");
+  const test::Finished ran = run_with("explain");
+  EXPECT_EQ(ran.out, "0 wrong in 120 launches");
+  EXPECT_EQ(occurrences(ran.err, "as one vector"), 4U);
+}
+
 TEST_F(Vectors, AreNotUsedForTheDebugger) {
   build(launching("__global__ void k(int* out) { atomicAdd(out, 1); }", "64"), {"-G"});
   const test::Finished ran = run_with("explain");
