@@ -70,7 +70,7 @@ Entrant as_loop(const ferry::Device& cpu, Team& team, const SuiteCase& job, cons
 
 ferry::Device open_pocl() {
   for (const ferry::DeviceInfo& info : ferry::list_devices().devices) {
-    if (info.backend == "opencl" && (info.name + info.driver).find("pthread") != std::string::npos)
+    if (info.backend == "opencl" && info.driver.find("PoCL") != std::string::npos)
       return ferry::Device::open(info.id);
   }
   throw std::runtime_error("PoCL is not installed");

@@ -56,7 +56,7 @@ class Vectors : public testing::Test {
   test::Project project;
 };
 
-/// It is what the program printed on an H100, built with `nvcc -arch=native -fmad=false`.
+/// It is what the program printed on an H200, built with `nvcc -arch=native -fmad=false`.
 TEST_F(Vectors, RandomKernelsGiveWhatAGpuDoes) {
   std::ifstream file(SOURCE_DIR "/tests/cli/random_kernels.expected");
   EXPECT_EQ(run_random_kernels(0, 24), std::string(std::istreambuf_iterator(file), {}));
