@@ -18,8 +18,7 @@ Lanes lanes_below(unsigned count, unsigned first) {
 LaneWorker::LaneWorker() : Worker(thread_stack_bytes) { threads = this; }
 
 void LaneWorker::begin_launch() {
-  thread_count_ = static_cast<unsigned>(volume(size));
-  warp_count_ = static_cast<unsigned>(divide_up(thread_count_, warp_lanes));
+  warp_count_ = static_cast<unsigned>(divide_up(block_threads(), warp_lanes));
   knows_indices_ = false;
 }
 
@@ -53,11 +52,11 @@ void LaneWorker::begin_waiting() {
   warp_index_ = rank_ / warp_lanes;
   row_end = 0;
   if (!std::exchange(knows_indices_, true)) {
-    for (unsigned rank = 0; rank < thread_count_; ++rank)
+    for (unsigned rank = 0; rank < block_threads(); ++rank)
       threads_[rank].index = index_of(rank, size);
   }
   for (unsigned i = 0; i < warp_count_; ++i) {
-    const Lanes present = lanes_below(thread_count_, i * warp_lanes);
+    const Lanes present = lanes_below(block_threads(), i * warp_lanes);
     warps_[i].reset(present & ~lanes_below(rank_, i * warp_lanes),
                     present & ~lanes_below(rank_ + 1, i * warp_lanes));
   }

@@ -85,7 +85,6 @@ class LaneWorker final : public Worker, public ferry_sim::Threads {
   std::vector<Arrival> arrivals_;
   const volatile void* last_observed_ = nullptr;
   unsigned repeats_ = 0;
-  unsigned thread_count_ = 0;
   unsigned warp_count_ = 0;
   unsigned rank_ = 0;
   unsigned warp_index_ = 0;

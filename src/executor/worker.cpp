@@ -53,6 +53,7 @@ void Worker::work_on(Grid& launched) {
   observer_ = observer.get();
   own_stack = {};
   share_ = {};
+  block_threads_ = static_cast<unsigned>(volume(size));
   begin_launch();
   if (!begin_block()) return;
   fiber_ = &fresh_fiber();
@@ -97,8 +98,7 @@ void Worker::end_block() {
 unsigned Worker::rank_of_index() const {
   const Index thread = *thread_index;
   // A kernel that overruns its shared memory may have overwritten the index.
-  return std::min((thread.z * size.y + thread.y) * size.x + thread.x,
-                  static_cast<unsigned>(volume(size)) - 1);
+  return std::min((thread.z * size.y + thread.y) * size.x + thread.x, block_threads_ - 1);
 }
 
 Fiber& Worker::fresh_fiber() {

@@ -47,6 +47,7 @@ class Worker : public ferry_sim::Block {
     unsigned last;
   };
 
+  unsigned block_threads() const { return block_threads_; }
   /// The rank that goes with threadIdx.
   unsigned rank_of_index() const;
   /// The switch to a fiber that waits, or to a fresh one if that is null.
@@ -78,6 +79,7 @@ class Worker : public ferry_sim::Block {
   Grid* grid_ = nullptr;
   BlockObserver* observer_ = nullptr;
   Grid::Share share_{};
+  unsigned block_threads_ = 0;
   unsigned stalls_ = 0;
 
   std::size_t stack_bytes_;

@@ -58,10 +58,9 @@ bool ControlFlow::is_sure_to_run(const BasicBlock& block) const {
 // two labels meet there is a join, which starts a label of its own. When one is left, the lanes are
 // together again.
 //
-//        if (c)  A: label A                 A and B meet at D, so D is a join, with label D.
-//        else    B: label B, may return     The return still has B's, so D runs with only some
-//        lanes.
-//        D
+//   if (c)  A: label A               A and B meet at D, so D is a join, with label D.
+//   else    B: label B, may return   The return still has B's, so D runs with only some lanes.
+//   D
 bool ControlFlow::diverge_at(BasicBlock& block) {
   if (std::exchange(nodes_[&block].diverges, true)) return false;
   // By the block that the lanes will come to next. For a loop's header, that is in the next round.

@@ -1,9 +1,9 @@
 // Loads and stores, by the shape of their addresses. The best way that applies is taken:
 //
 //   neighbours, known here          one masked load or store for each row
-//   neighbours, as it turns out     a load or a store for each 8 lanes, behind a test of the
-//   indices a short, fixed pattern          two wide loads and a shuffle anything a gather or a
-//   scatter, or else a loop over the lanes
+//   neighbours, as it turns out     one for each 8 lanes, behind a test of the indices
+//   a short, fixed pattern          two wide loads and a shuffle
+//   anything                        a gather or a scatter, or else a loop over the lanes
 #include <llvm/ADT/MapVector.h>
 #include <llvm/Analysis/ValueTracking.h>
 

@@ -221,7 +221,7 @@ Shape Shapes::infer_binary(const BinaryOperator& operation) const {
   const auto* const disjoint = dyn_cast<PossiblyDisjointInst>(&operation);
   const auto* const constant = dyn_cast<ConstantInt>(operation.getOperand(1));
   const Instruction::BinaryOps opcode = operation.getOpcode();
-  // An `or` that is a sum in the active lanes is computed as one. See compute_bases().
+  // An `or` that is a sum in the active lanes is computed as one. See copy_bases().
   if (opcode == Instruction::Add || opcode == Instruction::Sub ||
       (disjoint && disjoint->isDisjoint()))
     return sum(a, with_known_bits(*operation.getOperand(1)), opcode == Instruction::Sub ? -1 : 1);
