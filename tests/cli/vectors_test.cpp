@@ -234,6 +234,11 @@ TEST_F(Vectors, AMisalignedFloat4FaultsAsOnAGpu) {
                 "out[0] + 1))[threadIdx.x]; }",
                 "32"));
   EXPECT_THAT(run_with("on").err, HasSubstr("misaligned"));
+  build(
+      launching("__global__ void k(int* out) { ((float4*)(out + out[0] + 1))[threadIdx.x] = "
+                "((float4*)out)[threadIdx.x + 64]; }",
+                "32"));
+  EXPECT_THAT(run_with("on").err, HasSubstr("misaligned"));
 }
 
 TEST_F(Vectors, OfAnotherProcessorAreRefused) {

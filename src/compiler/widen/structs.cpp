@@ -197,7 +197,7 @@ class WideStruct {
     for (unsigned lane = 0; lane < warp_lanes; ++lane)
       builder_.CreateAlignedStore(
           builder_.slice(vectors[lane % count_], lane - lane % count_, count_), place_of_lane(lane),
-          Align());
+          alignment_, lane == 0);
   }
 
   /// Each round interleaves the first half of the vectors with the second.
