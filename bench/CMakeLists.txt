@@ -24,8 +24,11 @@ else()
   message(STATUS "No Oclgrind, so no peers_checker")
 endif()
 
-add_library(peers_permute SHARED peers_permute.cpp)
-target_link_libraries(peers_permute PRIVATE ferry::ferry)
+add_library(peers_ops SHARED peers_ops.cpp)
+target_link_libraries(peers_ops PRIVATE ferry::ferry)
+
+add_executable(time_tiles time_tiles.cpp)
+target_link_libraries(time_tiles PRIVATE ferry_measure ferry_ops_permute ferry_ops_reduce)
 
 find_package(OpenBLAS CONFIG QUIET)
 if(OpenBLAS_FOUND)
@@ -46,10 +49,10 @@ if(CMAKE_CUDA_COMPILER)
   find_package(CUDAToolkit 12.8 QUIET)  # The first with cub::DeviceTransform.
 endif()
 if(CUDAToolkit_FOUND AND TARGET CUDA::cublas AND TARGET CUDA::cuda_driver)
+  set(CMAKE_CUDA_STANDARD 17)
+  add_compile_options($<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<BOOL:${FERRY_WERROR}>>:--Werror=all-warnings>)
+  add_library(peers_cub SHARED peers_cub.cu)
   add_executable(peers_cuda peers_cuda.cpp cuda_kernels.cu)
-  set_target_properties(peers_cuda PROPERTIES CUDA_STANDARD 17)
-  target_compile_options(peers_cuda PRIVATE
-    $<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<BOOL:${FERRY_WERROR}>>:--Werror=all-warnings>)
   target_link_libraries(peers_cuda PRIVATE peers_harness CUDA::cublas CUDA::cuda_driver)
   foreach(name graphs transfers)
     add_executable(peers_${name} peers_${name}.cpp)

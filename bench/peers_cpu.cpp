@@ -1,6 +1,7 @@
-// Ferry's permute beside OpenBLAS, and beside memcpy on the same number of threads.
+// Ferry's permute and dot beside OpenBLAS, and beside memcpy on the same number of threads.
 #include <cblas.h>
 
+#include <array>
 #include <cstdio>
 #include <cstring>
 #include <memory>
@@ -114,6 +115,30 @@ void race_permute(const ferry::Device& device, Team& team, const PermuteCase& pr
   hold_contest(problem.title(), device.default_queue(), sets, 2 * values.size(), contenders);
 }
 
+void race_dot(const ferry::Device& device, std::size_t count) {
+  const Floats values = random_floats(count + 1);
+  auto x = device.allocate_pinned<double>(count);
+  auto y = device.allocate_pinned<double>(count);
+  std::copy(values.begin(), values.end() - 1, x.begin());
+  std::copy(values.begin() + 1, values.end(), y.begin());
+  const std::array want{
+      static_cast<double>(std::inner_product(x.begin(), x.end(), y.begin(), 0.L))};
+  const auto x_view = device.wrap(x);
+  const auto y_view = device.wrap(y);
+
+  const auto contender = [&](const char* name, auto dot) {
+    const auto got = std::make_shared<std::array<double, 1>>();
+    return Contender{
+        name, [=](std::size_t) { *got = {dot()}; },
+        [=] { return ferry::compare(*got, want, ferry::Tolerance{.relative = 1e-10}); }};
+  };
+  const auto blas = [&] { return cblas_ddot(static_cast<int>(count), x.data(), 1, y.data(), 1); };
+  hold_contest("dot of " + std::to_string(count) + " doubles", device.default_queue(),
+               (std::size_t{1} << 27) / count, 2 * count * sizeof(double),
+               {contender("Ferry", [&] { return ferry::dot(x_view, y_view); }),
+                contender("OpenBLAS", blas)});
+}
+
 }  // namespace
 }  // namespace peers
 
@@ -124,5 +149,6 @@ int main() {
     peers::race_permute(device, team, {"f32", 4, {2048, 2048}, {1, 0}});
     for (const peers::PermuteCase& each : peers::permute_suite())
       peers::race_permute(device, team, each);
+    for (const int bits : {16, 24}) peers::race_dot(device, std::size_t{1} << bits);
   });
 }

@@ -1,8 +1,11 @@
 // For the linter: constants of tiled_kernel.cu that transpose 16383 x 32769 bytes, and use all of
 // its code.
-#define WORD ferry_u8
+#define IN ferry_u8
+#define OUT ferry_u8
+#define SCALED_AXIS 0
+#define SCALED_STEP 96
 #define AXES 2
-#define BYTES 536854527ul
+#define IN_BYTES 536854527ul
 #define THREADS 256
 #define SECTOR 32
 #define TILE_COUNTS 342, 64

@@ -7,8 +7,8 @@ include(Register.cmake)
 # The programs.
 
 add_library(test_support STATIC
-  support/data.cpp support/devices.cpp support/expect.cpp support/main.cpp support/permutes.cpp
-  support/scratch.cpp)
+  support/conversions.cpp support/data.cpp support/devices.cpp support/expect.cpp support/main.cpp
+  support/numbers.cpp support/permutes.cpp support/reductions.cpp support/scratch.cpp)
 target_include_directories(test_support PUBLIC . ../include)
 target_link_libraries(test_support PUBLIC GTest::gmock)
 
@@ -112,7 +112,9 @@ set(no_opencl FERRY_OPENCL_LIBRARY=/absent/libOpenCL.so)
 set(exhaustion Memory.RecoversFromRunningOut/*)
 
 # These repeat, at size or at random, what smaller tests show. cpu alone has them in `make test`.
-set(heavy Devices.ServeEight*/@:MirrorOf.AListOfTenMillion/@:MirrorProperty.*/@:Permute.*Large*/@)
+set(heavy Devices.ServeEight*/@:MirrorOf.AListOfTenMillion/@:MirrorProperty.*/@
+  Convert.*Large*/@ Permute.*Large*/@ Reduce.*Large*/@)
+list(JOIN heavy : heavy)
 foreach(device mlu_1 opencl_0 sim)
   string(REPLACE @ ${device} heavy_on_${device} ${heavy})
 endforeach()

@@ -60,7 +60,7 @@ void ComparisonOptions::check_picture(const std::vector<std::string>& files) con
 }
 
 void ComparisonOptions::finish(const ArrayPair& pair, const Output& output) const {
-  if ((ulps || relative || absolute) && comparison::format_of(pair.got.type()).is_integer())
+  if ((ulps || relative || absolute) && format_of(pair.got.type()).is_integer())
     output.line("note: ", "integers are compared exactly, whatever the tolerance");
   if (picture.empty()) return;
   if (pair.got.size() == pair.want.size() && pair.got.size() != 0)

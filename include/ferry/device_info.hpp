@@ -26,6 +26,8 @@ struct DeviceInfo {
   std::size_t memory_bytes = 0;
   std::size_t max_allocation_bytes = 0;
   std::size_t cache_bytes = 0;  ///< The largest cache, as the driver reports it.
+  double clock_hertz = 0;  ///< Of a compute unit at its fastest, or 0 if the driver does not say.
+  double memory_bytes_per_second = 0;  ///< In theory, likewise.
   bool unified_memory = false;
   bool has_double = true;
   /// Whether a Mirror's pointers are real ones there, and not offsets.

@@ -2,6 +2,7 @@
 
 #include <ferry/buffer.hpp>
 #include <ferry/compare.hpp>
+#include <ferry/convert.hpp>
 #include <ferry/device.hpp>
 #include <ferry/error.hpp>
 #include <ferry/matcher.hpp>
@@ -10,4 +11,5 @@
 #include <ferry/native.hpp>
 #include <ferry/ops.hpp>
 #include <ferry/permute.hpp>
+#include <ferry/reduce.hpp>
 #include <ferry/wrapped.hpp>

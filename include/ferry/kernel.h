@@ -12,8 +12,8 @@
 // FERRY_SHARED_ARRAY(T)  the type of a parameter that takes ferry::shared<T>(count)
 // FERRY_CONSTANT         before a read-only table at file scope
 //
-// `axis` is 0, 1 or 2. The atomics take a 32-bit integer in global or shared memory, and return
-// the value that it had.
+// `axis` is 0, 1 or 2. The headers that this one includes at its end describe the 16-bit floats,
+// vectors, math, atomics and sums.
 //
 // For the structs of a Mirror, which plain C++ may declare from the same header:
 //
@@ -25,8 +25,16 @@
 
 #if defined(__OPENCL_VERSION__) || defined(__OPENCL_C_VERSION__)
 
+#define FERRY_OPENCL 1
+
 #ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#define FERRY_HAS_DOUBLE 1
+#endif
+
+// OpenCL C overloads only its own functions, but a compiler that is based on clang lets us too.
+#ifdef __clang__
+#define FERRY_OVERLOAD static inline __attribute__((overloadable))
 #endif
 
 #define FERRY_KERNEL __kernel
@@ -49,11 +57,8 @@ typedef unsigned long ferry_u64;
 
 #define ferry_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 
-#define ferry_atomic_add atomic_add
-#define ferry_atomic_min atomic_min
-#define ferry_atomic_max atomic_max
-#define ferry_atomic_exchange atomic_xchg
-#define ferry_atomic_compare_exchange atomic_cmpxchg
+#define ferry_bits_of_float as_uint
+#define ferry_float_of_bits as_float
 
 #define FERRY_ARRAY(T)        \
   struct {                    \
@@ -62,6 +67,10 @@ typedef unsigned long ferry_u64;
   }
 
 #elif defined(__CUDACC__)
+
+#define FERRY_CUDA 1
+#define FERRY_HAS_DOUBLE 1
+#define FERRY_OVERLOAD static __device__ inline
 
 #define FERRY_KERNEL __global__
 #define FERRY_FUNCTION static __device__ inline
@@ -110,16 +119,14 @@ struct ferry_array {
 
 #define ferry_barrier() __syncthreads()
 
-#define ferry_atomic_add atomicAdd
-#define ferry_atomic_min atomicMin
-#define ferry_atomic_max atomicMax
-#define ferry_atomic_exchange atomicExch
-#define ferry_atomic_compare_exchange atomicCAS
+#define ferry_bits_of_float __float_as_uint
+#define ferry_float_of_bits __uint_as_float
 
 #else
 
 #include <ferry/array.hpp>
 
+#define FERRY_HAS_DOUBLE 1
 #define FERRY_GLOBAL
 #define FERRY_ARRAY(T) ::ferry::Array<T>
 
@@ -166,5 +173,11 @@ typedef unsigned int ferry_u32;
 #define ferry_global_index(axis) \
   ((ferry_u64)ferry_block_index(axis) * ferry_block_size(axis) + ferry_thread_index(axis))
 #define ferry_global_size(axis) ((ferry_u64)ferry_block_count(axis) * ferry_block_size(axis))
+
+#include "detail/kernel_atomics.h"
+#include "detail/kernel_halves.h"
+#include "detail/kernel_math.h"
+#include "detail/kernel_sums.h"
+#include "detail/kernel_vectors.h"
 
 #endif

@@ -102,4 +102,9 @@ concept Comparable = detail::find_number_type<std::remove_cv_t<T>>().has_value()
 template <Comparable T>
 constexpr NumberType number_type_of = *detail::find_number_type<std::remove_cv_t<T>>();
 
+/// What can be converted and reduced: a Number, or a 16-bit float.
+template <class T>
+concept Numeric = Number<T> || (Comparable<T> && (number_type_of<T> == NumberType::float16 ||
+                                                  number_type_of<T> == NumberType::bfloat16));
+
 }  // namespace ferry

@@ -2,9 +2,11 @@
 
 #include <concepts>
 #include <ferry/buffer.hpp>
+#include <ferry/numbers.hpp>
 
-// The built-in operations, besides those of permute.hpp. Each takes Buffers or Views, output first,
-// and is queued: on the queue that is named before the output, else on the device's default one.
+// The built-in operations, besides those of convert.hpp, permute.hpp and reduce.hpp. Each takes
+// Buffers or Views, output first, and is queued: on the queue that is named before the output, else
+// on the device's default one.
 namespace ferry {
 
 /// A Buffer or View that can be written.
@@ -16,13 +18,33 @@ template <class Range, class Output>
 concept InputFor =
     DeviceRange<Range> && std::same_as<const DeviceElement<Range>, const DeviceElement<Output>>;
 
+/// A Buffer or View of integers or floats, those of 16 bits included.
+template <class Range>
+concept NumericInput = DeviceRange<Range> && Numeric<DeviceElement<Range>>;
+
+template <class Range>
+concept NumericOutput = DeviceOutput<Range> && NumericInput<Range>;
+
 namespace detail {
+
+/// A Region alone cannot tell the two 16-bit floats apart.
+struct NumericRegion {
+  const Region& region;
+  NumberType type;
+};
+
 FERRY_API void add(const Queue* queue, const Region& sum, const Region& a, const Region& b);
 
 template <DeviceRange Range>
 const Region& region(const Range& range) {
   return Access::state(range);
 }
+
+template <NumericInput Range>
+NumericRegion numeric_region(const Range& range) {
+  return {region(range), number_type_of<DeviceElement<const Range>>};
+}
+
 }  // namespace detail
 
 /// Copies within one device.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ferry/convert.hpp>
 #include <ferry/device.hpp>
 #include <ferry/ops.hpp>
 #include <ferry/shape.hpp>
@@ -12,6 +13,13 @@ struct PermutationState;
 
 FERRY_API void permute(const Queue* queue, const Region& out, const Region& in, const Shape& shape,
                        const Axes& axes);
+FERRY_API void permute(const Queue* queue, NumericRegion out, NumericRegion in, const Shape& shape,
+                       const Axes& axes, const Convert& how);
+FERRY_API std::shared_ptr<const PermutationState> plan_permutation(const Device& device,
+                                                                   const Shape& shape,
+                                                                   const Axes& axes, NumberType to,
+                                                                   NumberType from,
+                                                                   const Convert& how);
 FERRY_API std::shared_ptr<const PermutationState> plan_permutation(const Device& device,
                                                                    const Shape& shape,
                                                                    const Axes& axes,
@@ -33,6 +41,19 @@ void permute(const Queue& queue, Out&& out, const InputFor<Out> auto& in, const 
   detail::permute(&queue, detail::region(out), detail::region(in), shape, axes);
 }
 
+/// The same, and a conversion, in one pass over the data.
+void permute(NumericOutput auto&& out, const NumericInput auto& in, const Shape& shape,
+             const Axes& axes, const Convert& how) {
+  detail::permute(nullptr, detail::numeric_region(out), detail::numeric_region(in), shape, axes,
+                  how);
+}
+
+void permute(const Queue& queue, NumericOutput auto&& out, const NumericInput auto& in,
+             const Shape& shape, const Axes& axes, const Convert& how) {
+  detail::permute(&queue, detail::numeric_region(out), detail::numeric_region(in), shape, axes,
+                  how);
+}
+
 /// `in` is rows x cols, and `out` cols x rows.
 template <DeviceOutput Out>
 void transpose(Out&& out, const InputFor<Out> auto& in, Size rows, Size cols) {
@@ -45,22 +66,28 @@ void transpose(const Queue& queue, Out&& out, const InputFor<Out> auto& in, Size
 }
 
 /// A permute that is planned and compiled now, so that no call on whole buffers has to wait for it.
-template <Element T>
+/// One that converts has the output's type first, and then the input's.
+template <Element T, Element From = T>
 class Permutation {
  public:
   Permutation() = default;
   Permutation(const Device& device, const Shape& shape, const Axes& axes)
+    requires std::same_as<T, From>
       : state_(detail::plan_permutation(device, shape, axes, sizeof(T))) {}
+  Permutation(const Device& device, const Shape& shape, const Axes& axes, const Convert& how)
+    requires Numeric<T> && Numeric<From>
+      : state_(detail::plan_permutation(device, shape, axes, number_type_of<T>,
+                                        number_type_of<From>, how)) {}
 
   template <DeviceOutput Out>
     requires std::same_as<DeviceElement<Out>, T>
-  void operator()(Out&& out, const InputFor<Out> auto& in) const {
+  void operator()(Out&& out, const InputFor<View<From>> auto& in) const {
     detail::permute(nullptr, detail::region(out), detail::region(in), state_.get());
   }
 
   template <DeviceOutput Out>
     requires std::same_as<DeviceElement<Out>, T>
-  void operator()(const Queue& queue, Out&& out, const InputFor<Out> auto& in) const {
+  void operator()(const Queue& queue, Out&& out, const InputFor<View<From>> auto& in) const {
     detail::permute(&queue, detail::region(out), detail::region(in), state_.get());
   }
 

@@ -34,6 +34,7 @@ constexpr std::array lane_types{
     Lane{"half", {unsigned_integer, 2}, false},
     Lane{"__half", {unsigned_integer, 2}, false},
     Lane{"__nv_bfloat16", {unsigned_integer, 2}, false},
+    Lane{"bfloat16", {unsigned_integer, 2}, false},
 };
 
 }  // namespace
@@ -54,6 +55,8 @@ std::string to_string(const Signature& signature) {
 }
 
 std::optional<BuiltInType> built_in_type(std::string_view name) {
+  if (constexpr std::string_view portable = "ferry_"; name.starts_with(portable))
+    name.remove_prefix(portable.size());
   for (const Lane& lane : lane_types) {
     if (!name.starts_with(lane.name)) continue;
     const std::string_view suffix = name.substr(lane.name.size());

@@ -53,7 +53,7 @@ std::string to_string(const Parameter& parameter);
 /// "add(const float* a, int n)"
 std::string to_string(const Signature& signature);
 
-/// A type that CUDA C++ or OpenCL C has built in: a number, or a vector of them.
+/// A type that CUDA C++, OpenCL C or <ferry/kernel.h> has built in: a number, or a vector of them.
 struct BuiltInType {
   ElementType lane;  ///< For half and bfloat16, which C++20 lacks, uint16.
   std::size_t lanes = 1;

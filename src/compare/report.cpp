@@ -82,8 +82,7 @@ std::ostream& operator<<(std::ostream& out, Cause cause) { return out << to_stri
 void detail::describe_match(std::ostream& out, bool is_negated, NumberType type,
                             std::size_t bytes) {
   out << fmt::format("{} the {} expected of {}", is_negated ? "differs from" : "matches",
-                     counted(bytes / comparison::format_of(type).bytes, "element"),
-                     to_string(type));
+                     counted(bytes / format_of(type).bytes, "element"), to_string(type));
 }
 
 void detail::explain_match(std::ostream& out, const Report& report) {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <exception>
 #include <fstream>
@@ -20,12 +21,26 @@ namespace {
 
 constexpr std::size_t max_threads = 1024;
 
+/// To wake a thread takes longer than a small job does. So one that waits first looks for this
+/// long.
+constexpr std::chrono::microseconds spin_time{30};
+
+/// Returns whether it came true in time.
+bool spin_until(const auto& is_true) {
+  if (is_true()) return true;
+  const auto deadline = std::chrono::steady_clock::now() + spin_time;
+  while (!is_true()) {
+    if (std::chrono::steady_clock::now() > deadline) return false;
+  }
+  return true;
+}
+
 struct Job {
   const std::function<void(std::size_t)>& task;
   const std::size_t count;
   std::atomic<std::size_t> next = 0;
-  std::size_t helpers = 0;       // Guarded by the pool's mutex,
-  std::exception_ptr failure{};  // as is this.
+  std::atomic<std::size_t> helpers = 0;  // Changed under the pool's mutex,
+  std::exception_ptr failure{};          // as is this.
 };
 
 class Pool {
@@ -39,30 +54,52 @@ class Pool {
   }
 
   void run(Job& job) {
-    std::unique_lock lock(mutex_);
+    std::unique_lock lock = locked();
     open_jobs_.push_back(&job);
+    lock.unlock();
+    ++jobs_opened_;
     job_opened_.notify_all();
-    work_on(job, lock);
-    helper_left_.wait(lock, [&] { return job.helpers == 0; });
+
+    work_on(job).unlock();
+    if (!spin_until([&] { return job.helpers == 0; })) {
+      lock.lock();
+      helper_left_.wait(lock, [&] { return job.helpers == 0; });
+    }
     if (job.failure) std::rethrow_exception(job.failure);
   }
 
  private:
+  std::unique_lock<std::mutex> locked() {
+    std::unique_lock lock(mutex_, std::defer_lock);
+    if (!spin_until([&] { return lock.try_lock(); })) lock.lock();
+    return lock;
+  }
+
   void serve() {
     pthread_setname_np(pthread_self(), "ferry-worker");
     std::unique_lock lock(mutex_);
     while (true) {
-      job_opened_.wait(lock, [&] { return !open_jobs_.empty(); });
-      Job& job = *open_jobs_.front();
+      Job& job = next_job(lock);
       ++job.helpers;
-      work_on(job, lock);
+      lock.unlock();
+      lock = work_on(job);
       if (--job.helpers == 0) helper_left_.notify_all();
     }
   }
 
-  /// Runs tasks, unlocked, until the job has none left to start.
-  void work_on(Job& job, std::unique_lock<std::mutex>& lock) {
-    lock.unlock();
+  Job& next_job(std::unique_lock<std::mutex>& lock) {
+    while (open_jobs_.empty()) {
+      const std::size_t seen = jobs_opened_;
+      lock.unlock();
+      const bool is_busy = spin_until([&] { return jobs_opened_ != seen; });
+      lock = locked();
+      if (!is_busy && open_jobs_.empty()) job_opened_.wait(lock);
+    }
+    return *open_jobs_.front();
+  }
+
+  /// Runs tasks until the job has none left to start, and closes it. Returns the pool's lock.
+  std::unique_lock<std::mutex> work_on(Job& job) {
     std::exception_ptr failure;
     try {
       for (std::size_t index = job.next++; index < job.count; index = job.next++) job.task(index);
@@ -70,15 +107,17 @@ class Pool {
       failure = std::current_exception();
       job.next = job.count;
     }
-    lock.lock();
-    if (!job.failure) job.failure = failure;
+    std::unique_lock lock = locked();
+    if (!job.failure) job.failure = std::move(failure);
     std::erase(open_jobs_, &job);
+    return lock;
   }
 
   std::mutex mutex_;
   std::condition_variable job_opened_;
   std::condition_variable helper_left_;
   std::vector<Job*> open_jobs_;
+  std::atomic<std::size_t> jobs_opened_ = 0;
 };
 
 // Never destroyed, so that it serves destructors that run at exit.

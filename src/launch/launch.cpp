@@ -301,7 +301,7 @@ class Launch {
   /// A kernel may hold complex numbers as pairs of floats.
   static NdArray as_expected(const NdArray& got, const NdArray& want) {
     const bool are_pairs =
-        comparison::format_of(want.type()).parts == 2 && got.bytes().size() == want.bytes().size();
+        format_of(want.type()).parts == 2 && got.bytes().size() == want.bytes().size();
     return are_pairs ? got.reinterpreted(want.type()) : got;
   }
 
@@ -333,8 +333,7 @@ std::vector<std::string> LaunchRequest::files() const {
     for (const std::string& word : *words) {
       const std::string text = word.substr(word.find('=') + 1);
       const std::size_t colon = text.rfind(':');
-      const bool has_type =
-          colon != std::string::npos && comparison::type_named(text.substr(colon + 1));
+      const bool has_type = colon != std::string::npos && type_named(text.substr(colon + 1));
       named.push_back(has_type ? text.substr(0, colon) : text);
     }
   }

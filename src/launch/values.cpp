@@ -12,7 +12,6 @@ namespace {
 
 using backend::Parameter;
 using Kind = LaunchValue::Kind;
-using comparison::format_of;
 
 /// As C writes numbers, with any suffix.
 std::optional<long double> parse_number(const std::string& text) {
@@ -46,7 +45,7 @@ Span parse_span(const std::string& text, NumberType type) {
 
 /// Each piece has a stream of its own, so that the data does not depend on the number of threads.
 void fill_randomly(const NdArray& array, std::optional<Span> asked, std::uint64_t seed) {
-  const comparison::Format& format = format_of(array.type());
+  const NumberFormat& format = format_of(array.type());
   const Span span = asked.value_or(
       Span{0, format.is_integer() && array.type() != NumberType::boolean ? 99.0L : 1.0L});
   parallel_pieces(array.size(), 64 * kib, [&](std::size_t first, std::size_t last) {
@@ -65,7 +64,7 @@ void fill_randomly(const NdArray& array, std::optional<Span> asked, std::uint64_
 
 /// Integers wrap round.
 void fill_counting(const NdArray& array) {
-  const comparison::Format& format = format_of(array.type());
+  const NumberFormat& format = format_of(array.type());
   parallel_pieces(array.size(), 64 * kib, [&](std::size_t first, std::size_t last) {
     for (; first < last; ++first) {
       std::byte* const to = &array.bytes()[first * format.bytes];
@@ -80,8 +79,8 @@ void fill_counting(const NdArray& array) {
 }
 
 bool takes(const Lanes& lanes, NumberType type) {
-  const comparison::Format& own = format_of(lanes.type);
-  const comparison::Format& given = format_of(type);
+  const NumberFormat& own = format_of(lanes.type);
+  const NumberFormat& given = format_of(type);
   const bool is_pair =
       given.parts == 2 && !own.is_integer() && given.part_bytes() == own.part_bytes();
   const bool are_bytes = own.bytes == 1 && given.bytes == 1 && !given.is_signed;
@@ -131,8 +130,7 @@ NdArray read_file_for(const std::string& text, const Parameter& parameter) {
   std::error_code ignored;
   const std::size_t colon =
       std::filesystem::exists(text, ignored) ? std::string::npos : text.rfind(':');
-  const bool has_type =
-      colon != std::string::npos && comparison::type_named(text.substr(colon + 1));
+  const bool has_type = colon != std::string::npos && type_named(text.substr(colon + 1));
   const NumberType asked = has_type ? parse_type(text.substr(colon + 1)) : lanes.type;
   const std::string path = has_type ? text.substr(0, colon) : text;
   if (!std::filesystem::exists(path, ignored)) {
@@ -165,7 +163,7 @@ NdArray parse_scalar(const std::string& text, const Parameter& parameter) {
     refuse("it takes a struct", "Give a file with its bytes.");
   }
   const std::vector<std::string> words = split(text, ',');
-  const comparison::Format& format = format_of(lanes.type);
+  const NumberFormat& format = format_of(lanes.type);
   // OpenCL pads a vector of three to four.
   const std::size_t count = parameter.type_name.ends_with('3') ? 3 : lanes.count * format.parts;
   NdArray array(lanes.type, {lanes.count});
@@ -240,7 +238,7 @@ std::string example_for(const Parameter& parameter) {
   if (parameter.role == Parameter::Role::buffer)
     return parameter.is_const ? "random:1024" : "out:1024";
   if (lanes.is_opaque) return "FILE";
-  const comparison::Format& format = format_of(lanes.type);
+  const NumberFormat& format = format_of(lanes.type);
   const std::size_t count = parameter.type_name.ends_with('3') ? 3 : lanes.count * format.parts;
   return join(std::vector<std::string>(count, !format.is_integer() ? "0.5"
                                               : format.bytes == 1  ? "1"

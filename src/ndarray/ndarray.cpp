@@ -15,8 +15,6 @@
 namespace ferry {
 namespace {
 
-using comparison::format_of;
-
 // In the order of NumberType. NumPy has no bfloat16, and ml_dtypes saves it as two opaque bytes.
 constexpr std::array<std::string_view, 15> npy_codes{"b1", "i1", "i2", "i4", "i8", "u1", "u2", "u4",
                                                      "u8", "f2", "V2", "f4", "f8", "c8", "c16"};
@@ -101,7 +99,7 @@ std::optional<NdArray> NdArray::converted(NumberType type) const {
 }
 
 bool store_if_fits(NumberType type, comparison::Value value, std::byte* to) {
-  const comparison::Format& format = format_of(type);
+  const NumberFormat& format = format_of(type);
   if (format.parts == 1 && value.imag() != 0) return false;
   if (format.is_integer()) {
     const long double end =
@@ -137,7 +135,7 @@ Shape parse_shape(std::string_view text) {
 }
 
 NumberType parse_type(std::string_view name) {
-  if (const std::optional<NumberType> type = comparison::type_named(name)) return *type;
+  if (const std::optional<NumberType> type = type_named(name)) return *type;
   std::vector<std::string> names;
   while (names.size() < npy_codes.size())
     names.push_back(to_string(static_cast<NumberType>(names.size())));

@@ -153,7 +153,7 @@ class Picture {
     return std::abs(diff_.got[index] - diff_.want[index]);
   }
   long double level(comparison::Value value) const {
-    return comparison::format_of(diff_.got.type).parts == 2 ? std::abs(value) : value.real();
+    return format_of(diff_.got.type).parts == 2 ? std::abs(value) : value.real();
   }
 
   /// Both arrays have the expected one's scale.

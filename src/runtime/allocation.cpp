@@ -48,6 +48,11 @@ Region allocate_addressable(const Device& device, std::size_t bytes) {
   return region;
 }
 
+Region allocate_for_device(DeviceState& device, std::size_t count, ElementType type) {
+  const std::shared_ptr<DeviceState> unowned(std::shared_ptr<void>(), &device);
+  return allocate(Access::make<Device>(unowned), count, type);
+}
+
 HostRegion pin(const Device& device, std::size_t count, ElementType type) {
   const auto& state = state_of(device);
   return state->attempt([&]() -> HostRegion {

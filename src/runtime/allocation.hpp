@@ -31,6 +31,9 @@ struct Allocation {
 /// Bytes that keep their address, so that they may hold pointers to one another.
 Region allocate_addressable(const Device& device, std::size_t bytes);
 
+/// For the device itself to keep. Unlike any other allocation, it does not hold the device open.
+Region allocate_for_device(DeviceState& device, std::size_t count, ElementType type);
+
 /// Refuses a region that has no allocation.
 DeviceState& owner_of(const Region& region);
 

@@ -99,7 +99,13 @@ void DeviceState::remove_queue(backend::Queue& queue) noexcept {
     in_flight_.keep_failure();
   }
   const std::lock_guard lock(mutex_);
+  workspaces_.erase(&queue);
   std::erase_if(other_queues_, [&](const auto& other) { return other.get() == &queue; });
+}
+
+Workspace& DeviceState::workspace(const backend::Queue& queue) {
+  const std::lock_guard lock(mutex_);
+  return workspaces_[&queue];
 }
 
 void DeviceState::keep_track_of_work(backend::Queue& queue) {

@@ -16,6 +16,7 @@
 #include "runtime/pinned_blocks.hpp"
 #include "runtime/small_uploads.hpp"
 #include "runtime/staging_ring.hpp"
+#include "runtime/workspace.hpp"
 
 namespace ferry::detail {
 
@@ -62,6 +63,7 @@ class DeviceState {
 
   /// What operations have worked out for a shape.
   Recent<void>& plans() { return plans_; }
+  Workspace& workspace(const backend::Queue& queue);
   LaunchLog& launches() { return launches_; }
   PinnedBlocks& pinned() { return pinned_; }
   InFlight& in_flight() { return in_flight_; }
@@ -87,6 +89,7 @@ class DeviceState {
   std::mutex mutex_;
   std::vector<std::shared_ptr<backend::Queue>> other_queues_;
   std::map<std::string, std::unique_ptr<KernelState>> kernels_;
+  std::map<const backend::Queue*, Workspace> workspaces_;
   Recent<void> plans_{256};
 };
 

@@ -61,9 +61,7 @@ class Maker {
   }
 
  private:
-  const ferry::comparison::Format& format() const {
-    return ferry::comparison::format_of(made_.type);
-  }
+  const ferry::NumberFormat& format() const { return ferry::format_of(made_.type); }
   std::size_t between(std::size_t low, std::size_t high) {
     return low + random_() % (high - low + 1);
   }

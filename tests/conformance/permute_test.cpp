@@ -15,11 +15,6 @@ class Permutes : public test::WithKernels {
   testing::AssertionResult agrees(const PermuteCase& problem) {
     return test::permutes(device, random, problem);
   }
-
-  /// Most cases are a kernel to compile, which takes a CPU's compilers far longer.
-  int rounds(int most) const {
-    return info.backend == "cpu" || !test::runs_on_a_cpu(info) ? most : most / 8;
-  }
 };
 ON_EVERY_DEVICE(Permute, Permutes);
 

@@ -20,7 +20,7 @@ Problem random_problem(test::Random& random, std::size_t max_bits) {
     Problem problem = simplify(shape, axes, size, alignment_of(in | out | chunk_bytes));
     problem.in.alignment = alignment_of(in | chunk_bytes);
     problem.out.alignment = alignment_of(out | sector_bytes);
-    if (!problem.is_copy()) return problem;
+    if (!problem.keeps_order()) return problem;
   }
 }
 
@@ -50,17 +50,16 @@ TEST(PermutePlan, DropsUnitAxesMergesNeighboursAndWidensElements) {
   EXPECT_THAT(picture.out.order, ElementsAre(1, 0, 2));
 
   const Problem heads = simplify({4096, 32, 64}, {1, 0, 2}, 2, 16);
-  EXPECT_EQ(heads.word_bytes, 16U);
+  EXPECT_EQ(heads.in.word_bytes(), 16U);
   EXPECT_THAT(heads.extents, ElementsAre(8, 32, 4096));
   EXPECT_THAT(simplify({5, 7, 2}, {1, 0, 2}, 2, 16).extents, ElementsAre(7, 5));
   EXPECT_THAT(simplify({5, 7}, {1, 0}, 4, 2).extents, ElementsAre(2, 7, 5));
-  EXPECT_TRUE(simplify({5, 1, 7}, {1, 0, 2}, 3, 16).is_copy());
+  EXPECT_TRUE(simplify({5, 1, 7}, {1, 0, 2}, 3, 16).keeps_order());
 }
 
-void expect_sound_stage(const Stage& stage, const Layout& layout, const Problem& problem,
-                        const BlockWork& work) {
-  Digits digits = work.transpose.lanes;
-  digits.insert(digits.end(), work.transpose.steps.begin(), work.transpose.steps.end());
+void expect_sound_stage(const Stage& stage, const Layout& layout, const BlockWork& work) {
+  Digits digits;
+  for (const std::size_t axis : layout.order) digits.push_back({axis, work.tile.extents[axis]});
   std::vector<bool> is_used(stage.bytes);
   std::size_t faults = 0;
   expect_each_once(digits, work.tile.extents, [&](const Numbers& at) {
@@ -68,10 +67,25 @@ void expect_sound_stage(const Stage& stage, const Layout& layout, const Problem&
     const std::size_t address =
         std::inner_product(at.begin(), at.end(), layout.strides.begin(), 0UL);
     faults += place % chunk_bytes != address % chunk_bytes || is_used.at(place) ||
-              place + problem.word_bytes + chunk_bytes > stage.bytes;
+              place + layout.word_bytes() + chunk_bytes > stage.bytes;
     is_used[place] = true;
   });
   EXPECT_EQ(faults, 0U);
+}
+
+void expect_each_pack_once(const Problem& problem, const BlockWork& work) {
+  const auto [words, axis, slice, alignment] = work.transpose.packing;
+  const std::size_t pack_bytes = words * problem.in.word_bytes();
+  Numbers packs = work.tile.extents;
+  packs[axis] = divide_up(packs[axis] * problem.in.strides[axis] + pack_bytes - alignment, pack_bytes);
+  std::fill_n(packs.begin(), axis, 1);
+  Digits digits = work.transpose.lanes;
+  for (const Digit& step : work.transpose.steps) {
+    digits.push_back(step);
+    EXPECT_EQ(step.axis == axis ? step.step * words % slice
+                                : step.step * problem.in.strides[step.axis] % pack_bytes, 0U);
+  }
+  expect_each_once(digits, packs, [](const Numbers&) {});
 }
 
 TEST(PermutePlan, TurnsEachWordOnceInStagesThatFit) {
@@ -85,8 +99,9 @@ TEST(PermutePlan, TurnsEachWordOnceInStagesThatFit) {
     device.max_shared_bytes = random.between(8, 228) * kib;
     const BlockWork work = best_for_block(problem, device, random.between(1, 256));
     EXPECT_LE(work.transpose.shared_bytes(), device.max_shared_bytes);
-    expect_sound_stage(work.transpose.in, problem.in, problem, work);
-    expect_sound_stage(work.transpose.out, problem.out, problem, work);
+    expect_each_pack_once(problem, work);
+    expect_sound_stage(work.transpose.in, problem.in, work);
+    expect_sound_stage(work.transpose.out, problem.out, work);
   }
 }
 
@@ -99,7 +114,7 @@ TEST(PermutePlan, NumbersEachTileOnce) {
     Numbers counts;
     for (const std::size_t axis : problem.in.order)
       counts.push_back(tiles_along(problem, tile, axis));
-    const Digits order = tile_order(problem, tile, problem.out, problem.in);
+    const Digits order = tile_order(problem, tile, problem.out, problem.in, 48 * mib);
     expect_each_once(order, counts, [](const Numbers&) {});
     EXPECT_LE(count(order), 2 * tile_count(problem, tile));
   }

@@ -56,6 +56,11 @@ class WithSomeKernels : public OnDevice {
 class WithKernels : public WithSomeKernels {
  protected:
   void SetUp() override { need_kernels(); }
+
+  /// For random cases that are each a kernel to compile, which takes a CPU's compilers far longer.
+  int rounds(int most) const {
+    return info.backend == "cpu" || !runs_on_a_cpu(info) ? most : most / 8;
+  }
 };
 
 /// For what only one language has.

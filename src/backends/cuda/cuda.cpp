@@ -45,6 +45,10 @@ DeviceInfo describe(std::size_t index) {
   check(driver().device_memory(&info.memory_bytes, device), "reading a device's memory size");
   info.max_allocation_bytes = info.memory_bytes;
   info.cache_bytes = read(l2_bytes);
+  info.clock_hertz = 1e3 * attribute(device, clock_kilohertz);
+  // Memory moves data on both edges of its clock.
+  info.memory_bytes_per_second =
+      2e3 * attribute(device, memory_kilohertz) * attribute(device, memory_bus_bits) / 8;
   info.unified_memory = read(integrated) != 0;
   info.max_block_threads = read(max_block_threads);
   info.max_block = {read(max_block_x), read(max_block_y), read(max_block_z)};

@@ -33,7 +33,7 @@ class Evidence {
   const Diff& diff;
   /// The elements that hold what they did before the kernel ran, or null if that is not known.
   const Bitmap* untouched;
-  const Format& format;
+  const NumberFormat& format;
   Box region;
   /// Serves elements that have moved, whose neighbours are others.
   Criterion moved_criterion;

@@ -122,7 +122,7 @@ std::optional<NumberType> narrowed_to(const Evidence& evidence) {
 
 Answer test_rounding(const Evidence& evidence) {
   const Diff& diff = evidence.diff;
-  const Format& format = evidence.format;
+  const NumberFormat& format = evidence.format;
   if (format.is_integer()) return {};
   if (const std::optional<NumberType> type = narrowed_to(evidence)) {
     return Diagnosis{fmt::format("{} the expected, rounded to {}", evidence.subject("is", "are"),

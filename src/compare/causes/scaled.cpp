@@ -99,7 +99,7 @@ Diagnosis plus(const Evidence& evidence, const std::string& offset) {
 /// The error that a fit leaves must be far below the error that it explains, or noise would fit.
 Answer test_floats(const Evidence& evidence) {
   const Diff& diff = evidence.diff;
-  const Format& format = evidence.format;
+  const NumberFormat& format = evidence.format;
   const Tolerance& given = diff.criterion.tolerance;
   const double usual = std::max(given.relative, Tolerance::of(diff.got.type).relative);
   const double least_step = format.least_normal * format.epsilon;

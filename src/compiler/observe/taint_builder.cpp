@@ -62,11 +62,14 @@ Value* taint_of_bytes(TaintBuilder& builder, Instruction& operation) {
                                                : builder.shifted(of(0), builder.getInt32(0), bytes);
     case Instruction::Shl:
     case Instruction::LShr: {
-      if (!is_word || !TaintBuilder::is_sound(builder.roughly_of(operation.getOperand(1))))
-        return nullptr;
+      if (!is_word) return nullptr;
       Value* const bits = builder.CreateZExtOrTrunc(operation.getOperand(1), builder.getInt32Ty());
-      return builder.shifted(
+      Value* const moved = builder.shifted(
           of(0), operation.getOpcode() == Instruction::Shl ? bits : builder.CreateNeg(bits), bytes);
+      Value* const of_amount = builder.roughly_of(operation.getOperand(1));
+      if (TaintBuilder::is_sound(of_amount)) return moved;
+      return builder.CreateSelect(builder.CreateIsNull(of_amount), moved,
+                                  builder.spread(of_amount, bytes));
     }
     case Instruction::And:
     case Instruction::Or: {

@@ -12,8 +12,6 @@ extern const EmbeddedFile add_cu;
 namespace ferry::ops {
 namespace {
 
-constexpr std::size_t widest_access = 16;
-
 void check_input(const DeviceState& device, const Region& sum, const Region& input,
                  std::string_view what) {
   detail::require_usable(device, input, what);
@@ -21,10 +19,7 @@ void check_input(const DeviceState& device, const Region& sum, const Region& inp
     refuse(fmt::format("{} has {} elements and the output {}: sizes differ", what, input.count,
                        sum.count));
   }
-  if (detail::overlap(sum, input) && detail::distance(sum, input) != 0) {
-    refuse(fmt::format("{} and the output overlap in part", what),
-           "The output may be an input itself, or lie apart from it.");
-  }
+  require_in_place_or_apart(sum, input, what);
 }
 
 std::string kernel_type(ElementType type) {

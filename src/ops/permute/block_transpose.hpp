@@ -14,12 +14,27 @@ struct Stage {
   std::size_t bytes = 0;
 };
 
-/// How a block moves a tile's words from the input's order to the output's.
+/// Shared memory serves 32 accesses a cycle, however narrow. So a lane may load four bytes at a
+/// time, and store each by itself. Words of two bytes gain nothing by that.
+struct Packing {
+  std::size_t words = 1;
+  /// Packs run along the input's axes up to this one, as if those were a single axis.
+  std::size_t axis = 0;
+  /// The words of one index of that axis.
+  std::size_t slice = 1;
+  /// Divides the address at which each stretch of those axes starts, up to the size of a pack.
+  std::size_t alignment = 1;
+};
+
+/// How a block moves a tile's words from the input's order to the output's. A digit of the
+/// packing's axis counts packs, from the aligned address at or before the axis's first word.
 struct BlockTranspose {
   Stage in;
   Stage out;
+  Packing packing;
   Digits lanes;  ///< Dealt out to threads.
-  Digits steps;  ///< Taken by each lane, unrolled. No two have the same axis.
+  /// Taken by each lane, unrolled. No two have the same axis, and each keeps a pack aligned.
+  Digits steps;
 
   std::size_t shared_bytes() const { return in.bytes + out.bytes; }
 };

@@ -28,8 +28,20 @@ HWY_INLINE void store(hn::Vec<Tag> lanes, Tag tag, std::byte* to) {
 // std::array's constructors are not compiled for each target, so NEON's vectors cannot be in one.
 // NOLINTBEGIN(modernize-avoid-c-arrays)
 
-/// Turns `Height` rows of `Width` elements. Shuffles stay within 16 bytes, so a vector of 32 takes
-/// two squares, one above the other.
+/// `Width` elements of every `Width`th row, side by side.
+template <std::size_t Width, class Tag>
+HWY_INLINE hn::Vec<Tag> load_rows(Tag tag, const std::byte* from, const Offset* rows) {
+  if constexpr (MaxLanes(Tag()) == Width) {
+    return load(tag, from + *rows);
+  } else {
+    const hn::Half<Tag> half;
+    return Combine(tag, load_rows<Width>(half, from, rows + MaxLanes(half)),
+                   load_rows<Width>(half, from, rows));
+  }
+}
+
+/// Turns `Height` rows of `Width` elements. Shuffles stay within 16 bytes, so a wider vector takes
+/// several squares, one above the other.
 template <class Lane, std::size_t Width, std::size_t Height>
 HWY_INLINE void turn_patch(std::byte* to, const Offset* columns, const std::byte* from,
                            const Offset* rows) {
@@ -37,17 +49,10 @@ HWY_INLINE void turn_patch(std::byte* to, const Offset* columns, const std::byte
   std::memcpy(to + *columns, from + *rows, sizeof(Lane));
 #else
   const hn::FixedTag<Lane, Height> column;
-  const hn::FixedTag<Lane, Width> row;
   hn::Vec<decltype(column)> lines[Width];
   hn::Vec<decltype(column)> before[Width];
 #pragma GCC unroll 16
-  for (std::size_t i = 0; i < Width; ++i) {
-    if constexpr (Height == Width) {
-      lines[i] = load(row, from + rows[i]);
-    } else {
-      lines[i] = Combine(column, load(row, from + rows[i + Width]), load(row, from + rows[i]));
-    }
-  }
+  for (std::size_t i = 0; i < Width; ++i) lines[i] = load_rows<Width>(column, from, rows + i);
   // Each perfect shuffle rotates an element's (row, column) number by one bit.
   if constexpr (Width > 1) {
 #pragma GCC unroll 4
@@ -73,7 +78,7 @@ constexpr std::size_t lanes_in(std::size_t bytes) {
 
 /// With the largest patches that fit. The last of a row or column moves back over the one before.
 template <class Lane, std::size_t Width = lanes_in<Lane>(16),
-          std::size_t Height = lanes_in<Lane>(32)>
+          std::size_t Height = lanes_in<Lane>(64)>
 void turn_patches(std::byte* to, const std::byte* from, const Planes& planes) {
   const std::size_t height = planes.rows.size();
   const std::size_t width = planes.columns.size();

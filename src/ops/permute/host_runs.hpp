@@ -24,8 +24,26 @@ struct Leaving : StagedRuns<std::byte, const std::byte> {
   bool streams = false;
 };
 
-/// Fetches one tile and stores another in turns, so that memory reads and writes at once, as it
-/// does in a copy. Either may be empty.
-void exchange_runs(const Arriving& arriving, const Leaving& leaving);
+/// Goes through a tile's runs line by line, several runs side by side: a core has more misses in
+/// flight on a few streams than on one.
+class Scout {
+ public:
+  Scout() = default;
+  explicit Scout(const Arriving& runs) : runs_(runs) {}
+
+  /// Brings about so many more bytes to L2.
+  void prefetch(std::size_t bytes);
+
+ private:
+  Arriving runs_;
+  std::size_t run_ = 0;
+  std::size_t at_ = 0;
+  std::ptrdiff_t owed_ = 0;
+};
+
+void fetch_runs(const Arriving& runs);
+/// Lets the scout fetch `ratio` bytes for each that is stored, so that memory reads and writes at
+/// once, as it does in a copy.
+void store_runs(const Leaving& runs, Scout& scout, double ratio);
 
 }  // namespace ferry::ops

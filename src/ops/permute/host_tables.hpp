@@ -3,20 +3,34 @@
 #include "ops/permute/host_planes.hpp"
 #include "ops/permute/tiling.hpp"
 
+// Every offset within a tile, worked out once so that no loop has to divide.
 namespace ferry::ops {
 
-/// One array's runs in a tile.
+/// One array's runs in a tile or a strip.
 struct RunTable {
-  std::vector<std::size_t> offsets;  ///< In the array, from the tile's start.
+  std::vector<std::size_t> offsets;  ///< In the array, from the first run.
   std::size_t bytes = 0;
   std::size_t pitch = 0;  ///< In the stage.
 };
 
-/// Every offset within a tile, worked out once so that no loop has to divide.
+/// A few of the output's runs, which are turned in L1 and then stored.
+struct StripTables {
+  struct Start {
+    std::size_t in;
+    std::size_t out;
+  };
+
+  std::vector<Start> starts;  ///< Of each strip that has this shape.
+  Planes planes;
+  /// Between the runs that the planes leave, whose words are still the input's.
+  std::size_t turned_pitch = 0;
+  RunTable out;
+};
+
 struct TileTables {
   RunTable in;
-  RunTable out;
-  Planes planes;
+  std::vector<StripTables> strips;
+  bool is_staged = false;  ///< If not, the strips' planes lie in the input itself.
 };
 
 /// `size` is the tile's extents, or less at the array's edge.

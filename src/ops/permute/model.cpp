@@ -1,6 +1,9 @@
 #include "ops/permute/model.hpp"
 
 #include <algorithm>
+#include <array>
+#include <bit>
+#include <numeric>
 
 #include "core/arithmetic.hpp"
 #include "core/fail.hpp"
@@ -10,20 +13,25 @@
 namespace ferry::ops {
 namespace {
 
-/// What each event adds to a plain copy, as the bytes that the copy would move in that time.
-struct Prices {
-  std::size_t sector;
-  double in_run;
-  double out_run;
-  double split_read;  ///< Of a sector that two runs share.
-  double split_write;
-  double reread_byte;  ///< In an overlap.
-  double word;         ///< Of a tile, whether or not it lies within the array.
-  double tile;
-};
+/// What one of each event adds to a plain copy, as the bytes that the copy would move in that time.
+using Prices = Events;
 
-constexpr Prices gpu_prices{sector_bytes, 1.6, 4.2, 4, 23, 0.085, 0.15, 100};
-constexpr Prices cpu_prices{cache_line, 64, 128, 32, 200, 0.5, 0.02, 4000};
+constexpr Prices cpu_prices{64, 128, 32, 200, 0.5, 0.02, 0, 4000, 1};
+
+/// bench/fit_prices.py gives these. Memory pays for a split write, and the chip for the rest. Those
+/// take a number of cycles, and so cost more bytes the faster memory is beside the chip.
+Prices gpu_prices(const DeviceInfo& device) {
+  const auto cycles = [bytes = bytes_per_cycle(device)](double count) { return count * bytes; };
+  return {.in_runs = cycles(0.22),
+          .out_runs = cycles(0.14),
+          .split_reads = cycles(0.1),
+          .split_writes = 50,
+          .reread_bytes = cycles(0.0045),
+          .words = cycles(0.0056),
+          .crowding = cycles(0.013),
+          .tiles = cycles(30),
+          .tail_bytes = 1.7};
+}
 
 double real(std::size_t number) { return static_cast<double>(number); }
 
@@ -32,31 +40,35 @@ double share_split(const Runs& runs, std::size_t sector) {
   return 1 - real(std::min(runs.alignment, sector)) / real(sector);
 }
 
-double price(const Problem& problem, const Tile& tile, const Prices& prices, std::size_t workers) {
+Events count_events(const Problem& problem, const Tile& tile, std::size_t sector,
+                    std::size_t workers) {
   const double tiles = real(tile_count(problem, tile));
   const double meetings = real(tiles_along(problem, tile, tile.out.cut));
   const double in_runs = tiles * real(tile.in.count);
   const double out_runs = tiles * real(tile.out.count);
-  const double reread =
-      real(problem.bytes() / problem.extents[tile.out.cut]) * real(tile.overlap) * (meetings - 1);
-  // With an overlap, only the first tile along the cut starts inside a sector.
-  const double split_writes =
-      out_runs * share_split(tile.out, prices.sector) / (tile.overlap == 0 ? 1 : meetings);
-  // Workers stand idle while the last tiles are finished.
-  const double tail = real(workers * tile.bytes());
-  return in_runs * (prices.in_run + share_split(tile.in, prices.sector) * prices.split_read) +
-         out_runs * prices.out_run + split_writes * prices.split_write +
-         reread * prices.reread_byte +
-         tiles * (real(tile.bytes() / problem.word_bytes) * prices.word + prices.tile) + tail;
+  const double slice_bytes = real(problem.bytes(problem.in) / problem.extents[tile.out.cut]);
+  return {
+      .in_runs = in_runs,
+      .out_runs = out_runs,
+      .split_reads = in_runs * share_split(tile.in, sector),
+      // With an overlap, only the first tile along the cut starts inside a sector.
+      .split_writes = out_runs * share_split(tile.out, sector) / (tile.overlap == 0 ? 1 : meetings),
+      .reread_bytes = slice_bytes * real(tile.overlap) * (meetings - 1),
+      .words = tiles * real(tile.words()),
+      .crowding = 0,
+      .tiles = tiles,
+      .tail_bytes = real(workers * tile.words() * problem.traffic()) / 2};
 }
 
-std::vector<Tile> cheapest_first(const Problem& problem, std::size_t max_bytes,
-                                 const Prices& prices, std::size_t workers) {
-  std::vector<Tile> tiles = possible_tiles(problem, max_bytes, prices.sector);
+double price(const Events& events, const Prices& prices) {
+  using List = std::array<double, sizeof(Events) / sizeof(double)>;
+  const auto counts = std::bit_cast<List>(events);
+  return std::inner_product(counts.begin(), counts.end(), std::bit_cast<List>(prices).begin(), 0.0);
+}
+
+std::vector<Tile> cheapest_first(std::vector<Tile> tiles, const auto& price_of) {
   std::vector<std::pair<double, std::size_t>> ranking;
-  for (const Tile& tile : tiles) {
-    ranking.emplace_back(price(problem, tile, prices, workers), ranking.size());
-  }
+  for (const Tile& tile : tiles) ranking.emplace_back(price_of(tile), ranking.size());
   std::ranges::sort(ranking);
   std::vector<Tile> ranked;
   for (const auto& [cost, index] : ranking) ranked.push_back(std::move(tiles[index]));
@@ -77,24 +89,64 @@ bool tiles_pay(const Problem& problem, const DeviceInfo& device) {
   constexpr std::size_t min_words = std::size_t{1} << 17;
   constexpr std::size_t min_shared_bytes = 8 * kib;
   return device.has_fast_shared && device.max_shared_bytes >= min_shared_bytes &&
-         problem.bytes() / problem.word_bytes >= min_words;
+         problem.words() >= min_words;
 }
 
-BlockWork best_for_block(const Problem& problem, const DeviceInfo& device, std::size_t threads) {
+double bytes_per_cycle(const DeviceInfo& device) {
+  const double cycles = device.clock_hertz * real(device.compute_units);
+  constexpr double usual = 12;
+  return device.memory_bytes_per_second > 0 && cycles > 0 ? device.memory_bytes_per_second / cycles
+                                                          : usual;
+}
+
+Events events_on_gpu(const Problem& problem, const Tile& tile, const DeviceInfo& device) {
+  Events events = count_events(problem, tile, sector_bytes, device.compute_units);
+  // With more than eight blocks, a multiprocessor would run out of threads.
+  const std::size_t blocks = 3 * shared_room(device) / (tile.words() * problem.traffic());
+  events.crowding = events.words / real(std::min<std::size_t>(blocks, 8));
+  return events;
+}
+
+BlockWork best_for_block(const Problem& problem, const DeviceInfo& device, std::size_t threads,
+                         std::size_t runners_up) {
   const std::size_t room = shared_room(device);
-  for (Tile& tile : cheapest_first(problem, room / 2, gpu_prices, device.compute_units)) {
+  const Prices prices = gpu_prices(device);
+  const auto price_of = [&](const Tile& tile) {
+    return price(events_on_gpu(problem, tile, device), prices);
+  };
+  for (Tile& tile :
+       cheapest_first(possible_tiles(problem, room / problem.traffic(), sector_bytes), price_of)) {
     if (least_shared_bytes(problem, tile) > room) continue;
+    if (runners_up > 0) {
+      --runners_up;
+      continue;
+    }
     BlockTranspose transpose = plan_block_transpose(problem, tile, threads);
     if (transpose.shared_bytes() <= room) return {std::move(tile), std::move(transpose)};
   }
   fail(Error::Kind::unsupported, "permute: no tile fits the device's shared memory");
 }
 
+std::size_t runs_in_strip(const Problem& problem, const Tile& tile) {
+  constexpr std::size_t strip_bytes = 4 * kib;
+  const std::size_t for_vectors = problem.moves_rows() ? 1 : chunk_bytes / problem.in.word_bytes();
+  return std::max(for_vectors, std::bit_floor(strip_bytes / tile.out.bytes));
+}
+
 Tile best_for_core(const Problem& problem, std::size_t cores) {
-  // Both stages stay in L2, beside the lines that pass through it.
-  const std::size_t cache = std::clamp(core_cache_bytes(), 256 * kib, mib);
+  // The stage stays in L2, beside the next tile and the lines that pass through.
+  const std::size_t stage_bytes = std::clamp(core_cache_bytes(), 256 * kib, mib) / 4;
   constexpr std::size_t tiles_per_core = 8;  // Cores differ in speed far more than blocks do.
-  return cheapest_first(problem, cache * 3 / 8, cpu_prices, cores * tiles_per_core).front();
+  constexpr std::size_t most_strip_bytes = 16 * kib;
+  std::vector<Tile> tiles =
+      possible_tiles(problem, stage_bytes / problem.in.word_bytes(), cache_line);
+  std::erase_if(tiles, [&](const Tile& tile) {
+    return std::min(tile.out.count, runs_in_strip(problem, tile)) * tile.out.bytes >
+           most_strip_bytes;
+  });
+  return std::ranges::min(tiles, {}, [&](const Tile& tile) {
+    return price(count_events(problem, tile, cache_line, cores * tiles_per_core), cpu_prices);
+  });
 }
 
 }  // namespace ferry::ops

@@ -4,30 +4,54 @@
 #include <numeric>
 
 #include "core/arithmetic.hpp"
+#include "core/shape.hpp"
 
 namespace ferry::ops {
 namespace {
 
-/// Bytes of the input that keep their order in the output.
+/// Words of the input that keep their order in the output.
 struct Stretch {
   std::size_t extent;
   std::size_t in_stride;
+  bool stands_alone = false;
 };
 
-/// In the output's order, innermost first. The first is the widened element, counted in bytes.
-std::vector<Stretch> merge_axes(const Shape& shape, const Axes& axes, std::size_t element_bytes) {
-  std::vector<Stretch> merged{{element_bytes, 1}};
+/// In the output's order, innermost first. The first is what stays innermost, and may be one word.
+std::vector<Stretch> merge_axes(const Shape& shape, const Axes& axes, std::size_t element_words,
+                                std::optional<std::size_t> lone_axis = {}) {
+  std::vector<Stretch> merged{{element_words, 1}};
   for (std::size_t i = axes.size(); i-- > 0;) {
-    const std::size_t extent = shape[Size(axes[i])];
-    const std::size_t stride =
-        std::accumulate(shape.begin() + axes[i] + 1, shape.end(), element_bytes, std::multiplies());
-    if (Stretch& last = merged.back(); last.extent * last.in_stride == stride) {
-      last.extent *= extent;
-    } else if (extent > 1) {
-      merged.push_back({extent, stride});
+    const std::size_t axis = Size(axes[i]);
+    const Stretch next{shape[axis], stride_of(shape, axis) * element_words, axis == lone_axis};
+    Stretch& last = merged.back();
+    if (last.extent * last.in_stride == next.in_stride && !last.stands_alone &&
+        !next.stands_alone) {
+      last.extent *= next.extent;
+    } else if (next.extent > 1) {
+      merged.push_back(next);
     }
   }
   return merged;
+}
+
+Problem lay_out(std::vector<Stretch> merged, std::size_t in_word, std::size_t out_word,
+                const Conversion& conversion = {}) {
+  if (merged.front().extent == 1) merged.erase(merged.begin());
+  const std::vector<std::size_t> by_axis(merged.size());
+  Problem problem{by_axis, {by_axis, by_axis}, {{}, by_axis}, conversion};
+  std::iota(problem.in.order.begin(), problem.in.order.end(), 0);
+  std::size_t out_stride = out_word;
+  for (const Stretch& stretch : merged) {
+    const auto axis = static_cast<std::uint32_t>(std::ranges::count_if(
+        merged, [&](const Stretch& other) { return other.in_stride < stretch.in_stride; }));
+    if (stretch.stands_alone) problem.conversion.axis = axis;
+    problem.extents[axis] = stretch.extent;
+    problem.in.strides[axis] = stretch.in_stride * in_word;
+    problem.out.strides[axis] = out_stride;
+    problem.out.order.push_back(axis);
+    out_stride *= stretch.extent;
+  }
+  return problem;
 }
 
 }  // namespace
@@ -36,23 +60,16 @@ Problem simplify(const Shape& shape, const Axes& axes, std::size_t element_bytes
                  std::size_t max_word_bytes) {
   std::vector<Stretch> merged = merge_axes(shape, axes, element_bytes);
   const std::size_t word = alignment_of(merged.front().extent | max_word_bytes);
-  merged.front() = {merged.front().extent / word, word};
-  if (merged.front().extent == 1) merged.erase(merged.begin());
+  merged.front().extent /= word;
+  for (Stretch& stretch : std::span(merged).subspan(1)) stretch.in_stride /= word;
+  return lay_out(std::move(merged), word, word);
+}
 
-  const std::vector<std::size_t> by_axis(merged.size());
-  Problem problem{word, by_axis, {by_axis, by_axis}, {{}, by_axis}};
-  std::iota(problem.in.order.begin(), problem.in.order.end(), 0);
-  std::size_t out_stride = word;
-  for (const Stretch& stretch : merged) {
-    const auto axis = static_cast<std::size_t>(std::ranges::count_if(
-        merged, [&](const Stretch& other) { return other.in_stride < stretch.in_stride; }));
-    problem.extents[axis] = stretch.extent;
-    problem.in.strides[axis] = stretch.in_stride;
-    problem.out.strides[axis] = out_stride;
-    problem.out.order.push_back(axis);
-    out_stride *= stretch.extent;
-  }
-  return problem;
+Problem simplify(const Shape& shape, const Axes& axes, const Conversion& conversion) {
+  std::optional<std::size_t> lone_axis;
+  if (conversion.is_by_index()) lone_axis = conversion.axis;
+  return lay_out(merge_axes(shape, axes, 1, lone_axis), format_of(conversion.from).bytes,
+                 format_of(conversion.to).bytes, conversion);
 }
 
 }  // namespace ferry::ops

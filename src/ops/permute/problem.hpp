@@ -4,6 +4,8 @@
 #include <ferry/shape.hpp>
 #include <vector>
 
+#include "ops/convert/conversion.hpp"
+
 // Planning is arithmetic on shapes, apart from any device's memory or compiler.
 namespace ferry::ops {
 
@@ -15,19 +17,28 @@ struct Layout {
   std::vector<std::size_t> order;    ///< The axes, innermost first.
   std::vector<std::size_t> strides;  ///< In bytes, by axis.
   std::size_t alignment = 1;         ///< A power of two that divides its address.
+
+  std::size_t word_bytes() const { return strides[order.front()]; }
 };
 
-/// A permutation in its lowest terms: no axis has one index, and none stays beside its neighbour.
-/// Axes are numbered from the input's innermost. An element of several words is such an axis too.
+/// A permutation in its lowest terms: no axis has one index, and none stays beside its neighbour,
+/// unless a conversion goes by its index. Axes are numbered from the input's innermost. An element
+/// of several words is such an axis too.
 struct Problem {
-  std::size_t word_bytes = 1;
   std::vector<std::size_t> extents;
   Layout in;
   Layout out;
+  /// Its axis is numbered as those are.
+  Conversion conversion{};
 
   std::size_t rank() const { return extents.size(); }
-  bool is_copy() const { return rank() <= 1; }
-  std::size_t bytes() const { return in.strides.back() * extents.back(); }
+  bool keeps_order() const { return in.order == out.order; }
+  std::size_t bytes(const Layout& layout) const {
+    return layout.strides[layout.order.back()] * extents[layout.order.back()];
+  }
+  std::size_t words() const { return bytes(in) / in.word_bytes(); }
+  /// What one word adds to the two arrays together.
+  std::size_t traffic() const { return in.word_bytes() + out.word_bytes(); }
   /// Whether the innermost axis stays innermost.
   bool moves_rows() const { return out.order.front() == 0; }
 };
@@ -36,5 +47,7 @@ struct Problem {
 /// two.
 Problem simplify(const Shape& shape, const Axes& axes, std::size_t element_bytes,
                  std::size_t max_word_bytes);
+/// The same where each element is converted, and so is a word.
+Problem simplify(const Shape& shape, const Axes& axes, const Conversion& conversion);
 
 }  // namespace ferry::ops

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 #include <set>
 
 #include "core/arithmetic.hpp"
@@ -40,8 +41,9 @@ Tile make_tile(const Problem& problem, Extents extents, std::size_t overlap = 0)
 }
 
 /// The boxes that are one run of `layout`.
-std::set<Extents> possible_runs(const Problem& problem, const Layout& layout, std::size_t max_bytes,
+std::set<Extents> possible_runs(const Problem& problem, const Layout& layout, std::size_t max_words,
                                 std::size_t sector) {
+  const std::size_t max_bytes = max_words * layout.word_bytes();
   std::set<Extents> runs;
   Extents box(problem.rank(), 1);
   for (const std::size_t axis : layout.order) {
@@ -72,18 +74,22 @@ std::size_t count(const Digits& digits) {
   return product;
 }
 
-std::vector<Tile> possible_tiles(const Problem& problem, std::size_t max_bytes,
+std::size_t Tile::words() const {
+  return std::accumulate(extents.begin(), extents.end(), std::size_t{1}, std::multiplies());
+}
+
+std::vector<Tile> possible_tiles(const Problem& problem, std::size_t max_words,
                                  std::size_t sector) {
-  const std::set<Extents> out_runs = possible_runs(problem, problem.out, max_bytes, sector);
+  const std::set<Extents> out_runs = possible_runs(problem, problem.out, max_words, sector);
   std::set<Extents> boxes;
   Extents box(problem.rank());
-  for (const Extents& in_run : possible_runs(problem, problem.in, max_bytes, sector)) {
+  for (const Extents& in_run : possible_runs(problem, problem.in, max_words, sector)) {
     for (const Extents& out_run : out_runs) {
-      std::size_t bytes = problem.word_bytes;
+      std::size_t words = 1;
       for (std::size_t axis = 0; axis < box.size(); ++axis) {
-        bytes *= box[axis] = std::max(in_run[axis], out_run[axis]);
+        words *= box[axis] = std::max(in_run[axis], out_run[axis]);
       }
-      if (bytes <= max_bytes) boxes.insert(box);
+      if (words <= max_words) boxes.insert(box);
     }
   }
 
@@ -95,7 +101,7 @@ std::vector<Tile> possible_tiles(const Problem& problem, std::size_t max_bytes,
     extents[out.cut] += overlap;
     if (extents[out.cut] >= problem.extents[out.cut]) continue;
     Tile longer = make_tile(problem, std::move(extents), overlap);
-    if (longer.bytes() <= max_bytes) tiles.push_back(std::move(longer));
+    if (longer.words() <= max_words) tiles.push_back(std::move(longer));
   }
   return tiles;
 }
@@ -125,11 +131,11 @@ Digits run_digits(const Tile& tile, const Runs& runs, const Layout& layout, cons
 }
 
 Digits tile_order(const Problem& problem, const Tile& tile, const Layout& first,
-                  const Layout& second) {
+                  const Layout& second, std::size_t cache_bytes) {
   // Memory is quick with stretches this long. Whole rows are quicker still, but what a tile has
   // read beside its runs has to be in the cache when its other neighbour needs it.
   constexpr std::size_t stretch_bytes = 8 * kib;
-  constexpr std::size_t cached_bytes = 6 * mib;
+  const std::size_t cached_bytes = cache_bytes / 8;
   constexpr std::size_t bytes_of_a_miss = 256;
   const std::size_t footprint = tile.in.count * std::max(tile.in.bytes, bytes_of_a_miss);
 

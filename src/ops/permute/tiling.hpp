@@ -40,12 +40,12 @@ struct Tile {
   std::size_t step(std::size_t axis) const {
     return extents[axis] - (axis == out.cut ? overlap : 0);
   }
-  std::size_t bytes() const { return in.bytes * in.count; }
+  std::size_t words() const;
 };
 
-/// Tiles of up to `max_bytes`, with runs of all lengths on both sides. There is at least one.
+/// Tiles of up to `max_words`, with runs of all lengths on both sides. There is at least one.
 /// Where runs would meet inside a sector, a tile comes both with an overlap and without.
-std::vector<Tile> possible_tiles(const Problem& problem, std::size_t max_bytes, std::size_t sector);
+std::vector<Tile> possible_tiles(const Problem& problem, std::size_t max_words, std::size_t sector);
 
 std::size_t tiles_along(const Problem& problem, const Tile& tile, std::size_t axis);
 std::size_t last_extent(const Problem& problem, const Tile& tile, std::size_t axis);
@@ -56,8 +56,8 @@ Digits run_digits(const Tile& tile, const Runs& runs, const Layout& layout, cons
 
 /// Numbers the tiles so that those which share sectors and pages are moved at about the same time.
 /// Consecutive ones are neighbours in `first`. Steps count tiles. Some numbers may lie past the
-/// last tile of an axis.
+/// last tile of an axis. `cache_bytes` is the size of the device's largest cache.
 Digits tile_order(const Problem& problem, const Tile& tile, const Layout& first,
-                  const Layout& second);
+                  const Layout& second, std::size_t cache_bytes);
 
 }  // namespace ferry::ops

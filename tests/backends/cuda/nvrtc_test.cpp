@@ -190,7 +190,7 @@ std::vector<std::string> tile_defines(const Shape& matrix, std::size_t element_b
   device.max_shared_bytes = 1 << 16;
   const ops::BlockWork work = best_for_block(problem, device, 256);
   return split(
-      tile_defines(problem, work, tile_order(problem, work.tile, problem.out, problem.in), 256),
+      tile_defines(problem, work, tile_order(problem, work.tile, problem.out, problem.in, 0), 256),
       ';');
 }
 
@@ -199,7 +199,7 @@ TEST_F(WithNvrtc, CompilesFerrysOwnKernelsWithoutAWarning) {
        {unit(embedded::workloads_cu.text),
         unit(embedded::add_cu.text, {"NUMBER=ferry_u8", "LANES=16"}),
         unit(embedded::registers_cu.text,
-             {"WORD=uint4", "NUMBER=ferry_u32", "ACROSS=1", "DOWN=1", "TURNS=1"}),
+             {"IN=uint4", "OUT=uint4", "NUMBER=ferry_u32", "ACROSS=1", "DOWN=1", "TURNS=1"}),
         unit(embedded::tiled_kernel_cu.text, tile_defines({4096, 4096}, 4)),
         unit(embedded::tiled_kernel_cu.text, tile_defines({4095, 4097}, 1))}) {
     const Binary binary = compile(own);
@@ -217,8 +217,8 @@ TEST_F(WithNvrtc, AsksForAPrefetchOnlyOfAReleaseThatHasIt) {
     return compile(unit(text, tile_defines({4096, 4096}, 4)), {}, 990).code;
   };
   EXPECT_SAYS(ptx_as_of(11, 3), "cp.async.cg.shared.global [");
-  EXPECT_SAYS(ptx_as_of(11, 4), "cp.async.cg.shared.global.L2::256B [");
-  EXPECT_SAYS(ptx_as_of(12, 0), "cp.async.cg.shared.global.L2::256B [");
+  EXPECT_SAYS(ptx_as_of(11, 4), "cp.async.cg.shared.global.L2::128B [");
+  EXPECT_SAYS(ptx_as_of(12, 0), "cp.async.cg.shared.global.L2::128B [");
 }
 
 }  // namespace

@@ -41,8 +41,11 @@ int attribute_of(const Gpu& gpu, unsigned attribute) {
       {5, 0x7FFFFFFF},              // Blocks along x,
       {6, 65535},                   // y
       {7, 65535},                   // and z.
+      {13, 1'500'000},              // The clock, in kHz.
       {16, 20},                     // Multiprocessors.
       {18, 0},                      // Whether it is integrated.
+      {36, 5'000'000},              // The memory's clock,
+      {37, 256},                    // and the bits of its bus.
       {38, 4 << 20},                // Bytes of L2.
       {75, gpu.architecture / 10},  // The compute capability's major
       {76, gpu.architecture % 10},  // and minor number.

@@ -4,9 +4,11 @@
 #include "cli/workloads/jagged_array.hpp"
 #include "core/arithmetic.hpp"
 #include "ops/permute/plan.hpp"
+#include "support/conversions.hpp"
 #include "support/expect.hpp"
 #include "support/mock_device.hpp"
 #include "support/permutes.hpp"
+#include "support/reductions.hpp"
 #include "support/scratch.hpp"
 
 namespace {
@@ -83,10 +85,10 @@ void check_tiles(const ferry::Device& device, test::Random& random, const test::
                            alignment_of(each.in_offset | each.out_offset | 16));
   problem.in.alignment = alignment_of(each.in_offset | 16);
   problem.out.alignment = alignment_of(each.out_offset | 32);
-  if (problem.is_copy()) return;
+  if (problem.keeps_order()) return;
   ferry::detail::DeviceState& state = *ferry::detail::state_of(device);
   EXPECT_TRUE(test::permutes(device, random, each, [&](const auto& out, const auto& in) {
-    plan_tiles(state, problem)(state.default_queue(), out, in);
+    plan_tiles(state, problem)(state.default_queue(), out, in, {});
   }));
 }
 
@@ -97,6 +99,53 @@ TEST_F(UnderOclgrind, PermutingInTilesIsClean) {
                 check_tiles(device, random, test::random_permute(random, 12'000));
             }),
             "");
+}
+
+TEST_F(UnderOclgrind, ConvertingIsClean) {
+  const auto converts = [&](const ferry::Device& device) {
+    for (int round = 0; round < 8; ++round)
+      EXPECT_TRUE(
+          test::converts(device, random, test::random_conversion(random, device.info(), 1000)));
+    EXPECT_TRUE(test::converts(device, random,
+                               {ferry::NumberType::float16,
+                                ferry::NumberType::uint8,
+                                {333, 3},
+                                {0, 1},
+                                {.scale = {1, 2, 3}, .axis = 1},
+                                3,
+                                3}));
+  };
+  EXPECT_EQ(report_on(converts, true), "");
+  EXPECT_EQ(report_on(converts, false), "");
+}
+
+TEST_F(UnderOclgrind, ConvertingInTilesIsClean) {
+  const auto converts = [&](const ferry::Device& device) {
+    ferry::detail::DeviceState& state = *ferry::detail::state_of(device);
+    for (int round = 0; round < 6; ++round) {
+      test::ConvertCase each = test::random_conversion(random, device.info(), 8000);
+      each.in_offset = each.out_offset = 0;
+      const auto converter =
+          ferry::ops::make_converter(device.info(), each.to, each.from, each.shape, each.how);
+      ferry::ops::Problem problem =
+          ferry::ops::simplify(each.shape, each.axes, converter.conversion);
+      problem.in.alignment = problem.out.alignment = 32;
+      if (problem.keeps_order() || !converter.conversion.changes_words()) continue;
+      EXPECT_TRUE(test::converts(device, random, each, [&](const auto& out, const auto& in) {
+        plan_tiles(state, problem)(state.default_queue(), out, in, converter);
+      }));
+    }
+  };
+  EXPECT_EQ(report_on(converts), "");
+}
+
+TEST_F(UnderOclgrind, ReducingIsClean) {
+  const auto reduces = [&](const ferry::Device& device) {
+    for (int round = 0; round < 12; ++round)
+      EXPECT_TRUE(
+          test::reduces(device, random, test::random_reduction(random, device.info(), 5000)));
+  };
+  EXPECT_EQ(report_on(reduces), "");
 }
 
 TEST_F(UnderOclgrind, TheBlurAndTheMirrorsKernelAreClean) {

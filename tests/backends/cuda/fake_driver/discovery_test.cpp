@@ -36,6 +36,8 @@ TEST_F(CudaDiscovery, DescribesEachGpuWithoutOpeningIt) {
   EXPECT_EQ(info.compute_units, 20U);
   EXPECT_EQ(info.memory_bytes, fake_cuda::memory_bytes);
   EXPECT_EQ(info.cache_bytes, 4U << 20);
+  EXPECT_EQ(info.clock_hertz, 1.5e9);
+  EXPECT_EQ(info.memory_bytes_per_second, 320e9);
   EXPECT_EQ(info.max_block.z, 64U);
   EXPECT_EQ(info.max_blocks.x, 0x7FFFFFFFU);
   EXPECT_EQ(info.max_shared_bytes, fake_cuda::max_shared_bytes);
