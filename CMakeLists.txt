@@ -17,6 +17,7 @@ include(cmake/Unity.cmake)
 
 add_subdirectory(src)
 add_subdirectory(cli)
+include(cmake/AddKernels.cmake)
 if(TARGET ferry_compiler_program)
   include(cmake/Cccl.cmake)
   include(cmake/Toolkit.cmake)

@@ -7,6 +7,7 @@
 #include "cli/compare/compare_command.hpp"
 #include "cli/completion/completion_command.hpp"
 #include "cli/devices/devices_command.hpp"
+#include "cli/embed/embed_command.hpp"
 #include "cli/exec/exec_command.hpp"
 #include "cli/launch/launch_command.hpp"
 #include "cli/parser.hpp"
@@ -56,9 +57,10 @@ int run_command(Command& command) {
 int dispatch(const Words& words) {
   // In the order of the help.
   Commands commands;
-  for (const auto make : {make_devices_command, make_selftest_command, make_bench_command,
-                          make_run_command, make_check_command, make_cc_command, make_exec_command,
-                          make_launch_command, make_compare_command, make_permute_command})
+  for (const auto make :
+       {make_devices_command, make_selftest_command, make_bench_command, make_run_command,
+        make_check_command, make_cc_command, make_exec_command, make_launch_command,
+        make_compare_command, make_permute_command, make_embed_command})
     commands.push_back(make());
   commands.push_back(make_completion_command(commands));
 

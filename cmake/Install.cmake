@@ -2,7 +2,7 @@ include(CMakePackageConfigHelpers)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/ferry)
 install(TARGETS ferry EXPORT ferry INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(TARGETS ferry_command)
+install(TARGETS ferry_command EXPORT ferry)
 install(DIRECTORY include/ferry TYPE INCLUDE)
 install(TARGETS ferry_cudart ferry_cnrt_both ferry_sdk_cuda_device ferry_sdk_cuda_hooks ferry_sdk_opencl
         DESTINATION ${CMAKE_INSTALL_LIBDIR}/ferry/sim)
@@ -19,7 +19,8 @@ install(FILES cli/completion/ferry.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bas
 install(FILES CHANGELOG.md README.md README.zh-CN.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC USE_SOURCE_PERMISSIONS)
 
-install(EXPORT ferry NAMESPACE ferry:: FILE ferry-config.cmake DESTINATION ${package_dir})
+install(EXPORT ferry NAMESPACE ferry:: FILE ferry-targets.cmake DESTINATION ${package_dir})
+install(FILES cmake/AddKernels.cmake cmake/ferry-config.cmake DESTINATION ${package_dir})
 write_basic_package_version_file(ferry-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/ferry-config-version.cmake DESTINATION ${package_dir})
 

@@ -55,6 +55,7 @@ ferry_embed(ferry_backends_opencl backends/opencl/probe.cl)
 ferry_folder(backends/mlu USES backends)
 
 ferry_folder(runtime USES backends/cpu backends/cuda backends/opencl backends/mlu)
+ferry_embed(ferry_runtime ../include/ferry/detail/marks.hpp)
 
 ferry_folder(mirror USES runtime)
 ferry_folder(ops USES runtime)

@@ -47,12 +47,12 @@ target_link_libraries(sanitized INTERFACE ${everything})
 if(NOT FERRY_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
   set(folders
     backends backends/* check check/oclgrind check/rules check/rules/races compare/causes compare/diff
-    core mirror ndarray ops/permute runtime source)
+    core mirror ndarray ops/convert ops/permute ops/reduce runtime source)
   list(TRANSFORM folders PREPEND ../src/)
   add_library(sanitized_objects OBJECT)
   ferry_add_folders(sanitized_objects ${folders})
   # Highway compiles these once for each instruction set, which would take a minute.
-  foreach(file compare/diff/marks ops/permute/host_planes)
+  foreach(file compare/diff/marks ops/convert/cpu_casts ops/permute/host_planes ops/reduce/cpu_folds)
     ferry_leave_out(../src/${file}.cpp)
   endforeach()
   target_link_libraries(sanitized_objects PRIVATE ${everything})
@@ -112,8 +112,8 @@ set(no_opencl FERRY_OPENCL_LIBRARY=/absent/libOpenCL.so)
 set(exhaustion Memory.RecoversFromRunningOut/*)
 
 # These repeat, at size or at random, what smaller tests show. cpu alone has them in `make test`.
-set(heavy Devices.ServeEight*/@:MirrorOf.AListOfTenMillion/@:MirrorProperty.*/@
-  Convert.*Large*/@ Permute.*Large*/@ Reduce.*Large*/@)
+set(heavy Convert.Casts*/@ Convert.*Large*/@ Devices.ServeEight*/@ MirrorOf.AListOfTenMillion/@
+  MirrorProperty.*/@ Permute.*Large*/@ Reduce.*Large*/@ Reduce.Serves*/@ Reduce.SumsSlabs*/@)
 list(JOIN heavy : heavy)
 foreach(device mlu_1 opencl_0 sim)
   string(REPLACE @ ${device} heavy_on_${device} ${heavy})
@@ -219,7 +219,7 @@ ferry_tests(race runtime/races)
 ferry_add_folders(race_objects ../src/core ../src/mirror ../src/runtime)
 target_compile_options(race_objects PRIVATE -fsanitize=thread -g1)
 target_link_options(race_tests PRIVATE -fsanitize=thread)
-target_link_libraries(race_objects PUBLIC ferry_launch)
+target_link_libraries(race_objects PUBLIC ferry_launch ferry_ops_reduce)
 # ThreadSanitizer does not start under the address randomisation of newer kernels.
 add_test(NAME races COMMAND sh -c "setarch -R true && exec setarch -R \"$@\"; exec \"$@\""
   sh $<TARGET_FILE:race_tests> --gtest_brief=1)

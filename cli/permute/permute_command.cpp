@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <charconv>
 #include <nlohmann/json.hpp>
 
 #include "core/fail.hpp"
@@ -17,7 +18,37 @@ struct PermuteRequest {
   std::string in;
   std::string out;
   std::optional<std::string> axes;
+  std::optional<std::string> type;
+  std::optional<std::string> scale;
+  std::optional<std::string> offset;
+  std::optional<std::int64_t> along;
 };
+
+std::vector<double> parse_numbers(std::string_view option, const std::string& list) {
+  std::vector<double> numbers;
+  for (const std::string& part : split(list, ',')) {
+    const std::string word = trim(part);
+    const char* const end = word.data() + word.size();
+    const auto [rest, error] = std::from_chars(word.data(), end, numbers.emplace_back());
+    if (error != std::errc() || rest != end)
+      refuse(fmt::format("{} holds {:?}, which is no number", option, word),
+             "Write one as in 0.5, or several as in 0.5,2,1e-3.");
+  }
+  return numbers;
+}
+
+std::optional<FileConversion> conversion_of(const PermuteRequest& request) {
+  if (!request.type && !request.scale && !request.offset && !request.along) return {};
+  FileConversion conversion{{},
+                            {parse_numbers("--scale", request.scale.value_or("1")),
+                             parse_numbers("--offset", request.offset.value_or("0"))}};
+  if (request.type) conversion.type = parse_type(*request.type);
+  if (request.along) conversion.how.axis = *request.along;
+  if (!request.along &&
+      (conversion.how.scale.values().size() > 1 || conversion.how.offset.values().size() > 1))
+    refuse("a list of scales or offsets needs --along, with the input's axis that it goes along");
+  return conversion;
+}
 
 /// The trip to an accelerator takes longer than the CPU needs for the whole job.
 std::string device_or_default(const std::string& device) {
@@ -38,6 +69,7 @@ Json to_json(const std::string& path, const Shape& shape) {
 Status permute(const std::string& device_id, const PermuteRequest& request, const Output& output) {
   const std::optional<Axes> axes =
       request.axes ? std::optional(parse_axes(*request.axes)) : std::nullopt;
+  const std::optional<FileConversion> conversion = conversion_of(request);
   const std::string in = request.in == "-" ? "/dev/stdin" : request.in;
   const std::string out = request.out == "-" ? "/dev/stdout" : request.out;
   const bool is_piped = is_standard_output(out);
@@ -45,7 +77,7 @@ Status permute(const std::string& device_id, const PermuteRequest& request, cons
     refuse("the array and the report cannot both go to standard output");
 
   const Device device = Device::open(device_or_default(device_id));
-  const PermutedFile done = permute_file(device, in, out, axes);
+  const PermutedFile done = permute_file(device, in, out, axes, conversion);
   if (done.left_bytes_unread) {
     fmt::print(stderr, "ferry: {} has more bytes after its first array, which were left out\n",
                request.in);
@@ -65,7 +97,7 @@ Status permute(const std::string& device_id, const PermuteRequest& request, cons
 class PermuteCommand final : public Command {
  public:
   PermuteCommand()
-      : Command({"permute", "Permute the axes of a .npy file",
+      : Command({"permute", "Permute the axes of a .npy file, and convert its numbers",
                  "ferry permute nhwc.npy nchw.npy --axes 0,3,1,2"}) {}
 
   Options options() override {
@@ -75,7 +107,11 @@ class PermuteCommand final : public Command {
         json_option(),
         {"in", &request_.in, "PATH", "The array to read; - is standard input", required},
         {"out", &request_.out, "PATH", "Where to write it; this may be the input, or -", required},
-        {"--axes", &request_.axes, "LIST", "As in numpy.transpose; the default reverses them"}};
+        {"--axes", &request_.axes, "LIST", "As in numpy.transpose; the default reverses them"},
+        {"--type", &request_.type, "TYPE", "Convert to this type, such as float16"},
+        {"--scale", &request_.scale, "LIST", "Multiply by this number, or by one for each index"},
+        {"--offset", &request_.offset, "LIST", "Then add this, likewise"},
+        {"--along", &request_.along, "AXIS", "The input's axis that those lists go along"}};
   }
 
   Words files() const override { return {request_.in, request_.out}; }

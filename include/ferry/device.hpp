@@ -67,6 +67,9 @@ class FERRY_API Device {
   /// Compiles source in the device's language, or takes the result from the cache on disk.
   Program compile(std::string_view source, const CompileOptions& options = {}) const;
   Program compile_file(const std::string& path, const CompileOptions& options = {}) const;
+  /// Needs no compiler on `cpu`, nor on a GPU that the kernels were built for. Any other device
+  /// compiles the source that they carry.
+  Program load(const BuiltKernels& kernels) const;
 
   /// The queue that gets the work for which none is named.
   Queue default_queue() const;

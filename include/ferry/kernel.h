@@ -19,6 +19,11 @@
 //
 // FERRY_POINTER(T)                a member that points to T; with FERRY_OFFSETS, an offset
 // FERRY_ARRAY(T)                  a ferry::Array<T>, with the members data, size and capacity
+// FERRY_SPAN(T)                   a std::span<T>, with the members data and size
+// FERRY_UNIQUE_PTR(T)             a std::unique_ptr<T>, which a kernel sees as a FERRY_POINTER(T)
+// FERRY_SHARED_PTR(T)             a std::shared_ptr<T>, with the member data
+// FERRY_OPTIONAL(T)               a std::optional<T>, with the members value and has_value
+// FERRY_OPAQUE(T, bytes)          a T that only the host uses, such as a std::string, and its size
 // ferry_follow(T, root, pointer)  the T* for such a member; `root` is the Mirror's parameter
 // ferry_link(root, address)       the opposite: what to store in such a member
 // ferry_claim(array)              adds 1 to the size atomically, and gives the new element's index
@@ -125,10 +130,27 @@ struct ferry_array {
 #else
 
 #include <ferry/array.hpp>
+#include <memory>
+#include <optional>
+#include <span>
+
+namespace ferry::detail {
+template <class T, std::size_t Bytes>
+struct Opaque {
+  static_assert(sizeof(T) == Bytes && alignof(T) == 8,
+                "FERRY_OPAQUE takes a type that is aligned to 8 bytes, and its size");
+  using Type = T;
+};
+}  // namespace ferry::detail
 
 #define FERRY_HAS_DOUBLE 1
 #define FERRY_GLOBAL
 #define FERRY_ARRAY(T) ::ferry::Array<T>
+#define FERRY_SPAN(T) ::std::span<T>
+#define FERRY_UNIQUE_PTR(T) ::std::unique_ptr<T>
+#define FERRY_SHARED_PTR(T) ::std::shared_ptr<T>
+#define FERRY_OPTIONAL(T) ::std::optional<T>
+#define FERRY_OPAQUE(T, bytes) ::ferry::detail::Opaque<T, bytes>::Type
 
 using ferry_i8 = signed char;
 using ferry_i64 = long long;
@@ -156,6 +178,16 @@ static inline ferry_u64 ferry_offset_of(__global const void* ferry_root,
 #define FERRY_POINTER(T) T FERRY_GLOBAL*
 #define ferry_follow(T, root, pointer) ((void)(root), (pointer))
 #define ferry_link(root, address) ((void)(root), (address))
+#endif
+
+#ifdef FERRY_KERNEL
+// clang-format off
+#define FERRY_SPAN(T) struct { FERRY_POINTER(T) data; ferry_u64 size; }
+#define FERRY_UNIQUE_PTR(T) FERRY_POINTER(T)
+#define FERRY_SHARED_PTR(T) struct { FERRY_POINTER(T) data; ferry_u64 ferry_owner; }
+#define FERRY_OPTIONAL(T) struct { T value; ferry_u8 has_value; }
+#define FERRY_OPAQUE(T, bytes) struct { ferry_u64 ferry_words[(bytes) / 8]; }
+// clang-format on
 #endif
 
 // On the low half, since OpenCL 1.2 has no 64-bit atomics.

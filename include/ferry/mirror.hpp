@@ -178,8 +178,10 @@ class Mirror : detail::MirrorBase, detail::MoveOnly {
                                       const std::byte, std::byte>;
       return as(std::conditional_t<std::is_void_v<std::remove_pointer_t<Plain>>, Byte*, Plain>{},
                 true);
+    } else if constexpr (detail::SmartPointer<Plain>) {
+      return as(static_cast<typename Plain::element_type*>(nullptr), true);
     } else if constexpr (HostRange<Field>) {
-      return as(decltype(std::span(std::declval<Field&>()).data()){}, detail::OwnsElements<Plain>);
+      return as(decltype(std::span(std::declval<Field&>()).data()){}, detail::CountsItself<Plain>);
     } else {
       return as(static_cast<Field*>(nullptr), false);
     }

@@ -48,7 +48,7 @@ constexpr auto describe(detail::Described<Pointers, Counts, Eaches>... members) 
   return std::tuple(members...);
 }
 
-/// A pointer to one object, or null.
+/// A pointer, a std::unique_ptr or a std::shared_ptr to one object, or null.
 template <class Member, class Owner>
 constexpr detail::Described<Member Owner::*, detail::Single> one(Member Owner::*member) {
   return {member, {}};
@@ -61,13 +61,13 @@ constexpr detail::Described<Member Owner::*, Count> many(Member Owner::*member, 
   return {member, count};
 }
 
-/// A ferry::Array or a std::vector.
+/// A ferry::Array, a std::vector or a std::span.
 template <class Member, class Owner>
 constexpr detail::Described<Member Owner::*, detail::OwnCount> many(Member Owner::*member) {
   return {member, {}};
 }
 
-/// A struct, held by value, that has pointers of its own.
+/// A struct, held by value or in a std::optional, that has pointers of its own.
 template <class Member, class Owner>
 constexpr detail::Described<Member Owner::*, detail::ByValue> inside(Member Owner::*member) {
   return {member, {}};

@@ -24,6 +24,11 @@ struct CompileOptions {
   std::string name = "source";
 };
 
+/// A kernel file that CMake's ferry_add_kernels() has built into the application, for Device::load.
+struct BuiltKernels {
+  std::string_view bytes;
+};
+
 /// An argument that gives each block `count` elements of shared memory. The parameter is a
 /// `__local T*` in OpenCL C, or a FERRY_SHARED_ARRAY(T) in either language.
 template <Element T>

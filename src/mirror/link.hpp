@@ -25,8 +25,18 @@ inline std::byte* bytes_at(Address address) {
   return reinterpret_cast<std::byte*>(address);  // NOLINT(performance-no-int-to-ptr)
 }
 
+inline bool is_optional(const Member& member) {
+  return member.wrapper == Member::Wrapper::optional;
+}
+
 inline bool is_container(const Member& member) {
-  return member.kind == Member::Kind::array || member.kind == Member::Kind::vector;
+  return member.kind == Member::Kind::array || member.kind == Member::Kind::vector ||
+         is_optional(member);
+}
+
+/// Where the member starts in its object, which for an optional is before its slot.
+inline std::size_t start_of(const Member& member) {
+  return member.offset - (is_optional(member) ? member.target().type.size : 0);
 }
 
 /// One pointer in a graph, as it was when host and device last agreed. The first link of a graph

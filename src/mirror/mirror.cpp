@@ -19,14 +19,26 @@ constexpr std::uint64_t root_offset = 4096;  // FERRY_ROOT_OFFSET
 // A smaller image is kept, since its page faults would be much of a pull's time.
 constexpr std::size_t max_kept_image_bytes = 256 * mib;
 
-std::vector<StructSize> structs_below(const Layout& root) {
-  std::vector<StructSize> structs;
+/// The root's type comes first.
+std::vector<HostStruct> structs_of(const Layout& root) {
+  std::vector<HostStruct> structs;
   for (const Layout* layout : types_below(root)) {
-    if (layout != &root && layout->type.kind == ElementType::Kind::structure) {
-      structs.push_back({type_name(*layout), layout->type.size});
-    }
+    if (layout != &root && layout->type.kind != ElementType::Kind::structure) continue;
+    HostStruct& host =
+        structs.emplace_back(HostStruct{type_name(*layout), layout->type.size, layout->mark});
+    host.described.emplace();
+    for (const Member& member : layout->members)
+      host.described->push_back({start_of(member), member.size * member.repeats});
   }
   return structs;
+}
+
+std::size_t largest_owner_bytes(const Layout& root) {
+  std::size_t bytes = 0;
+  for (const Layout* layout : types_below(root)) {
+    if (!layout->members.empty()) bytes = std::max(bytes, layout->type.size);
+  }
+  return bytes;
 }
 
 bool may_have_const(const Graph& graph) {
@@ -47,14 +59,12 @@ class MirrorState {
  public:
   MirrorState(const Device& device, const Queue* chosen, const Graph& graph)
       : device_(*state_of(device)),
-        argument_{.root = {},
-                  .root_name = type_name(graph.layout()),
-                  .root_value = {},
-                  .structs = structs_below(graph.layout())},
+        argument_{.root = {}, .layout = &graph.layout(), .structs = structs_of(graph.layout())},
         topology_(graph, spacing_on(device.info())),
         memory_(allocate_addressable(device, topology_.placement().bytes())),
         translator_(topology_, device.info().has_pointers ? memory_.allocation->memory->address()
                                                           : root_offset),
+        largest_owner_bytes_(largest_owner_bytes(graph.layout())),
         may_have_const_(may_have_const(graph)) {
     const Link& root = topology_.links().front();
     argument_.root = {memory_.allocation, root.target_offset, root.count, graph.layout().type};
@@ -69,25 +79,25 @@ class MirrorState {
 
   void push(const Queue* chosen, const Part* part) {
     const std::lock_guard lock(mutex_);
-    backend::Queue& queue = begin(chosen);
-    part ? send(queue, Selection(select(topology_, *part))) : send(queue, everything_);
+    backend::Queue& queue = device_.queue(chosen);
+    const Scope scope = begin(part);
+    scope.part ? send(queue, Selection(*scope.part)) : send(queue, everything_);
     drop_large_image();
   }
 
   void pull(const Queue* chosen, const Part* part) {
     const std::lock_guard lock(mutex_);
-    backend::Queue& queue = begin(chosen);
+    backend::Queue& queue = device_.queue(chosen);
+    const Scope scope = begin(part);
     if (may_have_const_ && read_only_version_ != topology_.version())
       read_only_ = select_read_only(topology_.wiring(), read_only_);
     read_only_version_ = topology_.version();
-    const std::optional<Pieces> selected =
-        part ? std::optional(select(topology_, *part)) : std::nullopt;
-    const Pieces& wanted = selected ? *selected : everything_.pieces;
-    for (Pieces skipped = read_only_;;) {
+    const Pieces& wanted = scope.part ? *scope.part : everything_.pieces;
+    for (Pieces skipped = scope.part ? touching(read_only_, wanted) : read_only_;;) {
       const Pieces missed =
-          selected || !skipped.empty()
-              ? receive(queue, Selection(subtract(wanted, skipped)), skipped, selected)
-              : receive(queue, everything_, skipped, selected);
+          scope.part || !skipped.empty()
+              ? receive(queue, Selection(subtract(wanted, skipped)), skipped, scope)
+              : receive(queue, everything_, skipped, scope);
       if (missed.empty()) break;
       skipped = subtract(skipped, missed);
     }
@@ -110,6 +120,12 @@ class MirrorState {
   }
 
  private:
+  /// What a push or a pull moves, and what it checks. Nothing stands for the whole graph.
+  struct Scope {
+    std::optional<Pieces> part{};
+    Watched watched{};
+  };
+
   const Link& link_at(const Piece& member) const {
     const Keyed* const slot = slot_at(topology_.slots(), member.offset);
     if (!slot || topology_.links()[slot->link].member->kind == Member::Kind::opaque) {
@@ -138,11 +154,20 @@ class MirrorState {
     }
   }
 
-  backend::Queue& begin(const Queue* chosen) {
-    backend::Queue& queue = device_.queue(chosen);
+  Scope begin(const Part* part) {
     require_usable(device_, memory_, "the Mirror");
-    topology_.check_host();
-    return queue;
+    // A member that is not in the graph may be so because the graph has changed, which says more.
+    if (!part ||
+        (part->count != 0 && !topology_.placement().block_at_host(address_of(part->first))))
+      topology_.check_host();
+    if (!part) return {};
+    for (;;) {
+      const std::size_t version = topology_.version();
+      Pieces pieces = select(topology_, *part);
+      Watched watched = links_near(topology_, *part, pieces, largest_owner_bytes_);
+      topology_.check_host(watched);
+      if (topology_.version() == version) return {std::move(pieces), std::move(watched)};
+    }
   }
 
   backend::Span span_of(Run run) const {
@@ -184,7 +209,7 @@ class MirrorState {
   /// If a kernel's relinking has made some of the holes writable, this leaves the host's objects
   /// as they were and returns those holes.
   Pieces receive(backend::Queue& queue, const Selection& selection, const Pieces& holes,
-                 const std::optional<Pieces>& part) {
+                 const Scope& scope) {
     device_.wait(queue);
     for (const Run run : selection.runs) download(queue, run);
     bool is_exchanged = false;
@@ -192,8 +217,8 @@ class MirrorState {
       translator_.restore_pointers(selection, image_.get());
       exchange(selection, image_.get());
       is_exchanged = true;
-      if (std::optional<Wiring> changed = topology_.find_changes()) {
-        if (part) require_closed(*part, *changed);
+      if (std::optional<Wiring> changed = topology_.find_changes(scope.watched)) {
+        if (scope.part) require_closed(*scope.part, *changed);
         Pieces missed =
             holes.empty() ? Pieces() : subtract(holes, select_read_only(*changed, holes));
         if (!missed.empty()) {
@@ -225,6 +250,7 @@ class MirrorState {
   const Region memory_;
   const Translator translator_;
   HostBlock image_;
+  std::size_t largest_owner_bytes_;
   bool may_have_const_;
   Pieces read_only_;
   std::size_t read_only_version_ = SIZE_MAX;

@@ -29,10 +29,10 @@ std::string path_within(const Layout& layout, std::size_t offset) {
   std::string path;
   for (const Layout* within = &layout; within;) {
     const Member& member = *std::ranges::find_if(within->members, [&](const Member& each) {
-      return offset - each.offset < each.size * each.repeats;
+      return offset - start_of(each) < each.size * each.repeats;
     });
     if (const std::string name = member_name(member); !name.empty()) path += "." + name;
-    offset -= member.offset;
+    offset -= start_of(member);
     for (std::size_t stride = member.size * member.repeats;
          const std::size_t extent : member.extents) {
       stride /= extent;

@@ -1,7 +1,8 @@
 #include "mirror/selection.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <array>
+#include <unordered_map>
 
 #include "core/arithmetic.hpp"
 
@@ -20,21 +21,44 @@ Pieces targets(const Links& links, auto is_wanted) {
   return pieces;
 }
 
+/// The slots that have been seen. Pieces may overlap a great deal, so a stretch of them is skipped
+/// in a few steps. It has pages only where it is used, so that a small part of a graph costs
+/// little.
+class SeenSlots {
+ public:
+  void add(std::size_t slot) { skip(slot) = 1; }
+
+  std::size_t next_unseen(std::size_t slot) {
+    while (const std::uint32_t step = skip(slot)) {
+      const std::uint32_t further = step + skip(slot + step);
+      slot += skip(slot) = further;
+    }
+    return slot;
+  }
+
+ private:
+  static constexpr std::size_t page_slots = 512;
+
+  std::uint32_t& skip(std::size_t slot) {
+    if (!page_ || slot / page_slots != page_number_)
+      page_ = &pages_[page_number_ = slot / page_slots];
+    return (*page_)[slot % page_slots];
+  }
+
+  std::unordered_map<std::size_t, std::array<std::uint32_t, page_slots>> pages_;
+  std::size_t page_number_ = 0;
+  std::array<std::uint32_t, page_slots>* page_ = nullptr;
+};
+
 /// The pieces, and all that they reach through the members that are wanted.
 Pieces follow(const Wiring& wiring, Pieces pieces, auto is_wanted) {
-  // Pieces may overlap a great deal, so the slots that have been seen are skipped in a few steps.
   const Slots& slots = wiring.slots;
-  Table<std::uint32_t> skip_to(slots.size() + 1);
-  std::iota(skip_to.begin(), skip_to.end(), 0);
-  const auto next_unseen = [&](std::size_t slot) {
-    while (skip_to[slot] != slot) slot = skip_to[slot] = skip_to[skip_to[slot]];
-    return slot;
-  };
+  SeenSlots seen;
   for (std::size_t i = 0; i < pieces.size(); ++i) {
     const std::span within = slots_in(slots, pieces[i].offset, pieces[i].end());
     const auto first = static_cast<std::size_t>(within.data() - slots.data());
-    for (std::size_t slot = first; (slot = next_unseen(slot)) < first + within.size();) {
-      ++skip_to[slot];
+    for (std::size_t slot = first; (slot = seen.next_unseen(slot)) < first + within.size();) {
+      seen.add(slot);
       const Link& link = wiring.links[slots[slot].link];
       if (link.count != 0 && is_wanted(*link.member)) pieces.push_back(target_of(link));
     }
@@ -61,6 +85,29 @@ Pieces select(const Topology& topology, const detail::Part& part) {
     pieces.push_back(topology.locate(address_of(part.first) + i * part.stride, part.bytes));
   }
   return follow(topology.wiring(), std::move(pieces), any);
+}
+
+Watched links_near(const Topology& topology, const detail::Part& part, const Pieces& pieces,
+                   std::size_t object_bytes) {
+  // To sort a large share of the links would take longer than to look at all.
+  const std::size_t most = topology.links().size() / 8;
+  if (part.count > 1 && part.count > most) return {};
+  std::vector<std::size_t> near;
+  const auto add = [&](std::size_t begin, std::size_t end) {
+    for (const Keyed& slot : slots_in(topology.slots(), begin, end)) near.push_back(slot.link);
+  };
+  for (const Piece& piece : pieces) {
+    add(piece.offset, piece.end());
+    if (near.size() > std::max<std::size_t>(most, 64)) return {};
+  }
+  for (std::size_t i = 0; i < part.count; ++i) {
+    const Piece named = topology.locate(address_of(part.first) + i * part.stride, part.bytes);
+    const Piece& block = *topology.placement().block_at_offset(named.offset);
+    add(named.offset - std::min(named.offset - block.offset, object_bytes),
+        std::min(named.end() + object_bytes, block.end()));
+  }
+  std::ranges::sort(near);
+  return near;
 }
 
 void require_closed(const Pieces& part, const Wiring& wiring) {
@@ -106,6 +153,16 @@ Pieces subtract(const Pieces& pieces, const Pieces& holes) {
     keep_until(piece.end());
   }
   return rest;
+}
+
+Pieces touching(const Pieces& holes, const Pieces& pieces) {
+  Pieces found;
+  for (const Piece& piece : pieces) {
+    const std::span near = pieces_in(holes, piece.offset, piece.end());
+    found.insert(found.end(), near.begin(), near.end());
+  }
+  normalise(found);
+  return found;
 }
 
 Selection::Selection(const Pieces& selected) : pieces(selected) {

@@ -8,6 +8,11 @@ namespace ferry::mirror {
 /// The part and all that it reaches.
 Pieces select(const Topology& topology, const detail::Part& part);
 
+/// The links that moving `pieces`, as selected for `part`, depends on: their own, and those of any
+/// object of up to `object_bytes` that holds the part, which may be their count.
+Watched links_near(const Topology& topology, const detail::Part& part, const Pieces& pieces,
+                   std::size_t object_bytes);
+
 /// Throws a Refusal if a pointer in the part leads out of it, to values that have not come back.
 void require_closed(const Pieces& part, const Wiring& wiring);
 
@@ -15,6 +20,8 @@ void require_closed(const Pieces& part, const Wiring& wiring);
 Pieces select_read_only(const Wiring& wiring, const Pieces& before);
 
 Pieces subtract(const Pieces& pieces, const Pieces& holes);
+/// Those of the holes that touch one of the pieces.
+Pieces touching(const Pieces& holes, const Pieces& pieces);
 
 /// A stretch of the device's copy that is moved in one transfer, gaps and all.
 struct Run {

@@ -58,7 +58,12 @@ bool Topology::has_known_slots(const Layout& layout, std::size_t offset) const {
 }
 
 /// In the walk's order, so that nothing is read that the host may have unlinked and freed.
-const Link* Topology::first_change() const {
+const Link* Topology::first_change(const Watched& watched) const {
+  if (watched) {
+    const auto found = std::ranges::find_if(
+        *watched, [&](std::size_t i) { return !links()[i].agrees_with(links()[i].read()); });
+    return found == watched->end() ? nullptr : &links()[*found];
+  }
   constexpr std::size_t lookahead = 16;
   const std::span all = links();
   for (std::size_t i = 1; i < all.size(); ++i) {
@@ -91,9 +96,19 @@ std::optional<Problem> Topology::find_misfit(const Member& member, const Reading
   return {};
 }
 
+/// Of an optional, whose value's pointers are known only if it had one at the upload.
+std::optional<Problem> Topology::find_switch(const Link& link, const Reading& reading) const {
+  const Keyed* const slot = slot_at(slots(), locate(link.slot, 1).offset);
+  if (slot && links()[slot->link].count == reading.count) return {};
+  return Problem{
+      fmt::format("has {} its value since the upload", reading.count == 0 ? "lost" : "gained"),
+      "Make a new Mirror."};
+}
+
 Wiring Topology::walk_within() const {
-  Wiring reached{walk(links().front(), [&](const Member& member, const Reading& reading) {
-    return find_misfit(member, reading);
+  Wiring reached{walk(links().front(), [&](const Link& link, const Reading& reading) {
+    return is_optional(*link.member) ? find_switch(link, reading)
+                                     : find_misfit(*link.member, reading);
   })};
   reached.bytes_reached = bytes_reached(reached.links);
   return reached;
@@ -127,6 +142,7 @@ Wiring Topology::complete(Wiring reached) const {
     link.is_unlinked = true;
     const Reading now = link.read();
     if (link.agrees_with(now)) continue;
+    if (is_optional(*link.member)) throw Refusal{link, *find_switch(link, now)};
     if (auto problem = find_misfit(*link.member, now)) throw Refusal{link, std::move(*problem)};
     link.target = address_of(now.target);
     link.count = now.count;
@@ -137,7 +153,7 @@ Wiring Topology::complete(Wiring reached) const {
   return reached;
 }
 
-void Topology::check_host() {
+void Topology::check_host(const Watched& watched) {
   const Link& root = links().front();
   if (graph_.find_roots) {
     const auto [data, count] = graph_.find_roots();
@@ -149,7 +165,7 @@ void Topology::check_host() {
       ferry::refuse(fmt::format("{} {}", path_of(links(), 0), text), "Make a new Mirror.");
     }
   }
-  const Link* const changed = first_change();
+  const Link* const changed = first_change(watched);
   if (!changed) return;
 
   try {
@@ -168,8 +184,8 @@ void Topology::check_host() {
   }
 }
 
-std::optional<Wiring> Topology::find_changes() const {
-  return first_change() ? std::optional(complete(walk_within())) : std::nullopt;
+std::optional<Wiring> Topology::find_changes(const Watched& watched) const {
+  return first_change(watched) ? std::optional(complete(walk_within())) : std::nullopt;
 }
 
 void Topology::apply(Wiring wiring) {

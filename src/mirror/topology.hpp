@@ -14,6 +14,9 @@ struct Wiring {
   std::size_t bytes_reached = 0;
 };
 
+/// The numbers of the links to hold against the host's pointers, in order. Nothing stands for all.
+using Watched = std::optional<std::vector<std::size_t>>;
+
 /// A graph's pointers and the memory that they reach. The memory is fixed, and the pointers may
 /// move about in it.
 class Topology {
@@ -36,12 +39,13 @@ class Topology {
   /// Goes up whenever a link changes.
   std::size_t version() const { return version_; }
 
-  /// Follows the host where it has relinked the graph, and refuses any other change.
-  void check_host();
+  /// Follows the host where it has relinked the graph, and refuses any other change. It looks at
+  /// the whole graph only if one of those links has changed.
+  void check_host(const Watched& watched = {});
 
   /// The host's pointers, if they differ from the links. Refuses one that leaves the graph, or
   /// throws a Refusal for it.
-  std::optional<Wiring> find_changes() const;
+  std::optional<Wiring> find_changes(const Watched& watched) const;
   void apply(Wiring wiring);
 
   /// The host's graph must be sound, since this walks it.
@@ -51,8 +55,9 @@ class Topology {
   Piece locate(Address address, std::size_t bytes) const;
 
  private:
-  const Link* first_change() const;
+  const Link* first_change(const Watched& watched) const;
   std::optional<Problem> find_misfit(const Member& member, const Reading& reading) const;
+  std::optional<Problem> find_switch(const Link& link, const Reading& reading) const;
   bool has_known_slots(const Layout& layout, std::size_t offset) const;
   Wiring walk_within() const;
   Wiring complete(Wiring reached) const;

@@ -61,6 +61,7 @@ void exchange_bytes(std::byte* host, std::byte* image, std::size_t bytes) {
 }  // namespace
 
 std::pair<Translator::Words, std::size_t> Translator::on_device(const Link& link) const {
+  if (is_optional(*link.member)) return {{link.count}, sizeof(bool)};
   const Words words{link.target == 0 ? 0 : base_ + link.target_offset, link.count, link.count};
   const Member::Kind kind = link.member->kind;
   return {words, kind == opaque ? 0 : kind == vector ? sizeof words : sizeof words[0]};
@@ -84,8 +85,20 @@ std::optional<Problem> Translator::restore(const Link& link, std::byte* slot) co
   const Member::Kind kind = link.member->kind;
   const bool keeps_capacity = kind != array || load<Words>(slot)[2] == link.count;
   if (keeps_capacity && std::memcmp(slot, words.data(), bytes) == 0) {
-    std::memcpy(slot, bytes_at(link.slot), kind == opaque ? link.member->size : bytes);
+    // A shared_ptr's count of owners is the host's own, whatever a kernel has left there.
+    const bool is_hosts = kind == opaque || link.member->wrapper == Member::Wrapper::shared;
+    std::memcpy(slot, bytes_at(link.slot), is_hosts ? link.member->size : bytes);
     return {};
+  }
+  if (is_optional(*link.member)) {
+    return Problem{fmt::format("is a std::optional, and came back {} a value",
+                               link.count == 0 ? "with" : "without"),
+                   "Only the host can make or destroy a value that holds pointers."};
+  }
+  if (link.member->wrapper != Member::Wrapper::none) {
+    return Problem{"owns its target, and came back with another pointer",
+                   "For a pointer that a kernel relinks, use a plain one. After a swap on the "
+                   "host, push first."};
   }
   if (kind == vector) {
     return Problem{"is a std::vector, and came back with another pointer or size",

@@ -126,7 +126,7 @@ class Walker {
 
   /// Of the last link.
   void require_sound(const Reading& reading) const {
-    if (auto problem = judge_(*links_.back().member, reading)) {
+    if (auto problem = judge_(links_.back(), reading)) {
       refuse(fmt::format("{} {}", path_of(links_, links_.size() - 1), problem->text),
              problem->advice);
     }
@@ -143,8 +143,8 @@ class Walker {
 void require_distinct_members(const Layout& layout) {
   for (auto a = layout.members.begin(); a != layout.members.end(); ++a) {
     for (auto b = layout.members.begin(); b != a; ++b) {
-      if (a->offset < b->offset + b->size * b->repeats &&
-          b->offset < a->offset + a->size * a->repeats) {
+      if (start_of(*a) < start_of(*b) + b->size * b->repeats &&
+          start_of(*b) < start_of(*a) + a->size * a->repeats) {
         refuse(fmt::format("ferry::pointers<{}> describes the same bytes as {} and as {}",
                            type_name(layout), member_name(*b), member_name(*a)),
                "List each member once. Of a union of pointers, list one.");
@@ -187,6 +187,12 @@ std::optional<Problem> find_problem(const Member& member, const Reading& reading
 }
 
 Links walk(const Link& root, const Judge& judge) { return Walker(judge).walk(root); }
+
+Links walk(const Link& root) {
+  return walk(root, [](const Link& link, const Reading& reading) {
+    return find_problem(*link.member, reading);
+  });
+}
 
 std::vector<const Layout*> types_below(const Layout& root) {
   std::vector<const Layout*> types{&root};

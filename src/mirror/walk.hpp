@@ -17,12 +17,14 @@ struct Problem {
 /// What would be wrong in any graph.
 std::optional<Problem> find_problem(const Member& member, const Reading& reading);
 
-using Judge = std::function<std::optional<Problem>(const Member&, const Reading&)>;
+using Judge = std::function<std::optional<Problem>(const Link&, const Reading&)>;
 
 /// Every pointer that `root` reaches, once for each count that it has, and after the one that leads
 /// to it. It reads nothing behind a pointer before `judge` has passed that, and refuses the first
-/// problem.
-Links walk(const Link& root, const Judge& judge = find_problem);
+/// problem. The judge gets a link that has its member and its slot.
+Links walk(const Link& root, const Judge& judge);
+/// With find_problem() as the judge.
+Links walk(const Link& root);
 
 /// The types that a graph of these may hold, the root's first. Refuses a bad description.
 std::vector<const Layout*> types_below(const Layout& root);

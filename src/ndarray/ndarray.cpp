@@ -23,28 +23,6 @@ std::size_t bytes_of(NumberType type, const Shape& shape) {
   return checked_product(element_count(shape), format_of(type).bytes, "the array's size");
 }
 
-NdArray from_npy(NpyArray file, const std::filesystem::path& path) {
-  const NpyHeader& header = file.header;
-  const std::optional<NumberType> known = type_of_code(header.type);
-  if (!known) {
-    fail(Error::Kind::unsupported,
-         fmt::format("{} holds elements of {}, and Ferry computes with none such", path.string(),
-                     header.type),
-         "Convert it with astype() to integers, floats of up to 64 bits, or complex numbers.");
-  }
-  const auto type = *known;
-  if (header.is_fortran_order && header.shape.size() > 1) {
-    Axes axes;
-    while (axes.size() < header.shape.size()) axes.push_back(axes.size());
-    permute_data(Device::open("cpu"), file, axes)
-        .download(std::span(file.block.get(), file.data.size()));
-  }
-  NdArray array(type, header.shape, std::move(file.block));
-  if (header.type.starts_with('>'))
-    comparison::swap_bytes(type, array.bytes().data(), array.size(), array.bytes().data());
-  return array;
-}
-
 std::string extension_of(const std::filesystem::path& path) {
   std::string extension = path.extension();
   std::ranges::transform(extension, extension.begin(),
@@ -148,6 +126,33 @@ std::optional<NumberType> type_of_code(std::string_view code) {
   return static_cast<NumberType>(found - npy_codes.begin());
 }
 
+std::string code_of(NumberType type) {
+  return fmt::format("{}{}", format_of(type).bytes == 1 ? '|' : '<',
+                     npy_codes.at(static_cast<std::size_t>(type)));
+}
+
+NdArray from_npy(NpyArray file, const std::filesystem::path& path) {
+  const NpyHeader& header = file.header;
+  const std::optional<NumberType> known = type_of_code(header.type);
+  if (!known) {
+    fail(Error::Kind::unsupported,
+         fmt::format("{} holds elements of {}, and Ferry computes with none such", path.string(),
+                     header.type),
+         "Convert it with astype() to integers, floats of up to 64 bits, or complex numbers.");
+  }
+  const auto type = *known;
+  if (header.is_fortran_order && header.shape.size() > 1) {
+    Axes axes;
+    while (axes.size() < header.shape.size()) axes.push_back(axes.size());
+    permute_data(Device::open("cpu"), file, axes)
+        .download(std::span(file.block.get(), file.data.size()));
+  }
+  NdArray array(type, header.shape, std::move(file.block));
+  if (header.type.starts_with('>'))
+    comparison::swap_bytes(type, array.bytes().data(), array.size(), array.bytes().data());
+  return array;
+}
+
 void refuse_other_formats(const std::filesystem::path& path) {
   constexpr std::array others{".txt", ".csv", ".tsv", ".json", ".npz", ".pt",  ".pth",
                               ".pkl", ".h5",  ".mat", ".gz",   ".zip", ".png", ".safetensors"};
@@ -179,10 +184,7 @@ void write_array(const std::filesystem::path& path, const NdArray& array) {
   const std::span<const std::byte> bytes = array.bytes();
   if (!has_npy_name(path))
     return write_file(path, {reinterpret_cast<const char*>(bytes.data()), bytes.size()});
-  const std::size_t step = format_of(array.type()).bytes;
-  const std::string type = fmt::format("{}{}", step == 1 ? '|' : '<',
-                                       npy_codes.at(static_cast<std::size_t>(array.type())));
-  write_npy(path, {type, step, array.shape()}, bytes);
+  write_npy(path, {code_of(array.type()), format_of(array.type()).bytes, array.shape()}, bytes);
 }
 
 }  // namespace ferry

@@ -51,6 +51,11 @@ NumberType parse_type(std::string_view name);
 /// Of a .npy file's type, such as "<f4", whatever its byte order. Nothing if it is no number's.
 std::optional<NumberType> type_of_code(std::string_view code);
 
+/// The opposite, in the host's byte order.
+std::string code_of(NumberType type);
+/// `path` is for messages.
+NdArray from_npy(NpyArray file, const std::filesystem::path& path);
+
 /// Such as a .csv file, which would pass for raw bytes.
 void refuse_other_formats(const std::filesystem::path& path);
 /// A .npy file. With `raw_type`, a file that is none and has another extension is read as bare

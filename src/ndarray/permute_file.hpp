@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ferry/device.hpp>
+#include <ferry/convert.hpp>
 #include <optional>
 
 #include "ndarray/npy.hpp"
@@ -14,6 +14,11 @@ struct PermutedFile {
   bool left_bytes_unread;
 };
 
+struct FileConversion {
+  std::optional<NumberType> type;  ///< Of the output. The default is the input's.
+  Convert how;
+};
+
 /// "0,3,1,2", with or without spaces and brackets.
 Axes parse_axes(std::string_view text);
 
@@ -22,6 +27,7 @@ Buffer<std::byte> permute_data(const Device& device, const NpyArray& array, cons
 
 /// No axes means reversed ones. `out` may be `in`. The result is in C order.
 PermutedFile permute_file(const Device& device, const std::filesystem::path& in,
-                          const std::filesystem::path& out, const std::optional<Axes>& axes);
+                          const std::filesystem::path& out, const std::optional<Axes>& axes,
+                          const std::optional<FileConversion>& conversion = {});
 
 }  // namespace ferry

@@ -24,7 +24,7 @@ std::string describe(const Argument& argument) {
     case Kind::buffer: return "a buffer of " + type;
     case Kind::const_buffer: return "a const buffer of " + type;
     case Kind::shared: return "a shared array of " + type;
-    case Kind::mirror: return "a Mirror of " + argument.graph->root_name;
+    case Kind::mirror: return "a Mirror of " + argument.graph->structs.front().name;
     case Kind::null: return "nullptr";
     case Kind::value: break;
   }
@@ -118,6 +118,9 @@ Binding BoundArguments::bind(const Parameter& parameter, const Argument& argumen
   const bool is_pointer = parameter.role == Parameter::Role::buffer;
   const bool is_struct = parameter.role == Parameter::Role::value && !is_number(parameter.type);
   if (argument.graph && (is_pointer || is_struct)) return bind_mirror(parameter, *argument.graph);
+  if (argument.mark && kernel_.source && argument.type == parameter.type &&
+      is_pointer == (argument.region != nullptr))
+    kernel_.source->require_agreement(device_.backend(), parameter, argument.mark);
   switch (parameter.role) {
     case Parameter::Role::value: return bind_value(parameter, argument);
     case Parameter::Role::buffer: return bind_buffer(parameter, argument);
@@ -164,12 +167,11 @@ Binding BoundArguments::bind_mirror(const Parameter& parameter, const GraphArgum
   const Region& root = graph.root;
   require_usable(device_, root, "the Mirror");
   const bool are_structs = !is_number(root.type) && !is_number(parameter.type);
-  if (are_structs && parameter.type.size != 0 && parameter.type.size != root.type.size) {
-    refuse_struct_size(graph.root_name, root.type.size, parameter.type.size);
-  }
+  if (are_structs && parameter.type.size != root.type.size)
+    require_same_layout(graph.structs.front(), {parameter.type.size});
   const Argument as_buffer{.kind = Kind::buffer, .type = root.type, .region = &root};
   require_elements(parameter, as_buffer);
-  kernel_.source->require_agreement(device_.backend(), graph);
+  kernel_.source->require_agreement(device_.backend(), parameter, graph);
   if (parameter.role == Parameter::Role::buffer) {
     Binding binding = bind_buffer(parameter, as_buffer);
     // Offsets lead from the root to all the rest, which a sub-buffer must therefore hold too.

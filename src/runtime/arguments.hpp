@@ -10,7 +10,7 @@
 namespace ferry::detail {
 
 /// A launch's arguments, checked against the kernel's signature and converted for the backend.
-/// This is on every launch's path: unless it refuses, it allocates nothing.
+/// This is on every launch's path: unless it refuses or meets a struct anew, it allocates nothing.
 class BoundArguments {
  public:
   /// Shared arrays are laid out after the first `shared_bytes`.

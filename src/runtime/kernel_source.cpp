@@ -1,36 +1,30 @@
 #include "runtime/kernel_source.hpp"
 
 #include <algorithm>
-#include <cctype>
+#include <ferry/device.hpp>
 
 #include "core/fail.hpp"
 #include "core/text.hpp"
-#include "runtime/build.hpp"
+#include "runtime/device_state.hpp"
+#include "runtime/struct_probe.hpp"
 
 namespace ferry::detail {
 namespace {
 
-constexpr std::string_view blanks = " \t\n";
-
-bool is_word_character(char c) {
-  return c == '_' || std::isalnum(static_cast<unsigned char>(c)) != 0;
+bool mentions_offsets(std::string_view text) {
+  constexpr std::array names{"FERRY_POINTER", "FERRY_ARRAY",      "FERRY_OFFSETS",
+                             "FERRY_SPAN",    "FERRY_UNIQUE_PTR", "FERRY_SHARED_PTR"};
+  return std::ranges::any_of(names, [&](const char* name) { return contains(text, name); });
 }
 
-/// Whether `word` stands somewhere that `fits`, which gets the text before and after it, trimmed.
-bool occurs(const source::Unit& unit, std::string_view word, auto fits) {
-  for (const std::string_view text : unit.texts()) {
-    for (std::size_t at = text.find(word); at != std::string::npos; at = text.find(word, at + 1)) {
-      std::string_view before = text.substr(0, at);
-      std::string_view after = text.substr(at + word.size());
-      if ((!before.empty() && is_word_character(before.back())) ||
-          (!after.empty() && is_word_character(after.front())))
-        continue;
-      before = before.substr(0, before.find_last_not_of(blanks) + 1);
-      after.remove_prefix(std::min(after.find_first_not_of(blanks), after.size()));
-      if (fits(before, after)) return true;
-    }
-  }
-  return false;
+/// "Mesh", of "struct geometry::Mesh".
+std::string_view unqualified(std::string_view name) {
+  return name.substr(name.find_last_of(": ") + 1);
+}
+
+bool is_users_struct(const backend::Parameter& parameter) {
+  return parameter.type.kind == ElementType::Kind::structure && parameter.type.size != 0 &&
+         !backend::built_in_type(parameter.type_name);
 }
 
 }  // namespace
@@ -38,70 +32,60 @@ bool occurs(const source::Unit& unit, std::string_view word, auto fits) {
 KernelSource::KernelSource(source::Unit unit, std::vector<std::string> flags)
     : unit_(std::move(unit)),
       flags_(std::move(flags)),
-      follows_offsets_(mentions("FERRY_POINTER") || mentions("FERRY_ARRAY") ||
-                       mentions("FERRY_OFFSETS")) {}
+      follows_offsets_(std::ranges::any_of(unit_.texts(), mentions_offsets)) {}
 
-bool KernelSource::mentions(std::string_view word) const {
-  return occurs(unit_, word, [](std::string_view, std::string_view) { return true; });
+const std::vector<source::StructDefinition>& KernelSource::definitions() const {
+  if (!definitions_) definitions_ = source::find_structs(unit_);
+  return *definitions_;
 }
 
-/// Empty if the source seems to define no such type. A wrong guess only leaves it unchecked.
-std::string KernelSource::spelling_of(const std::string& name, Language language) const {
-  if (name.ends_with('>')) return "";
-  std::vector<std::string> scopes = split(name, ':');
-  const std::string own = scopes.back();
-  std::erase_if(scopes, [&](const std::string& scope) {
-    return scope != own &&
-           (language != Language::cuda || !occurs(unit_, scope, [](auto before, auto after) {
-              return before.ends_with("namespace") || after.starts_with('{');
-            }));
-  });
-  const auto is_tag = [](std::string_view before, std::string_view after) {
-    const bool opens = after.starts_with('{') || after.starts_with(':');
-    return before.ends_with("struct")
-               ? opens || after.starts_with('/') || after.starts_with("final")
-               : opens && !before.ends_with("namespace") && !before.ends_with("union");
-  };
-  const auto is_typedef = [](std::string_view before, std::string_view after) {
-    const std::string_view statement = before.substr(before.rfind(';') + 1);
-    return before.ends_with("using") || ((after.starts_with(';') || after.starts_with(',')) &&
-                                         (contains(statement, "typedef") || before.ends_with('}') ||
-                                          (contains(statement, "}") && before.ends_with("))"))));
-  };
-  if (occurs(unit_, own, is_typedef)) return join(scopes, "::");
-  return occurs(unit_, own, is_tag) ? "struct " + join(scopes, "::") : "";
-}
-
-/// A kernel that takes a pointer to each struct has their sizes in its signature.
-void KernelSource::probe(backend::Device& device, std::span<const StructSize> structs) const {
-  constexpr std::string_view kernel = "ferry_struct_sizes";
-  std::vector<std::string> names;
-  std::vector<std::string> parameters;
-  for (const auto& [name, bytes] : structs) {
-    if (sizes_.contains(name)) continue;
-    const std::string type = spelling_of(name, device.info().language);
-    if (type.empty()) {
-      sizes_[name] = 0;
-      continue;
-    }
-    names.push_back(name);
-    parameters.push_back(fmt::format("FERRY_GLOBAL {}* ferry_{}", type, names.size()));
+/// The host may have the struct in other namespaces than the kernel does.
+const source::StructDefinition* KernelSource::find_definition(std::string_view name) const {
+  const Definition* best = nullptr;
+  bool is_ambiguous = false;
+  for (const Definition& each : definitions()) {
+    if (each.name == name) return &each;
+    if (unqualified(each.name) != unqualified(name)) continue;
+    is_ambiguous = is_ambiguous || (best && best->name != each.name);
+    best = &each;
   }
-  if (names.empty()) return;
-  std::vector<backend::Parameter> answers(names.size());
-  try {
-    const std::string text =
-        fmt::format("FERRY_KERNEL void {}({}) {{}}\n", kernel, join(parameters));
-    for (const auto& signature : build(device, unit_.followed_by(text), flags_, {}).kernels) {
-      if (signature.name == kernel) answers = signature.parameters;
-    }
-  } catch (const Error& error) {
-    if (error.kind() != Error::Kind::compile) throw;
-  }
-  for (std::size_t i = 0; i < names.size(); ++i) sizes_[names[i]] = answers[i].type.size;
+  return is_ambiguous ? nullptr : best;
 }
 
-void KernelSource::require_agreement(backend::Device& device, const GraphArgument& graph) const {
+source::StructDefinition KernelSource::definition_of(const backend::Parameter& parameter) const {
+  if (const Definition* const found = find_definition(parameter.type_name)) return *found;
+  return {parameter.type_name, parameter.type_name};
+}
+
+void KernelSource::probe(backend::Device& device, std::vector<Definition> wanted) const {
+  std::erase_if(wanted, [&](const Definition& each) { return structs_.contains(each.spelling); });
+  if (wanted.empty()) return;
+  std::vector<KernelStruct> answers(wanted.size());
+  if (may_compile_) {
+    // The checker would object to the probe, which copies padding, and `cpu` has the same layouts.
+    const auto cpu = device.info().backend == "sim" ? state_of(Device::open("cpu")) : nullptr;
+    answers = probe_structs(cpu ? cpu->backend() : device, unit_, flags_, wanted);
+  }
+  for (std::size_t i = 0; i < wanted.size(); ++i)
+    structs_[wanted[i].spelling] = std::move(answers[i]);
+}
+
+void KernelSource::require_agreement(backend::Device& device, const backend::Parameter& parameter,
+                                     MarkStruct mark) const {
+  const std::pair<const void*, const void*> pair{&parameter, reinterpret_cast<const void*>(mark)};
+  const std::lock_guard lock(mutex_);
+  if (agreed_.contains(pair)) return;
+  if (is_users_struct(parameter)) {
+    const Definition definition = definition_of(parameter);
+    probe(device, {definition});
+    require_same_layout({definition.name, parameter.type.size, mark},
+                        structs_.at(definition.spelling));
+  }
+  agreed_.insert(pair);
+}
+
+void KernelSource::require_agreement(backend::Device& device, const backend::Parameter& parameter,
+                                     const GraphArgument& graph) const {
   if (graph.has_offsets && !follows_offsets_) {
     refuse(
         "this device has no shared virtual memory, so the Mirror holds offsets, and the source "
@@ -110,17 +94,40 @@ void KernelSource::require_agreement(backend::Device& device, const GraphArgumen
         "<ferry/kernel.h>.");
   }
   const std::lock_guard lock(mutex_);
-  probe(device, graph.structs);
-  for (const auto& [name, bytes] : graph.structs) {
-    if (const std::size_t theirs = sizes_.at(name); theirs != 0 && theirs != bytes) {
-      refuse_struct_size(name, bytes, theirs);
-    }
+  if (agreed_.contains({&parameter, graph.layout})) return;
+
+  std::vector<const HostStruct*> hosts;
+  std::vector<Definition> wanted;
+  for (const HostStruct& host : graph.structs) {
+    const bool is_root = &host == &graph.structs.front();
+    const Definition* const found = is_root ? nullptr : find_definition(host.name);
+    if (is_root ? !is_users_struct(parameter) : !found) continue;
+    hosts.push_back(&host);
+    wanted.push_back(is_root ? definition_of(parameter) : *found);
   }
+  probe(device, wanted);
+  for (std::size_t i = 0; i < hosts.size(); ++i)
+    require_same_layout(*hosts[i], structs_.at(wanted[i].spelling));
+  agreed_.insert({&parameter, graph.layout});
 }
 
-void refuse_struct_size(std::string_view name, std::size_t on_host, std::size_t in_kernel) {
-  refuse(fmt::format("{} has {} bytes on the host and {} in the kernel", name, on_host, in_kernel),
-         "Declare it once, in a header that both include.");
+KernelStructs KernelSource::describe_all(backend::Device& device,
+                                         const std::vector<backend::Signature>& kernels) const {
+  const std::lock_guard lock(mutex_);
+  std::vector<Definition> wanted = definitions();
+  std::erase_if(wanted, [](const Definition& each) { return each.members.empty(); });
+  for (const backend::Signature& kernel : kernels) {
+    for (const backend::Parameter& parameter : kernel.parameters) {
+      if (is_users_struct(parameter)) wanted.push_back(definition_of(parameter));
+    }
+  }
+  probe(device, wanted);
+  return structs_;
+}
+
+void KernelSource::adopt(KernelStructs structs) {
+  structs_ = std::move(structs);
+  may_compile_ = false;
 }
 
 }  // namespace ferry::detail

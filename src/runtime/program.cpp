@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "core/text.hpp"
-#include "runtime/build.hpp"
+#include "runtime/bundle.hpp"
 #include "runtime/kernel.hpp"
 #include "runtime/kernel_source.hpp"
 
@@ -16,6 +16,12 @@ std::unique_ptr<KernelState> load_kernel(const Build& build, const backend::Sign
   const backend::KernelLimits limits = kernel->limits();
   return std::make_unique<KernelState>(
       KernelState{build.module, std::move(kernel), signature, limits});
+}
+
+/// "scale<float,4>" is the same kernel as "scale<float, 4>".
+std::string without_spaces(std::string name) {
+  for (std::size_t at = 0; (at = name.find(", ", at)) != npos;) name.erase(++at, 1);
+  return name;
 }
 
 /// A name reaches the compiler as C++, so it may hold nothing that could end an expression.
@@ -45,6 +51,16 @@ class ProgramState {
     modules_.push_back(main_.module);
   }
 
+  ProgramState(std::shared_ptr<DeviceState> device, Bundle bundle, Build loaded)
+      : device_(std::move(device)),
+        main_(std::move(loaded)),
+        is_built_ahead_(true),
+        modules_{main_.module} {
+    auto source = std::make_shared<KernelSource>(std::move(bundle.unit), std::move(bundle.flags));
+    source->adopt(std::move(bundle.structs));
+    source_ = std::move(source);
+  }
+
   const std::shared_ptr<DeviceState>& device() const { return device_; }
   const Build& main() const { return main_; }
 
@@ -71,17 +87,21 @@ class ProgramState {
 
   [[noreturn]] void refuse_unknown(const std::string& name) const {
     const std::vector<std::string> names = kernel_names();
-    refuse(fmt::format("{} has no kernel {}", source_->unit().name(), name),
-           fmt::format("It has {}.{}", names.empty() ? "no kernels" : join(names),
-                       is_cuda() ? " A template needs its arguments, as in name<float>, and an "
-                                   "overloaded kernel a name of its own."
-                                 : ""));
+    refuse(
+        fmt::format("{} has no kernel {}", source_->unit().name(), name),
+        fmt::format("It has {}.{}", names.empty() ? "no kernels" : join(names),
+                    is_built_ahead_ ? " A template's instances have to be listed when it is built."
+                    : is_cuda()     ? " A template needs its arguments, as in name<float>, and an "
+                                      "overloaded kernel a name of its own."
+                                    : ""));
   }
 
   std::unique_ptr<KernelState> find(const std::string& name) {
-    const auto known = std::ranges::find(main_.kernels, name, &backend::Signature::name);
+    const auto known = std::ranges::find(main_.kernels, without_spaces(name), [](const auto& each) {
+      return without_spaces(each.name);
+    });
     if (known != main_.kernels.end()) return load_kernel(main_, *known);
-    return is_cuda() ? request(name) : nullptr;
+    return is_cuda() && !is_built_ahead_ ? request(name) : nullptr;
   }
 
   /// Lets the compiler make sense of a name: a template's instance, or another spelling.
@@ -103,6 +123,7 @@ class ProgramState {
   std::shared_ptr<DeviceState> device_;
   std::shared_ptr<const KernelSource> source_;
   Build main_;
+  bool is_built_ahead_ = false;
   std::mutex mutex_;
   std::vector<std::shared_ptr<const backend::Module>>
       modules_;  // They share their __device__ variables.
@@ -153,6 +174,18 @@ Program Device::compile_file(const std::string& path, const CompileOptions& opti
     return source::Unit::from_file(path, options.include_dirs, options.defines);
   }),
                          options);
+}
+
+Program Device::load(const BuiltKernels& kernels) const {
+  const std::shared_ptr<detail::DeviceState>& state = state_of(*this);
+  return state->attempt([&] {
+    detail::Bundle bundle = detail::decode_bundle(kernels.bytes);
+    if (std::optional<detail::Build> loaded = load_best(state->backend(), bundle))
+      return Access::make<Program>(
+          std::make_shared<ProgramState>(state, std::move(bundle), std::move(*loaded)));
+    return detail::compile(*this, std::move(bundle.unit),
+                           {.flags = bundle.flags, .instances = bundle.instances});
+  });
 }
 
 Kernel Program::kernel(std::string_view name) const {

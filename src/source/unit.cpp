@@ -67,6 +67,14 @@ Unit::Unit(std::string_view bytes, std::string name, const fs::path& folder,
   }
 }
 
+Unit::Unit(std::string name, const std::vector<std::string>& texts,
+           const std::vector<std::string>& header_paths)
+    : name_(std::move(name)), text_(texts.at(0)) {
+  headers_.push_back({kernel_header, std::string(embedded::kernel_h.text)});
+  for (const std::string& path : header_paths)
+    headers_.push_back({path, texts.at(headers_.size())});
+}
+
 Unit Unit::from_file(const std::string& path, const std::vector<std::string>& include_dirs,
                      const std::vector<std::string>& defines, Search search) {
   return {read_file(path, max_source_bytes),

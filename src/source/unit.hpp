@@ -33,6 +33,10 @@ class Unit {
        const std::vector<std::string>& include_dirs, const std::vector<std::string>& defines,
        Search search = Search::kernel);
 
+  /// One that has all its headers, as texts() and header_paths() gave it.
+  Unit(std::string name, const std::vector<std::string>& texts,
+       const std::vector<std::string>& header_paths);
+
   static Unit from_file(const std::string& path, const std::vector<std::string>& include_dirs,
                         const std::vector<std::string>& defines, Search search = Search::kernel);
 

@@ -235,13 +235,37 @@ TEST_P(Examples, GiveTheRightResult) {
                                      {"nested_struct", "all 3 elements match"},
                                      {"scalar_add", "19 + 23 = 42"},
                                      {"vector_add", "all 100,000 elements match"},
-                                     {"blur", "all 603,603 elements match"}});
+                                     {"blur", "all 603,603 elements match"},
+                                     {"camera", "all 18 elements match"},
+                                     {"conjugate_gradient", "all 1,024 elements match"}});
   }
   for (const auto& [name, line] : examples) {
     const Finished finished = run("example_" + name);
     EXPECT_EQ(finished.status, 0) << finished.err;
     EXPECT_EQ(finished.out, GetParam() + ": " + line + "\n");
   }
+}
+
+TEST(Embed, GivesAProgramThatRunsWithNoCompilerAndNoCache) {
+  const test::Scratch folder;
+  const test::Variable device("FERRY_DEVICE", "cpu");
+  const test::Variable path("PATH", folder.path("absent"));
+  const test::Variable cache("FERRY_CACHE_DIR", folder.path("cache"));
+  EXPECT_EQ(run("example_conjugate_gradient").out, "cpu: all 1,024 elements match\n");
+  EXPECT_SAYS(run("example_vector_add").err, "compiler");
+}
+
+TEST(Embed, NamesWhatIsWrongAndWritesNothing) {
+  const test::Scratch folder;
+  const std::string source = folder.write("k.cu", "__global__ void k() {\n  missing();\n}");
+  const auto embed = [&](const char* name, const char* cuda) {
+    return run("ferry", {"embed", source, "--name", name, "--out", folder.path(""), "--cuda", cuda})
+        .err;
+  };
+  EXPECT_SAYS(embed("k", "none"), "k.cu:2", "missing");
+  EXPECT_SAYS(embed("k; int x", "none"), "cannot be the name of a variable");
+  EXPECT_SAYS(embed("k", "sm_90"), "is no CUDA architecture");
+  EXPECT_FALSE(std::filesystem::exists(folder.path("k.ferry.cpp")));
 }
 
 }  // namespace

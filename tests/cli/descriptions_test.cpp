@@ -26,6 +26,7 @@ TEST(Descriptions, ThatWouldLetAHostPointerThroughDoNotCompile) {
         test::on_path(compiler), {"-std=c++20", "-fsyntax-only", "-I" SOURCE_DIR "/include",
                                   folder.write("main.cpp", described_types)});
     EXPECT_NE(finished.status, 0);
+    EXPECT_THAT(finished.err, testing::ContainsRegex("(Half::|\\.)second"));
     EXPECT_SAYS(finished.err, "describe it with ferry::pointers<T>", "leaves out a member",
                 "virtual functions", "add each()");
   }

@@ -29,6 +29,19 @@ struct Files {
 class OnFiles : public test::WithKernels, protected Files {};
 ON_EVERY_DEVICE(PermuteOn, OnFiles);
 
+TEST_P(PermuteOn, ConvertsOnTheWay) {
+  const std::string pixels = folder.write("pixels.npy", npy("2, 2", {0, 1, 0, 2, 0, 3, 1, 0}));
+  const auto convert = [&](const char* scale) {
+    return run("ferry", {"permute", pixels, pixels, "--type", "float32", "--scale", scale,
+                         "--offset", "-0.5", "--along", "-1", "--device", device.id()});
+  };
+  EXPECT_SAYS(convert("1,2,3").err, "a list of 3, and axis 1 of 2 x 2 has 2");
+  EXPECT_SAYS(convert("1/255").err, "--scale holds \"1/255\", which is no number");
+  EXPECT_SAYS(convert("1, 0.5").out, "2 x 2 of float32");
+  EXPECT_EQ(folder.read("pixels.npy"),
+            test::npy("<f4", "2, 2", std::vector{0.5F, 2.5F, 0.5F, 127.5F}));
+}
+
 TEST_P(PermuteOn, WritesWhatNumPyWould) {
   const test::Finished finished = run("ferry", {"permute", in, folder.path("out"), "--axes",
                                                 "2,0,1", "--device", device.id(), "--json", "-"});

@@ -307,3 +307,15 @@ CASE(packed_by_masks) {
   pack_nibbles<<<1, 1>>>(out, fixed);
   return out.at(0) == 0x33 && out.at(1) == 0x33;
 }
+
+__global__ void pick_byte(unsigned char* out, const unsigned* word, const int* shift) {
+  *out = (unsigned char)(*word >> *shift);  // picked_by_a_shift: uninitialized-read
+}
+
+CASE(picked_by_a_shift) {
+  DeviceArray<unsigned> word(Unset{1});
+  DeviceArray<unsigned char> out(Unset{1});
+  cudaMemset(word, 7, 2);
+  pick_byte<<<1, 1>>>(out, word, DeviceArray<int>(std::vector<int>{fixed ? 8 : 16}));
+  return out.at(0) == 7;
+}

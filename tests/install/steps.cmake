@@ -20,6 +20,7 @@ endfunction()
 function(try_outside_project folder)
   run(${CMAKE_COMMAND} -S ${folder} -B ${work}/build -G ${CMAKE_GENERATOR}
       -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER} ${ARGN})
-  run(${CMAKE_COMMAND} --build ${work}/build --target example_vector_add)
+  run(${CMAKE_COMMAND} --build ${work}/build --target example_vector_add example_conjugate_gradient)
   run(${work}/build/example_vector_add)
+  run(${work}/build/example_conjugate_gradient)
 endfunction()

@@ -36,6 +36,8 @@ struct Nested {
   Pointers inner[2];
   std::string text;
   std::span<int> view;
+  std::unique_ptr<int> owned;
+  std::optional<Pointers> maybe;
 };
 // NOLINTEND(modernize-avoid-c-arrays)
 
@@ -57,7 +59,7 @@ TEST(Holders, AreCountedMemberByMember) {
   EXPECT_EQ(count_holders<Plain>(), 0);
   EXPECT_EQ(count_holders<HoldsGreedy>(), 0);
   EXPECT_EQ(count_holders<Pointers>(), 5);
-  EXPECT_EQ(count_holders<Nested>(), 3);
+  EXPECT_EQ(count_holders<Nested>(), 5);
   EXPECT_EQ(count_holders<Derived>(), 1);
 }
 

@@ -77,13 +77,15 @@ void expect_each_pack_once(const Problem& problem, const BlockWork& work) {
   const auto [words, axis, slice, alignment] = work.transpose.packing;
   const std::size_t pack_bytes = words * problem.in.word_bytes();
   Numbers packs = work.tile.extents;
-  packs[axis] = divide_up(packs[axis] * problem.in.strides[axis] + pack_bytes - alignment, pack_bytes);
+  packs[axis] =
+      divide_up(packs[axis] * problem.in.strides[axis] + pack_bytes - alignment, pack_bytes);
   std::fill_n(packs.begin(), axis, 1);
   Digits digits = work.transpose.lanes;
   for (const Digit& step : work.transpose.steps) {
     digits.push_back(step);
     EXPECT_EQ(step.axis == axis ? step.step * words % slice
-                                : step.step * problem.in.strides[step.axis] % pack_bytes, 0U);
+                                : step.step * problem.in.strides[step.axis] % pack_bytes,
+              0U);
   }
   expect_each_once(digits, packs, [](const Numbers&) {});
 }

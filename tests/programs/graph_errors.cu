@@ -177,6 +177,7 @@ void try_graphs() {
   SHOW(cudaGraphInstantiate(&second_exec, graph));
   SHOW(cudaGraphLaunch(exec, s));
   SHOW(cudaGraphLaunch(exec, s));
+  SHOW(cudaFreeHost(wanted.dptr));
   SHOW(cudaFree(wanted.dptr));
   SHOW(cudaFree(wanted.dptr));
   SHOW(cudaGraphLaunch(exec, s));

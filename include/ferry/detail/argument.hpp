@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <ferry/detail/marks.hpp>
 #include <ferry/detail/region.hpp>
 #include <type_traits>
 
@@ -19,6 +20,7 @@ struct Argument {
   const Region* region = nullptr;
   std::size_t shared_count = 0;
   const GraphArgument* graph = nullptr;
+  MarkStruct mark = nullptr;  // Of a struct.
 };
 
 struct SharedArray {
@@ -27,12 +29,21 @@ struct SharedArray {
 };
 
 template <class T>
+constexpr MarkStruct marker_of() {
+  if constexpr (std::is_class_v<T>) return mark_struct<std::remove_cv_t<T>>;
+  return nullptr;
+}
+
+template <class T>
 Argument to_argument(T& object) {
   using enum Argument::Kind;
   if constexpr (DeviceRange<T>) {
     const Region& region = Access::state(object);
     const auto kind = std::is_const_v<DeviceElement<T>> ? const_buffer : buffer;
-    return {.kind = kind, .type = region.type, .region = &region};
+    return {.kind = kind,
+            .type = region.type,
+            .region = &region,
+            .mark = marker_of<DeviceElement<T>>()};
   } else if constexpr (std::is_base_of_v<MirrorBase, T>) {
     return {.kind = mirror, .graph = &graph_argument(Access::state(object).get())};
   } else if constexpr (std::is_same_v<const T, const SharedArray>) {
@@ -45,7 +56,7 @@ Argument to_argument(T& object) {
         Element<T> && !std::is_pointer_v<T> && !std::is_array_v<T> && !is_span,
         "a kernel takes Buffers, Views, Mirrors, numbers and trivially copyable structs: upload "
         "host memory first, and borrow a device pointer with <ferry/native.hpp>");
-    return {.kind = value, .type = element_type_of<T>(), .value = &object};
+    return {.kind = value, .type = element_type_of<T>(), .value = &object, .mark = marker_of<T>()};
   }
 }
 

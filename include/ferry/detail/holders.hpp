@@ -1,5 +1,7 @@
 #pragma once
 
+#include <ferry/detail/marks.hpp>
+#include <ferry/detail/wrappers.hpp>
 #include <ferry/pointers.hpp>
 #include <span>
 #include <type_traits>
@@ -18,12 +20,9 @@ struct HoldsPointer;
 
 struct AnyHolder {
   template <class T>
-    requires HoldsPointer<T>::value
+    requires(HoldsPointer<T>::value && !Optional<T>)  // An optional converts by itself.
   operator T() const;
 };
-
-/// Only a constructor that takes anything takes this.
-struct Unconvertible {};
 
 // clang-format off
 // NOLINTBEGIN(bugprone-macro-parentheses)
@@ -69,6 +68,8 @@ consteval bool holds_pointer() {
     return holds_pointer<std::remove_cv_t<std::remove_all_extents_t<T>>>();
   } else if constexpr (IsDescribed<T>) {
     return std::tuple_size_v<decltype(pointers<T>)> > 0;
+  } else if constexpr (Optional<T>) {
+    return holds_pointer<std::remove_cv_t<typename T::value_type>>();
   } else if constexpr (is_pair<T>) {  // Only its assignment keeps it from being trivially copyable.
     return holds_pointer<std::remove_cv_t<typename T::first_type>>() ||
            holds_pointer<std::remove_cv_t<typename T::second_type>>();

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <ferry/detail/marks.hpp>
 #include <ferry/element.hpp>
 #include <string_view>
 #include <vector>
@@ -21,8 +22,12 @@ struct Reading {
 
 struct Member {
   enum class Kind { one, many, array, vector, inside, opaque };
+  /// What a pointer is wrapped in. An optional counts as one to its value, and its slot is its
+  /// flag.
+  enum class Wrapper { none, unique, shared, optional };
 
   Kind kind;
+  Wrapper wrapper = Wrapper::none;
   const char* spelling = "";  // Holds "::name]", as the compiler gives it; empty for an element.
   std::size_t offset = 0;
   std::size_t size = 0;  // Of one, where it is a fixed array.
@@ -41,6 +46,7 @@ struct Layout {
   ElementType type;
   std::size_t alignment;
   std::vector<Member> members;
+  MarkStruct mark = nullptr;
 };
 
 }  // namespace ferry::detail

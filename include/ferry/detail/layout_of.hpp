@@ -3,8 +3,8 @@
 #include <array>
 #include <bit>
 #include <cstring>
-#include <ferry/array.hpp>
-#include <ferry/detail/holders.hpp>
+#include <ferry/detail/argument.hpp>
+#include <ferry/detail/forgotten.hpp>
 #include <ferry/detail/layout.hpp>
 #include <functional>
 
@@ -40,18 +40,6 @@ struct Fixed<std::array<T, Extent>> {
 };
 template <class T, std::size_t Extent>
 struct Fixed<T[Extent]> : Fixed<std::array<T, Extent>> {};  // NOLINT(modernize-avoid-c-arrays)
-
-template <class T>
-constexpr bool is_array = false;
-template <class T>
-inline constexpr bool is_array<Array<T>> = true;
-template <class T>
-constexpr bool is_vector = false;
-template <class T, class Allocator>
-inline constexpr bool is_vector<std::vector<T, Allocator>> = !std::is_same_v<T, bool>;
-
-template <class T>
-concept OwnsElements = is_array<T> || is_vector<T>;
 
 template <class Count>
 concept ConstantCount =
@@ -94,9 +82,13 @@ Reading read_field(const void* owner, const void* slot, std::size_t index) {
   if constexpr (is_array<Field>) {
     const Field& array = *static_cast<const Field*>(slot);
     return {.target = array.data(), .count = array.capacity(), .used = array.size()};
-  } else if constexpr (is_vector<Field>) {
-    const Field& vector = *static_cast<const Field*>(slot);
-    return {vector.data(), vector.size()};
+  } else if constexpr (CountsItself<Field>) {
+    const Field& range = *static_cast<const Field*>(slot);
+    return {range.data(), range.size()};
+  } else if constexpr (Optional<Field>) {
+    const auto* const flag = static_cast<const std::byte*>(slot);
+    if (*flag == std::byte{0}) return {nullptr, 0};
+    return {flag - sizeof(typename Field::value_type), 1};
   } else {
     const auto count =
         evaluate(Entry::count(), *static_cast<const typename Entry::Owner*>(owner), index);
@@ -127,7 +119,12 @@ struct EachOf {
 template <class Field>
 struct Unlisted {
   using Owner = Field;
-  static constexpr std::conditional_t<OwnsElements<Field>, OwnCount, ByValue> count() { return {}; }
+  static constexpr auto count() {
+    static_assert(!SmartArray<Field>,
+                  "elements that point to arrays need a count: add each(count)");
+    using Other = std::conditional_t<SmartPointer<Field>, Single, ByValue>;
+    return std::conditional_t<CountsItself<Field>, OwnCount, Other>();
+  }
   static constexpr NotPointers each() { return {}; }
 };
 
@@ -155,7 +152,8 @@ void aim(Member& member, Member::Kind kind) {
   if constexpr (std::is_same_v<decltype(Entry::each()), NotPointers>) {
     member.target = layout_of<std::conditional_t<std::is_void_v<Plain>, std::byte, Plain>>;
   } else {
-    static_assert(std::is_pointer_v<Plain>, "each() is for elements that are pointers");
+    static_assert(std::is_pointer_v<Plain> || SmartPointer<Plain>,
+                  "each() is for elements that are pointers");
     member.target = layout_of_pointers<Entry, Plain>;
   }
 }
@@ -171,20 +169,32 @@ Member make_member() {
     static_assert(sizeof(Declared) >= sizeof(void*),
                   "opaque() is for a member that holds a pointer");
     member = {.kind = opaque, .size = sizeof(Declared)};
+  } else if constexpr (Optional<Field>) {
+    static_assert(std::is_same_v<Count, ByValue> && holds_pointer<Field>(),
+                  "an optional needs inside() if its value holds pointers, and else nothing");
+    member.wrapper = Member::Wrapper::optional;
+    member.offset = sizeof(typename Field::value_type);
+    aim<Entry, Field, typename Field::value_type>(member, one);
   } else if constexpr (std::is_same_v<Count, ByValue>) {
     static_assert(holds_pointer<Field>(), "inside() is for a struct that holds pointers");
     member.kind = inside;
     member.target = layout_of<Field>;
   } else if constexpr (std::is_same_v<Count, OwnCount>) {
-    static_assert(OwnsElements<Field>,
-                  "many() needs a count, but for a ferry::Array or a std::vector");
-    static_assert(sizeof(Field) == sizeof(Array<int>),
+    static_assert(CountsItself<Field>,
+                  "many() needs a count, but for a ferry::Array, a std::vector or a std::span");
+    static_assert(is_span<Field> || sizeof(Field) == sizeof(Array<int>),
                   "this vector is not the size of a FERRY_ARRAY: use ferry::Array");
-    aim<Entry, Field, typename Field::value_type>(member, is_array<Field> ? array : vector);
+    aim<Entry, Field, typename TargetOf<Field>::type>(member, is_array<Field>    ? array
+                                                              : is_vector<Field> ? vector
+                                                                                 : many);
   } else {
-    static_assert(std::is_pointer_v<Field>, "one(), and many() with a count, are for pointers");
-    aim<Entry, Field, std::remove_pointer_t<Field>>(member,
-                                                    std::is_same_v<Count, Single> ? one : many);
+    static_assert(std::is_pointer_v<Field> || SmartPointer<Field>,
+                  "one(), and many() with a count, are for pointers and smart pointers");
+    static_assert(wrapper_of<Field> != Member::Wrapper::unique || sizeof(Field) == sizeof(void*),
+                  "this unique_ptr has a deleter with state, so it is larger than a pointer");
+    member.wrapper = wrapper_of<Field>;
+    aim<Entry, Field, typename TargetOf<Field>::type>(member,
+                                                      std::is_same_v<Count, Single> ? one : many);
   }
   return member;
 }
@@ -194,7 +204,7 @@ Member make_listed_member(Declared Base::*pointer) {
   Member member = make_member<EntryOf<T, Index>, std::remove_cv_t<Declared>>();
   member.spelling = spell_member<std::get<Index>(pointers<T>).member>();
   // In the Itanium ABI, which Linux has, a pointer to a data member is its offset.
-  member.offset = std::bit_cast<std::size_t>(static_cast<Declared T::*>(pointer));
+  member.offset += std::bit_cast<std::size_t>(static_cast<Declared T::*>(pointer));
   return member;
 }
 
@@ -208,6 +218,8 @@ std::vector<Member> members_of() {
   using Element = typename Fixed<T>::Element;
   if constexpr (IsDescribed<T>) {
     constexpr std::size_t described = std::tuple_size_v<decltype(pointers<T>)>;
+    if constexpr (count_holders<T>() > int{described})
+      name_forgotten_members<T>(std::make_index_sequence<most_named_members>());
     static_assert(count_holders<T>() <= int{described},
                   "ferry::pointers<T> leaves out a member that holds a pointer: add it with one(), "
                   "many(), inside() or opaque()");
@@ -215,7 +227,7 @@ std::vector<Member> members_of() {
       return std::vector<Member>{
           make_listed_member<T, Index>(std::get<Index>(pointers<T>).member)...};
     }(std::make_index_sequence<described>());
-  } else if constexpr (OwnsElements<T> ||
+  } else if constexpr (CountsItself<T> || SmartPointer<T> || (Optional<T> && holds_pointer<T>()) ||
                        (!std::is_same_v<Element, T> && holds_pointer<Element>())) {
     return {make_member<Unlisted<Element>, T>()};
   } else {
@@ -230,8 +242,8 @@ template <class T>
 const Layout& layout_of() {
   static_assert(alignof(T) <= max_element_alignment, "no device aligns memory to over 128 bytes");
   // Never destroyed: a Mirror may be used at exit.
-  static const auto* const layout =
-      new Layout{spell_type<T>(), element_type_of<T>(), alignof(T), members_of<T>()};
+  static const auto* const layout = new Layout{spell_type<T>(), element_type_of<T>(), alignof(T),
+                                               members_of<T>(), marker_of<T>()};
   return *layout;
 }
 

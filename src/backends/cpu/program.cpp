@@ -63,10 +63,6 @@ class SharedObject final : public Module {
       fail(Error::Kind::system, fmt::format("cannot load compiled kernels: {}", dlerror()),
            "TMPDIR has to be a folder from which programs may run.");
     }
-    if (const auto missing = executor::missing_instructions(*module_))
-      fail(Error::Kind::unavailable,
-           fmt::format("the kernels were compiled for a processor with {}, which this one lacks",
-                       *missing));
     if (checker) checker->add_module(path, module_);
     for (Variable& variable : module_->variables.items()) {
       if (const Variable* const first = find_earlier(variable)) {
@@ -75,6 +71,13 @@ class SharedObject final : public Module {
         checker->add_variable(variable);
       }
     }
+  }
+
+  void require_runnable() const {
+    if (const auto missing = executor::missing_instructions(*module_))
+      fail(Error::Kind::unavailable,
+           fmt::format("the kernels were compiled for a processor with {}, which this one lacks",
+                       *missing));
   }
 
   ~SharedObject() override {
@@ -192,7 +195,9 @@ Binary compile(const Source& source, compiler::Build build) {
 
 std::unique_ptr<Module> load_module(const std::string& code, check::Checker* checker,
                                     Modules earlier) {
-  return std::make_unique<SharedObject>(code, checker, earlier);
+  auto module = std::make_unique<SharedObject>(code, checker, earlier);
+  module->require_runnable();
+  return module;
 }
 
 std::optional<std::string> run(const Kernel& kernel, const Geometry& geometry,

@@ -78,7 +78,7 @@ constexpr std::size_t lanes_in(std::size_t bytes) {
 
 /// With the largest patches that fit. The last of a row or column moves back over the one before.
 template <class Lane, std::size_t Width = lanes_in<Lane>(16),
-          std::size_t Height = lanes_in<Lane>(64)>
+          std::size_t Height = lanes_in<Lane>(32)>
 void turn_patches(std::byte* to, const std::byte* from, const Planes& planes) {
   const std::size_t height = planes.rows.size();
   const std::size_t width = planes.columns.size();

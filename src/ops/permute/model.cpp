@@ -18,7 +18,7 @@ using Prices = Events;
 
 constexpr Prices cpu_prices{64, 128, 32, 200, 0.5, 0.02, 0, 4000, 1};
 
-/// bench/fit_prices.py gives these. Memory pays for a split write, and the chip for the rest. Those
+/// bench/fit_prices.py fits these. Memory pays for a split write, and the chip for the rest. Those
 /// take a number of cycles, and so cost more bytes the faster memory is beside the chip.
 Prices gpu_prices(const DeviceInfo& device) {
   const auto cycles = [bytes = bytes_per_cycle(device)](double count) { return count * bytes; };
@@ -75,10 +75,12 @@ std::vector<Tile> cheapest_first(std::vector<Tile> tiles, const auto& price_of) 
   return ranked;
 }
 
-/// Three blocks at once keep a multiprocessor's loads in flight. CUDA's limit for a block is about
-/// all that one has, whereas OpenCL's says nothing of it.
+constexpr std::size_t least_blocks = 4;
+
+/// So many blocks at once keep a multiprocessor's loads in flight. CUDA's limit for a block is
+/// about all that one has, whereas OpenCL's says nothing of it.
 std::size_t shared_room(const DeviceInfo& device) {
-  return device.language == Language::cuda ? device.max_shared_bytes / 3 - kib
+  return device.language == Language::cuda ? device.max_shared_bytes / least_blocks - kib
                                            : std::min(device.max_shared_bytes, 44 * kib);
 }
 
@@ -102,7 +104,8 @@ double bytes_per_cycle(const DeviceInfo& device) {
 Events events_on_gpu(const Problem& problem, const Tile& tile, const DeviceInfo& device) {
   Events events = count_events(problem, tile, sector_bytes, device.compute_units);
   // With more than eight blocks, a multiprocessor would run out of threads.
-  const std::size_t blocks = 3 * shared_room(device) / (tile.words() * problem.traffic());
+  const std::size_t blocks =
+      least_blocks * shared_room(device) / (tile.words() * problem.traffic());
   events.crowding = events.words / real(std::min<std::size_t>(blocks, 8));
   return events;
 }

@@ -28,11 +28,6 @@ cudaError_t free_when_idle(void* pointer, std::initializer_list<AllocationInfo::
   return call([&] {
     forbid_unless_relaxed();
     if (!pointer) return;
-    if (GraphMemory::at(pointer)) {
-      finish_device();
-      free_graph_memory(pointer, nullptr, function);
-      return finish_device();
-    }
     if (!ferry::executor::in_kernel() &&
         !(checker() && checker()->operations().frees_at_once(pointer, function)))
       finish_device();
@@ -96,7 +91,16 @@ cudaError_t cudaHostAlloc(void** pointer, size_t bytes, unsigned flags) {
   return allocate(pointer, bytes, pinned, flags < 8);
 }
 
-cudaError_t cudaFree(void* pointer) { return free_when_idle(pointer, {device, managed}); }
+cudaError_t cudaFree(void* pointer) {
+  if (!GraphMemory::at(pointer)) return free_when_idle(pointer, {device, managed});
+  return call([&] {
+    forbid_unless_relaxed();
+    finish_device();
+    free_graph_memory(pointer, nullptr, "cudaFree");
+    finish_device();
+  });
+}
+
 cudaError_t cudaFreeHost(void* pointer) { return free_when_idle(pointer, {pinned}); }
 
 cudaError_t cudaHostRegister(void* pointer, size_t bytes, unsigned flags) {

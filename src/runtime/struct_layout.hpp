@@ -1,0 +1,44 @@
+#pragma once
+
+#include <ferry/detail/marks.hpp>
+#include <optional>
+#include <string>
+#include <vector>
+
+// A struct as the host and as a kernel see it, and whether the two agree.
+namespace ferry::detail {
+
+struct ByteRange {
+  std::size_t offset;
+  std::size_t bytes;
+
+  bool overlaps(const ByteRange& other) const {
+    return offset < other.offset + other.bytes && other.offset < offset + bytes;
+  }
+};
+
+struct HostStruct {
+  std::string name;  ///< As the host's compiler spells it, if that is known.
+  std::size_t bytes;
+  MarkStruct mark;
+  /// In a Mirror, the members that ferry::pointers lists.
+  std::optional<std::vector<ByteRange>> described{};
+};
+
+struct KernelStruct {
+  struct Member {
+    std::string name;
+    ByteRange range;
+    bool holds_pointer;
+  };
+
+  std::size_t bytes = 0;  ///< 0 if its compiler cannot tell.
+  std::string marked{};   ///< Its bytes as marks.hpp leaves them, or none.
+  std::vector<Member> members{};
+};
+
+/// Refuses two that differ in size, or in a member that both compilers can show. Bytes, enums,
+/// unions and classes with constructors match anything.
+void require_same_layout(const HostStruct& host, const KernelStruct& kernel);
+
+}  // namespace ferry::detail

@@ -1,0 +1,140 @@
+#include "runtime/struct_probe.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "core/embedded.hpp"
+#include "core/text.hpp"
+#include "runtime/build.hpp"
+
+namespace ferry::embedded {
+extern const EmbeddedFile marks_hpp;
+}
+
+namespace ferry::detail {
+namespace {
+
+using Structs = std::span<const source::StructDefinition>;
+
+constexpr std::string_view probe_name = "ferry_describe_structs";
+
+/// Each depends on more that may not compile than the one before.
+enum class Detail { size, marks, members };
+
+/// The kernel takes the offset and the size of each member, and then one of each struct.
+std::string probe_text(Language language, Structs structs, Detail detail) {
+  // C initialises nested structs from a flat list too, and only warns of numbers that are left
+  // over.
+  const std::string numbers = join(std::vector(most_marks, fmt::format("{}ul", mark_value)));
+  std::string parameters = "FERRY_GLOBAL ferry_u64* ferry_out";
+  std::string body;
+  for (std::size_t i = 0; i < structs.size(); ++i) {
+    const auto& [name, type, members] = structs[i];
+    parameters += fmt::format(", FERRY_GLOBAL {}* ferry_{}", type, i);
+    if (detail == Detail::size) continue;
+    body += language == Language::cuda
+                ? fmt::format("ferry::detail::mark_struct<{}>(ferry_{});\n", type, i)
+                : fmt::format("{{ {0} ferry_marked = {{{1}}}; *ferry_{2} = ferry_marked; }}\n",
+                              type, numbers, i);
+    if (detail == Detail::marks) continue;
+    for (const auto& member : members) {
+      body += fmt::format(
+          "*ferry_out++ = (FERRY_GLOBAL const char*)&ferry_{0}->{1} - (FERRY_GLOBAL const "
+          "char*)ferry_{0};\n"
+          "*ferry_out++ = sizeof(ferry_{0}->{1});\n",
+          i, member.name);
+    }
+  }
+  const std::string prelude =
+      language == Language::opencl ? "#pragma clang diagnostic ignored \"-Weverything\"\n"
+      : detail == Detail::size     ? ""
+                               : "#define FERRY_IN_PROBE\n" + std::string(embedded::marks_hpp.text);
+  return fmt::format("{}\nFERRY_KERNEL void {}({}) {{\n{}}}\n", prelude, probe_name, parameters,
+                     body);
+}
+
+/// Runs one thread on buffers of zeros of these sizes, and returns what they then hold.
+std::vector<std::string> run_probe(backend::Device& device, const backend::Kernel& kernel,
+                                   const std::vector<std::size_t>& sizes) {
+  std::vector<std::string> contents(sizes.size());
+  std::vector<std::unique_ptr<backend::Memory>> buffers;
+  std::vector<backend::Binding> bindings;
+  const std::unique_ptr<backend::Queue> queue = device.create_queue();
+  for (const std::size_t size : sizes) {
+    const backend::Span span{buffers.emplace_back(device.allocate(size)).get(), 0, size};
+    queue->fill(span, std::array<std::byte, 1>{});
+    bindings.push_back({backend::Parameter::Role::buffer, nullptr, span});
+  }
+  queue->launch(kernel, {}, bindings);
+  for (std::size_t i = 0; i < sizes.size(); ++i) {
+    contents[i].resize(sizes[i]);
+    queue->download(contents[i].data(), bindings[i].span);
+  }
+  queue->record()->wait();
+  return contents;
+}
+
+/// Nothing if it does not compile.
+std::optional<std::vector<KernelStruct>> ask(backend::Device& device, const source::Unit& unit,
+                                             const std::vector<std::string>& flags, Structs structs,
+                                             Detail detail) {
+  Build built;
+  try {
+    built = build(device, unit.followed_by(probe_text(device.info().language, structs, detail)),
+                  flags, {});
+  } catch (const Error& error) {
+    if (error.kind() != Error::Kind::compile) throw;
+    return {};
+  }
+  const auto signature = std::ranges::find(built.kernels, probe_name, &backend::Signature::name);
+  if (signature == built.kernels.end()) return {};
+
+  std::vector<KernelStruct> answers(structs.size());
+  std::vector<std::size_t> sizes{sizeof(ByteRange)};
+  for (std::size_t i = 0; i < structs.size(); ++i) {
+    sizes.push_back(answers[i].bytes = signature->parameters[i + 1].type.size);
+    sizes.front() += structs[i].members.size() * sizeof(ByteRange);
+  }
+  if (detail == Detail::size || std::ranges::count(sizes, 0U) != 0) return answers;
+
+  const std::vector<std::string> contents =
+      run_probe(device, *built.module->find(signature->symbol), sizes);
+  const char* range = contents.front().data();
+  for (std::size_t i = 0; i < structs.size(); ++i) {
+    answers[i].marked = contents[i + 1];
+    if (detail != Detail::members) continue;
+    for (const auto& [name, holds_pointer] : structs[i].members)
+      answers[i].members.push_back(
+          {name, load<ByteRange>(std::exchange(range, range + sizeof(ByteRange))), holds_pointer});
+  }
+  return answers;
+}
+
+KernelStruct ask_alone(backend::Device& device, const source::Unit& unit,
+                       const std::vector<std::string>& flags, Structs one) {
+  for (const Detail detail : {Detail::members, Detail::marks, Detail::size}) {
+    if (auto answers = ask(device, unit, flags, one, detail)) return std::move(answers->front());
+  }
+  return {};
+}
+
+}  // namespace
+
+std::vector<KernelStruct> probe_structs(backend::Device& device, const source::Unit& unit,
+                                        const std::vector<std::string>& flags, Structs structs) {
+  constexpr std::size_t most_at_once = 32;
+  std::vector<KernelStruct> answers;
+  for (Structs rest = structs; !rest.empty();) {
+    const Structs batch = rest.first(std::min(rest.size(), most_at_once));
+    rest = rest.subspan(batch.size());
+    const auto together =
+        batch.size() > 1 ? ask(device, unit, flags, batch, Detail::members) : std::nullopt;
+    for (std::size_t i = 0; i < batch.size(); ++i)
+      answers.push_back(together ? (*together)[i]
+                                 : ask_alone(device, unit, flags, batch.subspan(i, 1)));
+  }
+  return answers;
+}
+
+}  // namespace ferry::detail

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "source/unit.hpp"
+
+namespace ferry::source {
+
+/// A struct, a class or a typedef, as its tokens show it. Macros and #if can mislead, so this is
+/// only what to ask a compiler about.
+struct StructDefinition {
+  struct Member {
+    std::string name;
+    bool holds_pointer = false;
+  };
+
+  std::string name;      ///< With its scopes: "geometry::Mesh".
+  std::string spelling;  ///< That serves in C too: "struct Mesh".
+  std::vector<Member> members{};
+};
+
+/// Those at file scope and in namespaces, but no templates.
+std::vector<StructDefinition> find_structs(const Unit& unit);
+
+}  // namespace ferry::source
