@@ -13,13 +13,17 @@ NEAR = 1.2  # A price only has to tell the good tilings apart, so much slower on
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("timings", type=Path, nargs="+", help="a CSV file for each GPU")
-    tables = [np.genfromtxt(path, delimiter=",", names=True) for path in parser.parse_args().timings]
+    tables = [
+        np.genfromtxt(path, delimiter=",", names=True) for path in parser.parse_args().timings
+    ]
     cases = [table[table["case"] == case] for table in tables for case in np.unique(table["case"])]
     names = tables[0].dtype.names[4:]
 
     def events(case: np.ndarray) -> np.ndarray:
-        """For each byte of the array, so that a price times an event is a share of a copy's time."""
-        counts = [case[name] * (1 if name in IN_BYTES else case["bytes_per_cycle"]) for name in names]
+        """For each byte of the array, so that a price times that is a share of a copy."""
+        counts = [
+            case[name] * (1 if name in IN_BYTES else case["bytes_per_cycle"]) for name in names
+        ]
         return np.transpose(counts / case["bytes"])
 
     # Only the differences within a case decide which tiling it gets.
@@ -37,7 +41,9 @@ def main() -> None:
         "the best that was timed": [case[np.argmin(case["copies"])] for case in cases],
     }
     for name, chosen in choices.items():
-        print(f"With {name}: {np.mean([1 / row['copies'] for row in chosen]):.3f} of a copy's speed")
+        print(
+            f"With {name}: {np.mean([1 / row['copies'] for row in chosen]):.3f} of a copy's speed"
+        )
 
 
 if __name__ == "__main__":

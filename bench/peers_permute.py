@@ -79,7 +79,9 @@ def race_permute(ferry: Ferry, case: Case, *, with_peers: bool) -> dict[str, obj
     contenders = {"Ferry": ferry.contender("permute", want, source_bytes, byte_axes)}
     if with_peers:
         turned = source.permute(case.axes)
-        contenders["PyTorch"] = writing(turned, lambda out, runs: repeated(lambda: out.copy_(turned))(runs))
+        contenders["PyTorch"] = writing(
+            turned, lambda out, runs: repeated(lambda: out.copy_(turned))(runs)
+        )
         contenders |= compiled_peers(
             source, lambda x: x.permute(case.axes).contiguous(), lambda x: x.transpose(case.axes)
         )
@@ -92,7 +94,9 @@ def race_permute(ferry: Ferry, case: Case, *, with_peers: bool) -> dict[str, obj
     return race(case.title, 2 * case.size, contenders, is_right, 9 if with_peers else 3)
 
 
-def race_conversion(ferry: Ferry, case: Case, to: str, scale: float, offset: float) -> dict[str, object]:
+def race_conversion(
+    ferry: Ferry, case: Case, to: str, scale: float, offset: float
+) -> dict[str, object]:
     source = random_array(case)
 
     def in_torch(x: torch.Tensor) -> torch.Tensor:
@@ -115,7 +119,9 @@ def race_conversion(ferry: Ferry, case: Case, to: str, scale: float, offset: flo
     step = 0 if to == "u8" else torch.finfo(want.dtype).eps
 
     def is_right(got: torch.Tensor) -> bool:
-        return bool(got.is_contiguous() and torch.allclose(got, want, rtol=step, atol=step / 8 + 1e-7))
+        return bool(
+            got.is_contiguous() and torch.allclose(got, want, rtol=step, atol=step / 8 + 1e-7)
+        )
 
     return race(f"{case.title}, as {to}", case.size + want.nbytes, contenders, is_right)
 

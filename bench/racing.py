@@ -133,7 +133,12 @@ class Ferry:
         self.library.peers_suite.restype = ctypes.c_char_p
 
     def contender(
-        self, name: str, like: torch.Tensor, source: torch.Tensor, axes: Sequence[int], *more: object
+        self,
+        name: str,
+        like: torch.Tensor,
+        source: torch.Tensor,
+        axes: Sequence[int],
+        *more: object,
     ) -> Contender:
         """`name` is a function of peers_ops.cpp, and `more` its arguments after the request."""
         function = getattr(self.library, f"peers_{name}")

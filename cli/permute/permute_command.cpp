@@ -34,11 +34,14 @@ std::vector<double> parse_numbers(std::string_view option, const std::string& li
       refuse(fmt::format("{} holds {:?}, which is no number", option, word),
              "Write one as in 0.5, or several as in 0.5,2,1e-3.");
   }
+  if (numbers.empty()) refuse(fmt::format("{} holds no number", option));
   return numbers;
 }
 
 std::optional<FileConversion> conversion_of(const PermuteRequest& request) {
-  if (!request.type && !request.scale && !request.offset && !request.along) return {};
+  if (request.along && !request.scale && !request.offset)
+    refuse("--along is for a list of --scale or --offset", "To reorder the axes, use --axes.");
+  if (!request.type && !request.scale && !request.offset) return {};
   FileConversion conversion{{},
                             {parse_numbers("--scale", request.scale.value_or("1")),
                              parse_numbers("--offset", request.offset.value_or("0"))}};

@@ -2,6 +2,7 @@
 #include <mutex>
 
 #include "core/text.hpp"
+#include "mirror/hidden_owners.hpp"
 #include "mirror/names.hpp"
 #include "mirror/translator.hpp"
 #include "runtime/allocation.hpp"
@@ -65,6 +66,7 @@ class MirrorState {
         translator_(topology_, device.info().has_pointers ? memory_.allocation->memory->address()
                                                           : root_offset),
         largest_owner_bytes_(largest_owner_bytes(graph.layout())),
+        may_hide_owners_(may_hide_owners(graph.layout())),
         may_have_const_(may_have_const(graph)) {
     const Link& root = topology_.links().front();
     argument_.root = {memory_.allocation, root.target_offset, root.count, graph.layout().type};
@@ -215,6 +217,8 @@ class MirrorState {
     bool is_exchanged = false;
     try {
       translator_.restore_pointers(selection, image_.get());
+      if (may_hide_owners_)
+        require_no_hidden_owner(topology_, scope.watched, selection.pieces, image_.get());
       exchange(selection, image_.get());
       is_exchanged = true;
       if (std::optional<Wiring> changed = topology_.find_changes(scope.watched)) {
@@ -251,6 +255,7 @@ class MirrorState {
   const Translator translator_;
   HostBlock image_;
   std::size_t largest_owner_bytes_;
+  bool may_hide_owners_;
   bool may_have_const_;
   Pieces read_only_;
   std::size_t read_only_version_ = SIZE_MAX;

@@ -40,9 +40,10 @@ void check_kernel_name(std::string_view name) {
 class ProgramState {
  public:
   ProgramState(std::shared_ptr<DeviceState> device, source::Unit unit,
-               const CompileOptions& options)
+               const CompileOptions& options, bool is_built_ahead = false)
       : device_(std::move(device)),
-        source_(std::make_shared<KernelSource>(std::move(unit), options.flags)) {
+        source_(std::make_shared<KernelSource>(std::move(unit), options.flags)),
+        is_built_ahead_(is_built_ahead) {
     std::ranges::for_each(options.instances, check_kernel_name);
     if (!options.instances.empty() && device_->info().language == Language::opencl) {
       refuse("OpenCL C has no templates to make instances of", "Pass the type in a define.");
@@ -183,8 +184,9 @@ Program Device::load(const BuiltKernels& kernels) const {
     if (std::optional<detail::Build> loaded = load_best(state->backend(), bundle))
       return Access::make<Program>(
           std::make_shared<ProgramState>(state, std::move(bundle), std::move(*loaded)));
-    return detail::compile(*this, std::move(bundle.unit),
-                           {.flags = bundle.flags, .instances = bundle.instances});
+    const CompileOptions options{.flags = bundle.flags, .instances = bundle.instances};
+    return Access::make<Program>(
+        std::make_shared<ProgramState>(state, std::move(bundle.unit), options, true));
   });
 }
 

@@ -19,6 +19,14 @@ using Structs = std::span<const source::StructDefinition>;
 
 constexpr std::string_view probe_name = "ferry_describe_structs";
 
+/// C++ lets an explicit instantiation name a private member, and a friend can then hand it out.
+constexpr std::string_view exposure_templates = R"(
+template <int> struct ferry_key { friend __device__ constexpr auto ferry_exposed(ferry_key); };
+template <int ferry_number, auto ferry_member> struct ferry_exposure {
+  friend __device__ constexpr auto ferry_exposed(ferry_key<ferry_number>) { return ferry_member; }
+};
+)";
+
 /// Each depends on more that may not compile than the one before.
 enum class Detail { size, marks, members };
 
@@ -29,6 +37,7 @@ std::string probe_text(Language language, Structs structs, Detail detail) {
   const std::string numbers = join(std::vector(most_marks, fmt::format("{}ul", mark_value)));
   std::string parameters = "FERRY_GLOBAL ferry_u64* ferry_out";
   std::string body;
+  std::string exposures;
   for (std::size_t i = 0; i < structs.size(); ++i) {
     const auto& [name, type, members] = structs[i];
     parameters += fmt::format(", FERRY_GLOBAL {}* ferry_{}", type, i);
@@ -39,19 +48,26 @@ std::string probe_text(Language language, Structs structs, Detail detail) {
                               type, numbers, i);
     if (detail == Detail::marks) continue;
     for (const auto& member : members) {
+      std::string place = fmt::format("ferry_{}->{}", i, member.name);
+      if (!member.is_public) {
+        const std::size_t key = body.size();
+        exposures +=
+            fmt::format("template struct ferry_exposure<{}, &{}::{}>;\n", key, name, member.name);
+        place = fmt::format("(ferry_{}->*ferry_exposed(ferry_key<{}>()))", i, key);
+      }
       body += fmt::format(
-          "*ferry_out++ = (FERRY_GLOBAL const char*)&ferry_{0}->{1} - (FERRY_GLOBAL const "
-          "char*)ferry_{0};\n"
-          "*ferry_out++ = sizeof(ferry_{0}->{1});\n",
-          i, member.name);
+          "*ferry_out++ = (FERRY_GLOBAL const char*)&{0} - (FERRY_GLOBAL const char*)ferry_{1};\n"
+          "*ferry_out++ = sizeof({0});\n",
+          place, i);
     }
   }
+  if (!exposures.empty()) exposures.insert(0, exposure_templates);
   const std::string prelude =
       language == Language::opencl ? "#pragma clang diagnostic ignored \"-Weverything\"\n"
       : detail == Detail::size     ? ""
                                : "#define FERRY_IN_PROBE\n" + std::string(embedded::marks_hpp.text);
-  return fmt::format("{}\nFERRY_KERNEL void {}({}) {{\n{}}}\n", prelude, probe_name, parameters,
-                     body);
+  return fmt::format("{}\n{}FERRY_KERNEL void {}({}) {{\n{}}}\n", prelude, exposures, probe_name,
+                     parameters, body);
 }
 
 /// Runs one thread on buffers of zeros of these sizes, and returns what they then hold.
@@ -104,7 +120,7 @@ std::optional<std::vector<KernelStruct>> ask(backend::Device& device, const sour
   for (std::size_t i = 0; i < structs.size(); ++i) {
     answers[i].marked = contents[i + 1];
     if (detail != Detail::members) continue;
-    for (const auto& [name, holds_pointer] : structs[i].members)
+    for (const auto& [name, holds_pointer, is_public] : structs[i].members)
       answers[i].members.push_back(
           {name, load<ByteRange>(std::exchange(range, range + sizeof(ByteRange))), holds_pointer});
   }

@@ -121,15 +121,16 @@ class StructFinder {
           tokens_[stop - 1].is("}") && tokens_[first].is_any({"struct", "class", "union", "enum"});
       const bool is_function = find(first, find(first, stop, "="), "(") < find(first, stop, "=") &&
                                !tokens_[first].text.starts_with("FERRY_") && !is_attribute(first);
-      if (!is_public || is_type || is_function ||
+      if (is_type || is_function ||
           std::ranges::any_of(std::array{":", "static", "typedef", "using", "friend", "operator"},
                               has))
         continue;
       bool type_holds = false;
       for (std::size_t i = first; i + 1 < stop; i = tokens_.skip(i))
         type_holds |= holds_pointer(tokens_[i]);
-      for (auto& [name, has_star] : declarators(first + 1, stop + (tokens_[stop].is("}") ? 1 : 0)))
-        members.push_back({std::move(name), has_star || type_holds});
+      for (auto& [name, has_star, is_visible] :
+           declarators(first + 1, stop + (tokens_[stop].is("}") ? 1 : 0)))
+        members.push_back({std::move(name), has_star || type_holds, is_public});
     }
     return members;
   }
@@ -155,7 +156,7 @@ class StructFinder {
     if (const std::size_t word = find(at, stop, "using"); word < stop && tokens_[word + 2].is("="))
       aliases = {{std::string(tokens_[word + 1].text)}};
     if (find(at, brace, "typedef") < brace) aliases = declarators(rest, stop);
-    for (const auto& [name, has_star] : aliases) {
+    for (const auto& [name, has_star, is_visible] : aliases) {
       if (!has_star) found_.push_back({scope + name, scope + name, members});
     }
   }

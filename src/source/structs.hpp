@@ -13,6 +13,7 @@ struct StructDefinition {
   struct Member {
     std::string name;
     bool holds_pointer = false;
+    bool is_public = true;
   };
 
   std::string name;      ///< With its scopes: "geometry::Mesh".

@@ -114,7 +114,7 @@ TEST_P(Convert, RefusesWhatDoesNotFit) {
   EXPECT_REFUSED(ferry::convert(floats, bytes, {2, 3}, {.offset = {1, 2, 3}, .axis = 0}),
                  "the offset is a list of 3, and axis 0 of 2 x 3 has 2");
   EXPECT_REFUSED(ferry::permute(floats, bytes, {2, 3}, {1, 0}, {.scale = {1, 2}, .axis = 2}),
-                 "it has no axis 2");
+                 "axis 2, and 2 x 3 has none such");
   EXPECT_REFUSED(ferry::convert(floats, bytes, {2, 3}, {.scale = {1, INFINITY}, .axis = 0}),
                  "the scale of index 1 is inf");
   EXPECT_REFUSED(ferry::convert(floats, floats.view().as<std::uint8_t>().view(0, 6)),

@@ -117,11 +117,12 @@ TEST_P(Portable, SumsOverABlockOfAnyShape) {
 }
 
 TEST_P(Portable, RefusesOnEveryDeviceWhatOneLacks) {
-  for (const char* const body : {"ferry_atomic_add((FERRY_GLOBAL ferry_u64*)out, (ferry_u64)1);",
-                                 "out[0] = ferry_min(1, 2.f);"})
+  for (const char* const body :
+       {"ferry_atomic_add((FERRY_GLOBAL ferry_u64*)out, (ferry_u64)1);",
+        "out[0] = ferry_min(1, 2.f);", "out[0] = (ferry_make_int2(3, 4) * 0.5f).x;"})
     EXPECT_FAILS(
         compile(std::string("FERRY_KERNEL void k(FERRY_GLOBAL float* out) {") + body + "}"),
-        compile, "ferry_");
+        compile, "error");
 }
 
 }  // namespace

@@ -19,7 +19,7 @@ struct Pair {
 
 enum class Colour : int { red };
 
-struct Assorted {
+struct Assorted {  // NOLINT(bugprone-tagged-union-member-count): the enum is no tag.
   std::array<ferry::Half, 4> halves;
   Colour colour;
   union {
@@ -98,7 +98,11 @@ TEST_P(StructLayout, NamesAMemberThatADescriptionLeavesOut) {
   const ferry::Program program = device.compile(R"(
     #include <ferry/kernel.h>
     typedef struct System { FERRY_ARRAY(float) positions; FERRY_ARRAY(float) velocities; } System;
+    #ifdef __CUDACC__
+    class Handle { float* target; };
+    #else
     struct Handle { FERRY_GLOBAL float* target; };
+    #endif
     FERRY_KERNEL void move_all(FERRY_GLOBAL System* all) {}
     FERRY_KERNEL void use(FERRY_GLOBAL struct Handle* handle) {})");
   layouts::System system(4);
@@ -108,6 +112,23 @@ TEST_P(StructLayout, NamesAMemberThatADescriptionLeavesOut) {
   layouts::Handle handle(nullptr);
   EXPECT_REFUSED(program.kernel("use").launch(one_thread, ferry::Mirror(device, handle)),
                  "Handle::target");
+}
+
+TEST_P(StructLayout, KeepsAPullFromReplacingAPointerThatWasLeftOut) {
+  layouts::System system(4);
+  ferry::Mirror mirror(device, system);
+  mirror.pull();
+  system.velocities = std::vector<float>(100, 2);
+  EXPECT_REFUSED(mirror.pull(), "layouts::System has an address at byte 24", "opaque()");
+  EXPECT_EQ(system.velocities.size(), 100U);
+}
+
+TEST_P(StructLayout, OfATemplateIsComparedToo) {
+  if (info.language != ferry::Language::cuda) GTEST_SKIP() << "OpenCL C has no templates";
+  const ferry::Kernel kernel = compile(
+      "template <class Q> struct Two { Q a, b; }; __global__ void k(Two<int>* p) { *p = {}; }");
+  EXPECT_REFUSED(kernel.launch(one_thread, device.allocate<layouts::Pair>(1)),
+                 "Two<int> has a 32-bit integer at byte 4");
 }
 
 TEST_P(StructLayout, IsComparedBelowAMirrorsRoot) {

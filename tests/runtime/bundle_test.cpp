@@ -47,6 +47,7 @@ TEST(Bundle, RunsAndIsCheckedWithNoCompilerAndNoSource) {
   EXPECT_THAT(scaled_by_three(sim, sim.load({bytes}).kernel("scale<int, 1>")),
               testing::ElementsAre(13, 16));
 
+  EXPECT_REFUSED(sim.load({bytes}).kernel("scale<int, 2>"), "listed when it is built");
   const test::Variable no_compiler("FERRY_CXX", "/absent/g++");
   const Program program = cpu.load({bytes});
   const Kernel kernel = program.kernel("scale<int,1>");

@@ -40,9 +40,9 @@ TEST(Structs, AreFoundWithTheirDataMembers) {
     typedef struct { float x; } Point, *Points;
     typedef struct Scene World;
     using Place = Point;)"),
-              testing::ElementsAre("struct a::b::Mesh: count *counts grid pair *points",
-                                   "struct Scene: *mesh time", "Point: x", "World: *mesh time",
-                                   "Place: x"));
+              testing::ElementsAre("struct a::b::Mesh: count *counts grid pair *points *secret",
+                                   "struct Scene: hidden *mesh time", "Point: x",
+                                   "World: hidden *mesh time", "Place: x"));
 }
 
 }  // namespace

@@ -62,7 +62,7 @@ constexpr auto address_of_member() {
   FERRY_BIND(({},{},{},{},{},{},{},{},{},{},{},{},{},{}), a,b,c,d,e,f,g,h,i,j,k,l,m,n)
   FERRY_BIND(({},{},{},{},{},{},{},{},{},{},{},{},{},{},{}), a,b,c,d,e,f,g,h,i,j,k,l,m,n,o)
   FERRY_BIND(({},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{}), a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p)
-  return AddressOf<int>{nullptr};
+  { return AddressOf<int>{nullptr}; }
 #undef FERRY_BIND
 #undef FERRY_UNWRAP
   // clang-format on

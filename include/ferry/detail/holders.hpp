@@ -21,7 +21,9 @@ struct HoldsPointer;
 struct AnyHolder {
   template <class T>
     requires(HoldsPointer<T>::value && !Optional<T>)  // An optional converts by itself.
-  operator T() const;
+  operator T() const {
+    __builtin_unreachable();
+  }
 };
 
 // clang-format off

@@ -3,14 +3,14 @@
 //
 //   ferry_load_half(pointer), ferry_store_half(pointer, value), and the same for bfloat16
 
-// NOLINTBEGIN(modernize-use-using): OpenCL C reads these too.
+// NOLINTBEGIN(modernize-use-using, readability-identifier-naming): OpenCL C reads these too.
 typedef struct ferry_half {
   ferry_u16 ferry_bits;
 } ferry_half;
 typedef struct ferry_bfloat16 {
   ferry_u16 ferry_bits;
 } ferry_bfloat16;
-// NOLINTEND(modernize-use-using)
+// NOLINTEND(modernize-use-using, readability-identifier-naming)
 
 #ifdef FERRY_FUNCTION
 

@@ -47,6 +47,8 @@ struct Layout {
   std::size_t alignment;
   std::vector<Member> members;
   MarkStruct mark = nullptr;
+  /// It may own memory through a member that its description leaves out, and no compiler can tell.
+  bool may_hide_owner = false;
 };
 
 }  // namespace ferry::detail

@@ -242,8 +242,13 @@ template <class T>
 const Layout& layout_of() {
   static_assert(alignof(T) <= max_element_alignment, "no device aligns memory to over 128 bytes");
   // Never destroyed: a Mirror may be used at exit.
-  static const auto* const layout = new Layout{spell_type<T>(), element_type_of<T>(), alignof(T),
-                                               members_of<T>(), marker_of<T>()};
+  static const auto* const layout =
+      new Layout{spell_type<T>(),
+                 element_type_of<T>(),
+                 alignof(T),
+                 members_of<T>(),
+                 marker_of<T>(),
+                 IsDescribed<T> && !std::is_aggregate_v<T> && !std::is_trivially_copyable_v<T>};
   return *layout;
 }
 

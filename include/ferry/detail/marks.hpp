@@ -52,10 +52,10 @@ struct MarkOf {
 };
 template <class Target>
 struct MarkOf<Target*> {
-  // Nothing follows this pointer, since a marked object is never used or destroyed.
   FERRY_MARKS static Target* get() {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): a marked object is never used or destroyed.
     return reinterpret_cast<Target*>(mark_value);
-  }  // NOLINT(performance-no-int-to-ptr)
+  }
 };
 template <>
 struct MarkOf<decltype(nullptr)> {

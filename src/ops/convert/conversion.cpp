@@ -4,7 +4,6 @@
 #include <cfloat>
 #include <cmath>
 
-#include "core/shape.hpp"
 #include "ops/convert/casts.hpp"
 
 namespace ferry::ops {
@@ -82,7 +81,14 @@ Region upload_table(DeviceState& device, const std::vector<Scaling>& scalings) {
 Converter make_converter(const DeviceInfo& device, NumberType to, NumberType from,
                          const Shape& shape, const Convert& how) {
   std::optional<std::size_t> axis;
-  if (how.axis) axis = Size(checked_subset(shape, {*how.axis})[0]);
+  if (how.axis) {
+    const auto rank = static_cast<std::int64_t>(shape.size());
+    if (*how.axis < -rank || *how.axis >= rank) {
+      refuse(fmt::format("convert: the scale and the offset go along axis {}, and {} has none such",
+                         std::int64_t{*how.axis}, to_string(shape)));
+    }
+    axis = Size((*how.axis + rank) % rank);
+  }
   Converter converter{{}, scalings_of(how, shape, axis)};
   const std::size_t count = converter.scalings.size();
   if (to == from && count == 0) return converter;

@@ -79,7 +79,9 @@ HWY_INLINE float to_odd_float(Value value) {
   const auto nearest = static_cast<float>(value);
   if constexpr (std::is_same_v<Value, float>) return nearest;
   const long double exact = value;
-  if (!(exact < nearest || exact > nearest) || bits_of(nearest) % 2 == 1) return nearest;
+  if (!__builtin_islessgreater(exact, static_cast<long double>(nearest)) ||
+      bits_of(nearest) % 2 == 1)
+    return nearest;
   return float_of((exact > nearest) == (exact > 0) ? bits_of(nearest) + 1 : bits_of(nearest) - 1);
 }
 

@@ -118,7 +118,8 @@ FERRY_FUNCTION void add_batch(Total totals[SLABS][LANES], const Slab slabs[SLABS
     const Pack none = {{0}};
     Pack x = none;
     Pack y = none;
-    if ((counts[i / BATCH][i % BATCH] = place < stop && is_whole)) {
+    counts[i / BATCH][i % BATCH] = place < stop && is_whole;
+    if (counts[i / BATCH][i % BATCH]) {
       x = *(FERRY_GLOBAL const Pack*)(slab.x + place);
       if (IS_DOT) y = *(FERRY_GLOBAL const Pack*)(slab.y + place);
     }
@@ -227,7 +228,7 @@ FERRY_KERNEL void ferry_fold_rows(FERRY_GLOBAL ferry_u8* out_bytes, ferry_u64 ou
   const ferry_u32 threads = across << pass.depth_bits;
   const ferry_u32 thread = row * across + ferry_thread_index(0);
   const ferry_u32 slab_pitch = groups * threads * KEPT_LANES;
-  const Room room = (Room)shared + group * threads * KEPT_LANES;
+  Room room = (Room)shared + group * threads * KEPT_LANES;
   VALUE values[SLABS][LANES];
 #pragma unroll
   for (int slab = 0; slab < SLABS; ++slab) {
