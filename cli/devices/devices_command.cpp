@@ -31,6 +31,8 @@ Json to_json(const DeviceInfo& info) {
           {"memory_bytes", info.memory_bytes},
           {"max_allocation_bytes", info.max_allocation_bytes},
           {"cache_bytes", info.cache_bytes},
+          {"clock_hertz", info.clock_hertz},
+          {"memory_bytes_per_second", info.memory_bytes_per_second},
           {"unified_memory", info.unified_memory},
           {"has_double", info.has_double},
           {"has_pointers", info.has_pointers},

@@ -83,11 +83,16 @@ std::vector<std::string> run_probe(backend::Device& device, const backend::Kerne
     bindings.push_back({backend::Parameter::Role::buffer, nullptr, span});
   }
   queue->launch(kernel, {}, bindings);
-  for (std::size_t i = 0; i < sizes.size(); ++i) {
-    contents[i].resize(sizes[i]);
-    queue->download(contents[i].data(), bindings[i].span);
+  try {
+    for (std::size_t i = 0; i < sizes.size(); ++i) {
+      contents[i].resize(sizes[i]);
+      queue->download(contents[i].data(), bindings[i].span);
+    }
+    queue->record()->wait();
+  } catch (const Error&) {
+    queue->finish();  // An earlier download may still be writing to `contents`.
+    throw;
   }
-  queue->record()->wait();
   return contents;
 }
 

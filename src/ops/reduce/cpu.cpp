@@ -15,6 +15,8 @@
 namespace ferry::ops {
 namespace {
 
+constexpr std::size_t run_size = run_terms * run_width;
+
 struct HostPass {
   Slabs slabs;
   PassTypes types;
@@ -31,7 +33,9 @@ HostPass plan_pass(Slabs slabs, PassTypes types, bool /*is_first*/) {
   constexpr std::size_t most_columns = 1024;
   constexpr std::size_t least_rows = 64;
   const std::size_t columns = divide_up(slabs.columns, divide_up(slabs.columns, most_columns));
-  const std::size_t rows = std::min(slabs.rows, std::max(least_rows, block_size / columns));
+  const std::size_t most_rows =
+      columns == 1 ? 32 * run_size : std::max(least_rows, block_size / columns);
+  const std::size_t rows = std::min(slabs.rows, most_rows);
   const std::size_t count =
       columns < slabs.columns ? 1
                               : std::clamp<std::size_t>(block_size / slabs.size(), 1, slabs.count);
@@ -98,6 +102,12 @@ class BlockFolder {
   /// Row i of the result has rows i, i + n, i + 2n and so on, where n is how many rows are left.
   Values fold_once(std::byte* to, const Values& from) const {
     const auto [count, rows, columns] = from.shape;
+    if (from.pitch == 1 && rows % run_size == 0) {
+      fold(to, from.x, from.y,
+           {pass_.types.reduction, pass_.types.value, run_terms, run_width, run_width,
+            count * rows / run_size, run_size, run_width});
+      return {to, nullptr, {count, rows / run_terms, 1}, 1};
+    }
     const std::size_t left = divide_up(rows, most_terms);
     const auto fold_rows = [&](std::size_t begin, std::size_t end, std::size_t terms) {
       if (begin == end) return;

@@ -50,11 +50,28 @@ struct Folder {
     }
   }
 
+  static HWY_INLINE void fold_run(T* HWY_RESTRICT to, const T* x, const T* y, std::size_t start) {
+    T totals[run_width];  // NOLINT(modernize-avoid-c-arrays): std::array is not built for each
+                          // target.
+    for (std::size_t j = 0; j < run_width; ++j) totals[j] = term(x, y, start + j);
+    for (std::size_t at = start + run_width; at < start + run_terms * run_width; at += run_width) {
+#pragma GCC unroll 32
+      for (std::size_t j = 0; j < run_width; ++j)
+        totals[j] = combine(totals[j], term(x, y, at + j));
+    }
+    for (std::size_t j = 0; j < run_width; ++j) to[j] = totals[j];
+  }
+
   static void run(std::byte* to_bytes, const std::byte* x_bytes, const std::byte* y_bytes,
                   Fold job) {
     auto* const to = reinterpret_cast<T*>(to_bytes);
     const auto* const x = reinterpret_cast<const T*>(x_bytes);
     const auto* const y = reinterpret_cast<const T*>(y_bytes);
+    if (job.terms == run_terms) {
+      for (std::size_t r = 0; r < job.repeats; ++r)
+        fold_run(to + r * job.to_pitch, x, y, r * job.from_pitch);
+      return;
+    }
     constexpr std::size_t least_for_vectors = 8;
     if (job.width >= least_for_vectors) {
       for (std::size_t r = 0; r < job.repeats; ++r)

@@ -6,6 +6,10 @@
 namespace ferry::ops {
 
 constexpr std::size_t most_terms = 8;
+/// A fold may also have this many terms, if they have this width and follow one another. Its totals
+/// then stay in registers, and it reads memory in order.
+constexpr std::size_t run_terms = 16;
+constexpr std::size_t run_width = 32;
 
 /// For each r below `repeats` and j below `width`, to[r * to_pitch + j] is the reduction of
 /// x[r * from_pitch + i * term_pitch + j] over each i below `terms`.
