@@ -95,7 +95,9 @@ void require_same_layout(const HostStruct& host, const KernelStruct& kernel) {
     }
   }
   for (const KernelStruct::Member& member : kernel.members) {
-    if (host.described && member.holds_pointer) require_described(host, fields, member);
+    // On a faulty device that has not run the probe, no member has any bytes.
+    if (host.described && member.holds_pointer && member.range.bytes != 0)
+      require_described(host, fields, member);
   }
 }
 

@@ -28,7 +28,7 @@ TEST_F(Terminal, HasAnExampleForEachCommand) {
   int count = 0;
   for (std::string name; commands >> name && !name.starts_with('-'); ++count)
     EXPECT_SAYS(execute("ferry", {name, "--help"}).out, "Example: ", "ferry " + name);
-  EXPECT_EQ(count, 11);
+  EXPECT_EQ(count, 12);
 }
 
 TEST_F(Terminal, CompletesCommandsOptionsAndDevices) {

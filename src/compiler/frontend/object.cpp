@@ -8,7 +8,6 @@
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
-#include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Linker/Linker.h>
 #include <llvm/MC/TargetRegistry.h>
@@ -16,6 +15,7 @@
 #include <llvm/TargetParser/Host.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
+#include "compiler/frontend/machine_code.hpp"
 #include "compiler/passes/passes.hpp"
 
 namespace ferry::compiler {
@@ -126,9 +126,7 @@ void write_object(llvm::Module& module, llvm::TargetMachine& target, const std::
   llvm::raw_fd_ostream file(path, error);
   const LlvmErrors errors(module.getContext());
   if (!error) {
-    llvm::legacy::PassManager passes;
-    target.addPassesToEmitFile(passes, file, nullptr, llvm::CodeGenFileType::ObjectFile);
-    passes.run(module);
+    generate_machine_code(module, target, file);
     file.close();
     error = file.error();
     file.clear_error();
