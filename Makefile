@@ -1,13 +1,15 @@
 # A thin front for CMakePresets.json. OPTIONS goes to CMake, as in OPTIONS=-DFERRY_WERROR=ON.
 PREFIX ?= /usr/local
+WITH_PYTHON = -DFERRY_PYTHON=ON "-DPython_EXECUTABLE=$(CURDIR)/build/venv/bin/python"
 
-.PHONY: all run test test-aarch64 test-rusticl test-long lint peers install package clean
+.PHONY: all run test test-aarch64 test-rusticl test-long lint peers install package wheel clean
 .NOTPARALLEL:
 
 # $(call configure,PRESET,PACKAGE GROUPS,MORE OPTIONS)
 define configure
 	@scripts/install-packages build $(if $(findstring FERRY_COMPILER=OFF,$(OPTIONS)),,compiler) $(2)
-	cmake --preset $(1) --log-level=NOTICE $(3) $(OPTIONS)
+	@$(if $(filter test,$(2)),scripts/python-packages test $(filter lint,$(2)))
+	cmake --preset $(1) --log-level=NOTICE $(if $(filter test,$(2)),$(WITH_PYTHON)) $(3) $(OPTIONS)
 endef
 
 all:
@@ -40,6 +42,7 @@ test-rusticl:
 test-long:
 	$(call configure,release,opencl test package peers rusticl,-DFERRY_TESTS=ON -DFERRY_PEERS=ON)
 	$(call configure,sanitize)
+	scripts/python-packages frameworks
 	scripts/phase "release build" cmake --build --preset release
 	scripts/phase "release tests" ctest --preset release --label-exclude quick
 	scripts/phase "sanitized build" cmake --build --preset sanitize
@@ -63,6 +66,11 @@ package:
 	$(call configure,release,package)
 	cmake --build --preset release
 	cpack --config build/CPackConfig.cmake
+
+wheel:
+	@scripts/install-packages build compiler test
+	@scripts/python-packages
+	build/venv/bin/pip wheel --no-deps --wheel-dir build/packages --config-settings build-dir=build/wheel .
 
 clean:
 	rm -rf build

@@ -29,7 +29,7 @@ file(RELATIVE_PATH pc_to_includes ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE
 configure_file(cmake/ferry.pc.in ferry.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/ferry.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
-# Only the tarball has this folder. The older kind of path also serves what its libraries load.
+# Only the tarball and the wheel have this folder. The older kind of path also serves what its libraries load.
 function(ferry_find_bundled_from folder)
   file(RELATIVE_PATH way ${folder} ${CMAKE_INSTALL_FULL_LIBDIR}/ferry/bundled)
   set_property(TARGET ${ARGN} PROPERTY INSTALL_RPATH $ORIGIN/${way})

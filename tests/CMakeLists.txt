@@ -226,6 +226,9 @@ add_test(NAME races COMMAND sh -c "setarch -R true && exec setarch -R \"$@\"; ex
 set_tests_properties(races PROPERTIES ENVIRONMENT FERRY_THREADS=4 LABELS quick)
 
 add_subdirectory(fuzz)
+if(FERRY_PYTHON)
+  add_subdirectory(python)
+endif()
 
 add_test(NAME install COMMAND ${CMAKE_COMMAND}
   -DSOURCE_DIR=${PROJECT_SOURCE_DIR} -DBUILD_DIR=${PROJECT_BINARY_DIR}
@@ -244,4 +247,4 @@ endforeach()
 
 add_custom_target(quick_tier DEPENDS
   command_tests conformance_tests fake_cuda_tests oclgrind_tests race_tests
-  sanitized_conformance_tests unit_tests)
+  sanitized_conformance_tests unit_tests $<TARGET_NAME_IF_EXISTS:ferry_python>)

@@ -64,7 +64,7 @@ void ComparisonOptions::finish(const ArrayPair& pair, const Output& output) cons
     output.line("note: ", "integers are compared exactly, whatever the tolerance");
   if (picture.empty()) return;
   if (pair.got.size() == pair.want.size() && pair.got.size() != 0)
-    return write_picture(picture, pair);
+    return write_file(picture, draw_picture(pair));
   fmt::print(stderr, "ferry: no picture is drawn of arrays that are empty or differ in size\n");
 }
 

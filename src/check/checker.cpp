@@ -113,6 +113,11 @@ void Checker::refuse_free(const void* pointer, std::string_view function) {
   engine_.tell(&Rule::free_refused, address_of(pointer), function);
 }
 
+std::optional<Party> Checker::move_watchpoint(const void* byte) {
+  const Engine::Guard guard(engine_);
+  return std::exchange(context_.watchpoint, {address_of(byte)}).writer;
+}
+
 void Checker::add_module(const std::filesystem::path& file, const void* inside) {
   const Engine::Guard guard(engine_);
   context_.sites.add_module(file, address_of(inside));

@@ -35,6 +35,9 @@ class Checker final : public Monitor, public MemoryChecker {
                 bool is_written = false);
   void note_pitch(const void* start, std::size_t row_bytes, std::size_t pitch);
   void refuse_free(const void* pointer, std::string_view function) override;
+  /// Watches the stores to that byte, or to none. Returns the last thread to store to the earlier
+  /// one.
+  std::optional<Party> move_watchpoint(const void* byte);
   void add_module(const std::filesystem::path& file, const void* inside);
   void remove_module(const void* inside);
 

@@ -50,6 +50,8 @@ Report Engine::conclude(bool has_exited) {
   context_.options.apply_to(report);
   context_.findings.clear();
   findings_recorded_ = 0;
+  // What comes next may be another test, with other sizes or another kernel of the same name.
+  for (auto& [name, history] : context_.kernels) history.trials = 0;
   return report;
 }
 

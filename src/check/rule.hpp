@@ -56,6 +56,12 @@ struct KernelHistory {
   unsigned trials = 0;
 };
 
+/// A byte of device memory, and the thread that has last stored to it.
+struct Watchpoint {
+  Address address = 0;
+  std::optional<Party> writer{};
+};
+
 /// What the rules share.
 struct Context {
   /// A whole program, whose host code has hooks too; or kernels alone, on the library's device.
@@ -82,6 +88,7 @@ struct Context {
   std::size_t open_verdicts = 0;
   /// Once a kernel has been stopped, what goes wrong afterwards is no news.
   bool has_stopped_a_kernel = false;
+  Watchpoint watchpoint;
 };
 
 /// A kernel's thread that could not go on, and so has ended its launch.

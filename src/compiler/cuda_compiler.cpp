@@ -1,8 +1,10 @@
 #include "compiler/cuda_compiler.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "compiler/instrumentation.hpp"
+#include "core/arithmetic.hpp"
 #include "core/fail.hpp"
 #include "core/files.hpp"
 #include "core/installation.hpp"
@@ -33,6 +35,17 @@ Words files_among(const Words& inputs, std::initializer_list<std::string_view> k
       paths.push_back(line.substr(line.find(' ', end_of_kind + 1) + 1));
   }
   return paths;
+}
+
+/// Whether a header would be parsed just the same without it.
+bool leaves_headers_alone(const std::string& flag) {
+  return std::ranges::any_of(std::array{"-O", "-g", "-W", "-w"},
+                             [&](const char* start) { return flag.starts_with(start); });
+}
+
+CacheKey with_stamps(CacheKey key, const Words& files) {
+  for (const std::string& file : files) key.add(stamp_of(file));
+  return key;
 }
 
 }  // namespace
@@ -102,8 +115,11 @@ Words CudaCompiler::clang_flags(const Translation& translation) const {
 
 CudaCompiler::Output CudaCompiler::run(const Translation& translation, const fs::path& source,
                                        const Words& more) const {
-  const Words command = Words{compiler_path()} + options_for(translation) + more + Words{"--"} +
-                        include_flags(translation) + clang_flags(translation) + Words{source};
+  Words command = Words{compiler_path()} + options_for(translation) + more;
+  if (translation.precompiled)
+    command.push_back("--ferry-precompiled=" + translation.precompiled->stem.string());
+  command =
+      command + Words{"--"} + include_flags(translation) + clang_flags(translation) + Words{source};
   const std::optional<FilterResult> result =
       run_filter(command, source::search_variables(), max_preprocessed_bytes);
   if (!result || contains(result->product, "\nfact too large\n"))
@@ -116,6 +132,7 @@ std::string CudaCompiler::digest_of(const Translation& translation, const fs::pa
                                     const Words& inputs) const {
   CacheKey key;
   key.add(host_.identity());
+  if (translation.precompiled) key.add(translation.precompiled->digest);
   key.add(
       source::without_scratch(join(inputs, "\n"), source.parent_path(), translation.include_dirs));
   for (const std::string& word : options_for(translation) + clang_flags(translation)) key.add(word);
@@ -146,6 +163,47 @@ Words CudaCompiler::find_users_headers(const Translation& translation,
                                        const fs::path& source) const {
   write_cuda_source(source, translation);
   return without_own_headers(files_among(run(translation, source, {}).inputs, {"file"}), source);
+}
+
+PrecompiledHeader CudaCompiler::precompile(const fs::path& header, Translation translation,
+                                           const fs::path& folder) const {
+  translation = {translation.language,
+                 translation.product,
+                 header,
+                 "",
+                 {},
+                 translation.flags,
+                 {.architecture = translation.device.architecture}};
+  Words& flags = translation.flags;
+  std::erase_if(flags, leaves_headers_alone);
+  // What these name is read after the precompiled header.
+  for (auto at = flags.begin(); (at = std::find(at, flags.end(), "-include")) != flags.end();)
+    at = flags.erase(at, at + (at + 1 == flags.end() ? 1 : 2));
+  CacheKey key;
+  key.add(host_.identity()).add(header.string());
+  for (const std::string& word : options_for(translation) + clang_flags(translation)) key.add(word);
+
+  // One entry lists the files that were read. Each side's is under the stamps of those.
+  const DiskCache cache("headers");
+  const fs::path stem = folder / "precompiled";
+  const auto file_of = [&](const char* side) { return fs::path(stem).replace_extension(side); };
+  const std::array sides{"host", "device"};
+  CacheKey stamped = with_stamps(key, split(cache.find(key).value_or(""), '\n'));
+  const bool is_kept = std::ranges::all_of(sides, [&](const char* side) {
+    const std::optional<std::string> kept = cache.find(CacheKey(stamped).add(side));
+    if (kept) write_file(file_of(side), *kept);
+    return kept.has_value();
+  });
+  if (is_kept) return {stem, stamped.hex()};
+
+  Words options{"--ferry-precompile=" + stem.string()};
+  if (host_.build() == Build::checked) options.emplace_back("--ferry-check=/dev/null");
+  const Words files = files_among(run(translation, header, options).inputs, {"file", "system"});
+  stamped = with_stamps(key, files);
+  for (const char* const side : sides)
+    cache.store(CacheKey(stamped).add(side), read_file(file_of(side), gib));
+  cache.store(key, join(files, "\n"));
+  return {stem, stamped.hex()};
 }
 
 }  // namespace ferry::compiler

@@ -21,6 +21,11 @@ class CudaCompiler final : public Compiler {
   Words find_users_headers(const Translation& translation,
                            const std::filesystem::path& source) const override;
 
+  /// Parses `header` with the translation's flags, or takes the result from the cache. Its files go
+  /// in `folder`.
+  PrecompiledHeader precompile(const std::filesystem::path& header, Translation translation,
+                               const std::filesystem::path& folder) const;
+
  private:
   struct Output {
     Words inputs;  ///< See frontend/inputs.hpp.

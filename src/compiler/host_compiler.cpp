@@ -67,7 +67,8 @@ HostCompiler::HostCompiler(std::string name, Build build) : build_(build) {
     fail(Error::Kind::unavailable,
          name.empty() ? "there is no C++ compiler on the PATH"
                       : fmt::format("there is no compiler {}", name),
-         "CUDA C++ on the CPU needs g++ or clang++. Install one, or set FERRY_CXX to its path.");
+         "CUDA C++ on the CPU needs g++ or clang++. On Debian or Ubuntu, run: apt-get install g++\n"
+         "On Fedora, run: dnf install gcc-c++\nOr set FERRY_CXX to a compiler's path.");
   }
   std::error_code ignored;
   is_clang_ = contains(
@@ -199,6 +200,8 @@ std::string HostCompiler::link(Product product, const Words& inputs, const fs::p
   if (product == Product::program && build_ == Build::checked)
     command = command + Words{wrap_flag(), "-Wl,--undefined=__wrap_malloc,--undefined=__wrap__exit",
                               "-Wl,--undefined=ompt_start_tool", sim_folder() / "libferry_hooks.a"};
+  if (product == Product::extension)
+    command = command + Words{"-shared", sim_folder() / "libferry_hooks.a"};
   command = command + Words{sim_folder() / "libferry_device.a", "-Wl,--as-needed"} + libraries +
             Words{"-Xlinker", "-rpath", "-Xlinker", sim_folder()};
   if (product == Product::module)

@@ -8,8 +8,8 @@
 namespace ferry::compiler {
 
 /// A program has a host side and links the CUDA runtime. A module is kernels alone, for the
-/// library.
-enum class Product { program, module };
+/// library. An extension is like a program, but Python loads it, and shares its heap with it.
+enum class Product { program, module, extension };
 
 /// A checked build keeps its variables apart, and tells the checker of all that it does.
 enum class Build { plain, checked };
@@ -24,6 +24,12 @@ struct DeviceOptions {
   std::optional<bool> flushes{};  ///< -ftz
 };
 
+/// A header that has been parsed already, for each side of a CUDA source.
+struct PrecompiledHeader {
+  std::filesystem::path stem;  ///< Of STEM.host and STEM.device.
+  std::string digest;          ///< Of all that it was made from.
+};
+
 struct Translation {
   enum class Language { cuda, cpp, c };
 
@@ -35,6 +41,7 @@ struct Translation {
   /// As for g++. They come last, and so win.
   std::vector<std::string> flags{};
   DeviceOptions device{};
+  std::optional<PrecompiledHeader> precompiled{};  ///< It comes before the text.
 };
 
 struct Compiled {

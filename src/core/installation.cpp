@@ -13,11 +13,12 @@ fs::path find_sim_folder() {
   std::error_code ignored;
   Dl_info self{};
   dladdr(reinterpret_cast<void*>(&find_sim_folder), &self);
-  // The first is right for libferry.so, and the second for a program in bin/.
+  // The first is right for libferry.so and for the Python module, and the second for a program in
+  // bin/.
   const fs::path library =
       fs::canonical(self.dli_fname ? self.dli_fname : "", ignored).parent_path();
   const fs::path prefix = fs::canonical("/proc/self/exe", ignored).parent_path().parent_path();
-  for (const fs::path& lib : {library, prefix / FERRY_LIBDIR, prefix / "lib"}) {
+  for (const fs::path& lib : {library, library / "lib", prefix / FERRY_LIBDIR, prefix / "lib"}) {
     if (lib.is_absolute() && fs::is_directory(lib / "ferry/sim/include", ignored))
       return lib / "ferry/sim";
   }

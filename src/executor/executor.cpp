@@ -8,6 +8,7 @@
 
 #include "core/symbols.hpp"
 #include "core/text.hpp"
+#include "executor/signal_trap.hpp"
 #include "executor/worker.hpp"
 
 namespace ferry::executor {
@@ -137,6 +138,7 @@ std::string to_string(const Fault& fault) {
 }
 
 std::optional<Fault> execute(const Launch& launch, Machine& machine) {
+  const InterruptibleCode code(*launch.kernel);
   std::deque<Launch> pending;
   std::optional<Fault> fault = run_grid(launch, machine, pending);
   while (!fault && !pending.empty()) {

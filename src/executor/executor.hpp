@@ -20,8 +20,9 @@ struct Launch {
   const ferry_sim::Kernel* kernel;
   ferry_sim::Configuration configuration;
   std::vector<std::byte> arguments;
-  /// If it is not empty, this has for each parameter the size of what a pointer leads to.
-  std::vector<std::size_t> view_bytes{};
+  /// If it is not empty, this has for each parameter the size of what a pointer leads to, if that
+  /// is known.
+  std::vector<std::optional<std::size_t>> view_bytes{};
 };
 
 /// Copies the kernel's arguments, from a pointer to each.

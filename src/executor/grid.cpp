@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/thread_pool.hpp"
+#include "executor/signal_trap.hpp"
 #include "executor/worker.hpp"
 
 namespace ferry::executor {
@@ -82,6 +83,8 @@ void Grid::run() {
 void Grid::work() {
   if (next_block_ >= blocks_) return;
   const DefaultArithmetic arithmetic;
+  std::optional<SignalStack> stack;
+  if (SignalTrap::is_set()) stack.emplace();
   try {
     machine_.as_worker([&] { Worker::run(*this); });
   } catch (const std::bad_alloc&) {

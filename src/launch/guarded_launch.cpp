@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "backends/cpu/cpu.hpp"
 #include "core/arithmetic.hpp"
 #include "launch/stdout_redirect.hpp"
+#include "runtime/allocation.hpp"
 #include "runtime/arguments.hpp"
 #include "runtime/geometry.hpp"
 
@@ -77,6 +79,18 @@ double GuardedLaunch::run(const Fills& fills) {
   const Event end = queue.record();
   kernel_.device.wait();
   return end.seconds_since(start);
+}
+
+void GuardedLaunch::run_for_checker() {
+  run({.outputs = {}});
+  for (const auto& [position, slot] : slots_) {
+    if (is_writable(position)) download(position);
+  }
+}
+
+std::optional<check::Party> GuardedLaunch::find_writer(std::size_t position, std::size_t byte) {
+  return backend::cpu::find_last_writer(
+      detail::span_of(Access::state(view(position).view(byte, 1))), [&] { run({}); });
 }
 
 void GuardedLaunch::launch() const {

@@ -7,6 +7,7 @@
 #include "core/poison.hpp"
 #include "launch/named_kernel.hpp"
 #include "launch/values.hpp"
+#include "report/finding.hpp"
 
 namespace ferry::launch {
 
@@ -27,6 +28,11 @@ class GuardedLaunch {
 
   /// Runs from fresh inputs, waits, and returns the kernel's seconds. Only the first run may print.
   double run(const Fills& fills);
+  /// On sim, runs with the outputs left unwritten and then fetches them, so that the checker sees a
+  /// read of one, or an unset value that is copied to one. It has to be the first run.
+  void run_for_checker();
+  /// On sim, runs once more to see which thread is the last to store to that byte of an array.
+  std::optional<check::Party> find_writer(std::size_t position, std::size_t byte);
   /// Only queues the kernel.
   void launch() const;
 

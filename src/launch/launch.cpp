@@ -177,8 +177,7 @@ class Launch {
     }
   }
 
-  /// Turns a kernel's fault into a problem. On sim, a first run leaves the outputs unwritten, so
-  /// that the checker sees a read of them.
+  /// Turns a kernel's fault into a problem.
   void attempt(GuardedLaunch& guarded, const std::string& whose,
                const std::function<Trial()>& work) {
     result_.could_be_checked = guarded.kernel().could_be_checked();
@@ -207,11 +206,12 @@ class Launch {
   void collect_findings(GuardedLaunch& guarded) {
     check::Report& all = result_.checked ? *result_.checked : result_.checked.emplace();
     backend::cpu::divert_findings([&](const check::Report& report) {
-      all.findings.insert(all.findings.end(), report.findings.begin(), report.findings.end());
+      std::ranges::remove_copy_if(report.findings, std::back_inserter(all.findings),
+                                  is_told_by_poison);
       all.traffic.insert(all.traffic.end(), report.traffic.begin(), report.traffic.end());
       all.suppressed += report.suppressed;
     });
-    guarded.run({.outputs = {}});
+    guarded.run_for_checker();
     backend::cpu::divert_findings([](const check::Report&) {});
   }
 

@@ -8,6 +8,7 @@
 #include "core/thread_pool.hpp"
 #include "launch/parameter_names.hpp"
 #include "runtime/kernel.hpp"
+#include "runtime/kernel_source.hpp"
 #include "source/host_code.hpp"
 #include "source/tokens.hpp"
 
@@ -106,8 +107,18 @@ Device choose_device(Language language, const std::string& preferred) {
                    absent == inventory.unavailable.end() ? "" : ": " + absent->reason));
 }
 
-/// A file's host code may need what is not here, such as PyTorch, and a launch has no use for it.
-/// Also returns whether that was left out.
+std::string only_kernel(const Program& program, const std::string& file) {
+  const std::vector<std::string> names = program.kernel_names();
+  if (names.size() == 1) return names.front();
+  if (names.empty())
+    refuse(file + " has no kernel",
+           "If it has a template, name an instance, as in --kernel 'scale<float>'.");
+  refuse(fmt::format("{} has {}: {}", file, counted(names.size(), "kernel"), join(names)),
+         fmt::format("Choose one, as in --kernel '{}'.", names.front()));
+}
+
+}  // namespace
+
 std::pair<Program, bool> compile_device_code(const Device& device, const source::Unit& unit,
                                              std::string_view kernel,
                                              const CompileOptions& options) {
@@ -131,35 +142,8 @@ std::pair<Program, bool> compile_device_code(const Device& device, const source:
   }
 }
 
-std::string only_kernel(const Program& program, const std::string& file) {
-  const std::vector<std::string> names = program.kernel_names();
-  if (names.size() == 1) return names.front();
-  if (names.empty())
-    refuse(file + " has no kernel",
-           "If it has a template, name an instance, as in --kernel 'scale<float>'.");
-  refuse(fmt::format("{} has {}: {}", file, counted(names.size(), "kernel"), join(names)),
-         fmt::format("Choose one, as in --kernel '{}'.", names.front()));
-}
-
-}  // namespace
-
-NamedKernel load_kernel(const KernelChoice& choice, const CompileOptions& options,
-                        const std::string& preferred) {
-  thread_count();  // A bad FERRY_THREADS would otherwise show only as a device that is missing.
-  const source::Unit unit =
-      source::Unit::from_file(choice.file, options.include_dirs, options.defines);
-  const Language language = language_of(unit);
-  const Device device =
-      choice.device.empty() ? choose_device(language, preferred) : Device::open(choice.device);
-  if (device.info().language != Language::none && !can_run(device.info(), language)) {
-    refuse(
-        fmt::format("{} is {}, which {} does not run", choice.file, name_of(language), device.id()),
-        "Leave the device out, or write the kernel with <ferry/kernel.h>, which serves all.");
-  }
-  const auto [program, lacks_host_code] = compile_device_code(device, unit, choice.name, options);
-  Kernel kernel =
-      program.kernel(choice.name.empty() ? only_kernel(program, choice.file) : choice.name);
-
+NamedKernel name_parameters(const Device& device, Kernel kernel) {
+  const source::Unit& unit = detail::Access::state(kernel)->source->unit();
   backend::Signature signature = detail::Access::state(kernel)->signature;
   std::vector<backend::Parameter>& parameters = signature.parameters;
   const std::optional<Names> names =
@@ -176,8 +160,28 @@ NamedKernel load_kernel(const KernelChoice& choice, const CompileOptions& option
           .signature = signature,
           .may_have_rows = may_have_rows(unit, signature.name),
           .has_dynamic_array = has(unit, signature.name, Where::own_body, {"extern", "__shared__"}),
-          .is_opencl_c = language == Language::opencl,
-          .lacks_host_code = lacks_host_code};
+          .is_opencl_c = language_of(unit) == Language::opencl};
+}
+
+NamedKernel load_kernel(const KernelChoice& choice, const CompileOptions& options,
+                        const std::string& preferred) {
+  thread_count();  // A bad FERRY_THREADS would otherwise show only as a device that is missing.
+  const source::Unit unit =
+      source::Unit::from_file(choice.file, options.include_dirs, options.defines);
+  const Language language = language_of(unit);
+  const Device device =
+      choice.device.empty() ? choose_device(language, preferred) : Device::open(choice.device);
+  if (device.info().language != Language::none && !can_run(device.info(), language)) {
+    refuse(
+        fmt::format("{} is {}, which {} does not run", choice.file, name_of(language), device.id()),
+        "Leave the device out, or write the kernel with <ferry/kernel.h>, which serves all.");
+  }
+  const auto [program, lacks_host_code] = compile_device_code(device, unit, choice.name, options);
+  NamedKernel named = name_parameters(
+      device,
+      program.kernel(choice.name.empty() ? only_kernel(program, choice.file) : choice.name));
+  named.lacks_host_code = lacks_host_code;
+  return named;
 }
 
 }  // namespace ferry::launch

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "backends/program.hpp"
+#include "source/unit.hpp"
 
 namespace ferry::launch {
 
@@ -28,6 +29,14 @@ struct NamedKernel {
   /// Whether advice to run it on sim is of any use.
   bool could_be_checked() const { return !is_opencl_c && !is_checked(); }
 };
+
+/// A file's host code may need what is not here, such as PyTorch, and a launch has no use for it.
+/// Also returns whether that was left out. `kernel` is the one that is wanted, or empty for all.
+std::pair<Program, bool> compile_device_code(const Device& device, const source::Unit& unit,
+                                             std::string_view kernel,
+                                             const CompileOptions& options);
+
+NamedKernel name_parameters(const Device& device, Kernel kernel);
 
 /// With no device chosen, `preferred` serves if it has the language.
 NamedKernel load_kernel(const KernelChoice& choice, const CompileOptions& options,

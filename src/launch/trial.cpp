@@ -164,6 +164,27 @@ Trial try_kernel(GuardedLaunch& guarded, std::size_t repeats,
   return trial;
 }
 
+std::optional<Problem> find_change_of_input(const GuardedLaunch& guarded, std::size_t position) {
+  const NdArray& given = guarded.values()[position].numbers();
+  const NdArray left = guarded.download(position);
+  if (std::ranges::equal(given.bytes(), left.bytes())) return {};
+  const comparison::Numbers before = given.numbers();
+  const comparison::Numbers after = left.numbers();
+  std::size_t changes = 0;
+  std::size_t first = 0;
+  for (std::size_t i = 0; i < before.count; ++i) {
+    if (!std::ranges::equal(before.element(i), after.element(i)) && changes++ == 0) first = i;
+  }
+  return Problem{
+      "changed-input",
+      fmt::format("the kernel changed {} of its input {}; the one at {} was {} and is {}",
+                  counted(changes, "element"), name_at(guarded, position),
+                  comparison::format_place(first, given.shape()),
+                  comparison::format_value(before[first], given.type()),
+                  comparison::format_value(after[first], given.type())),
+      "It uses an input as scratch space, or its arguments are in the wrong order."};
+}
+
 void check_again(const GuardedLaunch& guarded, Trial& trial,
                  const std::optional<Tolerance>& tolerance) {
   const Arrays now = download_results(guarded);

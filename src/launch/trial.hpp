@@ -10,7 +10,7 @@ namespace ferry::launch {
 
 /// A fault that shows with no expected result.
 struct Problem {
-  std::string kind;  ///< "overrun", "stale-read", "overread", "varies", "fault"
+  std::string kind;  ///< "overrun", "stale-read", "overread", "varies", "changed-input", "fault"
   std::string message;
   std::string advice;
 };
@@ -31,6 +31,14 @@ struct Trial {
 
 Trial try_kernel(GuardedLaunch& guarded, std::size_t repeats,
                  const std::optional<Tolerance>& tolerance);
+
+/// A trial shows unwritten elements on every device, so the checker's word on them is not needed.
+inline bool is_told_by_poison(const check::Finding& finding) {
+  return finding.kind == check::Kind::unwritten_output;
+}
+
+/// If the latest run has changed the array at `position`, which the kernel was only to read.
+std::optional<Problem> find_change_of_input(const GuardedLaunch& guarded, std::size_t position);
 
 /// Adds a problem if the device's arrays no longer hold the trial's results.
 void check_again(const GuardedLaunch& guarded, Trial& trial,

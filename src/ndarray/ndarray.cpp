@@ -37,7 +37,7 @@ bool has_npy_name(const std::filesystem::path& path) { return extension_of(path)
 NdArray::NdArray(NumberType type, const Shape& shape)
     : NdArray(type, shape, make_host_block(std::max<std::size_t>(bytes_of(type, shape), 1))) {}
 
-NdArray::NdArray(NumberType type, const Shape& shape, HostBlock block)
+NdArray::NdArray(NumberType type, const Shape& shape, std::shared_ptr<std::byte> block)
     : type_(type), shape_(shape), byte_count_(bytes_of(type, shape)), block_(std::move(block)) {}
 
 NdArray NdArray::reshaped(const Shape& shape) const {

@@ -14,8 +14,8 @@ class NdArray {
  public:
   /// With unspecified contents.
   NdArray(NumberType type, const Shape& shape);
-  /// Takes over a block that is large enough.
-  NdArray(NumberType type, const Shape& shape, HostBlock block);
+  /// Shares a block that is large enough.
+  NdArray(NumberType type, const Shape& shape, std::shared_ptr<std::byte> block);
 
   NumberType type() const { return type_; }
   const Shape& shape() const { return shape_; }

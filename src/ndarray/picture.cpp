@@ -8,7 +8,6 @@
 #include "compare/diff/box.hpp"
 #include "compare/diff/diff.hpp"
 #include "core/arithmetic.hpp"
-#include "core/files.hpp"
 
 namespace ferry {
 namespace {
@@ -204,10 +203,10 @@ class Picture {
 
 }  // namespace
 
-void write_picture(const std::filesystem::path& path, const ArrayPair& pair) {
+std::string draw_picture(const ArrayPair& pair) {
   const comparison::Diff diff(pair.got.numbers(), pair.want.numbers(), pair.want.shape(),
                               pair.tolerance);
-  write_file(path, Picture(diff).encode());
+  return Picture(diff).encode();
 }
 
 }  // namespace ferry

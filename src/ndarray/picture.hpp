@@ -1,6 +1,6 @@
 #pragma once
 
-#include <filesystem>
+#include <string>
 
 #include "ndarray/array_pair.hpp"
 
@@ -8,6 +8,6 @@ namespace ferry {
 
 /// A PNG of got, expected and their difference, side by side. A pixel that stands for many elements
 /// shows a wrong one if it has any. The arrays are equally large, and not empty.
-void write_picture(const std::filesystem::path& path, const ArrayPair& pair);
+std::string draw_picture(const ArrayPair& pair);
 
 }  // namespace ferry

@@ -50,6 +50,16 @@ Json to_json(const Traffic& traffic) {
   return json;
 }
 
+Json to_json(const Error& error) {
+  constexpr std::array kinds{"bad-argument", "unavailable", "unsupported", "out-of-memory",
+                             "compile",      "fault",       "system"};
+  return {{"kind", kinds.at(static_cast<std::size_t>(error.kind()))},
+          {"message", error.what()},
+          {"device", error.device()},
+          {"code", error.code()},
+          {"device_lost", error.device_lost()}};
+}
+
 Place read_place(const Json& json) { return {json.at("file"), json.at("line"), json.at("source")}; }
 
 Party read_party(const Json& json) {
@@ -95,6 +105,13 @@ Json to_json(const Report& report) {
   for (const Traffic& traffic : report.traffic) json["traffic"].push_back(to_json(traffic));
   if (report.ran_out_of_time) json["limit"] = "time";
   return json;
+}
+
+std::string to_news(const Report& report, const std::optional<Error>& failure) {
+  Json news{{"findings", Json::array()}, {"failure", failure ? to_json(*failure) : Json()}};
+  for (const Finding& finding : report.findings)
+    news["findings"].emplace_back(to_json(finding))["text"] = to_string(finding);
+  return news.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
 Report parse_report(const Json& json) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <ferry/error.hpp>
 #include <nlohmann/json_fwd.hpp>
 
 #include "report/finding.hpp"
@@ -9,5 +10,9 @@ namespace ferry::check {
 nlohmann::ordered_json to_json(const Report& report);
 /// Throws for any other JSON.
 Report parse_report(const nlohmann::ordered_json& json);
+
+/// What the Python package makes its exceptions and warnings of: each finding with its text, and
+/// any other failure.
+std::string to_news(const Report& report, const std::optional<Error>& failure);
 
 }  // namespace ferry::check

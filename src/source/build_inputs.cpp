@@ -42,7 +42,11 @@ std::string without_scratch(std::string text, const std::string& folder,
 bool has_assembler_includes(std::string_view text) {
   // A directive may be in either case, and may be put together from several literals.
   std::string dense;
-  for (const char c : text) {
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    // These are members, as in PyTorch's headers.
+    if (text.substr(at).starts_with(".included") || text.substr(at).starts_with(".includes"))
+      continue;
+    const char c = text[at];
     if (c != '"' && c != ' ' && c != '\n')
       dense += static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
   }

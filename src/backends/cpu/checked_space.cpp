@@ -84,7 +84,6 @@ class CheckedSpace final : public Space {
     return checker_->operations().observe(operation_, launch);
   }
 
- private:
   class Block final : public Memory {
    public:
     Block(CheckedSpace& space, std::size_t bytes) : space_(space), bytes_(bytes) {
@@ -105,6 +104,7 @@ class CheckedSpace final : public Space {
     }
 
     void* native() const override { return data_; }
+    check::Checker& checker() const { return *space_.checker_; }
     void divide(std::span<const Span> parts) override {
       std::vector<ferry_sim::Range> ranges;
       for (const Span& part : parts)
@@ -118,6 +118,7 @@ class CheckedSpace final : public Space {
     void* data_ = nullptr;
   };
 
+ private:
   /// Whatever is no error goes to standard error, once.
   std::optional<std::string> take_errors() {
     const check::Report report = checker_->engine().conclude(false);
@@ -151,6 +152,13 @@ class CheckedSpace final : public Space {
 
 void divert_findings(std::function<void(const check::Report&)> sink) {
   findings_sink = std::move(sink);
+}
+
+std::optional<check::Party> find_last_writer(Span span, const std::function<void()>& work) {
+  check::Checker& checker = static_cast<const CheckedSpace::Block&>(*span.memory).checker();
+  checker.move_watchpoint(address(span));
+  work();
+  return checker.move_watchpoint(nullptr);
 }
 
 std::unique_ptr<Space> checked_space() { return std::make_unique<CheckedSpace>(); }

@@ -206,14 +206,14 @@ std::optional<std::string> run(const Kernel& kernel, const Geometry& geometry,
   const ferry_sim::Kernel& compiled = static_cast<const CpuKernel&>(kernel).compiled;
   std::vector<std::uintptr_t> words(arguments.size());
   std::vector<const void*> values;
-  std::vector<std::size_t> view_bytes;
+  std::vector<std::optional<std::size_t>> view_bytes;
   for (const auto& [role, value, span] : arguments) {
     // A shared array's parameter is its 32-bit offset: the low half of a word, on these hosts.
     std::uintptr_t& word = words[values.size()];
     word = role == Parameter::Role::shared ? span.offset
                                            : reinterpret_cast<std::uintptr_t>(address(span));
     values.push_back(role == Parameter::Role::value ? value : &word);
-    if (space.checker()) view_bytes.push_back(span.bytes);
+    if (space.checker()) view_bytes.emplace_back(span.bytes);
   }
   return space.launch(
       {&compiled,

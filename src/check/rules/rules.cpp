@@ -14,6 +14,7 @@ Rules make_rules(Context& context) {
         make_launches_rule, make_leaks_rule, make_loans_rule})
     rules.push_back(make(context));
   if (context.options.gives_advice) rules.push_back(make_traffic_rule(context));
+  if (context.subject == Context::Subject::kernels) rules.push_back(make_watchpoint_rule(context));
   return rules;
 }
 

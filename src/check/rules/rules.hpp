@@ -14,6 +14,7 @@ std::unique_ptr<Rule> make_copies_rule(Context& context);
 std::unique_ptr<Rule> make_frees_rule(Context& context);
 std::unique_ptr<Rule> make_unset_rule(Context& context);
 std::unique_ptr<Rule> make_uploads_rule(Context& context);
+std::unique_ptr<Rule> make_watchpoint_rule(Context& context);
 std::unique_ptr<Rule> make_locals_rule(Context& context);
 std::unique_ptr<Rule> make_numbers_rule(Context& context);
 std::unique_ptr<Rule> make_aliasing_rule(Context& context);

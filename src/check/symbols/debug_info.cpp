@@ -27,9 +27,11 @@ std::optional<Segment> segment_in(const dl_phdr_info& file, Address address) {
 }
 
 bool is_a_librarys(std::string_view file) {
-  return std::ranges::any_of(std::array{"/usr/include/", "/usr/lib/", "/include/c++/",
-                                        "/ferry/sim/include/", "/include/ferry/"},
-                             [&](const char* part) { return contains(file, part); });
+  return std::ranges::any_of(
+      std::array{"/usr/include/", "/usr/lib/", "/include/c++/", "/ferry/sim/include/",
+                 "/include/ferry/", "/include/ATen/", "/include/c10/", "/include/torch/",
+                 "/include/pybind11/", "/include/ferry_torch/"},
+      [&](const char* part) { return contains(file, part); });
 }
 
 /// Undoes the escapes of a #line directive's name, which ends at a quote.
@@ -119,12 +121,13 @@ DebugInfo::DebugInfo(const fs::path& path, Address bias) {
   // This also closes the file's descriptor, of which a program has only so many.
   Dwarf_Addr unused = 0;
   dwfl_module_getdwarf(module_, &unused);
+  if (module_) read_sources();
 }
 
 DebugInfo::~DebugInfo() { dwfl_end(session_); }
 
-void DebugInfo::read() {
-  if (std::exchange(is_read_, true) || !module_) return;
+void DebugInfo::read_symbols() {
+  if (std::exchange(has_read_symbols_, true) || !module_) return;
   for (int i = 0, count = dwfl_module_getsymtab(module_); i < count; ++i) {
     GElf_Sym symbol;
     GElf_Addr start = 0;
@@ -134,7 +137,9 @@ void DebugInfo::read() {
       symbols_.push_back({name, start, symbol.st_size});
   }
   std::ranges::sort(symbols_, {}, &Symbol::start);
+}
 
+void DebugInfo::read_sources() {
   GElf_Addr bias = 0;
   Elf* const elf = dwfl_module_getelf(module_, &bias);
   std::size_t names = 0;
@@ -165,14 +170,13 @@ void DebugInfo::add_sources(std::string_view section) {
 }
 
 std::optional<Symbol> DebugInfo::symbol_at(Address address) {
-  read();
+  read_symbols();
   const auto after = std::ranges::upper_bound(symbols_, address, {}, &Symbol::start);
   if (after == symbols_.begin() || address - after[-1].start >= after[-1].bytes) return {};
   return after[-1];
 }
 
 std::optional<Place> DebugInfo::place_of(const char* file, unsigned line, const char* folder) {
-  read();
   if (!file || line == 0) return {};
   const fs::path base = folder ? folder : "";
   const fs::path path = (base / file).lexically_normal();
@@ -187,7 +191,6 @@ std::optional<Place> DebugInfo::place_of(const char* file, unsigned line, const 
 }
 
 std::optional<Place> DebugInfo::place_at(Address code) {
-  read();
   Dwarf_Addr bias = 0;
   Dwarf_Die* const unit = find_unit(module_, code, bias);
   if (!unit) return {};

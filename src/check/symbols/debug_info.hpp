@@ -41,6 +41,8 @@ class DebugInfo {
   DebugInfo& operator=(const DebugInfo&) = delete;
   ~DebugInfo();
 
+  /// As any checked build has.
+  bool has_sources() const { return !sources_.empty(); }
   std::optional<Symbol> symbol_at(Address address);
   /// The user's line that this code came from, or into which it was inlined.
   std::optional<Place> place_at(Address code);
@@ -53,12 +55,13 @@ class DebugInfo {
     std::string_view text;
   };
 
-  void read();
+  void read_symbols();
+  void read_sources();
   void add_sources(std::string_view section);
 
   Dwfl* session_;
   Dwfl_Module* module_;  // Null if the file cannot be read.
-  bool is_read_ = false;
+  bool has_read_symbols_ = false;
   std::vector<Symbol> symbols_;  // By start, since libdwfl would search them one by one.
   std::vector<Source> sources_;
 };

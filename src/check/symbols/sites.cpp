@@ -8,6 +8,8 @@
 namespace ferry::check {
 namespace {
 
+bool knows_only_checked_code = false;
+
 /// A host's copy or move constructor or assignment, whose line is often just its class's.
 bool copies_an_object(std::string_view symbol) {
   const std::size_t self = symbol.rfind('S');
@@ -26,6 +28,8 @@ bool has_outer(const Call& call) {
 }
 
 }  // namespace
+
+void know_only_checked_code() { knows_only_checked_code = true; }
 
 Stack Stack::capture() {
   Stack stack;
@@ -69,7 +73,9 @@ std::optional<Symbol> Sites::symbol_at(Address address) {
 DebugInfo* Sites::debug_info_at(Address address) {
   const std::optional<Segment> segment = segment_at(address);
   if (!segment || segment->bias == own_bias()) return nullptr;
-  return &debug_infos_.try_emplace(segment->bias, segment->path, segment->bias).first->second;
+  DebugInfo& file =
+      debug_infos_.try_emplace(segment->bias, segment->path, segment->bias).first->second;
+  return knows_only_checked_code && !file.has_sources() ? nullptr : &file;
 }
 
 Site Sites::at(const void* return_address) {

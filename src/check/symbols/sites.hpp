@@ -30,6 +30,10 @@ struct Call {
   const void* return_address;
 };
 
+/// From now on, code that Ferry has not built for checking is no one's line. This is for a process
+/// such as Python's, whose own lines would be no help, and whose libraries take long to read.
+void know_only_checked_code();
+
 /// Takes kernels' sites and the host's code to the user's lines, and addresses of variables to
 /// their symbols.
 class Sites {

@@ -8,6 +8,14 @@
 
 namespace ferry::compiler {
 
+/// A large library's headers, which are worth parsing only once.
+struct CommonHeader {
+  /// It starts with <ferry_sim/prelude.h>, and ends as that asks.
+  std::string path;
+  /// A source that includes from one of these starts with it, and is CUDA C++ for that reason.
+  std::vector<std::string> folders;
+};
+
 /// What an nvcc command line asks for.
 struct BuildRequest {
   enum class Goal { link, compile, device_link, archive, dependencies };
@@ -33,6 +41,8 @@ struct BuildRequest {
   DeviceOptions device;
   bool links_opencl = false;
   bool links_cnrt = false;
+  Product product = Product::program;
+  CommonHeader common_header;
 
   bool writes_dependencies = false;
   bool has_phony_headers = false;

@@ -108,10 +108,25 @@ ProgramBuild::ProgramBuild(BuildRequest request)
     sources_.push_back({source::Unit::from_file(path, request_.include_dirs, defines,
                                                 source::Unit::Search::program),
                         *language});
-    if (language == Language::cuda && !cuda_compiler_) cuda_compiler_.emplace(compiler_);
-    request_.links_opencl |= sources_.back().unit.includes_from_system("CL/");
-    request_.links_cnrt |= sources_.back().unit.includes_from_system("cnrt.h");
+    Source& source = sources_.back();
+    if (has_common_header(source)) source.language = Language::cuda;
+    if (source.language == Language::cuda && !cuda_compiler_) cuda_compiler_.emplace(compiler_);
+    request_.links_opencl |= source.unit.includes_from_system("CL/");
+    request_.links_cnrt |= source.unit.includes_from_system("cnrt.h");
   }
+  if (!cuda_compiler_ ||
+      std::ranges::none_of(sources_, [&](const Source& each) { return has_common_header(each); }))
+    return;
+  precompiled_ = cuda_compiler_->precompile(
+      request_.common_header.path,
+      {Language::cuda, request_.product, "", "", {}, flags_for(Language::cuda), request_.device},
+      precompiled_folder_.emplace().path());
+}
+
+bool ProgramBuild::has_common_header(const Source& source) const {
+  return std::ranges::any_of(request_.common_header.folders, [&](const std::string& folder) {
+    return source.unit.includes_from_system(folder);
+  });
 }
 
 const Compiler& ProgramBuild::compiler_for(const Source& source) const {
@@ -134,12 +149,13 @@ Translation ProgramBuild::translation_of(const Source& source,
                                          const TemporaryFolder& scratch) const {
   const source::Unit& unit = source.unit;
   Translation translation{source.language,
-                          Product::program,
+                          request_.product,
                           unit.name(),
                           unit.text(),
                           unit.write_headers(scratch),
                           flags_for(source.language),
-                          request_.device};
+                          request_.device,
+                          has_common_header(source) ? precompiled_ : std::nullopt};
   // For a header that is named through a macro. The system's headers would search here too.
   if (!unit.has_all_headers({}))
     translation.flags.insert(translation.flags.end(),
@@ -206,7 +222,8 @@ std::string ProgramBuild::object_of(const Source& source) const {
 std::optional<CacheKey> ProgramBuild::program_key(const std::vector<Object>& objects) const {
   if (!std::ranges::all_of(request_.host_flags, adds_nothing_to_link)) return {};
   CacheKey key;
-  key.add(fmt::format("program {} {}", request_.links_opencl, request_.links_cnrt));
+  key.add(fmt::format("program {} {} {}", static_cast<int>(request_.product), request_.links_opencl,
+                      request_.links_cnrt));
   key.add(compiler_.describe_toolchain()).add(stamp_library_path()).add(environment("LD_RUN_PATH"));
   for (const std::string& flag : request_.host_flags) key.add(flag);
   for (const Object& object : objects) key.add(object.digest).add(object.bytes);
@@ -263,7 +280,7 @@ std::string ProgramBuild::link_afresh(const std::vector<Object>& objects) const 
     std::ranges::copy(opencl_inputs(request_.build), std::back_inserter(inputs));
   if (request_.links_cnrt) inputs.push_back(sim_folder() / "libcnrt.so");
   const fs::path program = scratch.path() / "program";
-  std::fputs(compiler_.link(Product::program, inputs, program).c_str(), stderr);
+  std::fputs(compiler_.link(request_.product, inputs, program).c_str(), stderr);
   return read_file(program, gib);
 }
 

@@ -44,6 +44,7 @@ class ProgramBuild {
 
   CacheKey key_of(const Source& source, const Translation& translation) const;
   Object compile(const Source& source) const;
+  bool has_common_header(const Source& source) const;
   const Compiler& compiler_for(const Source& source) const;
   std::vector<Object> compile_all() const;
   std::vector<std::string> flags_for(Translation::Language language) const;
@@ -54,6 +55,8 @@ class ProgramBuild {
   BuildRequest request_;
   HostCompiler compiler_;
   std::optional<CudaCompiler> cuda_compiler_;
+  std::optional<TemporaryFolder> precompiled_folder_;
+  std::optional<PrecompiledHeader> precompiled_;
   DiskCache cache_{"programs"};
   std::deque<Source> sources_;
 };

@@ -4,6 +4,7 @@
 #include <clang/Basic/TargetInfo.h>
 #include <clang/CodeGen/BackendUtil.h>
 #include <clang/CodeGen/CodeGenAction.h>
+#include <clang/Frontend/FrontendActions.h>
 #include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Lex/PreprocessorOptions.h>
 
@@ -24,14 +25,21 @@ struct WideFloats : TargetInfo {
   static constexpr bool TargetInfo::*switch_on = &WideFloats::HasFloat128;
 };
 
-class GenerateAction final : public EmitLLVMOnlyAction {
+/// One of clang's actions, which reads the source as nvcc would.
+template <class Action>
+class AsNvcc : public Action {
  public:
-  GenerateAction(Generated& result, llvm::LLVMContext& context, std::function<void()> on_large)
-      : EmitLLVMOnlyAction(&context), result_(result), on_large_(std::move(on_large)) {}
+  explicit AsNvcc(Generated& generated, auto... more) : Action(more...), result(generated) {}
 
  protected:
   bool BeginInvocation(CompilerInstance& instance) override {
-    if (!instance.getLangOpts().CUDAIsDevice) return true;
+    if (!instance.getLangOpts().CUDAIsDevice) {
+      instance.getFrontendOpts().SkipFunctionBodies = true;
+      // Only the device's side sees all uses.
+      instance.getDiagnostics().setSeverityForGroup(diag::Flavor::WarningOrError, "unused",
+                                                    diag::Severity::Ignored);
+      return true;
+    }
     // Clang would give the device a long double of 8 bytes, and so other layouts than the host's.
     const TargetInfo& host = *instance.getAuxTarget();
     TargetInfo& device = instance.getTarget();
@@ -44,8 +52,7 @@ class GenerateAction final : public EmitLLVMOnlyAction {
 
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& instance,
                                                  StringRef file) override {
-    record_inputs(instance.getPreprocessor(), result_.inputs);
-    watch_size(instance.getPreprocessor(), on_large_);
+    record_inputs(instance.getPreprocessor(), result.inputs);
     adapt_macros_for_cccl(instance.getPreprocessor());
     ignore_unroll_pragmas(instance.getPreprocessor());
     if (instance.getLangOpts().CUDAIsDevice) accept_names_in_ptx(instance.getPreprocessor());
@@ -54,23 +61,38 @@ class GenerateAction final : public EmitLLVMOnlyAction {
     if (instance.getLangOpts().CUDAIsDevice &&
         instance.getLangOpts().getTrivialAutoVarInit() == LangOptions::TrivialAutoVarInitKind::Zero)
       consumers.push_back(make_cast_aligner());
-    consumers.push_back(EmitLLVMOnlyAction::CreateASTConsumer(instance, file));
+    consumers.push_back(Action::CreateASTConsumer(instance, file));
+    if (!consumers.back()) return nullptr;
     return std::make_unique<MultiplexConsumer>(std::move(consumers));
+  }
+
+  Generated& result;
+};
+
+class GenerateAction final : public AsNvcc<EmitLLVMOnlyAction> {
+ public:
+  GenerateAction(Generated& generated, llvm::LLVMContext& context, std::function<void()> on_large)
+      : AsNvcc(generated, &context), on_large_(std::move(on_large)) {}
+
+ protected:
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& instance,
+                                                 StringRef file) override {
+    watch_size(instance.getPreprocessor(), on_large_);
+    return AsNvcc::CreateASTConsumer(instance, file);
   }
 
   void EndSourceFileAction() override {
     EmitLLVMOnlyAction::EndSourceFileAction();
     if (getCompilerInstance().getDiagnostics().hasErrorOccurred()) return;
-    result_.module = takeModule();
-    if (!result_.module) return;
-    describe_declarations(*result_.module, *getCodeGenerator());
+    result.module = takeModule();
+    if (!result.module) return;
+    describe_declarations(*result.module, *getCodeGenerator());
     if (second_try.shows_device_functions && !getCompilerInstance().getLangOpts().CUDAIsDevice &&
-        uses_device_functions(*result_.module, *getCodeGenerator()))
-      result_.module.reset();
+        uses_device_functions(*result.module, *getCodeGenerator()))
+      result.module.reset();
   }
 
  private:
-  Generated& result_;
   std::function<void()> on_large_;
 };
 
@@ -88,14 +110,7 @@ Generated generate_once(Side side, const std::vector<std::string>& arguments,
                         llvm::LLVMContext& context, std::function<void()> on_large = {}) {
   Generated result{std::make_unique<Clang>(side, arguments), nullptr, ""};
   CompilerInstance& instance = result.clang->instance();
-  if (side == Side::device) {
-    choose_debug_info(instance.getCodeGenOpts(), arguments);
-  } else {
-    instance.getFrontendOpts().SkipFunctionBodies = true;
-    // Only the device's side sees all uses.
-    instance.getDiagnostics().setSeverityForGroup(diag::Flavor::WarningOrError, "unused",
-                                                  diag::Severity::Ignored);
-  }
+  if (side == Side::device) choose_debug_info(instance.getCodeGenOpts(), arguments);
   for (const auto& [name, file] : second_try.edited_files) {
     instance.getPreprocessorOpts().addRemappedFile(
         name, llvm::MemoryBuffer::getMemBufferCopy(file.result(), name).release());
@@ -134,6 +149,19 @@ Generated generate(Side side, const std::vector<std::string>& arguments, llvm::L
   };
   const bool has_fewer_errors = errors_of(last) != 0 && errors_of(last) < errors_of(first);
   return std::move(last.module || has_fewer_errors ? last : first);
+}
+
+Generated precompile(Side side, const std::vector<std::string>& arguments,
+                     const std::string& file) {
+  Generated result{std::make_unique<Clang>(side, arguments), nullptr, ""};
+  CompilerInstance& instance = result.clang->instance();
+  instance.getFrontendOpts().OutputFile = file;
+  instance.getLangOpts().PCHInstantiateTemplates = true;
+  // Clang would leave out of a later run what an option had included in this one.
+  instance.getPreprocessorOpts().Includes.clear();
+  AsNvcc<GeneratePCHAction> action(result);
+  instance.ExecuteAction(action);
+  return result;
 }
 
 void optimize_host_side(Generated& host) {

@@ -17,6 +17,9 @@ struct Generated {
 Generated generate(Side side, const std::vector<std::string>& arguments, llvm::LLVMContext& context,
                    const std::function<void()>& on_large);
 
+/// Parses a header as generate() would, and writes the result to `file`. It gives no module.
+Generated precompile(Side side, const std::vector<std::string>& arguments, const std::string& file);
+
 /// Runs what clang itself would run on the host's side, with any sanitizer that the flags ask for.
 void optimize_host_side(Generated& host);
 

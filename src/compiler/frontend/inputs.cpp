@@ -1,5 +1,6 @@
 #include "compiler/frontend/inputs.hpp"
 
+#include <clang/AST/ASTConsumer.h>
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Lex/Preprocessor.h>
 #include <llvm/Support/xxhash.h>
@@ -81,7 +82,8 @@ class SizeWatcher final : public PPCallbacks {
   std::function<void()> on_large_;
 };
 
-class InputFinder final : public PreprocessorFrontendAction {
+/// It parses nothing, but only an action that could would load a precompiled header.
+class InputFinder final : public ASTFrontendAction {
  public:
   explicit InputFinder(std::size_t most_bytes) : most_bytes_(most_bytes) {}
 
@@ -89,6 +91,10 @@ class InputFinder final : public PreprocessorFrontendAction {
   bool is_too_large = false;
 
  protected:
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance&, StringRef) override {
+    return std::make_unique<ASTConsumer>();
+  }
+
   void ExecuteAction() override {
     Preprocessor& preprocessor = getCompilerInstance().getPreprocessor();
     record_inputs(preprocessor, inputs);

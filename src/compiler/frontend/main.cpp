@@ -4,7 +4,7 @@
 //   ferry-compiler [--ferry-OPTION...] -- CLANG_FLAG... SOURCE
 //
 // It prints what the compilation depends on (see inputs.hpp) to standard output, and its messages
-// to standard error. With no --ferry-object, it only preprocesses.
+// to standard error. With no --ferry-object or --ferry-precompile, it only preprocesses.
 #include <clang/Basic/Version.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/IRReader/IRReader.h>
@@ -31,6 +31,9 @@ using Words = std::vector<std::string>;
 cl::opt<std::string> object_path("ferry-object", cl::desc("Where to write the object"));
 cl::opt<std::string> sources_path("ferry-check",
                                   cl::desc("Make a checked build that quotes these sources"));
+cl::opt<std::string> stem_to_write("ferry-precompile",
+                                   cl::desc("Precompile a header, into STEM.host and STEM.device"));
+cl::opt<std::string> stem_to_read("ferry-precompiled", cl::desc("Start from such a header"));
 cl::opt<std::string> host_triple("ferry-target", cl::desc("The host's triple"),
                                  cl::init(llvm::sys::getDefaultTargetTriple()));
 cl::opt<std::string> processor_name("ferry-processor",
@@ -78,9 +81,17 @@ struct Work {
     if (side == Side::device && settings.is_checked)
       words.insert(words.end(), {"-ftrivial-auto-var-init=zero", "-fno-discard-value-names"});
     words.insert(words.end(), clang_flags.begin(), clang_flags.end());
+    // Whoever keeps such a header knows what it was made from.
+    if (!stem_to_read.empty())
+      words.insert(words.begin(), {"-include-pch", precompiled_file(stem_to_read), "-Xclang",
+                                   "-fno-validate-pch"});
     // CMake would read what this prints, in which the two sides mix their lines.
     std::erase(words, "-v");
     return words;
+  }
+
+  std::string precompiled_file(const std::string& stem) const {
+    return stem + (side == Side::host ? ".host" : ".device");
   }
 
   Side side;
@@ -172,7 +183,12 @@ bool run(Work& device, Work& host) {
     // Deep templates and long expressions need a deep stack.
     threads.emplace_back(std::optional(256U << 20), [work] {
       try {
-        object_path.empty() ? preprocess(*work) : compile(*work);
+        if (!stem_to_write.empty()) {
+          work->generated =
+              precompile(work->side, work->arguments(), work->precompiled_file(stem_to_write));
+        } else {
+          object_path.empty() ? preprocess(*work) : compile(*work);
+        }
       } catch (const Refusal& refusal) {
         work->refusal = refusal.message;
       }

@@ -3,6 +3,7 @@
 #include <clang/Basic/DiagnosticDriver.h>
 #include <clang/Driver/CreateInvocationFromArgs.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <clang/Lex/PreprocessorOptions.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
@@ -117,6 +118,10 @@ Clang::Clang(Side side, const Words& arguments)
   // The passes come first, and the front end still needs the AST once the IR is made.
   instance_->getCodeGenOpts().DisableLLVMPasses = true;
   instance_->getCodeGenOpts().ClearASTBeforeBackend = false;
+  // A precompiled header was made with the same macros, and has them as it left them.
+  if (PreprocessorOptions& options = instance_->getPreprocessorOpts();
+      !options.ImplicitPCHInclude.empty())
+    options.Macros.clear();
   instance_->getDiagnosticOpts().ShowColors = false;
   instance_->setVerboseOutputStream(llvm::nulls());
   instance_->createVirtualFileSystem(llvm::makeIntrusiveRefCnt<WithoutToolkit>());

@@ -4,6 +4,7 @@
 
 #include "core/host.hpp"
 #include "sdk/cuda/runtime/checked_process.hpp"
+#include "sdk/cuda/runtime/embedded.hpp"
 #include "sdk/cuda/runtime/faults.hpp"
 #include "sdk/cuda/runtime/journal_entry.hpp"
 #include "sdk/cuda/runtime/status.hpp"
@@ -71,7 +72,7 @@ void* Allocations::allocate(std::size_t bytes, Kind kind, std::shared_ptr<void> 
   reserve(bytes, kind);
   void* const start =
       checker() ? checker()->allocate(space_of(kind), bytes) : heap_for(kind).allocate(bytes);
-  if (start && kind == device && checker()) checker()->seal(start);
+  if (start && kind == device && checker() && !embedded()) checker()->seal(start);
   const std::lock_guard lock(mutex_);
   if (!start) usage_of(kind) -= bytes;
   require(start, cudaErrorMemoryAllocation);

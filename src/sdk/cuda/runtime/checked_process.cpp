@@ -20,6 +20,7 @@
 #include "report/json.hpp"
 #include "report/sarif.hpp"
 #include "sdk/cuda/runtime/allocations.hpp"
+#include "sdk/cuda/runtime/embedded.hpp"
 #include "sdk/journal/findings_log.hpp"
 
 namespace ferry::cudart {
@@ -251,7 +252,10 @@ void start() {
 
 }  // namespace
 
-check::Checker* checker() { return process ? process->checker.get() : nullptr; }
+check::Checker* checker() {
+  if (embedded()) return &embedded()->checker();
+  return process ? process->checker.get() : nullptr;
+}
 
 std::optional<int> report_unsupported() {
   return process ? process->hand_in(End::unsupported) : std::nullopt;
@@ -270,7 +274,7 @@ extern "C" {
 
 ferry::check::Monitor* ferry_start_checking() {
   try {
-    if (!ferry::cudart::process) ferry::cudart::start();
+    if (!ferry::cudart::checker()) ferry::cudart::start();
   } catch (const ferry::Error& error) {
     std::fprintf(stderr, "ferry: %s\n", error.what());
     _exit(ferry::cudart::status_of_tool_error);

@@ -4,7 +4,7 @@
 
 namespace ferry::cudart {
 
-/// Null unless the program is a checked build.
+/// Null unless the program is a checked build, or embeds the checker.
 check::Checker* checker();
 
 /// From the handler of a signal that is about to end the program.

@@ -13,8 +13,10 @@
 #include "check/symbols/debug_info.hpp"
 #include "core/host.hpp"
 #include "executor/executor.hpp"
+#include "executor/signal_trap.hpp"
 #include "sdk/cuda/runtime/allocations.hpp"
 #include "sdk/cuda/runtime/checked_process.hpp"
+#include "sdk/cuda/runtime/embedded.hpp"
 #include "sdk/journal/journal.hpp"
 
 namespace ferry::cudart {
@@ -25,19 +27,11 @@ using ferry_sim::Failure;
 std::array<struct sigaction, NSIG> earlier_actions;
 std::uintptr_t program_bias = 0;
 
-void fail_kernel_by(int signal, const void* address) {
-  if (signal == SIGILL || signal == SIGTRAP)
-    executor::fail_kernel(Failure::trap, "it reached code that should be unreachable");
+void fail_if_hosts_pointer(const void* address) {
+  if (!address || !is_mapped(check::disarmed(address), 1) || is_mapped(address, 1)) return;
   std::array<char, 128> message{};
-  if (!address) {
-    executor::fail_kernel(Failure::bad_address, "it used a null, wild or misaligned pointer");
-  } else if (is_mapped(check::disarmed(address), 1) && !is_mapped(address, 1)) {
-    std::snprintf(message.data(), message.size(),
-                  "it was given a pointer to host memory, and used %p", check::disarmed(address));
-  } else {
-    std::snprintf(message.data(), message.size(), "it used %p, which is not device memory",
-                  address);
-  }
+  std::snprintf(message.data(), message.size(),
+                "it was given a pointer to host memory, and used %p", check::disarmed(address));
   executor::fail_kernel(Failure::bad_address, message.data());
 }
 
@@ -58,7 +52,10 @@ void note_crash(int signal, sdk::Journal::Crash& crash) {
 
 void on_signal(int signal, siginfo_t* info, void*) {
   const bool is_fault = info->si_code > 0;
-  if (is_fault && executor::in_kernel()) fail_kernel_by(signal, info->si_addr);
+  if (is_fault && executor::in_kernel()) {
+    fail_if_hosts_pointer(info->si_addr);
+    executor::fail_kernel_by(signal, info->si_addr);
+  }
   if (is_fault && signal == SIGSEGV &&
       (info->si_code == SEGV_PKUERR || allocations().device_heap().holds(info->si_addr))) {
     dprintf(STDERR_FILENO,
@@ -75,6 +72,7 @@ void on_signal(int signal, siginfo_t* info, void*) {
 }  // namespace
 
 void catch_faults() {
+  if (embedded()) return;
   program_bias = check::segment_at(getauxval(AT_ENTRY)).value_or(check::Segment{}).bias;
   struct sigaction action {};
   action.sa_sigaction = on_signal;

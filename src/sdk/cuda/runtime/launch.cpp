@@ -2,7 +2,6 @@
 
 #include <array>
 #include <chrono>
-#include <csignal>
 #include <cstdio>
 #include <cstring>
 #include <tuple>
@@ -12,9 +11,11 @@
 #include "core/fail.hpp"
 #include "core/unicode.hpp"
 #include "executor/limits.hpp"
+#include "executor/signal_trap.hpp"
 #include "sdk/cuda/runtime/allocations.hpp"
 #include "sdk/cuda/runtime/capture.hpp"
 #include "sdk/cuda/runtime/checked_process.hpp"
+#include "sdk/cuda/runtime/embedded.hpp"
 #include "sdk/cuda/runtime/faults.hpp"
 #include "sdk/cuda/runtime/journal_entry.hpp"
 #include "sdk/cuda/runtime/modules.hpp"
@@ -23,10 +24,6 @@
 #include "sdk/cuda/runtime/status.hpp"
 #include "sdk/cuda/runtime/streams.hpp"
 #include "sdk/cuda/runtime/unsupported.hpp"
-
-#ifdef __SANITIZE_ADDRESS__
-#include <sanitizer/asan_interface.h>
-#endif
 
 namespace ferry::cudart {
 namespace {
@@ -49,20 +46,9 @@ class Gpu final : public executor::Machine {
   explicit Gpu(check::OperationPtr operation) : operation_(std::move(operation)) {}
 
   void as_worker(const std::function<void()>& work) override {
-    // A kernel that has overflowed its stack leaves the handler no room there.
-    std::array<std::byte, 64 * kib> room;
-    const stack_t spare{room.data(), 0, room.size()};
-    struct Restore {
-      ~Restore() { sigaltstack(&before, nullptr); }
-      stack_t before{};
-    } restore;
-    sigaltstack(&spare, &restore.before);
+    const executor::SignalStack stack;
     const sdk::Heap::Access access(allocations().device_heap());
     work();
-#ifdef __SANITIZE_ADDRESS__
-    // A handler that never returned has left its frames marked.
-    __asan_unpoison_memory_region(room.data(), room.size());
-#endif
   }
 
   void* allocate(std::size_t bytes) override {
@@ -111,6 +97,8 @@ void run(const executor::Launch& launch, const JournalEntry& entry,
   if (sticky_error() != cudaSuccess) return entry.finish(sticky_error());
   const auto start = std::chrono::steady_clock::now();
   Gpu gpu(operation);
+  std::optional<executor::SignalTrap> trap;
+  if (embedded()) trap.emplace(true);
   try {
     if (const std::optional<executor::Fault> fault = executor::execute(launch, gpu)) {
       if (fault->failure == Failure::unsupported) {
@@ -122,7 +110,11 @@ void run(const executor::Launch& launch, const JournalEntry& entry,
       flush_output();  // No wait will get as far as that now.
     }
   } catch (const Error& error) {
-    std::fprintf(stderr, "ferry: %s\n", error.what());
+    if (embedded()) {
+      embedded()->note_failure(error);
+    } else {
+      std::fprintf(stderr, "ferry: %s\n", error.what());
+    }
     set_sticky_error(cudaErrorInitializationError);
   }
   entry.finish(sticky_error(),
@@ -196,7 +188,9 @@ executor::Launch launch_of(const void* stub, const ferry_sim::Configuration& con
   for (const void* const argument : std::span(arguments, kernel.parameters.count))
     require_on_host("the launch", "an argument's address", argument,
                     "The array has to point to each argument, also to a pointer: write &p.");
-  return {&kernel, configuration, executor::pack_arguments(kernel, arguments)};
+  executor::Launch launch{&kernel, configuration, executor::pack_arguments(kernel, arguments)};
+  if (embedded()) embedded()->bound_views(launch);
+  return launch;
 }
 
 void note_refusal(const executor::Launch& launch, cudaError_t code) {

@@ -11,6 +11,7 @@
 
 #include "sdk/cuda/runtime/allocations.hpp"
 #include "sdk/cuda/runtime/checked_process.hpp"
+#include "sdk/cuda/runtime/embedded.hpp"
 #include "sdk/cuda/runtime/status.hpp"
 
 namespace ferry::cudart {
@@ -126,7 +127,8 @@ void ferry_register_module(const ferry_sim::Module* module, const ferry_sim::Sha
                *missing);
     _exit(2);
   }
-  if (ferry::cudart::mixes_openmp_runtimes()) {
+  // An extension is built with no OpenMP, so what else its process has does not matter.
+  if (!ferry::cudart::embedded() && ferry::cudart::mixes_openmp_runtimes()) {
     fmt::print(stderr,
                "ferry: this program has two OpenMP runtimes, GCC's and LLVM's. Configure and link "
                "it under ferry exec, which gives it only LLVM's.\n");

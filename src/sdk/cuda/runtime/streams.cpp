@@ -9,6 +9,7 @@
 #include "sdk/cuda/runtime/callbacks.hpp"
 #include "sdk/cuda/runtime/capture.hpp"
 #include "sdk/cuda/runtime/checked_process.hpp"
+#include "sdk/cuda/runtime/embedded.hpp"
 #include "sdk/cuda/runtime/handles.hpp"
 #include "sdk/cuda/runtime/output.hpp"
 
@@ -173,7 +174,12 @@ Point enqueue_as(const check::OperationPtr& operation, cudaStream_t handle, Comm
   the_device().active[stream.work] = stream.flags != cudaStreamNonBlocking;
   const sdk::Mark mark = stream.work->submit(
       [operation, work = std::move(command.work)] {
-        if (work) work(operation);
+        try {
+          if (work) work(operation);
+        } catch (const Error& error) {
+          if (!embedded()) throw;
+          embedded()->note_failure(error);
+        }
         if (operation) checker()->operations().end(*operation);
       },
       std::move(marks));

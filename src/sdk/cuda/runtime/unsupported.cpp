@@ -7,12 +7,18 @@
 #include "check/symbols/sites.hpp"
 #include "core/unicode.hpp"
 #include "sdk/cuda/runtime/checked_process.hpp"
+#include "sdk/cuda/runtime/embedded.hpp"
 #include "sdk/journal/journal.hpp"
 
 namespace ferry::cudart {
 
 void end_as_unsupported(std::string_view message) {
   constexpr int status_of_not_done = 2;
+  if (embedded()) {
+    const Error error({.kind = Error::Kind::unsupported, .problem = std::string(message)});
+    embedded()->note_failure(error);
+    throw Error(error);
+  }
   std::fflush(nullptr);
   sdk::Journal* const journal = sdk::journal();
   // Those commands print it themselves.

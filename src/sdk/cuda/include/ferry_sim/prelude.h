@@ -1,6 +1,5 @@
-// Comes before each CUDA source that Ferry compiles, which ends with the pragma's `pop`.
-#pragma once
-
+// Comes before each CUDA source that Ferry compiles, which ends with the pragma's `pop`. It has no
+// include guard, since a precompiled header does not keep the pragma, and so reads this too.
 #include <cuda_runtime.h>
 
 // See compiler/frontend/leniency.cpp.

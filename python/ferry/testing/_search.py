@@ -1,0 +1,206 @@
+"""The search for the smallest sizes at which a test fails."""
+
+import bisect
+import contextlib
+import math
+import re
+import time
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from random import Random
+
+from ferry._errors import Error
+from ferry._kernel import Kernel
+from ferry.testing import _guarded, _sizes
+from ferry.testing._failure import Failure
+
+Sizes = tuple[int, ...]
+
+_MOST_TRIED_IN_TURN = 1100
+
+
+@dataclass(frozen=True)
+class Searched:
+    """How far a search has got with no failure."""
+
+    tried: int
+    largest: dict[str, int]
+    """Each size's greatest value in any of those tries."""
+    skipped: int
+    """How many more there was no time for."""
+
+
+class _Tries:
+    """Runs a test at most once for any sizes, and not at all if there is no time for them."""
+
+    def __init__(self, test: Callable[..., object], names: Iterable[str], seed: int) -> None:
+        self.outcomes: dict[Sizes, Exception | None] = {}
+        self.skipped: set[Sizes] = set()
+        self._test, self._names, self._seed = test, list(names), seed
+        self._largest = (0, 0.0)
+        self._deadline = self._most_for_one = 0.0
+        self._is_device_lost = False
+
+    def allow(self, seconds: float) -> None:
+        self._deadline, self._most_for_one = time.monotonic() + seconds, seconds / 8
+
+    def named(self, sizes: Sizes) -> dict[str, int]:
+        return dict(zip(self._names, sizes, strict=True))
+
+    def is_out_of_time(self) -> bool:
+        return self._is_device_lost or time.monotonic() > self._deadline
+
+    def fails(self, sizes: Sizes) -> bool:
+        if sizes not in self.outcomes and sizes not in self.skipped:
+            if self.outcomes and (
+                self.is_out_of_time() or self._estimate(sizes) > self._most_for_one
+            ):
+                self.skipped.add(sizes)
+            else:
+                self._run(sizes)
+        return self.outcomes.get(sizes) is not None
+
+    def _estimate(self, sizes: Sizes) -> float:
+        """The time of the largest try so far, scaled by the product of the sizes."""
+        volume, seconds = self._largest
+        # A tiny try's time is all overhead.
+        return seconds * math.prod(sizes) / volume if volume >= 4096 else 0
+
+    def _run(self, sizes: Sizes) -> None:
+        _guarded.reseed(self._seed)
+        start = time.monotonic()
+        try:
+            self._test(**self.named(sizes))
+            self.outcomes[sizes] = None
+            if len(self.outcomes) > 1:  # The first try may have waited for a compiler.
+                self._largest = max(self._largest, (math.prod(sizes), time.monotonic() - start))
+        except Exception as error:
+            self.outcomes[sizes] = error
+            self._is_device_lost = isinstance(error, Error) and error.device_lost
+
+    def smallest_failure(self) -> Sizes | None:
+        failures = (sizes for sizes, error in self.outcomes.items() if error is not None)
+        return min(failures, key=lambda sizes: (math.prod(sizes), sizes), default=None)
+
+
+def _shrink(
+    tries: _Tries, sizes: Sizes, ranges: list[range | list[int]], tiles: list[int]
+) -> Sizes:
+    """Lowers one size at a time for as long as the test still fails.
+
+    Hypothesis shrinks its own choices, and a simpler choice is not always a smaller size. Bisection
+    alone would not do either: a test that fails at 33 may pass at 64. So this tries the edges, then
+    bisects, and with the time that is left tries the smallest sizes in turn.
+    """
+
+    def lower(axis: int, tries_all: bool) -> Sizes:
+        allowed = _sizes.in_order(ranges[axis])
+
+        def at(place: int) -> Sizes:
+            return (*sizes[:axis], allowed[place], *sizes[axis + 1 :])
+
+        best = bisect.bisect_left(allowed, sizes[axis])
+        for place in range(_MOST_TRIED_IN_TURN) if tries_all else _sizes.edges(allowed, tiles):
+            if place >= best or tries.is_out_of_time():
+                break
+            if tries.fails(at(place)):
+                best = place
+        return at(bisect.bisect_left(range(best), True, key=lambda place: tries.fails(at(place))))
+
+    for tries_all in (False, True):
+        before = None
+        while sizes != before:
+            before = sizes
+            for axis in range(len(sizes)):
+                sizes = lower(axis, tries_all)
+    return sizes
+
+
+def _failure_at(sizes: dict[str, int], error: Exception) -> Failure:
+    shown = ", ".join(f"{name}={size}" for name, size in sizes.items())
+    why = error if isinstance(error, Error) else f"{type(error).__name__}: {error}"
+    failure = Failure(f"the smallest sizes that were found to fail are {shown}\n{why}")
+    if isinstance(error, Error):
+        vars(failure).update(vars(error))
+    failure.sizes = sizes
+    return failure
+
+
+def search(
+    test: Callable[..., object],
+    sizes: Mapping[str, range | list[int]],
+    *,
+    tiles: Iterable[int] = (),
+    examples: int = 300,
+    seconds: float = 20,
+    seed: int = 0,
+) -> Searched:
+    """Calls `test` with many sizes, by name, and raises `Failure` for the smallest that fail.
+
+    It favours the edges of warps, blocks and `tiles`. It stops after `examples` tries or `seconds`,
+    passes over sizes that would take much of that time, and shrinks a failure for a third as long.
+    """
+    __tracebackhide__ = True
+    import hypothesis
+
+    if not sizes or examples < 1:
+        raise Error("a search needs at least one size, and at least one example")
+    ranges, tiles = list(sizes.values()), list(tiles)
+    strategy = hypothesis.strategies.tuples(*(_sizes.sizes(each, tiles) for each in ranges))
+    settings = hypothesis.settings(
+        max_examples=examples,
+        database=None,
+        deadline=None,
+        derandomize=False,
+        phases=[hypothesis.Phase.generate, hypothesis.Phase.shrink],
+        verbosity=hypothesis.Verbosity.quiet,
+    )
+    tries = _Tries(test, sizes, seed)
+    tries.allow(seconds)
+    with contextlib.suppress(hypothesis.errors.NoSuchExample):
+        hypothesis.find(strategy, tries.fails, settings=settings, random=Random(seed))
+    if (found := tries.smallest_failure()) is None:
+        largest = tuple(map(max, zip(*tries.outcomes, strict=True)))
+        return Searched(len(tries.outcomes), tries.named(largest), len(tries.skipped))
+
+    tries.skipped.clear()
+    tries.allow(seconds / 3)
+    found = _shrink(tries, found, ranges, tiles)
+    error = tries.outcomes[found]
+    assert error is not None
+    raise _failure_at(tries.named(found), error) from (None if isinstance(error, Error) else error)
+
+
+def check_sizes(
+    kernel: Kernel,
+    reference: Callable[..., object],
+    launch: Callable[..., _guarded.Launch],
+    sizes: Mapping[str, range | list[int]],
+    *,
+    rtol: float | None = None,
+    atol: float | None = None,
+    ulps: int | None = None,
+    tiles: Iterable[int] = (),
+    examples: int = 300,
+    seconds: float = 20,
+    seed: int = 0,
+) -> Searched:
+    """Searches for sizes at which a guarded launch of a kernel fails, or differs from `reference`.
+
+    `launch` takes the sizes by name, and returns a `Launch`. `reference` takes that launch's input
+    arrays in order, or else any of the sizes and the kernel's parameters by name. It returns the
+    expected output, or a tuple of them. The numbers in the kernel's source count as `tiles` too.
+    """
+    __tracebackhide__ = True
+
+    def test(**chosen: int) -> None:
+        planned = launch(**chosen)
+        if not isinstance(planned, _guarded.Launch):
+            raise Error(f"launch has to return a ferry.testing.Launch, and gave {planned!r}")
+        trial = _guarded.Trial(kernel, planned, {"rtol": rtol, "atol": atol, "ulps": ulps})
+        trial.expect(trial.call_reference(reference, chosen))
+
+    literals = {int(digits) for digits in re.findall(r"(?<![\w.])\d{1,7}(?![\d.])", kernel._source)}
+    return search(
+        test, sizes, tiles=[*tiles, *literals], examples=examples, seconds=seconds, seed=seed
+    )

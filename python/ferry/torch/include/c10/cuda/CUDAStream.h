@@ -1,0 +1,1 @@
+#include <ferry_torch/cuda.h>

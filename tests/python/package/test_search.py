@@ -1,0 +1,80 @@
+import numpy as np
+import pytest
+
+import ferry
+from ferry.testing import Failure, Launch, check_sizes, out, random, search
+
+
+@pytest.mark.parametrize(
+    ("fails", "sizes", "smallest"),
+    [
+        (lambda n: n % 256 == 0, {"n": range(1, 10**6)}, {"n": 256}),
+        (lambda n: n == 1025, {"n": range(1, 10**4)}, {"n": 1025}),
+        (lambda n: n > 70_000, {"n": range(1, 10**6)}, {"n": 70_001}),
+        (lambda n: n > 32 and n % 32 == 4, {"n": range(4, 5000, 4)}, {"n": 36}),
+        (lambda n: n == 96, {"n": [128, 96, 64]}, {"n": 96}),
+        (
+            lambda m, n: m > 16 and n % 8 == 7,
+            {"m": range(1, 300), "n": range(1, 300)},
+            {"m": 17, "n": 7},
+        ),
+    ],
+)
+def test_a_failure_is_found_and_shrunk(fails, sizes, smallest):
+    def test(**chosen):
+        assert not fails(**chosen)
+
+    with pytest.raises(Failure, match="AssertionError") as raised:
+        search(test, sizes)
+    assert raised.value.sizes == smallest
+
+
+@pytest.mark.parametrize("reference", [lambda x: 2 * x, lambda x, factor=2: factor * x])
+def test_a_right_kernel_passes(on_sim, reference):
+    searched = check_sizes(
+        on_sim["twice"],
+        reference,
+        lambda n: Launch(out(n), random(n), n, threads=n),
+        {"n": range(300)},
+        examples=40,
+    )
+    assert searched.tried > 20 and searched.largest["n"] > 128 and searched.skipped == 0
+
+
+def test_a_reference_takes_sizes_and_parameters_by_name(on_sim):
+    def launch(n):
+        return Launch(ferry.testing.inout(np.ones(n, np.float32)), random(n), n, threads=n)
+
+    def reference(term, n):
+        return np.ones(n) + term
+
+    assert check_sizes(on_sim["add_to"], reference, launch, {"n": [1, 5]}).tried == 2
+
+
+def test_the_smallest_failure_comes_with_its_writer(on_sim, line_of):
+    def launch(n):
+        return Launch(out(n), random(n), n, threads=n, block=71 if n > 70 else 35)
+
+    with pytest.raises(Failure, match="found to fail are n=71") as raised:
+        check_sizes(on_sim["wrong_at_seventy"], np.copy, launch, {"n": range(1, 1000)})
+    assert (raised.value.writer.thread, raised.value.writer.line) == (
+        (70, 0, 0),
+        line_of("seventy"),
+    )
+
+
+@pytest.mark.parametrize("sizes", [{}, {"n": (1, 100)}, {"n": range(0)}])
+def test_sizes_that_would_test_little_are_refused(sizes):
+    with pytest.raises(ferry.Error, match="size"):
+        search(lambda **_: None, sizes)
+
+
+def test_the_fixture_gives_a_gpu_or_else_sim(pytester, monkeypatch):
+    monkeypatch.delenv("FERRY_DEVICE", raising=False)
+    gpus = [info.id for info in ferry.list_devices() if info.backend == "cuda"]
+    pytester.makepyfile("def test_it(ferry_device): print('on', ferry_device.id)")
+    for options, expected in ([], [*gpus, "sim"][0]), (["--ferry-device=cpu"], "cpu"):
+        result = pytester.runpytest_inprocess(
+            "-s", "-p", "no:ferry", "-p", "ferry._pytest_plugin", *options
+        )
+        result.stdout.fnmatch_lines([f"*on {expected}", "*1 passed*"])
