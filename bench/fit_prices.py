@@ -17,7 +17,7 @@ def main() -> None:
         np.genfromtxt(path, delimiter=",", names=True) for path in parser.parse_args().timings
     ]
     cases = [table[table["case"] == case] for table in tables for case in np.unique(table["case"])]
-    names = tables[0](.dtype.names or ())[4:]
+    names = (tables[0].dtype.names or ())[4:]
 
     def events(case: np.ndarray) -> np.ndarray:
         """For each byte of the array, so that a price times that is a share of a copy."""

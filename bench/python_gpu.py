@@ -1,9 +1,7 @@
 """What Python adds on a CUDA GPU: a launch beside CuPy's RawKernel, and a permute beside C++."""
 
 import argparse
-import json
 import statistics
-import subprocess
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -12,13 +10,14 @@ import cupy
 import torch
 
 import ferry
+from peers_permute import Case, random_array, suite
+from racing import Ferry, allocating, race
 
 SOURCE = """extern "C" __global__ void add_to(float* sum, const float* a, const float* b, int n) {
   const int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n) sum[i] += a[i] * b[i];
 }"""
 LAUNCHES, ROUNDS = 500, 41
-TYPES = {"u8": torch.uint8, "f16": torch.float16, "f32": torch.float32}
 
 
 def race_launches(device: ferry.Device) -> None:
@@ -48,30 +47,35 @@ def race_launches(device: ferry.Device) -> None:
         print(f"{name:28}{median * 1e6:6.2f} µs{median / peer:6.2f} of RawKernel's time")
 
 
-def race_permute(device: ferry.Device, case: str, from_cpp: float) -> float:
-    """`case` is as `ferry bench` prints it: "f32 8192 x 8192 to 1,0"."""
-    kind, *extents, _, order = case.split()
-    shape, axes = [int(each) for each in extents[::2]], [int(each) for each in order.split(",")]
-    x = torch.randint(0, 256, shape, device="cuda", dtype=torch.uint8).to(TYPES[kind])
-    if not torch.equal(ferry.permute(x, axes), x.permute(axes)):
-        raise SystemExit(f"{case}: the result is wrong")
-    (timing,) = device.measure(lambda: ferry.permute(x, axes), runs_per_sample=4)
-    speed = from_cpp / timing.seconds
-    print(f"{case:52}{timing.seconds * 1e6:8.1f} µs{speed:7.3f} of the speed from C++")
-    return speed
+def race_permute(library: Ferry, case: Case) -> float:
+    """From Python, each call also allocates its result."""
+    x = random_array(case)
+    want = x.permute(case.axes).contiguous()
+    # The C++ side takes bytes, with those of an element as one more axis.
+    as_bytes, axes = (
+        x.view(torch.uint8).view(*case.shape, case.element_bytes),
+        (*case.axes, len(case.axes)),
+    )
+    contenders = {
+        "Ferry": library.contender("permute", want, as_bytes, axes),
+        "from Python": allocating(lambda: ferry.permute(x, case.axes)),
+    }
+    shares = race(case.title, 2 * case.size, contenders, lambda got: torch.equal(got, want))[
+        "shares"
+    ]
+    assert isinstance(shares, dict)
+    return float(shares["from Python"] / shares["Ferry"])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--command", type=Path, default=Path("build/bin/ferry"))
-    command = parser.parse_args().command
+    parser.add_argument("--libraries", type=Path, default=Path("build/lib"))
+    library = Ferry(parser.parse_args().libraries)
     device = ferry.Device("cuda")
-    print(device.info.name)
+    print(device.info.name, f"CuPy {cupy.__version__}", f"PyTorch {torch.__version__}")
     race_launches(device)
-    words = [command, "bench", "permute", "--device", device.id, "--json", "-"]
-    results = json.loads(subprocess.check_output(words))["results"]
-    speeds = [race_permute(device, each["case"], each["seconds"]) for each in results]
-    print(f"mean {statistics.mean(speeds):.3f}, worst {min(speeds):.3f}")
+    speeds = [race_permute(library, case) for case in suite(library)]
+    print(f"Python over C++: mean {statistics.mean(speeds):.3f}, worst {min(speeds):.3f}")
 
 
 if __name__ == "__main__":

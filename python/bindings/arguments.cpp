@@ -73,11 +73,11 @@ bool holds_its_structs(std::size_t struct_bytes, const Array& array) {
 }
 
 std::size_t read_size(const char* keyword, nb::handle object) {
-  const std::optional<long double> size = read_integer(object);
-  if (!size || *size < 0)
+  std::size_t size = 0;
+  if (PyIndex_Check(object.ptr()) == 0 || !nb::try_cast(object, size))
     refuse(fmt::format("{} takes whole numbers that are not negative, and got {}", keyword,
                        shown(object)));
-  return static_cast<std::size_t>(*size);
+  return size;
 }
 
 Dim3 read_dim(const char* keyword, nb::handle object) {

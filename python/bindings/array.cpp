@@ -71,21 +71,25 @@ Array import_numpy(nb::handle object) {
   return array;
 }
 
+void* current_stream_of_cupy(const void*, int ordinal) {
+  static const nb::handle getter =
+      nb::object(nb::module_::import_("cupy.cuda").attr("get_current_stream")).release();
+  static const nb::handle pointer = interned("ptr");
+  return as_address(getter(ordinal).attr(pointer));
+}
+
 /// CuPy's DLPack asks the driver about each pointer, which costs as much as the launch.
 Array import_cupy(nb::handle object) {
-  static const nb::handle current_stream =
-      nb::object(nb::module_::import_("cupy.cuda").attr("get_current_stream")).release();
   static const nb::handle data = interned("data");
   static const nb::handle pointer = interned("ptr");
   static const nb::handle device = interned("device_id");
   static const nb::handle is_contiguous = interned("_c_contiguous");
   Array array = describe_ndarray(object);
   const nb::object memory = object.attr(data);
-  const nb::object ordinal = memory.attr(device);
   array.data = as_address(memory.attr(pointer));
-  array.cuda_ordinal = nb::cast<int>(ordinal);
+  array.cuda_ordinal = nb::cast<int>(memory.attr(device));
   array.is_contiguous = nb::cast<bool>(object.attr(is_contiguous));
-  array.stream = as_address(current_stream(ordinal).attr(pointer));
+  array.stream = {current_stream_of_cupy};
   return array;
 }
 

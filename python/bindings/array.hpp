@@ -37,6 +37,15 @@ struct BufferState {
   Shape shape;
 };
 
+/// How to learn which CUDA stream a library's work goes on just now. With no `ask`, it is the
+/// legacy one.
+struct CurrentStream {
+  void* (*ask)(const void* library, int ordinal) = nullptr;
+  const void* library = nullptr;
+
+  bool operator==(const CurrentStream&) const = default;
+};
+
 /// Any library's array, for the length of one call. It has one of three places: a Buffer, a CUDA
 /// device, or else the host.
 struct Array {
@@ -60,9 +69,11 @@ struct Array {
 
   const BufferState* buffer = nullptr;
   int cuda_ordinal = -1;
-  void* stream = nullptr;  ///< On which its library's work is.
+  CurrentStream stream{};
   /// If so, its library may use it on any stream once the call has returned.
   bool hides_its_stream = false;
+  nb::handle
+      simulated{};  ///< The tensor, if it is on the GPU of ferry.torch, whose memory is the host's.
   nb::object capsule{};  ///< Which keeps the memory alive.
 };
 

@@ -34,12 +34,16 @@ void poll_until_done(const Event& event) {
       continue;
     }
     std::this_thread::sleep_for(std::min<std::chrono::nanoseconds>(waited / 100, 20ms));
-    const nb::gil_scoped_acquire locked;
-    obey_signals();
+    obey_signals_unlocked();
   }
 }
 
 }  // namespace
+
+void obey_signals_unlocked() {
+  const nb::gil_scoped_acquire locked;
+  obey_signals();
+}
 
 void translate_error(const std::exception_ptr& thrown, void*) {
   try {

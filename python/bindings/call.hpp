@@ -14,6 +14,10 @@ namespace ferry::python {
 /// Makes a ferry::Error Python's ferry.Error.
 void translate_error(const std::exception_ptr& thrown, void*);
 
+/// From a thread that has released Python's lock: throws what a signal's handler raises, as after
+/// Ctrl-C.
+void obey_signals_unlocked();
+
 /// A stretch of work on a device, for which Python's lock is released.
 class Call {
  public:
@@ -62,14 +66,8 @@ class Call {
 
 /// For long work that needs no device.
 auto unlocked(const auto& work) {
-  try {
-    const nb::gil_scoped_release released;
-    return work();
-  } catch (const Error&) {
-    // At a terminal, Ctrl-C has ended the compiler too, whose failure is then no news.
-    if (PyErr_CheckSignals() != 0) throw nb::python_error();
-    throw;
-  }
+  const nb::gil_scoped_release released;
+  return work();
 }
 
 }  // namespace ferry::python

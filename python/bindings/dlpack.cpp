@@ -92,6 +92,8 @@ void refuse_pending_sign(nb::handle object, const Array& array) {
 
 }  // namespace
 
+nb::handle on_simulated_write;
+
 struct ExchangeApi {
   Version version;
   const ExchangeApi* older;
@@ -116,9 +118,18 @@ Array import_through(const ExchangeApi& api, nb::handle object) {
   if (api.tensor_from_object(object.ptr(), &tensor) != 0) throw nb::python_error();
   Array array = array_of(tensor);
   refuse_pending_sign(object, array);
-  if (array.cuda_ordinal >= 0 &&
-      api.current_stream(nb::device::cuda::value, array.cuda_ordinal, &array.stream) != 0)
-    throw nb::python_error();
+  if (array.cuda_ordinal >= 0 && on_simulated_write) {
+    array.cuda_ordinal = -1;
+    array.simulated = object;
+  }
+  array.stream = {[](const void* library, int ordinal) {
+                    void* stream = nullptr;
+                    if (static_cast<const ExchangeApi*>(library)->current_stream(
+                            nb::device::cuda::value, ordinal, &stream) != 0)
+                      throw nb::python_error();
+                    return stream;
+                  },
+                  &api};
   return array;
 }
 

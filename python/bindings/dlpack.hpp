@@ -12,6 +12,10 @@ struct ExchangeApi;
 const ExchangeApi* exchange_api_of(nb::handle type);
 Array import_through(const ExchangeApi& api, nb::handle object);
 
+/// Null until ferry.torch has given PyTorch its GPU. It is called with each tensor there that may
+/// be written.
+extern nb::handle on_simulated_write;
+
 /// From any object that has __dlpack__.
 Array import_capsule(nb::handle object);
 

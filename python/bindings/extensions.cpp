@@ -1,8 +1,9 @@
-// Building PyTorch's extensions, for ferry.torch.
+// What ferry.torch needs.
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
 #include "bindings/call.hpp"
+#include "bindings/dlpack.hpp"
 #include "compiler/driver/program_build.hpp"
 #include "core/installation.hpp"
 
@@ -32,6 +33,8 @@ nb::bytes build_extension(const Arguments& arguments, const Arguments& system_fo
 
 void bind_extensions(nb::module_& module) {
   module.def("sim_folder", [] { return sim_folder().string(); });
+  module.def("on_simulated_write",
+             [](nb::callable function) { dlpack::on_simulated_write = function.release(); });
   module.def("build_extension", build_extension);
 }
 

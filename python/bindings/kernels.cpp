@@ -4,6 +4,7 @@
 
 #include "bindings/arguments.hpp"
 #include "bindings/operands.hpp"
+#include "core/fail.hpp"
 #include "core/unicode.hpp"
 #include "runtime/kernel.hpp"
 #include "runtime/kernel_source.hpp"
@@ -43,13 +44,33 @@ void find_kernel(KernelState* self, const ProgramState& program, const std::stri
                     }));
 }
 
-/// This is on every launch's path, and has to cost no more than any other library's does.
-void launch_kernel(const KernelState& kernel, const nb::args& given, nb::handle grid,
-                   nb::handle threads, nb::handle block, nb::handle shared) {
+/// `keywords` is a dict, or null.
+Grid grid_from(const KernelState& kernel, PyObject* keywords) {
+  static const std::array names{
+      PyUnicode_InternFromString("grid"), PyUnicode_InternFromString("threads"),
+      PyUnicode_InternFromString("block"), PyUnicode_InternFromString("shared")};
+  std::array<nb::handle, names.size()> values{Py_None, Py_None, Py_None, Py_None};
+  PyObject* name = nullptr;
+  PyObject* value = nullptr;
+  for (Py_ssize_t at = 0; keywords && PyDict_Next(keywords, &at, &name, &value) != 0;) {
+    auto found = std::ranges::find(names, name);
+    if (found == names.end())
+      found = std::ranges::find(names, 0,
+                                [&](PyObject* each) { return PyUnicode_Compare(each, name); });
+    if (found == names.end())
+      refuse(fmt::format("a launch takes grid, threads, block and shared, and got {}",
+                         nb::str(name).c_str()),
+             "The kernel's own arguments go in their order, with no names.");
+    values.at(static_cast<std::size_t>(found - names.begin())) = value;
+  }
+  return grid_of(kernel, values[0], values[1], values[2], values[3]);
+}
+
+void launch_kernel(const KernelState& kernel, const nb::tuple& given, PyObject* keywords) {
   using Role = backend::Parameter::Role;
   const std::size_t count = given.size();
   require_count(kernel, count);
-  const Grid geometry = grid_of(kernel, grid, threads, block, shared);
+  const Grid geometry = grid_from(kernel, keywords);
   Operands operands(*kernel.device, count);
   std::vector<std::string> values(count);
   std::vector<Argument> arguments(count, {.kind = Argument::Kind::null});
@@ -85,6 +106,23 @@ void launch_kernel(const KernelState& kernel, const nb::args& given, nb::handle 
   });
 }
 
+/// A launch has to cost no more than any other library's does, so this is the type's own slot. As a
+/// method, it would have its arguments packed twice more.
+PyObject* call_kernel(PyObject* self, PyObject* arguments, PyObject* keywords) noexcept {
+  try {
+    launch_kernel(nb::cast<const KernelState&>(nb::handle(self)), nb::borrow<nb::tuple>(arguments),
+                  keywords);
+    return nb::none().release().ptr();
+  } catch (nb::python_error& error) {
+    error.restore();
+  } catch (const Error&) {
+    translate_error(std::current_exception(), nullptr);
+  } catch (const std::exception& error) {
+    PyErr_SetString(PyExc_RuntimeError, error.what());
+  }
+  return nullptr;
+}
+
 Strings names_of_parameters(const KernelState& kernel) {
   Strings names;
   for (const backend::Parameter& parameter : kernel.named.signature.parameters)
@@ -107,10 +145,10 @@ void bind_kernels(nb::module_& module) {
   module.def("compile", compile_program, "device"_a, "text"_a.none(), "name"_a, "include_dirs"_a,
              "defines"_a, "flags"_a, "instances"_a);
 
-  nb::class_<KernelState>(module, "Kernel")
+  static const std::array slots{PyType_Slot{Py_tp_call, reinterpret_cast<void*>(call_kernel)},
+                                PyType_Slot{}};
+  nb::class_<KernelState>(module, "Kernel", nb::type_slots(slots.data()))
       .def("__init__", find_kernel)
-      .def("__call__", launch_kernel, "arguments"_a, "grid"_a = nb::none(),
-           "threads"_a = nb::none(), "block"_a = nb::none(), "shared"_a = nb::none())
       .def_prop_ro("name", [](const KernelState& self) { return self.named.signature.name; })
       .def_prop_ro("signature",
                    [](const KernelState& self) { return to_string(self.named.signature); })

@@ -1,6 +1,7 @@
 #include "bindings/bindings.hpp"
 #include "bindings/call.hpp"
 #include "check/symbols/sites.hpp"
+#include "core/process.hpp"
 
 // NOLINTNEXTLINE(performance-unnecessary-value-param): the macro's.
 NB_MODULE(_core, module) {
@@ -9,6 +10,7 @@ NB_MODULE(_core, module) {
   nb::set_leak_warnings(false);
   nb::register_exception_translator(translate_error);
   ferry::check::know_only_checked_code();
+  ferry::on_interrupted_wait = obey_signals_unlocked;
   module.attr("version") = FERRY_VERSION;
   bind_devices(module);
   bind_kernels(module);

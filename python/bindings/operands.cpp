@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "bindings/dlpack.hpp"
 #include "runtime/allocation.hpp"
 
 namespace ferry::python {
@@ -58,21 +59,30 @@ const Region& Operands::add(Array array, detail::ElementType type, Use use) {
   region.count = array.bytes() / type.size;
   region.type = type;
   if (array.cuda_ordinal >= 0) lend(device_.device, array, region);
+  if (array.simulated && use != Use::read) dlpack::on_simulated_write(array.simulated);
   has_to_wait_ |= array.is_on_host() || array.hides_its_stream;
-  entries_.push_back({std::move(array), use, std::move(region)});
+  const Queue* const queue = queue_of(array);
+  entries_.push_back({std::move(array), use, std::move(region), queue});
   return entries_.back().region;
 }
 
-const Queue* Operands::queue_of(const Entry& entry) const {
-  if (entry.array.is_on_host()) return nullptr;
-  return entry.array.buffer ? &device_.default_queue : &device_.queue_on(entry.array.stream);
+const Queue* Operands::queue_of(const Array& array) const {
+  if (array.is_on_host()) return nullptr;
+  if (array.buffer) return &device_.default_queue;
+  // A library is asked only once.
+  for (const Entry& earlier : entries_) {
+    if (earlier.array.cuda_ordinal >= 0 && earlier.array.stream == array.stream)
+      return earlier.queue;
+  }
+  const auto [ask, library] = array.stream;
+  return &device_.queue_on(ask ? ask(library, array.cuda_ordinal) : nullptr);
 }
 
 /// The work goes on the first array's stream, after what the others' streams have so far.
 const Queue& Operands::begin() {
   const Queue* chosen = nullptr;
   for (const Entry& entry : entries_) {
-    const Queue* const queue = queue_of(entry);
+    const Queue* const queue = entry.queue;
     if (!chosen) chosen = queue;
     if (!queue || queue == chosen || std::ranges::count(other_queues_, queue) != 0) continue;
     other_queues_.push_back(queue);
@@ -127,7 +137,7 @@ void Operands::end(const Call& call, const Queue& queue) {
   for (const Queue* const other : other_queues_) other->wait_for(queue.record());
   if (!has_to_wait_ && !device_.runs_on_host) return;
   call.wait(queue);
-  for (const auto& [array, use, region] : entries_) {
+  for (const auto& [array, use, region, own_queue] : entries_) {
     if (use != Use::read && array.is_on_host() && region.allocation->wrapped_at == 0)
       detail::download(&queue, array.data, array.bytes(), bytes_of(region), {},
                        detail::Completion::on_return);

@@ -36,10 +36,10 @@ class Operands {
     Array array;
     Use use;
     detail::Region region;
+    const Queue* queue;  ///< Null for an array on the host.
   };
 
-  /// Null for an array on the host.
-  const Queue* queue_of(const Entry& entry) const;
+  const Queue* queue_of(const Array& array) const;
   const Queue& begin();
   void place_host_arrays(const Queue& queue);
   void place_together(const Queue& queue, std::span<Entry*> overlapping);

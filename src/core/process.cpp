@@ -91,7 +91,11 @@ class WatchedTool {
     std::array pipes{pollfd{out_.reader.get(), POLLIN, 0}, pollfd{err_.reader.get(), POLLIN, 0}};
     auto& [out, err] = pipes;
     while (out.fd >= 0 || err.fd >= 0) {
-      if (TEMP_FAILURE_RETRY(poll(pipes.data(), pipes.size(), -1)) < 0) fail_to_run(name_, errno);
+      if (poll(pipes.data(), pipes.size(), -1) < 0) {
+        if (errno != EINTR) fail_to_run(name_, errno);
+        if (on_interrupted_wait) on_interrupted_wait();
+        continue;
+      }
       if (out.revents != 0 && !read_some(out.fd, result.product)) out.fd = -1;
       if (err.revents != 0 && !read_some(err.fd, result.messages)) err.fd = -1;
       if (result.product.size() > max_product_bytes) return {};

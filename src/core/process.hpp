@@ -34,4 +34,8 @@ std::optional<FilterResult> run_filter(const std::vector<std::string>& arguments
 /// Where a shell would find the program, or empty.
 std::string find_program(const std::string& name);
 
+/// If set, this is called when a signal has interrupted a wait for a tool. To end the tool, it
+/// throws.
+inline void (*on_interrupted_wait)() = nullptr;
+
 }  // namespace ferry

@@ -18,6 +18,7 @@ import torch
 from torch.nn import attention
 from torch.utils import cpp_extension
 
+from ferry import _core
 from ferry._errors import Error
 from ferry.torch import _cuda, _extensions, _operators
 from ferry.torch._runtime import Runtime
@@ -51,6 +52,7 @@ def _start() -> Runtime:
         runtime = Runtime()
         runtime.attach(_extensions.build_backend())
         _operators.register(runtime)
+        _core.on_simulated_write(runtime.count_as_written)
         _runtime = runtime
     return _runtime
 

@@ -169,9 +169,7 @@ def _resize(runtime: Runtime, on_cpu: Callable[[], object], tensor: torch.Tensor
     result = on_cpu()
     if tensor.untyped_storage().nbytes() > before > 0:
         moved = tensor.new_empty(0, dtype=torch.uint8).set_(tensor.untyped_storage(), 0, (before,))
-        copy = _blank_like(moved, "cpu")
-        runtime.peek(copy, moved)
-        runtime.upload(moved, copy)
+        runtime.count_as_written(moved)
     return result
 
 

@@ -131,3 +131,9 @@ class Runtime:
     def peek(self, to: torch.Tensor, source: torch.Tensor) -> None:
         """A download that the checker does not see."""
         ctypes.memmove(to.data_ptr(), source.data_ptr(), span_bytes(source))
+
+    def count_as_written(self, tensor: torch.Tensor) -> None:
+        """For bytes that code other than a kernel of an extension writes in place."""
+        copy = torch.empty_strided(tensor.shape, tensor.stride(), dtype=tensor.dtype, device="cpu")
+        self.peek(copy, tensor)
+        self.upload(tensor, copy)

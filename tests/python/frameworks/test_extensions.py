@@ -115,6 +115,15 @@ def test_python_outlives_a_trap_ctrl_c_and_what_ferry_lacks(extension, x):
     assert_matches(extension.scale(x, 1, 0), x)
 
 
+def test_ferrys_own_launches_take_its_tensors(extension, x):
+    source = (
+        "__global__ void copy(float* out, const float* in) { out[threadIdx.x] = in[threadIdx.x]; }"
+    )
+    y = torch.empty_like(x)
+    ferry.Device("sim").compile(source)["copy"](y, x, grid=1, block=100)
+    assert_matches(extension.scale(ferry.permute(y), 1, 0), x)
+
+
 def test_a_model_trains_as_on_the_cpu(x):
     def train(device):
         torch.manual_seed(0)

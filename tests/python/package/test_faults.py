@@ -14,6 +14,14 @@ import ferry
 KERNELS = Path(__file__).with_name("kernels.cu")
 
 
+@pytest.fixture
+def ctrl_c():
+    """A shell has its background jobs ignore SIGINT."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
 def assert_still_works(kernels):
     out = np.zeros(3, np.float32)
     kernels["twice"](out, np.ones(3, np.float32), 3, threads=3)
@@ -71,7 +79,7 @@ def test_a_crash_leaves_python_running(device_id, how):
 
 
 @pytest.mark.parametrize("device_id", ["cpu", "sim"])
-def test_ctrl_c_ends_an_endless_kernel(device_id):
+def test_ctrl_c_ends_an_endless_kernel(device_id, ctrl_c):
     """The thread that sends it can run only because the launch has released the GIL."""
     kernels = ferry.Device(device_id).compile_file(KERNELS)
     spins, out = kernels["spins"], np.zeros(1, np.uint32)
@@ -80,14 +88,19 @@ def test_ctrl_c_ends_an_endless_kernel(device_id):
         time.sleep(0.2)
         os.kill(os.getpid(), signal.SIGINT)
 
-    own_handler = signal.signal(signal.SIGINT, signal.default_int_handler)
-    try:
-        with pytest.raises(KeyboardInterrupt):
-            threading.Thread(target=interrupt).start()
-            spins(out, 1, grid=8, block=32)
-    finally:
-        signal.signal(signal.SIGINT, own_handler)
+    with pytest.raises(KeyboardInterrupt):
+        threading.Thread(target=interrupt).start()
+        spins(out, 1, grid=8, block=32)
     assert_still_works(kernels)
+
+
+def test_ctrl_c_ends_a_compilation(tmp_path, monkeypatch, ctrl_c):
+    compiler = tmp_path / "g++"
+    compiler.write_text(f"#!/bin/sh\nsleep 0.2; kill -INT {os.getpid()}; exec sleep 1000\n")
+    compiler.chmod(0o755)
+    monkeypatch.setenv("FERRY_CXX", str(compiler))
+    with pytest.raises(KeyboardInterrupt):
+        ferry.Device("cpu").compile("__global__ void k() {}")
 
 
 def test_each_thread_gets_its_own_faults(on_sim):

@@ -132,6 +132,7 @@ def test_a_wrong_argument_is_named(kernels, arguments, message):
     ("geometry", "message"),
     [
         ({}, "either grid or threads"),
+        ({"shared_mem": 4}, "takes grid, threads, block and shared, and got shared_mem"),
         ({"grid": 1}, "whose size is not given"),
         ({"grid": 1.5, "block": 1, "shared": 4}, "grid takes whole numbers"),
         ({"threads": -1, "shared": 4}, "threads takes whole numbers that are not negative"),
