@@ -40,6 +40,11 @@ std::optional<Value> read_number(nb::handle object) {
 }
 
 void store_number(NumberType type, nb::handle object, char* to) {
+  // By far the most common, and the long doubles below are slow.
+  if (std::int32_t count = 0; type == NumberType::int32 && nb::try_cast(object, count, false)) {
+    std::memcpy(to, &count, sizeof count);
+    return;
+  }
   const std::optional<Value> number = read_number(object);
   if (!number) refuse(fmt::format("it takes a number, and got {}", type_name_of(object)));
   if (!store_if_fits(type, *number, reinterpret_cast<std::byte*>(to)))

@@ -48,10 +48,15 @@ Library library_of(nb::handle object) {
 }
 
 /// What NumPy's arrays and CuPy's have in common.
-Array describe_ndarray(nb::handle object) {
+Array describe_ndarray(nb::handle object, Array::Detail detail) {
+  static const nb::handle size = interned("size");
   static const nb::handle dtype = interned("dtype");
   static const nb::handle shape = interned("shape");
   Array array{.type = DataType::of_numpy(object.attr(dtype))};
+  if (detail == Array::Detail::size) {
+    array.shape.push_back(nb::cast<std::size_t>(object.attr(size)));
+    return array;
+  }
   for (const nb::handle extent : nb::cast<nb::tuple>(object.attr(shape)))
     array.shape.push_back(nb::cast<std::size_t>(extent));
   return array;
@@ -62,8 +67,8 @@ std::byte* as_address(nb::handle number) {
 }
 
 /// NumPy's DLPack has neither structs nor bfloat16.
-Array import_numpy(nb::handle object) {
-  Array array = describe_ndarray(object);
+Array import_numpy(nb::handle object, Array::Detail detail) {
+  Array array = describe_ndarray(object, detail);
   const nb::object interface = object.attr("__array_interface__");
   array.data = as_address(interface["data"][0]);
   array.is_writable = !nb::cast<bool>(interface["data"][1]);
@@ -79,12 +84,12 @@ void* current_stream_of_cupy(const void*, int ordinal) {
 }
 
 /// CuPy's DLPack asks the driver about each pointer, which costs as much as the launch.
-Array import_cupy(nb::handle object) {
+Array import_cupy(nb::handle object, Array::Detail detail) {
   static const nb::handle data = interned("data");
   static const nb::handle pointer = interned("ptr");
   static const nb::handle device = interned("device_id");
   static const nb::handle is_contiguous = interned("_c_contiguous");
-  Array array = describe_ndarray(object);
+  Array array = describe_ndarray(object, detail);
   const nb::object memory = object.attr(data);
   array.data = as_address(memory.attr(pointer));
   array.cuda_ordinal = nb::cast<int>(memory.attr(device));
@@ -128,15 +133,15 @@ std::string to_string(const DataType& type) {
   return type.number ? ferry::to_string(*type.number) : fmt::format("{}-byte elements", type.bytes);
 }
 
-Array Array::of(nb::handle object) {
+Array Array::of(nb::handle object, Detail detail) {
   const Library library = library_of(object);
   switch (library.kind) {
     case Library::Kind::buffer: {
       const auto& state = nb::cast<const BufferState&>(object);
       return {.type = state.type, .shape = state.shape, .buffer = &state};
     }
-    case Library::Kind::numpy: return import_numpy(object);
-    case Library::Kind::cupy: return import_cupy(object);
+    case Library::Kind::numpy: return import_numpy(object, detail);
+    case Library::Kind::cupy: return import_cupy(object, detail);
     case Library::Kind::exchange: return dlpack::import_through(*library.api, object);
     case Library::Kind::dlpack: return dlpack::import_capsule(object);
     case Library::Kind::jax: {

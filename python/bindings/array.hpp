@@ -50,9 +50,11 @@ struct CurrentStream {
 /// device, or else the host.
 struct Array {
   /// Refuses what is no array. The object has to outlive the result.
-  static Array of(nb::handle object);
+  /// Where `Detail::size` is enough, the shape may be flat, which is quicker to learn.
+  enum class Detail { shape, size };
+  static Array of(nb::handle object, Detail detail = Detail::shape);
 
-  std::size_t size() const { return element_count(shape); }
+  std::size_t size() const { return shape.size() == 1 ? shape[0] : element_count(shape); }
   std::size_t bytes() const { return size() * type.bytes; }
   bool is_on_host() const { return !buffer && cuda_ordinal < 0; }
   /// A device's id, or nothing for the host.

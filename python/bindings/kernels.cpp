@@ -71,7 +71,7 @@ void launch_kernel(const KernelState& kernel, const nb::tuple& given, PyObject* 
   const std::size_t count = given.size();
   require_count(kernel, count);
   const Grid geometry = grid_from(kernel, keywords);
-  Operands operands(*kernel.device, count);
+  Operands operands(*kernel.device, count, Operands::For::launch);
   std::vector<std::string> values(count);
   std::vector<Argument> arguments(count, {.kind = Argument::Kind::null});
   for (std::size_t i = 0; i < count; ++i) {
@@ -87,7 +87,8 @@ void launch_kernel(const KernelState& kernel, const nb::tuple& given, PyObject* 
                         .type = parameter.type,
                         .shared_count = shared_count_of(object)};
       } else if (!object.is_none()) {
-        Array array = Array::of(object);
+        Array array = Array::of(
+            object, kernel.lanes[i].is_opaque ? Array::Detail::shape : Array::Detail::size);
         const detail::ElementType type = elements_for(parameter, kernel.lanes[i], array);
         const Use use = parameter.is_const ? Use::read : Use::update;
         require_usable(*kernel.device, array, use);

@@ -2,7 +2,7 @@
 
 #include <ferry/native.hpp>
 
-#include "runtime/device_state.hpp"
+#include "runtime/allocation.hpp"
 
 namespace ferry::python {
 
@@ -10,7 +10,9 @@ OpenDevice::OpenDevice(Device opened)
     : device(std::move(opened)),
       default_queue(device.default_queue()),
       runs_on_host(detail::state_of(device)->runs_on_the_host()),
-      cuda_ordinal(device.info().backend == "cuda" ? std::stoi(device.id().substr(5)) : -1) {}
+      cuda_ordinal(device.info().backend == "cuda" ? std::stoi(device.id().substr(5)) : -1),
+      address_space(std::make_shared<detail::Allocation>(
+          detail::state_of(device), std::make_unique<backend::ForeignMemory>(0), SIZE_MAX)) {}
 
 OpenDevice& OpenDevice::open(std::string_view id) {
   static std::mutex mutex;

@@ -19,6 +19,9 @@ class OpenDevice {
   const Queue default_queue;
   const bool runs_on_host;
   const int cuda_ordinal;  ///< Negative for a device of any other backend.
+  /// All addresses from 0. A user's kernel gets only an array's address, so this serves for any, at
+  /// no cost.
+  const std::shared_ptr<detail::Allocation> address_space;
   /// On `cpu` and `sim`, a call holds this so that a fault goes to the thread that caused it.
   std::mutex one_call_at_a_time;
 

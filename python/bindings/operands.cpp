@@ -58,7 +58,12 @@ const Region& Operands::add(Array array, detail::ElementType type, Use use) {
   Region region = array.buffer ? array.buffer->region : Region{};
   region.count = array.bytes() / type.size;
   region.type = type;
-  if (array.cuda_ordinal >= 0) lend(device_.device, array, region);
+  if (array.cuda_ordinal >= 0 && purpose_ == For::launch) {
+    region.allocation = device_.address_space;
+    region.byte_offset = address_of(array);
+  } else if (array.cuda_ordinal >= 0) {
+    lend(device_.device, array, region);
+  }
   if (array.simulated && use != Use::read) dlpack::on_simulated_write(array.simulated);
   has_to_wait_ |= array.is_on_host() || array.hides_its_stream;
   const Queue* const queue = queue_of(array);

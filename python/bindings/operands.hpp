@@ -16,7 +16,11 @@ void require_usable(const OpenDevice& device, const Array& array, Use use);
 /// their libraries' streams. The host's go there first, and come back unless the work fails.
 class Operands {
  public:
-  Operands(OpenDevice& device, std::size_t most) : device_(device) { entries_.reserve(most); }
+  enum class For { launch, operation };
+
+  Operands(OpenDevice& device, std::size_t most, For purpose) : device_(device), purpose_(purpose) {
+    entries_.reserve(most);
+  }
 
   /// The region has elements of `type`, and can be used within run(). The array has passed
   /// require_usable().
@@ -46,6 +50,7 @@ class Operands {
   void end(const Call& call, const Queue& queue);
 
   OpenDevice& device_;
+  For purpose_;
   std::vector<Entry> entries_;
   std::vector<const Queue*> other_queues_;
   bool has_to_wait_ = false;

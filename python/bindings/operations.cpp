@@ -22,7 +22,8 @@ class Operation : public Operands {
     Shape shape;
   };
 
-  Operation(OpenDevice& device, const char* name) : Operands(device, 3), on_(device), name_(name) {}
+  Operation(OpenDevice& device, const char* name)
+      : Operands(device, 3, For::operation), on_(device), name_(name) {}
 
   Operand take(const char* argument, nb::handle object, Use use) try {
     Array array = Array::of(object);
