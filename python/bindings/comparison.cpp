@@ -26,13 +26,14 @@ NdArray copy_of(const NdArray& array) {
   return copy;
 }
 
-Comparison compare_arrays(nb::handle result, nb::handle expected,
-                          const ToleranceFields& tolerance) {
+Comparison compare_arrays(nb::handle result, nb::handle expected, const ToleranceFields& tolerance,
+                          bool is_all_written) {
   const Array got = Array::of(result);
   const Array want = Array::of(expected);
   return unlocked([&] {
     ArrayPair pair(numbers_of(got), numbers_of(want), tolerance_of(tolerance));
-    Comparison comparison{pair.compare()};
+    const Bitmap none_untouched(is_all_written ? got.size() : 0);
+    Comparison comparison{pair.compare(is_all_written ? &none_untouched : nullptr)};
     if (comparison.report || got.size() != want.size() || got.size() == 0) return comparison;
     // The user's arrays may have changed by the time that the picture is drawn.
     pair.got = copy_of(pair.got);
@@ -92,7 +93,9 @@ void bind_comparison(nb::module_& module) {
   nb::class_<Comparison>(module, "Comparison")
       .def("describe", describe_comparison)
       .def("picture", picture_of);
-  module.def("compare", compare_arrays, nb::arg(), nb::arg(), nb::arg().none());
+  module.def("relative_tolerance",
+             [](const std::string& type) { return Tolerance::of(parse_type(type)).relative; });
+  module.def("compare", compare_arrays, nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
 }
 
 }  // namespace ferry::python

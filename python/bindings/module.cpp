@@ -2,6 +2,7 @@
 #include "bindings/call.hpp"
 #include "check/symbols/sites.hpp"
 #include "core/process.hpp"
+#include "runtime/build.hpp"
 
 // NOLINTNEXTLINE(performance-unnecessary-value-param): the macro's.
 NB_MODULE(_core, module) {
@@ -11,6 +12,7 @@ NB_MODULE(_core, module) {
   nb::register_exception_translator(translate_error);
   ferry::check::know_only_checked_code();
   ferry::on_interrupted_wait = obey_signals_unlocked;
+  ferry::detail::read_system_headers_once();
   module.attr("version") = FERRY_VERSION;
   bind_devices(module);
   bind_kernels(module);

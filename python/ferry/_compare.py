@@ -4,11 +4,15 @@ import base64
 import html
 import math
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 
 from ferry import _arrays, _core
 from ferry._errors import Error
+
+Tolerance: TypeAlias = tuple[float, float, int, float] | None
+"""The members of a ferry::Tolerance, or None for the type's own."""
 
 
 @dataclass(frozen=True)
@@ -62,10 +66,7 @@ class Report:
         return f'{text}<img src="{source}" alt="got, expected and their difference">'
 
 
-def tolerance(
-    rtol: float | None, atol: float | None, ulps: int | None
-) -> tuple[float, float, int, float] | None:
-    """Returns the members of a ferry::Tolerance, or None for the type's own."""
+def tolerance(rtol: float | None, atol: float | None, ulps: int | None) -> Tolerance:
     bounds = [bound for bound in (rtol, atol, ulps) if bound is not None]
     if not all(math.isfinite(bound) and bound >= 0 for bound in bounds):
         raise Error(f"a tolerance must be finite and not negative, and these are {bounds}")
@@ -86,7 +87,14 @@ def compare(
     if `|got - want| <= atol + rtol * |want|` or they are at most `ulps` steps apart, so `rtol=0`
     allows no error. Integers match when equal, and NaN matches only NaN.
     """
+    return compare_within(got, want, tolerance(rtol, atol, ulps))
+
+
+def compare_within(
+    got: object, want: object, bounds: Tolerance, is_all_written: bool = False
+) -> Report:
+    """If `got` is known to be all written, its zeros are not taken for unwritten elements."""
     result = _arrays.on_host(got)
     if isinstance(want, int | float | complex):
         want = np.full(_arrays.describe(result).shape, want)
-    return Report(_core.compare(result, _arrays.on_host(want), tolerance(rtol, atol, ulps)))
+    return Report(_core.compare(result, _arrays.on_host(want), bounds, is_all_written))

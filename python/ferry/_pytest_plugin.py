@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import pytest
 
 import ferry
-from ferry.testing import _guarded
+from ferry.testing import _random
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -73,4 +73,4 @@ def ferry_torch() -> Iterator[None]:
 
 
 def pytest_runtest_setup() -> None:
-    _guarded.reseed(0)
+    _random.restart(0)

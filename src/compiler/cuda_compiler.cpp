@@ -184,7 +184,7 @@ PrecompiledHeader CudaCompiler::precompile(const fs::path& header, Translation t
   for (const std::string& word : options_for(translation) + clang_flags(translation)) key.add(word);
 
   // One entry lists the files that were read. Each side's is under the stamps of those.
-  const DiskCache cache("headers");
+  const DiskCache cache("headers", 1);
   const fs::path stem = folder / "precompiled";
   const auto file_of = [&](const char* side) { return fs::path(stem).replace_extension(side); };
   const std::array sides{"host", "device"};

@@ -74,9 +74,9 @@ CacheKey& CacheKey::add(std::string_view text) {
   return *this;
 }
 
-DiskCache::DiskCache(std::string_view section)
-    : max_bytes_(environment_number("FERRY_CACHE_MIB", 0, SIZE_MAX / mib).value_or(1024) * mib /
-                 2) {
+DiskCache::DiskCache(std::string_view section, double share)
+    : max_bytes_(environment_number("FERRY_CACHE_MIB", 0, SIZE_MAX / mib).value_or(1024) *
+                 static_cast<std::size_t>(share * mib)) {
   const fs::path root = cache_root();
   if (root.empty() || max_bytes_ == 0) return;
   std::error_code ignored;

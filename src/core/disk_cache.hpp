@@ -22,10 +22,11 @@ class DiskCache {
  public:
   /// In FERRY_CACHE_DIR, else in ferry/ under the user's cache folder. Entries are code that will
   /// be run, so a folder that anyone else can write is not used.
-  explicit DiskCache(std::string_view section);
+  /// It holds that share of FERRY_CACHE_MIB.
+  explicit DiskCache(std::string_view section, double share = 0.5);
 
   std::optional<std::string> find(const CacheKey& key) const;
-  /// Past half of FERRY_CACHE_MIB, a section drops what was used longest ago.
+  /// Past its share, a section drops what was used longest ago.
   void store(const CacheKey& key, std::string_view value) const;
 
  private:

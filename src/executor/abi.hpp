@@ -13,6 +13,8 @@ constexpr unsigned warp_lanes = 32;
 constexpr unsigned max_block_threads = 1024;
 constexpr std::size_t max_static_shared_bytes = std::size_t{48} << 10;
 constexpr std::size_t max_shared_bytes = std::size_t{227} << 10;
+/// What lies below each thread's stack, and faults when it is touched.
+constexpr std::size_t stack_guard_bytes = std::size_t{64} << 10;
 
 struct Index {
   unsigned x, y, z;

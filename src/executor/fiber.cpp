@@ -20,7 +20,7 @@ namespace context = boost::context::detail;
 // A widened kernel may read a little past a local array. One page also makes the count odd, which
 // spreads stacks over the TLB.
 constexpr std::size_t slack_bytes = 4 * kib;
-constexpr std::size_t guard_bytes = 64 * kib;
+constexpr std::size_t guard_bytes = ferry_sim::stack_guard_bytes;
 
 // A guard costs two of the 65,530 mappings that Linux allows a process by default.
 std::atomic<int> guards_left = 16384;

@@ -11,7 +11,7 @@
 #include <mutex>
 
 #include "core/arithmetic.hpp"
-#include "executor/executor.hpp"
+#include "executor/worker.hpp"
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/asan_interface.h>
@@ -122,6 +122,10 @@ void fail_kernel_by(int signal, const void* address) {
   if (signal == SIGILL || signal == SIGTRAP)
     fail_kernel(Failure::trap, "it reached code that should be unreachable");
   if (!address) fail_kernel(Failure::bad_address, "it used a null, wild or misaligned pointer");
+  if (Worker::running()->is_on_a_stack(reinterpret_cast<std::uintptr_t>(address) +
+                                       ferry_sim::stack_guard_bytes))
+    fail_kernel(Failure::bad_address,
+                "it overflowed its stack, by recursion or with large local arrays");
   std::array<char, 128> message{};
   std::snprintf(message.data(), message.size(), "it used %p, which is not device memory", address);
   fail_kernel(Failure::bad_address, message.data());

@@ -3,8 +3,10 @@
 #include <ferry/error.hpp>
 #include <functional>
 
+#include "core/recent.hpp"
 #include "core/unicode.hpp"
 #include "runtime/binary_codec.hpp"
+#include "source/system_headers.hpp"
 
 namespace ferry::detail {
 namespace {
@@ -25,12 +27,26 @@ Build load_binary(backend::Device& device, backend::Binary binary, backend::Modu
           from_cache};
 }
 
-std::optional<Build> load_cached(backend::Device& device, const std::optional<std::string>& entry,
+bool reads_system_headers_once = false;
+
+std::string digest_now(backend::Device& device, const CacheKey& key,
+                       const std::function<backend::Source()>& source) {
+  // Folders such as CPATH's are the user's, whose headers may be edited at any time.
+  if (!reads_system_headers_once || !source::search_variables().empty())
+    return device.digest_preprocessed(source());
+  static auto& digests = *new Recent<std::string>(1024);
+  return *digests.find_or_make(key.hex(), [&] {
+    return std::make_shared<std::string>(device.digest_preprocessed(source()));
+  });
+}
+
+std::optional<Build> load_cached(backend::Device& device, const CacheKey& key,
+                                 const std::optional<std::string>& entry,
                                  const std::function<backend::Source()>& source,
                                  backend::Modules earlier) {
   std::optional<backend::Binary> binary = entry ? decode_binary(*entry) : std::nullopt;
   if (!binary) return {};
-  if (!binary->preprocessed.empty() && binary->preprocessed != device.digest_preprocessed(source()))
+  if (!binary->preprocessed.empty() && binary->preprocessed != digest_now(device, key, source))
     return {};
   try {
     return load_binary(device, std::move(*binary), earlier, true);
@@ -43,6 +59,8 @@ std::optional<Build> load_cached(backend::Device& device, const std::optional<st
 
 }  // namespace
 
+void read_system_headers_once() { reads_system_headers_once = true; }
+
 Build build(backend::Device& device, const source::Unit& unit,
             const std::vector<std::string>& flags, const std::vector<std::string>& requests,
             backend::Modules earlier) try {
@@ -54,7 +72,8 @@ Build build(backend::Device& device, const source::Unit& unit,
   };
   const std::optional<CacheKey> key = key_for(device.compiler_identity(), unit, flags, requests);
   const DiskCache cache("kernels");
-  if (auto cached = load_cached(device, key ? cache.find(*key) : std::nullopt, source, earlier))
+  if (auto cached =
+          key ? load_cached(device, *key, cache.find(*key), source, earlier) : std::nullopt)
     return std::move(*cached);
   backend::Binary binary = device.compile(source());
   binary.log = printable(binary.log);

@@ -17,4 +17,9 @@ Build build(backend::Device& device, const source::Unit& unit,
             const std::vector<std::string>& flags, const std::vector<std::string>& requests,
             backend::Modules earlier = {});
 
+/// From now on, this process takes the system's headers to stay as they were at a source's first
+/// hit in the cache. It is for tests, each of which may ask for the same source, and would wait for
+/// the preprocessor.
+void read_system_headers_once();
+
 }  // namespace ferry::detail

@@ -1,18 +1,20 @@
 """One launch, with poison in its outputs and guard bands around its arrays."""
 
+import functools
 import inspect
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, SupportsIndex
+from typing import SupportsIndex
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ferry import _arrays, _core, _errors
 from ferry._arrays import Array, DType, ShapeLike
-from ferry._compare import Report, compare, tolerance
+from ferry._compare import Report, Tolerance, compare, compare_within, tolerance
 from ferry._errors import Error, Finding
 from ferry._kernel import Dim, Kernel
+from ferry.testing import _rounding
 from ferry.testing._failure import Failure, Writer
 
 
@@ -38,39 +40,6 @@ def inout(array: object) -> _Output:
     return _Output(_arrays.describe(before).shape, before.dtype, before)
 
 
-def random(
-    shape: ShapeLike,
-    dtype: DType = np.float32,
-    *,
-    low: float | None = None,
-    high: float | None = None,
-    seed: int | None = None,
-) -> NDArray[Any]:
-    """Returns numbers from `low` up to `high`: by default -1 and 1, or 0 and 100 for integers.
-
-    With no `seed`, each call gives other numbers, which start afresh for each test under pytest
-    and for each try of a search.
-    """
-    generator = _generator if seed is None else np.random.default_rng(seed)
-    kind, extents = _arrays.numpy_dtype(dtype), _arrays.as_shape(shape)
-    if kind.kind in "biu":
-        end = (2 if kind.kind == "b" else 100) if high is None else int(high)
-        return generator.integers(int(low or 0), end, extents).astype(kind)
-    bounds = (-1 if low is None else low, 1 if high is None else high)
-    numbers: NDArray[Any] = generator.uniform(*bounds, extents)
-    if kind.kind == "c":
-        numbers = numbers + 1j * generator.uniform(*bounds, extents)
-    return numbers.astype(kind)
-
-
-_generator = np.random.default_rng(0)
-
-
-def reseed(seed: int) -> None:
-    """Starts the numbers of `random` afresh."""
-    _generator.bit_generator.state = np.random.default_rng(seed).bit_generator.state
-
-
 class Launch:
     """A kernel's arguments and threads, as for `launch`."""
 
@@ -90,10 +59,19 @@ def _is_array(argument: object) -> bool:
     return hasattr(argument, "__dlpack__")
 
 
+def _shaped_like(want: object, got: Array) -> object:
+    """A kernel knows no shapes, so one array may be flat where the other is not."""
+    if want is None or isinstance(want, int | float | complex):
+        return want
+    array = _arrays.on_host(want)
+    is_flat = min(array.ndim, got.ndim) <= 1 and math.prod(array.shape) == math.prod(got.shape)
+    return array.reshape(got.shape) if is_flat else array
+
+
 class Trial:
     """A launch that has run several times, and has kept to its arrays."""
 
-    def __init__(self, kernel: Kernel, launch: Launch, bounds: Mapping[str, Any]) -> None:
+    def __init__(self, kernel: Kernel, launch: Launch, bounds: Tolerance) -> None:
         __tracebackhide__ = True
         self._names, self._bounds = kernel.parameter_names, bounds
         self._inputs: dict[int, object] = {}
@@ -110,7 +88,7 @@ class Trial:
             arguments.append(_arrays.on_host(argument) if _is_array(argument) else argument)
             roles.append(role)
         self._core = _core.Trial(kernel, arguments, roles, *launch.geometry)
-        problems = self._core.run(tolerance(**bounds))
+        problems = self._core.run(bounds)
         findings = [self._finding_of(*problem) for problem in problems]
         if findings:
             raise Failure(f"{kernel.name}: {_errors.describe(findings)}", findings)
@@ -130,26 +108,42 @@ class Trial:
         results = tuple(self._results.values())
         return results[0] if len(results) == 1 else results
 
-    def call_reference(self, reference: Callable[..., object], sizes: Mapping[str, int]) -> object:
-        """By name if its parameters are all sizes or the kernel's, and else with the arrays."""
-        named = {self._names[position]: value for position, value in self._inputs.items()} | dict(
-            sizes
-        )
-        parameters = (
-            inspect.signature(reference).parameters.values()
-            if inspect.isfunction(reference)
-            else ()
-        )
-        required = [each.name for each in parameters if each.default is each.empty]
-        if required and all(name in named for name in required):
-            return reference(
-                **{each.name: named[each.name] for each in parameters if each.name in named}
-            )
-        return reference(*filter(_is_array, self._inputs.values()))
-
-    def expect(self, expected: object) -> None:
-        """`expected` is an array, or a tuple with one or None for each output."""
+    def expect_as(self, reference: Callable[..., object], sizes: Mapping[str, int]) -> None:
+        """Unless a tolerance is given, the reference also tells which errors are only rounding."""
         __tracebackhide__ = True
+
+        def call(change: Callable[[Array], Array]) -> tuple[object, ...]:
+            inputs = {
+                at: change(each) if _is_array(each) else each for at, each in self._inputs.items()
+            }
+            return self._one_for_each_output(self._call(reference, inputs, sizes))
+
+        wanted = call(lambda array: array)
+        if self._bounds is not None:
+            return self.expect(wanted)
+        if all(
+            want is None or compare(got, want)
+            for got, want in zip(self._results.values(), wanted, strict=True)
+        ):
+            return None
+        others = [call(shake) for shake in _rounding.shakes()]
+        excused = functools.partial(_rounding.excused, [*filter(_is_array, self._inputs.values())])
+        return self.expect(tuple(map(excused, self._results.values(), wanted, *others)))
+
+    def _call(
+        self, reference: Callable[..., object], inputs: dict[int, object], sizes: Mapping[str, int]
+    ) -> object:
+        """By name if its parameters are all sizes or the kernel's, and else with the arrays."""
+        named = {self._names[position]: value for position, value in inputs.items()} | dict(sizes)
+        parameters = (
+            inspect.signature(reference).parameters if inspect.isfunction(reference) else {}
+        )
+        required = [name for name, each in parameters.items() if each.default is each.empty]
+        if required and all(name in named for name in required):
+            return reference(**{name: named[name] for name in parameters if name in named})
+        return reference(*filter(_is_array, inputs.values()))
+
+    def _one_for_each_output(self, expected: object) -> tuple[object, ...]:
         wanted = expected if isinstance(expected, tuple) else (expected,)
         if len(wanted) != len(self._results) or all(want is None for want in wanted):
             count = sum(want is not None for want in wanted)
@@ -157,18 +151,27 @@ class Trial:
                 f"{len(self._results)} of the arguments are marked with out() or inout(), "
                 f"and {count} results are expected"
             )
-        for (position, got), want in zip(self._results.items(), wanted, strict=True):
-            if want is not None and not (report := compare(got, want, **self._bounds)):
-                raise self._mismatch(position, report)
+        return tuple(map(_shaped_like, wanted, self._results.values()))
 
-    def _mismatch(self, position: int, report: Report) -> Failure:
+    def expect(self, expected: object) -> None:
+        """`expected` is an array, or a tuple with one or None for each output."""
+        __tracebackhide__ = True
+        wanted = self._one_for_each_output(expected)
+        for (position, got), want in zip(self._results.items(), wanted, strict=True):
+            is_all_written = position not in self._inputs
+            if want is not None and not (
+                report := compare_within(got, want, self._bounds, is_all_written)
+            ):
+                raise self._mismatch(position, report, _rounding.advice(report, got, want))
+
+    def _mismatch(self, position: int, report: Report, advice: str = "") -> Failure:
         text, writer = f"{self._names[position]}: {report}", None
         if report.first and report.cause != "shape":
             byte = report.first.index * _arrays.describe(self._results[position]).itemsize
             if found := self._core.find_writer(position, byte):
                 writer = Writer(*found)
                 text += f"\nThe first wrong element was written by {writer}"
-        failure = Failure(text)
+        failure = Failure(text + advice)
         failure.report, failure.writer = report, writer
         return failure
 
@@ -193,7 +196,7 @@ def launch(
     """
     __tracebackhide__ = True
     planned = Launch(*arguments, grid=grid, threads=threads, block=block, shared=shared)
-    trial = Trial(kernel, planned, {"rtol": rtol, "atol": atol, "ulps": ulps})
+    trial = Trial(kernel, planned, tolerance(rtol, atol, ulps))
     if expect is not None:
         trial.expect(expect)
     return trial.results()

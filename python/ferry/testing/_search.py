@@ -4,17 +4,23 @@ import bisect
 import contextlib
 import math
 import re
+import sys
 import time
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from random import Random
 
+import numpy as np
+
+from ferry._compare import Report, tolerance
 from ferry._errors import Error
 from ferry._kernel import Kernel
-from ferry.testing import _guarded, _sizes
+from ferry.testing import _guarded, _random, _sizes
 from ferry.testing._failure import Failure
+from ferry.testing._random import Pattern
 
 Sizes = tuple[int, ...]
+Case = tuple[Sizes, Pattern]
 
 _MOST_TRIED_IN_TURN = 1100
 
@@ -31,11 +37,11 @@ class Searched:
 
 
 class _Tries:
-    """Runs a test at most once for any sizes, and not at all if there is no time for them."""
+    """Runs a test at most once for any case, and not at all if there is no time for it."""
 
     def __init__(self, test: Callable[..., object], names: Iterable[str], seed: int) -> None:
-        self.outcomes: dict[Sizes, Exception | None] = {}
-        self.skipped: set[Sizes] = set()
+        self.outcomes: dict[Case, BaseException | None] = {}
+        self.skipped: set[Case] = set()
         self._test, self._names, self._seed = test, list(names), seed
         self._largest = (0, 0.0)
         self._deadline = self._most_for_one = 0.0
@@ -50,15 +56,14 @@ class _Tries:
     def is_out_of_time(self) -> bool:
         return self._is_device_lost or time.monotonic() > self._deadline
 
-    def fails(self, sizes: Sizes) -> bool:
-        if sizes not in self.outcomes and sizes not in self.skipped:
-            if self.outcomes and (
-                self.is_out_of_time() or self._estimate(sizes) > self._most_for_one
-            ):
-                self.skipped.add(sizes)
+    def fails(self, case: Case) -> bool:
+        if case not in self.outcomes and case not in self.skipped:
+            is_too_long = self.is_out_of_time() or self._estimate(case[0]) > self._most_for_one
+            if self.outcomes and is_too_long:
+                self.skipped.add(case)
             else:
-                self._run(sizes)
-        return self.outcomes.get(sizes) is not None
+                self.outcomes[case] = self._run(*case)
+        return self.outcomes.get(case) is not None
 
     def _estimate(self, sizes: Sizes) -> float:
         """The time of the largest try so far, scaled by the product of the sizes."""
@@ -66,26 +71,34 @@ class _Tries:
         # A tiny try's time is all overhead.
         return seconds * math.prod(sizes) / volume if volume >= 4096 else 0
 
-    def _run(self, sizes: Sizes) -> None:
-        _guarded.reseed(self._seed)
+    def _run(self, sizes: Sizes, pattern: Pattern) -> BaseException | None:
+        pytest, simulator = sys.modules.get("pytest"), sys.modules.get("ferry.torch")
+        failures = (Exception, pytest.fail.Exception) if pytest else (Exception,)
+        _random.restart(self._seed, *sizes, pattern=pattern)
         start = time.monotonic()
         try:
-            self._test(**self.named(sizes))
-            self.outcomes[sizes] = None
-            if len(self.outcomes) > 1:  # The first try may have waited for a compiler.
-                self._largest = max(self._largest, (math.prod(sizes), time.monotonic() - start))
-        except Exception as error:
-            self.outcomes[sizes] = error
+            try:
+                verdict = self._test(**self.named(sizes))
+            finally:
+                if simulator:
+                    simulator.raise_findings()
+        except failures as error:
             self._is_device_lost = isinstance(error, Error) and error.device_lost
+            return error
+        finally:
+            _random.restart(self._seed)
+        if isinstance(verdict, Report | bool | np.bool_) and not verdict:
+            return Failure(f"the test returned: {verdict}")
+        if self.outcomes:  # The first try may have waited for a compiler.
+            self._largest = max(self._largest, (math.prod(sizes), time.monotonic() - start))
+        return None
 
-    def smallest_failure(self) -> Sizes | None:
-        failures = (sizes for sizes, error in self.outcomes.items() if error is not None)
-        return min(failures, key=lambda sizes: (math.prod(sizes), sizes), default=None)
+    def smallest_failure(self) -> Case | None:
+        failures = (case for case, error in self.outcomes.items() if error is not None)
+        return min(failures, key=lambda case: (math.prod(case[0]), case[0]), default=None)
 
 
-def _shrink(
-    tries: _Tries, sizes: Sizes, ranges: list[range | list[int]], tiles: list[int]
-) -> Sizes:
+def _shrink(tries: _Tries, case: Case, ranges: list[range | list[int]], tiles: list[int]) -> Sizes:
     """Lowers one size at a time for as long as the test still fails.
 
     Hypothesis shrinks its own choices, and a simpler choice is not always a smaller size. Bisection
@@ -93,19 +106,24 @@ def _shrink(
     bisects, and with the time that is left tries the smallest sizes in turn.
     """
 
+    sizes, pattern = case
+
     def lower(axis: int, tries_all: bool) -> Sizes:
         allowed = _sizes.in_order(ranges[axis])
 
         def at(place: int) -> Sizes:
             return (*sizes[:axis], allowed[place], *sizes[axis + 1 :])
 
+        def fails_at(place: int) -> bool:
+            return tries.fails((at(place), pattern))
+
         best = bisect.bisect_left(allowed, sizes[axis])
         for place in range(_MOST_TRIED_IN_TURN) if tries_all else _sizes.edges(allowed, tiles):
             if place >= best or tries.is_out_of_time():
                 break
-            if tries.fails(at(place)):
+            if fails_at(place):
                 best = place
-        return at(bisect.bisect_left(range(best), True, key=lambda place: tries.fails(at(place))))
+        return at(bisect.bisect_left(range(best), True, key=fails_at))
 
     for tries_all in (False, True):
         before = None
@@ -116,7 +134,7 @@ def _shrink(
     return sizes
 
 
-def _failure_at(sizes: dict[str, int], error: Exception) -> Failure:
+def _failure_at(sizes: dict[str, int], error: BaseException) -> Failure:
     shown = ", ".join(f"{name}={size}" for name, size in sizes.items())
     why = error if isinstance(error, Error) else f"{type(error).__name__}: {error}"
     failure = Failure(f"the smallest sizes that were found to fail are {shown}\n{why}")
@@ -131,14 +149,15 @@ def search(
     sizes: Mapping[str, range | list[int]],
     *,
     tiles: Iterable[int] = (),
-    examples: int = 300,
+    examples: int = 600,
     seconds: float = 20,
     seed: int = 0,
 ) -> Searched:
     """Calls `test` with many sizes, by name, and raises `Failure` for the smallest that fail.
 
-    It favours the edges of warps, blocks and `tiles`. It stops after `examples` tries or `seconds`,
-    passes over sizes that would take much of that time, and shrinks a failure for a third as long.
+    A test fails by raising, or by returning False or a `Report` that is false. The search favours
+    the edges of warps, blocks and `tiles`. It stops after `examples` tries or `seconds`, passes
+    over sizes that would take much of that time, and shrinks a failure for a third as long.
     """
     __tracebackhide__ = True
     import hypothesis
@@ -147,6 +166,7 @@ def search(
         raise Error("a search needs at least one size, and at least one example")
     ranges, tiles = list(sizes.values()), list(tiles)
     strategy = hypothesis.strategies.tuples(*(_sizes.sizes(each, tiles) for each in ranges))
+    cases = hypothesis.strategies.tuples(strategy, hypothesis.strategies.sampled_from(Pattern))
     settings = hypothesis.settings(
         max_examples=examples,
         database=None,
@@ -158,17 +178,19 @@ def search(
     tries = _Tries(test, sizes, seed)
     tries.allow(seconds)
     with contextlib.suppress(hypothesis.errors.NoSuchExample):
-        hypothesis.find(strategy, tries.fails, settings=settings, random=Random(seed))
+        hypothesis.find(cases, tries.fails, settings=settings, random=Random(seed))
     if (found := tries.smallest_failure()) is None:
-        largest = tuple(map(max, zip(*tries.outcomes, strict=True)))
+        largest = tuple(map(max, zip(*(tried for tried, _ in tries.outcomes), strict=True)))
         return Searched(len(tries.outcomes), tries.named(largest), len(tries.skipped))
 
     tries.skipped.clear()
     tries.allow(seconds / 3)
-    found = _shrink(tries, found, ranges, tiles)
-    error = tries.outcomes[found]
+    smallest = _shrink(tries, found, ranges, tiles)
+    error = tries.outcomes[smallest, found[1]]
     assert error is not None
-    raise _failure_at(tries.named(found), error) from (None if isinstance(error, Error) else error)
+    raise _failure_at(tries.named(smallest), error) from (
+        None if isinstance(error, Error) else error
+    )
 
 
 def check_sizes(
@@ -181,7 +203,7 @@ def check_sizes(
     atol: float | None = None,
     ulps: int | None = None,
     tiles: Iterable[int] = (),
-    examples: int = 300,
+    examples: int = 600,
     seconds: float = 20,
     seed: int = 0,
 ) -> Searched:
@@ -193,12 +215,14 @@ def check_sizes(
     """
     __tracebackhide__ = True
 
+    bounds = tolerance(rtol, atol, ulps)
+
     def test(**chosen: int) -> None:
         planned = launch(**chosen)
         if not isinstance(planned, _guarded.Launch):
             raise Error(f"launch has to return a ferry.testing.Launch, and gave {planned!r}")
-        trial = _guarded.Trial(kernel, planned, {"rtol": rtol, "atol": atol, "ulps": ulps})
-        trial.expect(trial.call_reference(reference, chosen))
+        trial = _guarded.Trial(kernel, planned, bounds)
+        trial.expect_as(reference, chosen)
 
     literals = {int(digits) for digits in re.findall(r"(?<![\w.])\d{1,7}(?![\d.])", kernel._source)}
     return search(

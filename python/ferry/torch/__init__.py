@@ -15,7 +15,6 @@ from typing import Any
 from unittest import mock
 
 import torch
-from torch.nn import attention
 from torch.utils import cpp_extension
 
 from ferry import _core
@@ -80,7 +79,7 @@ def simulate() -> Iterator[None]:
                 stack.enter_context(mock.patch.object(owner, name, stand_in, create=True))
         # Autograd has no thread for a device that comes after its first use.
         stack.enter_context(torch.autograd.set_multithreading_enabled(False))
-        stack.enter_context(attention.sdpa_kernel(attention.SDPBackend.MATH))
+        stack.enter_context(torch.backends.cudnn.flags(enabled=False))
         stack.enter_context(runtime.allocating())
         _is_simulating = True
         try:

@@ -28,7 +28,6 @@ _IDLE = (
     "init",
     "set_device",
     "set_stream",
-    "set_rng_state",
     "empty_cache",
     "reset_peak_memory_stats",
 )
@@ -37,6 +36,13 @@ _MEMORY_COUNTS = ("memory_allocated", "memory_reserved", "max_memory_allocated")
 
 def _gives(result: object) -> Callable[..., object]:
     return lambda *_, **__: result
+
+
+def _new_storage(cls: type, *sizes: int, **options: str) -> object:
+    """As for a copy or a pickle. A build for CUDA would ask the real driver for the memory."""
+    if torch.device(options.get("device", "cpu")).type == "cuda":
+        return torch.empty(sizes or 0, dtype=torch.uint8, device="cuda").untyped_storage()
+    return torch._C.StorageBase.__new__(cls, *sizes, **options)
 
 
 def stand_ins(runtime: Runtime) -> dict[object, dict[str, object]]:
@@ -112,6 +118,14 @@ def stand_ins(runtime: Runtime) -> dict[object, dict[str, object]]:
         "mem_get_info": lambda *_: runtime.memory_info(),
         # The device's random numbers come from the CPU's generator.
         "get_rng_state": lambda *_, **__: torch.get_rng_state(),
+        "set_rng_state": lambda state, *_, **__: torch.set_rng_state(state),
+        "manual_seed": lambda seed: torch.default_generator.manual_seed(seed),
+        "manual_seed_all": lambda seed: torch.default_generator.manual_seed(seed),
     }
     nvtx: dict[str, object] = {name: _gives(0) for name in ("range_push", "range_pop", "mark")}
-    return {torch.cuda: cuda, torch.cuda.nvtx: nvtx}
+    return {
+        torch.cuda: cuda,
+        torch.cuda.nvtx: nvtx,
+        torch.Tensor: {"record_stream": _gives(None)},
+        torch.UntypedStorage: {"__new__": staticmethod(_new_storage)},
+    }

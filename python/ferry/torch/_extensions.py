@@ -5,6 +5,7 @@ import hashlib
 import importlib.util
 import inspect
 import os
+import re
 import shlex
 import sysconfig
 from collections.abc import Callable, Iterable, Sequence
@@ -101,10 +102,20 @@ def _nvcc_arguments(name: str, sources: Sequence[str], options: dict[str, Any]) 
     ]
 
 
+def _lack_of(what: str) -> Error:
+    return Error(
+        f"{what} needs PyTorch's CUDA libraries, which Ferry cannot run on the CPU", "unsupported"
+    )
+
+
 def _build(arguments: list[str]) -> bytes:
     try:
         return _core.build_extension(arguments, _system_folders(), _COMMON_HEADER, _TORCH_FOLDERS)
     except Error as error:
+        if header := re.search(
+            r"/((?:ATen|c10)/cuda/[\w/.]+):\d+:\d+: (?:fatal )?error", str(error)
+        ):
+            raise _lack_of(f"<{header[1]}>") from error
         # A source that includes only a part of PyTorch may use a name that the rest has too.
         clashes = ("redefin", "ambiguous", "in namespace 'torch")
         if error.kind != "compile" or not any(words in str(error) for words in clashes):
@@ -142,7 +153,12 @@ def _import(runtime: Runtime, name: str, path: Path) -> ModuleType:
         f"{path.name.partition('.')[0]}.{name}", path
     )
     assert specification is not None and specification.loader is not None
-    module = importlib.util.module_from_spec(specification)
+    try:
+        module = importlib.util.module_from_spec(specification)
+    except ImportError as error:
+        if symbol := re.search(r"undefined symbol: (_ZN(?:2at|3c10)4cuda\w+)", str(error)):
+            raise _lack_of(torch._C._demangle(symbol[1])) from error
+        raise
     specification.loader.exec_module(module)
     for attribute, function in inspect.getmembers(module, inspect.isbuiltin):
         setattr(module, attribute, _checked(runtime, function))

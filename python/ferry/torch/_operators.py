@@ -24,8 +24,13 @@ SEEN_BY_EXTENSION = "_ferry_seen_by_extension"
 _ALLOCATING = {"aten::empty.memory_format", "aten::empty_strided"}
 # These have one kernel for all devices, which then looks for the device's own.
 _ALSO_REPLACED = {"aten::copy_", "aten::convolution", "aten::convolution_backward"}
+# These are made of other operators, but on CUDA of ones that the CPU lacks.
+_CHOOSING = {
+    "scaled_dot_product_attention", "softmax.int", "log_softmax.int", "lstm.input", "lstm.data",
+    "lstm_cell", "gru.input", "gru.data", "gru_cell", "_fused_rms_norm",
+}  # fmt: skip
 # These only look at or change where a tensor lies, so their CPU kernels serve any device.
-_OF_LAYOUT = {"set_", "is_set_to", "resize_", "record_stream"}
+_OF_LAYOUT = {"set_", "is_set_to", "resize_"}
 # These write some or all of their first argument, and use nothing that it held.
 _OVERWRITING = (
     "copy_", "fill_", "zero_", "masked_fill_", "masked_scatter_", "index_fill_", "index_copy_",
@@ -46,14 +51,13 @@ def _blank_like(tensor: torch.Tensor, device: str) -> torch.Tensor:
     return blank
 
 
-def _holds_poison(tensor: torch.Tensor) -> bool:
-    """Whether some element is all poison. A lone byte has that value too often to tell."""
-    if tensor.element_size() == 1 or tensor.numel() == 0:
-        return False
+def _poisoned(tensor: torch.Tensor) -> torch.Tensor:
+    """For each element, whether it is all poison. A lone byte has that value too often to tell."""
     elements = (
         tensor.resolve_conj().resolve_neg().flatten().clone(memory_format=torch.contiguous_format)
     )
-    return bool((elements.view(torch.uint8).view(tensor.numel(), -1) == POISON).all(1).any())
+    is_poison = elements.view(torch.uint8).view(-1, tensor.element_size()) == POISON
+    return is_poison.all(1) & (tensor.element_size() > 1)
 
 
 class _Call:
@@ -75,6 +79,8 @@ class _Call:
         on_cpu = [self._to_cpu(*pair) for pair in zip(parameters, arguments, strict=False)]
         keywords = {name: self._to_cpu(by_name[name], value) for name, value in keywords.items()}
         self._runtime.raise_findings()
+        if self._name == "copy_" and self._copies_nothing(*arguments[:2]):
+            return arguments[0]  # As for torch.empty(...).half(), which is still to be written.
         results = self._operator(*self._with_numbers_wrapped(on_cpu), **keywords)
         self._check_selection(results)
         for tensor in self._written:
@@ -94,6 +100,17 @@ class _Call:
             ),
             results,
         )
+
+    def _copies_nothing(self, to: torch.Tensor, source: object) -> bool:
+        if (
+            not isinstance(source, torch.Tensor)
+            or not to.is_cuda
+            or not self._runtime.is_all_unwritten(to)
+        ):
+            return False
+        if source.is_cuda:
+            return self._runtime.is_all_unwritten(source)
+        return source.dtype == to.dtype and bool(_poisoned(source).all())
 
     def _refuse_two_devices(self, arguments: list[Any]) -> None:
         """As on a GPU. Some other operators take their indices or lengths from the CPU."""
@@ -132,12 +149,15 @@ class _Call:
 
     def _download(self, tensor: torch.Tensor) -> None:
         # Only an extension is to blame: PyTorch lets anyone print what torch.empty gives.
-        is_used = self._name != "copy_" and hasattr(tensor.untyped_storage(), SEEN_BY_EXTENSION)
+        is_used = hasattr(tensor.untyped_storage(), SEEN_BY_EXTENSION)
+        # Of a kernel's output that is only copied, the checker knows whether all has to be written.
+        if self._name == "copy_" and self._runtime.was_given_to_a_kernel(tensor):
+            is_used = False
         self._runtime.download(self._copies[id(tensor)][1], tensor, is_used)
 
     def _check_selection(self, results: object) -> None:
         __tracebackhide__ = True
-        if self._selected_from and any(map(_holds_poison, tree_leaves(results))):
+        if self._selected_from and any(_poisoned(each).any() for each in tree_leaves(results)):
             for tensor in self._selected_from:
                 self._download(tensor)
             self._runtime.raise_findings()
@@ -188,11 +208,17 @@ def _kernel(runtime: Runtime, name: str, /, *arguments: Any, **keywords: Any) ->
     short_name = operator.overloadpacket.__name__
     if not operator.is_view and short_name not in _OF_LAYOUT:
         return _Call(runtime, operator).run(arguments, keywords)
-    if short_name == "record_stream":
-        return None
     cpu = torch.DispatchKeySet(torch.DispatchKey.CPU)
     on_cpu = functools.partial(operator.redispatch, cpu, *arguments, **keywords)
     return _resize(runtime, on_cpu, arguments[0]) if short_name == "resize_" else on_cpu()
+
+
+def _as_on_cpu(name: str, /, *arguments: Any, **keywords: Any) -> object:  # noqa: ANN401
+    """Autograd sees the copies too, so the gradient is also the CPU's."""
+    arguments, keywords = tree_map_only(torch.Tensor, torch.Tensor.cpu, (arguments, keywords))
+    return tree_map_only(
+        torch.Tensor, torch.Tensor.cuda, _operator_named(name)(*arguments, **keywords)
+    )
 
 
 def register(runtime: Runtime) -> None:
@@ -202,15 +228,10 @@ def register(runtime: Runtime) -> None:
         for name in torch._C._dispatch_get_all_op_names():
             if not name.startswith("aten::") or name in _ALLOCATING:
                 continue
-            if name.startswith("aten::_use_cudnn_"):
+            if name.startswith(("aten::_use_cudnn_", "aten::_use_miopen_")):
                 _library.impl(name, lambda *_, **__: False, "CUDA")
-            elif (
-                has_kernel(name, "CUDA")
-                and has_kernel(name, "CompositeImplicitAutograd")
-                and not has_kernel(name, "CPU")
-            ):
-                # On the CPU it is made of other operators, and so is its gradient.
+            elif name.removeprefix("aten::") in _CHOOSING:
                 for key in ("CUDA", "AutogradCUDA"):
-                    _library.impl(name, _operator_named(name).decompose, key)
+                    _library.impl(name, functools.partial(_as_on_cpu, name), key)
             elif has_kernel(name, "CPU") or has_kernel(name, "CUDA") or name in _ALSO_REPLACED:
                 _library.impl(name, functools.partial(_kernel, runtime, name), "CUDA")

@@ -46,6 +46,9 @@ class Runtime:
         self._cudart = ctypes.CDLL(str(Path(_core.sim_folder(), "libferry_cudart.so")))
         self._cudart.ferry_embed.restype = self._cudart.ferry_take_news.restype = c_char_p
         self._cudart.ferry_note_host_read.argtypes = [c_void_p, c_size_t]
+        for question in ("ferry_was_given_to_a_kernel", "ferry_is_all_unwritten"):
+            function = getattr(self._cudart, question)
+            function.argtypes, function.restype = [c_void_p], ctypes.c_bool
         self._copy_2d = self._cudart.ferry_cudaMemcpy2D
         self._copy_2d.argtypes = [c_void_p, c_size_t, c_void_p, c_size_t, c_size_t, c_size_t, c_int]
         self._tell(self._cudart.ferry_embed())
@@ -111,6 +114,13 @@ class Runtime:
         starts = (c_void_p * len(tensors))(*(tensor.data_ptr() for tensor in tensors))
         lengths = (c_size_t * len(tensors))(*map(span_bytes, tensors))
         self._cudart.ferry_set_views(starts, lengths, c_size_t(len(tensors)))
+
+    def was_given_to_a_kernel(self, tensor: torch.Tensor) -> bool:
+        return bool(self._cudart.ferry_was_given_to_a_kernel(tensor.data_ptr()))
+
+    def is_all_unwritten(self, tensor: torch.Tensor) -> bool:
+        """Of its whole storage."""
+        return bool(self._cudart.ferry_is_all_unwritten(tensor.data_ptr()))
 
     def upload(self, to: torch.Tensor, source: torch.Tensor) -> None:
         for offset, width, pitch, height in _rectangles(to):

@@ -4,7 +4,6 @@
 #include <ATen/EmptyTensor.h>
 #include <ATen/core/Tensor.h>
 #include <ATen/detail/CUDAHooksInterface.h>
-#include <c10/core/CPUAllocator.h>
 #include <c10/core/impl/DeviceGuardImplInterface.h>
 #include <cuda_runtime.h>
 #include <torch/library.h>
@@ -53,6 +52,41 @@ Allocator* allocator() {
   return kept;
 }
 
+/// Poisons the CPU's new tensors too, so that torch.empty(n).cuda() is known to be unwritten.
+class CpuAllocator final : public c10::Allocator {
+ public:
+  c10::DataPtr allocate(std::size_t bytes) override {
+    c10::DataPtr data = own_->allocate(bytes);
+    if (data && allows_tensors) std::memset(data.get(), poison, bytes);
+    return data;
+  }
+  c10::DeleterFnPtr raw_deleter() const override { return own_->raw_deleter(); }
+  void copy_data(void* to, const void* from, std::size_t bytes) const override {
+    own_->copy_data(to, from, bytes);
+  }
+
+ private:
+  c10::Allocator* own_ = c10::GetAllocator(c10::kCPU);
+};
+
+/// Kernels may use this memory of the host's.
+class PinnedAllocator final : public c10::Allocator {
+ public:
+  c10::DataPtr allocate(std::size_t bytes) override {
+    void* data = nullptr;
+    TORCH_CHECK(cudaMallocHost(&data, bytes) == cudaSuccess, "cannot pin ", bytes, " bytes");
+    // The checker does not see what PyTorch writes there, and takes zeros as written.
+    if (data) std::memset(data, 0, bytes);
+    return {data, data, raw_deleter(), c10::kCPU};
+  }
+  c10::DeleterFnPtr raw_deleter() const override {
+    return [](void* data) { cudaFreeHost(data); };
+  }
+  void copy_data(void* to, const void* from, std::size_t bytes) const override {
+    std::memcpy(to, from, bytes);
+  }
+};
+
 /// There is one device with one stream, so events have nothing to order.
 class Guard final : public c10::impl::NoOpDeviceGuardImpl<c10::kCUDA> {
  public:
@@ -87,7 +121,15 @@ class Hooks final : public at::CUDAHooksInterface {
   c10::DeviceIndex current_device() const override { return 0; }
   bool hasPrimaryContext(c10::DeviceIndex) const override { return true; }
   c10::Allocator* getCUDADeviceAllocator() const override { return allocator(); }
-  c10::Allocator* getPinnedMemoryAllocator() const override { return c10::GetCPUAllocator(); }
+  c10::Allocator* getPinnedMemoryAllocator() const override {
+    static auto* const kept = new PinnedAllocator;
+    return kept;
+  }
+  bool isPinnedPtr(const void* data) const override {
+    cudaPointerAttributes attributes{};
+    return data && cudaPointerGetAttributes(&attributes, data) == cudaSuccess &&
+           attributes.type == cudaMemoryTypeHost;
+  }
   const at::Generator& getDefaultGenerator(c10::DeviceIndex) const override {
     return at::detail::getDefaultCPUGenerator();
   }
@@ -120,6 +162,7 @@ class NoWarnings final : public c10::WarningHandler {
 };
 
 void install() {
+  c10::SetAllocator(c10::kCPU, new CpuAllocator, UINT8_MAX);
   c10::SetAllocator(c10::kCUDA, allocator(), UINT8_MAX);
   static const c10::impl::DeviceGuardImplRegistrar guard(c10::kCUDA, new Guard);
 

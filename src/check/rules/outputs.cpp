@@ -90,7 +90,9 @@ class Outputs final : public Rule {
     const bool is_download = from && !from->is_host_memory();
     std::optional<Delivery> delivery;
     if (is_download && has_unwritten(*from, transfer)) delivery = deliver(copy, transfer, *from);
-    if (is_download && transfer.width <= sizeof(std::uint64_t)) note_count(transfer);
+    // Only what a kernel has written can tell how much the data gave.
+    if (is_download && from->writer.launch && transfer.width <= sizeof(std::uint64_t))
+      note_count(transfer);
 
     // Of a loop that fetches the same again and again, only the last round may be read.
     const Address start = transfer.to.address();

@@ -151,6 +151,11 @@ void finish(Work& device, Work& host) {
   const llvm::PIELevel::Level level =
       is_library_module ? llvm::PIELevel::Default : module.getPIELevel();
   kernels.setModuleFlag(llvm::Module::Max, "PIE Level", static_cast<std::uint32_t>(level));
+  // A frame that is larger than a stack's guard would otherwise step over it.
+  for (llvm::Function& function : kernels) {
+    function.addFnAttr("probe-stack", "inline-asm");
+    function.addFnAttr("stack-probe-size", std::to_string(ferry_sim::stack_guard_bytes / 2));
+  }
   if (!is_library_module) link_into(module, kernels);
   hide_local_symbols(module, device.settings);
   if (!sources_path.empty()) embed_sources(module, sources_path);

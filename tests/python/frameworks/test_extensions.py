@@ -1,6 +1,8 @@
 """PyTorch's extensions with no GPU."""
 
+import copy
 import os
+import pickle
 import signal
 import subprocess
 import sys
@@ -82,6 +84,33 @@ def test_an_unwritten_output_is_found_where_it_is_used(extension, x, use):
     assert (kind, file) == ("unwritten-output", __file__)
 
 
+def test_an_index_is_not_taken_for_the_outputs_length(extension, x):
+    x[torch.tensor([99], device="cuda")]
+    assert findings_of(extension.scale(x, 1, -1).cpu)[0][0] == "unwritten-output"
+
+
+def test_a_search_blames_the_size_whose_operator_was_wrong(extension, x):
+    with pytest.raises(ferry.testing.Failure, match="n=71"):
+        ferry.testing.search(
+            lambda n: torch.ops.ferry_test.twice(x[:n].clone(), n > 70), {"n": range(1, 100)}
+        )
+
+
+def test_common_idioms_work(x):
+    torch.cuda.manual_seed(1)
+    first = torch.randn_like(x)
+    torch.cuda.manual_seed(1)
+    assert torch.equal(first, torch.randn_like(x))
+    assert torch.equal(pickle.loads(pickle.dumps(x)), copy.deepcopy(x))
+    assert x.cpu().pin_memory().is_pinned()
+    x.record_stream(torch.cuda.current_stream())
+    rows = x.view(1, 10, 10)
+    attention, lstm = torch.nn.functional.scaled_dot_product_attention, torch.nn.LSTM(10, 3)
+    assert_matches(attention(rows, rows, rows), attention(*[rows.cpu()] * 3))
+    assert_matches(lstm(rows.cpu())[0], lstm.cuda()(rows)[0])
+    assert x.half().softmax(0, torch.float32).dtype == torch.float32
+
+
 def test_the_written_part_may_be_used(extension, x):
     y = extension.scale(x, 1, -10)
     assert_matches(y[:90:3], x[:90:3])
@@ -94,7 +123,7 @@ def test_the_written_part_may_be_used(extension, x):
 
 
 def test_an_unwritten_input_and_the_hosts_read_are_found(extension, x):
-    assert findings_of(lambda: extension.scale(torch.empty_like(x), 1, 0)) == [
+    assert findings_of(lambda: extension.scale(torch.empty(100).cuda().half(), 1, 0)) == [
         at("uninitialized-read", "scale")
     ]
     assert findings_of(lambda: extension.first_on_host(x)) == [at("device-pointer-on-host", "host")]
@@ -171,3 +200,10 @@ def test_a_compile_error_names_its_line(x, tmp_path):
             "broken", "int f() { return absent; }", build_directory=str(tmp_path)
         )
     assert raised.value.kind == "compile"
+
+
+def test_a_header_that_needs_pytorchs_cuda_libraries_is_named(x, tmp_path):
+    source = "#include <ATen/cuda/CUDAEvent.h>\n#include <ATen/cuda/CUDAGraphsUtils.cuh>"
+    with pytest.raises(ferry.Error, match=r"cuda/CUDAG.* needs PyTorch's CUDA libraries") as raised:
+        cpp_extension.load_inline("lacking", source, build_directory=str(tmp_path))
+    assert raised.value.kind == "unsupported"

@@ -97,6 +97,22 @@ __global__ void crashes(int* data, int how) {
   if (how == 3) data[0] = descend(data, 1 << 20);
 }
 
+__global__ void large_frame(float* out, int at) {
+  volatile float local[300000];
+  local[at] = 1;
+  *out = local[at];
+}
+
+/// Block b takes row b. `start` is what a maximum starts from, and `most` how many it looks at.
+__global__ void sum_and_maximum(float* sums, float* maxima, const float* x, int n, float start,
+                                int most) {
+  float sum = 0;
+  for (int i = 0; i < n; ++i) sum += x[blockIdx.x * n + i];
+  for (int i = 0; i < min(n, most); ++i) start = fmaxf(start, x[blockIdx.x * n + i]);
+  sums[blockIdx.x] = sum;
+  maxima[blockIdx.x] = start;
+}
+
 __global__ void spins(unsigned* out, unsigned step) {
   unsigned state = 1;
   while (state != 0) state = state * step + 2;

@@ -79,6 +79,13 @@ def test_a_crash_leaves_python_running(device_id, how):
 
 
 @pytest.mark.parametrize("device_id", ["cpu", "sim"])
+def test_a_frame_cannot_step_over_its_stacks_guard(device_id):
+    kernel = ferry.Device(device_id).compile_file(KERNELS)["large_frame"]
+    with pytest.raises(ferry.Error, match=r"overflowed\s+its\s+stack"):
+        kernel(np.zeros(1, np.float32), 0, grid=1, block=1)
+
+
+@pytest.mark.parametrize("device_id", ["cpu", "sim"])
 def test_ctrl_c_ends_an_endless_kernel(device_id, ctrl_c):
     """The thread that sends it can run only because the launch has released the GIL."""
     kernels = ferry.Device(device_id).compile_file(KERNELS)

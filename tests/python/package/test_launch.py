@@ -158,6 +158,18 @@ def test_failures_have_their_kinds(on_sim):
         assert raised.value.kind == kind
 
 
+def test_an_edited_header_is_compiled_again(tmp_path):
+    source = tmp_path / "count.cu"
+    source.write_text(
+        '#include "step.h"\n__device__ int n; __global__ void k(int* out) { *out = n += STEP; }'
+    )
+    out = np.zeros(1, np.int32)
+    for step in (1, 1, 1, 2):
+        (tmp_path / "step.h").write_text(f"#define STEP {step}")
+        ferry.Device("cpu").compile_file(source)["k"](out, grid=1, block=1)
+        assert out[0] == step
+
+
 def test_measure_times_each_function(device, kernels):
     calls = []
     x = device.upload(floats(64))

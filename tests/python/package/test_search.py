@@ -48,7 +48,61 @@ def test_a_reference_takes_sizes_and_parameters_by_name(on_sim):
     def reference(term, n):
         return np.ones(n) + term
 
-    assert check_sizes(on_sim["add_to"], reference, launch, {"n": [1, 5]}).tried == 2
+    assert check_sizes(on_sim["add_to"], reference, launch, {"n": [1, 5]}).largest == {"n": 5}
+
+
+def check_reduction(on_sim, start=-np.inf, most=10**6, **options):
+    def launch(n):
+        return Launch(out(1), out(1), random(n), n, start, most, grid=1, block=1)
+
+    def reference(x):
+        return x.sum(), x.max()
+
+    return check_sizes(
+        on_sim["sum_and_maximum"], reference, launch, {"n": range(1, 1500)}, **options
+    )
+
+
+def test_a_right_sum_whose_terms_cancel_passes(on_sim):
+    assert check_reduction(on_sim).tried > 300
+    with pytest.raises(Failure, match="sums: "):
+        check_reduction(on_sim, rtol=1e-5)
+
+
+def test_narrow_inputs_excuse_nothing_of_a_wide_sum(on_sim):
+    kernel = on_sim.device.compile("""#include <cuda_bf16.h>
+        __global__ void total(float* sum, const __nv_bfloat16* x, int n) {
+          *sum = 0;
+          for (int i = 0; i < min(n, 4096); ++i) *sum += __bfloat162float(x[i]);
+        }""")["total"]
+    with pytest.raises(Failure, match="n=4097"):
+        check_sizes(
+            kernel,
+            lambda x: x.astype(np.float64).sum(),
+            lambda n: Launch(out(1), random(n, "bfloat16", low=-1), n, grid=1, block=1),
+            {"n": [4096, 4097]},
+        )
+
+
+@pytest.mark.parametrize(("bug", "smallest"), [({"start": 0}, 1), ({"most": 1024}, 1025)])
+def test_bugs_that_even_data_hides_are_found(on_sim, bug, smallest):
+    with pytest.raises(Failure, match="maxima: ") as raised:
+        check_reduction(on_sim, **bug)
+    assert raised.value.sizes == {"n": smallest}
+    assert raised.value.report.cause != "unwritten"
+
+
+@pytest.mark.parametrize(
+    "test",
+    [
+        lambda n: n < 9,
+        lambda n: ferry.compare([min(n, 8)], [n]),
+        lambda n: n < 9 or pytest.fail("no"),
+    ],
+)
+def test_other_ways_to_fail_count(test):
+    with pytest.raises(Failure, match="n=9"):
+        search(test, {"n": range(1, 100)})
 
 
 def test_the_smallest_failure_comes_with_its_writer(on_sim, line_of):

@@ -25,6 +25,14 @@ const char* for_c(std::string text) {
   return kept.empty() ? nullptr : kept.c_str();
 }
 
+bool ask_of(const void* address, auto question) {
+  check::Engine& engine = the_embedded->checker().engine();
+  const check::Engine::Guard guard(engine);
+  const check::AllocationRecord* const record =
+      engine.context().allocations.find(reinterpret_cast<check::Address>(address));
+  return record && question(*record);
+}
+
 }  // namespace
 
 Embedded::Embedded()
@@ -125,6 +133,17 @@ void ferry_set_views(const void* const* starts, const std::size_t* bytes, std::s
   std::map<const void*, std::size_t> views;
   for (std::size_t i = 0; i < count; ++i) views[starts[i]] = std::max(views[starts[i]], bytes[i]);
   ferry::cudart::embedded()->set_views(std::move(views));
+}
+
+/// These two are of the allocation that has the address.
+bool ferry_was_given_to_a_kernel(const void* address) {
+  return ferry::cudart::ask_of(address,
+                               [](const auto& record) { return record.writer.launch != nullptr; });
+}
+
+bool ferry_is_all_unwritten(const void* address) {
+  return ferry::cudart::ask_of(address,
+                               [](const auto& record) { return record.written.count() == 0; });
 }
 
 /// Code that has no hooks is about to use these bytes of the host's.
