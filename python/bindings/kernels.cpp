@@ -53,7 +53,7 @@ Grid grid_from(const KernelState& kernel, PyObject* keywords) {
   PyObject* name = nullptr;
   PyObject* value = nullptr;
   for (Py_ssize_t at = 0; keywords && PyDict_Next(keywords, &at, &name, &value) != 0;) {
-    auto found = std::ranges::find(names, name);
+    const auto* found = std::ranges::find(names, name);
     if (found == names.end())
       found = std::ranges::find(names, 0,
                                 [&](PyObject* each) { return PyUnicode_Compare(each, name); });

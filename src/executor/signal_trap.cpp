@@ -166,10 +166,10 @@ bool SignalTrap::is_set() { return traps != 0; }
 
 InterruptibleCode::InterruptibleCode(const ferry_sim::Kernel& kernel) {
   if (!SignalTrap::is_set()) return;
-  const auto slot = std::ranges::find_if(
+  auto* const slot = std::ranges::find_if(
       code_slots, [](Slot& each) { return each.moves(CodeState::free, CodeState::filling); });
   if (slot == code_slots.end()) return;
-  slot_ = &*slot;
+  slot_ = slot;
   slot_->pages = pages_around(reinterpret_cast<std::uintptr_t>(kernel.run));
   slot_->state = CodeState::running;
   if (is_interrupted) slot_->stop();

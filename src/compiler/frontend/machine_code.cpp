@@ -18,6 +18,7 @@ class ClobberAroundTlsCalls final : public llvm::MachineFunctionPass {
  public:
   ClobberAroundTlsCalls() : MachineFunctionPass(id) {}
 
+ protected:
   bool runOnMachineFunction(llvm::MachineFunction& function) override {
     const llvm::TargetSubtargetInfo& processor = function.getSubtarget();
     bool has_changed = false;

@@ -81,7 +81,7 @@ __global__ void copies_unset(int* out) {
 }
 
 __global__ void makes_nan(float* out, float zero) {
-  out[0] = zero / zero;  // FAULT: nan
+  out[0] = 0 / zero;  // FAULT: nan
 }
 
 __device__ __noinline__ int descend(volatile int* depth, int left) {

@@ -31,7 +31,8 @@ def installed(tmp_path_factory):
             text=True,
         )
 
-    finished = run("pip", "install", ROOT, "pytest")
+    # FERRY_TEST_WHEEL spares the build, if `make wheel` has been run.
+    finished = run("pip", "install", os.environ.get("FERRY_TEST_WHEEL", ROOT), "pytest")
     assert finished.returncode == 0, finished.stdout
     run.folder = folder
     return run
@@ -50,6 +51,13 @@ def test_the_readmes_example_runs(installed, device):
 def test_the_command_checks_a_program(installed):
     finished = installed("ferry", "check", "missing_barrier.cu")
     assert (finished.returncode, "error: race" in finished.stdout) == (1, True)
+
+
+def test_the_toolkit_works_with_copies_for_its_links(installed):
+    project = ROOT / "examples/cuda_project"
+    build = 'cmake -S "$0" -B project && cmake --build project && ctest --test-dir project'
+    finished = installed("ferry", "exec", "--check", "--", "sh", "-c", build, project)
+    assert "100% tests passed" in finished.stdout, finished.stdout
 
 
 def test_pytest_has_the_fixture(installed):
