@@ -28,8 +28,8 @@ function(ferry_add_toolkit name option)
     endif()
   endforeach()
   file(CREATE_LINK ../../cccl/lib/cmake ${root}/lib64/cmake SYMBOLIC)
-  # CMake knows a toolkit by this folder.
-  file(MAKE_DIRECTORY ${root}/nvvm/libdevice)
+  # A wheel cannot hold an empty folder, so this one has a file.
+  file(CONFIGURE OUTPUT ${root}/nvvm/libdevice/README CONTENT "CMake knows a CUDA toolkit by this folder.\n")
   file(CREATE_LINK lib64 ${root}/lib SYMBOLIC)
   file(CREATE_LINK ../sim/include ${root}/include SYMBOLIC)
   file(CONFIGURE OUTPUT ${root}/version.json CONTENT [[{"cuda": {"name": "CUDA SDK", "version": "13.0.0"}}]])
