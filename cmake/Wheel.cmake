@@ -2,8 +2,10 @@
 
 # pip cannot install the system's packages, and shows this only if the build fails.
 execute_process(COMMAND ${CMAKE_CURRENT_LIST_DIR}/../scripts/install-packages --name-missing build compiler)
-find_program(FERRY_ANY_COMPILER NAMES c++ g++ clang++)
-if(NOT FERRY_ANY_COMPILER AND NOT DEFINED ENV{CXX} AND NOT CMAKE_CXX_COMPILER)
+# pip's build sets CXX to the compiler that built Python, whether or not this machine has it.
+string(REGEX MATCH "[^ ]+" named_compiler "$ENV{CXX}")
+find_program(FERRY_ANY_COMPILER NAMES ${CMAKE_CXX_COMPILER} ${named_compiler} c++ g++ clang++)
+if(NOT FERRY_ANY_COMPILER)
   message(FATAL_ERROR "There is no C++ compiler. On Debian or Ubuntu, run: apt-get install g++")
 endif()
 
