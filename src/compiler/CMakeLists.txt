@@ -63,7 +63,7 @@ ferry_folder(compiler/widen USES compiler/passes)
 ferry_folder(compiler/ptx USES compiler/passes)
 target_include_directories(ferry_compiler_ptx SYSTEM PRIVATE ../sdk/cuda/include)
 ferry_folder(compiler/frontend USES compiler/observe compiler/ptx compiler/widen source)
-# It uses LLVM's names unqualified, where the others use clang's.
+# pipeline.cpp uses LLVM's names unqualified, where the folder's other files use clang's.
 set_source_files_properties(frontend/pipeline.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_executable(ferry_compiler_program $<TARGET_OBJECTS:ferry_compiler_frontend>)
 target_link_libraries(ferry_compiler_program PRIVATE ferry_compiler_observe ferry_compiler_ptx ferry_compiler_widen ferry_source)
@@ -71,6 +71,7 @@ target_link_options(ferry_compiler_program PRIVATE LINKER:--as-needed)
 set_target_properties(ferry_compiler_program PROPERTIES OUTPUT_NAME ferry-compiler RUNTIME_OUTPUT_DIRECTORY ${compiler_dir})
 add_dependencies(ferry_compiler_program ferry_bitcode)
 foreach(target ferry_compiler_observe ferry_compiler_passes ferry_compiler_ptx ferry_compiler_widen ferry_compiler_frontend)
-  # Its time goes in LLVM's libraries, which are built with no sanitizer, so this builds quickly.
+  # ferry-compiler spends its time in LLVM's libraries, which have no sanitizer, so its own code is
+  # built without optimisation or sanitizers, which is quicker.
   target_compile_options(${target} PRIVATE -O0 -fno-sanitize=all)
 endforeach()

@@ -21,12 +21,12 @@ namespace {
 
 fs::path compiler_path() { return sim_folder().parent_path() / "compiler/ferry-compiler"; }
 
-/// Ends what <ferry_sim/prelude.h> begins.
+/// Writes the source, followed by the pop of the attribute that <ferry_sim/prelude.h> pushes.
 void write_cuda_source(const fs::path& source, const Translation& translation) {
   write_file(source, translation.text, "\n\n#pragma clang attribute ferry.pop\n");
 }
 
-/// The paths in the lines "KIND DIGEST PATH" of one of these kinds.
+/// Returns the paths from the lines "KIND DIGEST PATH" whose KIND is among `kinds`.
 Words files_among(const Words& inputs, std::initializer_list<std::string_view> kinds) {
   Words paths;
   for (const std::string& line : inputs) {
@@ -37,7 +37,7 @@ Words files_among(const Words& inputs, std::initializer_list<std::string_view> k
   return paths;
 }
 
-/// Whether a header would be parsed just the same without it.
+/// Returns whether a header would be parsed just the same without the flag.
 bool leaves_headers_alone(const std::string& flag) {
   return std::ranges::any_of(std::array{"-O", "-g", "-W", "-w"},
                              [&](const char* start) { return flag.starts_with(start); });
@@ -76,7 +76,8 @@ Words CudaCompiler::options_for(const Translation& translation) const {
                 fmt::format("--ferry-fmad={}", device.fuses.value_or(true)),
                 fmt::format("--ferry-ftz={}", device.flushes.value_or(device.has_fast_math)),
                 fmt::format("--ferry-fast-math={}", device.has_fast_math),
-                // LLVM's search for a loop that makes a CRC takes exponential time on some others.
+                // LLVM's recognition of CRC loops takes exponential time on some loops that are not
+                // CRCs.
                 "--disable-loop-idiom-hashrecognize", "--tsan-instrument-func-entry-exit=false",
                 "--tsan-distinguish-volatile", "--tsan-instrument-read-before-write"};
   if (host_.build() == Build::checked && translation.product == Product::program &&
@@ -176,14 +177,15 @@ PrecompiledHeader CudaCompiler::precompile(const fs::path& header, Translation t
                  {.architecture = translation.device.architecture}};
   Words& flags = translation.flags;
   std::erase_if(flags, leaves_headers_alone);
-  // What these name is read after the precompiled header.
+  // Drop each -include, since the file that it names is read after the precompiled header.
   for (auto at = flags.begin(); (at = std::find(at, flags.end(), "-include")) != flags.end();)
     at = flags.erase(at, at + (at + 1 == flags.end() ? 1 : 2));
   CacheKey key;
   key.add(host_.identity()).add(header.string());
   for (const std::string& word : options_for(translation) + clang_flags(translation)) key.add(word);
 
-  // One entry lists the files that were read. Each side's is under the stamps of those.
+  // The entry at `key` lists the files that were read. Each side's precompiled header is stored
+  // under a key that also has the stamps of those files.
   const DiskCache cache("headers", 1);
   const fs::path stem = folder / "precompiled";
   const auto file_of = [&](const char* side) { return fs::path(stem).replace_extension(side); };

@@ -8,10 +8,10 @@ namespace ferry::compiler {
 /// target are those of the host compiler, which links the object.
 class CudaCompiler final : public Compiler {
  public:
-  /// Throws Error::Kind::unavailable if Ferry was built without it.
+  /// Throws Error::Kind::unavailable if Ferry was built without ferry-compiler.
   explicit CudaCompiler(const HostCompiler& host);
 
-  /// Why there is none, or else empty.
+  /// Returns why ferry-compiler is unavailable, or an empty string if it is available.
   static std::string absence();
 
   std::string digest(const Translation& translation,
@@ -21,8 +21,8 @@ class CudaCompiler final : public Compiler {
   Words find_users_headers(const Translation& translation,
                            const std::filesystem::path& source) const override;
 
-  /// Parses `header` with the translation's flags, or takes the result from the cache. Its files go
-  /// in `folder`.
+  /// Precompiles `header` with the translation's flags, or takes the result from the cache. The
+  /// precompiled files go in `folder`.
   PrecompiledHeader precompile(const std::filesystem::path& header, Translation translation,
                                const std::filesystem::path& folder) const;
 
@@ -41,7 +41,9 @@ class CudaCompiler final : public Compiler {
 
   const HostCompiler& host_;
   Words wrappers_flags_;
-  std::filesystem::path gcc_folder_;  // As /usr/lib/gcc/x86_64-linux-gnu/12. Empty if it has none.
+  // The host compiler's GCC installation, such as /usr/lib/gcc/x86_64-linux-gnu/12. Empty if it has
+  // none.
+  std::filesystem::path gcc_folder_;
 };
 
 }  // namespace ferry::compiler

@@ -27,7 +27,7 @@ std::string run_step(const Words& command, std::string_view failure) {
   return printable(output);
 }
 
-/// For a step that reads `source` and its headers.
+/// Returns the flags for a step that reads `source` and its headers.
 Words reading_flags(const Translation& translation, const fs::path& source) {
   return include_flags(translation) +
          Words{"-x", translation.language == Language::c ? "c" : "c++", source};
@@ -36,7 +36,8 @@ Words reading_flags(const Translation& translation, const fs::path& source) {
 /// Where the compiler lists the headers that it has read.
 fs::path listing_of(fs::path source) { return source.replace_extension("d"); }
 
-/// g++ cannot be kept from a toolkit's headers where they lie among the system's.
+/// Fails if g++ has read a CUDA toolkit's header, which cannot be prevented when the toolkit's
+/// headers lie among the system's.
 void refuse_toolkit_headers(const Translation& translation, const Words& headers) {
   const auto found = std::ranges::find_if(headers, source::is_toolkit_header);
   if (found == headers.end()) return;
@@ -46,7 +47,7 @@ void refuse_toolkit_headers(const Translation& translation, const Words& headers
             failure_of(translation));
 }
 
-/// What the math of kernels and the OpenMP of clang call, if Ferry has them.
+/// Returns the shared libraries for kernels' math (SLEEF) and clang's OpenMP, if Ferry has them.
 Words libraries_of_sdk() {
   Words libraries;
   for (const fs::directory_entry& entry : fs::directory_iterator(sim_folder())) {
@@ -99,7 +100,7 @@ std::string HostCompiler::identity() const {
 }
 
 std::string HostCompiler::describe_toolchain() const {
-  // With no pipe, the description would have the names of temporary files.
+  // Without -pipe, the description would contain the names of temporary files.
   return source::describe_toolchain({path_, "-pipe"}, false);
 }
 
@@ -136,7 +137,8 @@ std::string HostCompiler::expand(const Translation& translation, const fs::path&
 
 HostCompiler::Preprocessed HostCompiler::preprocess(const Translation& translation,
                                                     const fs::path& source) const {
-  // A cache hit takes as long as this does, so the two run side by side.
+  // This function is all that a cache hit costs, so the toolchain is described during
+  // preprocessing.
   auto toolchain = std::async(std::launch::async, [&] {
     return identity() + source::describe_toolchain(command_for(translation),
                                                    translation.language == Language::c);
@@ -164,8 +166,8 @@ Compiled HostCompiler::compile(const Translation& translation, const fs::path& s
     gather_sources(translation, sources);
     write_file(source, translation.text, code_that_embeds(sources));
   }
-  // From the source itself, since a compiler warns of less within a macro. So the headers are read
-  // again, and one may have changed meanwhile.
+  // Compile the source, not the preprocessor's output, which would draw warnings from inside
+  // macros. The headers are therefore read again, and one may have changed meanwhile.
   const std::string log = run_step(
       command_for(translation) + Words{"-c", "-o", object} + reading_flags(translation, source),
       failure_of(translation));
@@ -208,7 +210,8 @@ std::string HostCompiler::link(Product product, const Words& inputs, const fs::p
     return run_step(command + Words{"-shared", "-Wl,-z,defs", "-Wl,--exclude-libs,ALL"},
                     "linking failed");
 
-  // A linker with a root of its own, such as conda's, cannot see what the runtime needs.
+  // A linker with its own sysroot, such as conda's, cannot find the libraries that the runtime
+  // needs.
   command.emplace_back("-Wl,--allow-shlib-undefined");
   return run_step(command + Words{"-L", sim_folder(), "-l:libferry_cudart.so", "-ldl", "-lrt"},
                   "linking failed");

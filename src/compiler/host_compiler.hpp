@@ -5,22 +5,23 @@
 
 namespace ferry::compiler {
 
-/// Makes objects of sources. A failure throws Error::Kind::compile with the log, or
-/// Error::Kind::unsupported with one line.
+/// Compiles sources to object files. A failure throws Error::Kind::compile with the log, or
+/// Error::Kind::unsupported with a one-line message.
 class Compiler {
  public:
   virtual ~Compiler() = default;
 
   // Each of these first writes the translation's text to `source`.
 
-  /// Runs the preprocessor. The result covers every header that was found, by whatever route, the
-  /// flags and the compiler. So it changes whenever the compiler's input does.
+  /// Runs the preprocessor, and returns a digest of the flags, the compiler and every header that
+  /// was read, however it was found. So the digest changes whenever the compiler's input does.
   virtual std::string digest(const Translation& translation,
                              const std::filesystem::path& source) const = 0;
-  /// Leaves its other files beside the source.
+  /// Writes the object to `object`, and leaves any intermediate files beside `source`.
   virtual Compiled compile(const Translation& translation, const std::filesystem::path& source,
                            const std::filesystem::path& object) const = 0;
-  /// Those that are neither the system's nor Ferry's, nor beside `source`.
+  /// Returns the included headers, except the system's, Ferry's and those in the folder of
+  /// `source`.
   virtual Words find_users_headers(const Translation& translation,
                                    const std::filesystem::path& source) const = 0;
 };
@@ -28,16 +29,18 @@ class Compiler {
 /// The machine's g++ or clang++, which compiles plain C and C++, and links.
 class HostCompiler final : public Compiler {
  public:
-  /// `name`, else FERRY_CXX, else the first of c++, g++ and clang++ on the PATH.
+  /// Uses the compiler `name`, else FERRY_CXX, else the first of c++, g++ and clang++ on the PATH.
   explicit HostCompiler(std::string name = {}, Build build = Build::plain);
 
   const std::string& path() const { return path_; }
   Build build() const { return build_; }
-  /// Tells this compiler, this kind of build and this copy of Ferry from any other.
+  /// Returns a string for cache keys that identifies this compiler, kind of build and copy of
+  /// Ferry.
   std::string identity() const;
-  /// If it is a wrapper such as mpicxx, the flags by which it finds MPI's headers.
+  /// If the compiler is a wrapper such as mpicxx, returns the flags by which it finds MPI's
+  /// headers.
   Words wrappers_flags() const;
-  /// Stands for all that its link would run.
+  /// Returns a description of the tools that a link would run, for use in a cache key.
   std::string describe_toolchain() const;
 
   std::string digest(const Translation& translation,
@@ -49,7 +52,8 @@ class HostCompiler final : public Compiler {
   /// The preprocessor's output.
   std::string expand(const Translation& translation, const std::filesystem::path& source) const;
 
-  /// Points a checked object's calls of the C library at the hooks, for a link that will not do so.
+  /// Returns a copy of a checked object whose calls to the C library go to the checker's hooks.
+  /// This is for an object that will be linked without wrap_flag().
   std::string with_calls_hooked(std::string_view object) const;
   /// `inputs` are objects, libraries and flags, in the linker's order. Returns the warnings.
   std::string link(Product product, const Words& inputs, const std::filesystem::path& output) const;

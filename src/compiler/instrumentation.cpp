@@ -15,7 +15,7 @@
 namespace ferry::compiler {
 namespace {
 
-/// For a string in C that holds a string in assembly.
+/// Escapes text for an assembler string that is itself inside a C string literal.
 std::string escape_twice(std::string_view text) {
   std::string escaped;
   for (const char c : text) escaped += fmt::format("\\\\{:03o}", static_cast<unsigned char>(c));
@@ -34,7 +34,7 @@ Words checked_flags(bool is_clang, bool is_c) {
                       "--param=tsan-distinguish-volatile=1 -Wno-tsan ";
   for (const char* const name : {"memcpy", "memmove", "memset", "memcmp"})
     flags += fmt::format("-fno-builtin-{} ", name);
-  // Or g++ has no hook on a struct that goes straight to or from a call.
+  // Without this flag, g++ does not instrument a struct that is passed straight to or from a call.
   if (!is_clang && !is_c) flags += "-fno-elide-constructors";
   return split(flags, ' ');
 }

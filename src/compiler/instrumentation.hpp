@@ -6,17 +6,17 @@
 namespace ferry::compiler {
 
 Words checked_flags(bool is_clang, bool is_c);
-/// For the linker.
+/// Returns the linker flag that redirects calls of the C library, such as memcpy, to the hooks.
 std::string wrap_flag();
 
-/// Has a checked object keep its copies of the C++ library's templates to its own program. They are
-/// hooked, and would otherwise stand in for the library's, and show the checker its own accesses.
+/// Gives hidden visibility to a checked object's instances of the C++ library's templates. They are
+/// instrumented, so if Ferry's own library used them, the checker would see its own accesses.
 void hide_library_templates(std::string& object);
 
 /// Gathers a unit's text and the copies of its headers in `file`, which goes into the object. A
 /// finding then quotes what was compiled, wherever the program is run.
 void gather_sources(const Translation& translation, const std::filesystem::path& file);
-/// Puts that file into the object, if it ends a C or C++ source.
+/// Returns code that embeds `file` in the object, to be appended to a C or C++ source.
 std::string code_that_embeds(const std::filesystem::path& file);
 
 }  // namespace ferry::compiler

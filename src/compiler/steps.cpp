@@ -50,7 +50,7 @@ Words include_flags(const Translation& translation) {
 }
 
 Words without_own_headers(const Words& headers, const std::filesystem::path& source) {
-  // The links to the user's folders lie beside the source too, so real paths decide.
+  // Symbolic links to the user's folders lie beside the source too, so compare real paths.
   const std::string own_folder = canonical(source.parent_path()) / "";
   std::set<std::string> users;
   for (const std::string& header : headers) {

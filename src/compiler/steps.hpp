@@ -2,7 +2,7 @@
 
 #include "compiler/translation.hpp"
 
-// What the two compilers' wrappers share.
+// Helpers that CudaCompiler and HostCompiler share.
 namespace ferry::compiler {
 
 using Words = std::vector<std::string>;
@@ -11,8 +11,9 @@ constexpr std::size_t max_preprocessed_bytes = std::size_t{256} << 20;
 
 Words operator+(Words words, const Words& more);
 
-/// Throws what a tool's log shows: Error::Kind::unsupported with one line, a full disk, or else
-/// Error::Kind::compile with `failure` and the log.
+/// Throws the error that a failed tool's log calls for: Error::Kind::unsupported for a feature that
+/// is out of scope, Error::Kind::system for a full disk, or else Error::Kind::compile with
+/// `failure` and the log.
 [[noreturn]] void fail_step(const std::string& log, std::string_view failure);
 std::string failure_of(const Translation& translation);
 
@@ -22,7 +23,7 @@ void require_flags_fit(const Translation& translation, Build build);
 /// Where to look for the translation's headers.
 Words include_flags(const Translation& translation);
 
-/// Those of `headers` that are neither Ferry's nor beside `source`, by their real paths.
+/// Returns the real paths of `headers`, except Ferry's and those in the folder of `source`.
 Words without_own_headers(const Words& headers, const std::filesystem::path& source);
 
 }  // namespace ferry::compiler

@@ -7,11 +7,12 @@
 
 namespace ferry::compiler {
 
-/// A program has a host side and links the CUDA runtime. A module is kernels alone, for the
-/// library. An extension is like a program, but Python loads it, and shares its heap with it.
+/// What a build makes. A program has a host side and links the CUDA runtime. A module has only
+/// kernels, for the library to load. An extension is like a program, but Python loads it, and the
+/// two share a heap.
 enum class Product { program, module, extension };
 
-/// A checked build keeps its variables apart, and tells the checker of all that it does.
+/// A checked build leaves gaps between its variables, and reports what it does to the checker.
 enum class Build { plain, checked };
 
 /// What nvcc's flags say of device code.
@@ -26,8 +27,8 @@ struct DeviceOptions {
 
 /// A header that has been parsed already, for each side of a CUDA source.
 struct PrecompiledHeader {
-  std::filesystem::path stem;  ///< Of STEM.host and STEM.device.
-  std::string digest;          ///< Of all that it was made from.
+  std::filesystem::path stem;  ///< The files are STEM.host and STEM.device.
+  std::string digest;          ///< A digest of all the header's inputs.
 };
 
 struct Translation {
@@ -38,15 +39,15 @@ struct Translation {
   std::string name;
   std::string text;
   std::vector<std::string> include_dirs{};
-  /// As for g++. They come last, and so win.
+  /// Flags in g++'s syntax. They come after Ferry's own, and so override them.
   std::vector<std::string> flags{};
   DeviceOptions device{};
-  std::optional<PrecompiledHeader> precompiled{};  ///< It comes before the text.
+  std::optional<PrecompiledHeader> precompiled{};  ///< It is included before `text`.
 };
 
 struct Compiled {
   std::string log;
-  /// Compiler::digest() gives this for as long as the object is up to date.
+  /// Compiler::digest() returns this value for as long as the object is up to date.
   std::string digest;
 };
 

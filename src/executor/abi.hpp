@@ -1,5 +1,5 @@
-// All that compiled kernels and the executor know of each other. The compiler's passes write the
-// records here as constants, field by field, so a change to one goes with a change to its pass.
+// The interface between compiled kernels and the executor. The compiler's passes emit these records
+// as constants, field by field, so a change to a record needs a matching change to its pass.
 #pragma once
 
 #include <array>
@@ -13,7 +13,7 @@ constexpr unsigned warp_lanes = 32;
 constexpr unsigned max_block_threads = 1024;
 constexpr std::size_t max_static_shared_bytes = std::size_t{48} << 10;
 constexpr std::size_t max_shared_bytes = std::size_t{227} << 10;
-/// What lies below each thread's stack, and faults when it is touched.
+/// The size of the guard region below each thread's stack, which faults when it is touched.
 constexpr std::size_t stack_guard_bytes = std::size_t{64} << 10;
 
 struct Index {
@@ -46,16 +46,16 @@ struct Shortcut;
 
 /// A place in the user's source.
 struct Location {
-  const char* folder;  ///< In which the compiler ran.
+  const char* folder;  ///< The compiler's working directory.
   const char* file;
   unsigned line;
   unsigned column;
-  const Location* caller;  ///< If the function was inlined, its call.
+  const Location* caller;  ///< The call site, if the function was inlined.
 };
 
 /// The type of a value, or of an array's or a pointer's elements.
 struct Element {
-  const char* type;   ///< Mangled.
+  const char* type;   ///< The type's mangled name.
   std::size_t bytes;  ///< 0 for void and for an incomplete type.
   std::size_t alignment;
   /// As in ferry::ElementType.
@@ -72,7 +72,7 @@ struct Element {
 
 struct Parameter {
   const char* name;
-  std::size_t offset;  ///< Among the kernel's packed arguments.
+  std::size_t offset;  ///< The byte offset in the kernel's packed arguments.
   std::size_t bytes;
   /// A `shared_array` is a FERRY_SHARED_ARRAY.
   enum class Role : std::uint8_t { value, pointer, shared_array } role;
@@ -80,29 +80,32 @@ struct Parameter {
   bool is_restricted = false;
 };
 
-/// A kernel's code with a warp as one vector. Its 32 lanes are one row of threads, or two of 16.
+/// A widened form of a kernel, which runs a warp as one vector. The 32 lanes hold one row of 32
+/// threads or two rows of 16, where a row is a run of threads that differ only in threadIdx.x.
 struct Widened {
   /// Runs the whole block.
   void (*run)(const void* arguments, Block& block);
   unsigned row_lanes;
-  /// Whether lanes work together. If not, any threads may share a vector, and lanes may be absent.
+  /// Whether the lanes cooperate, as in a shuffle. If they do not, any threads may share a vector,
+  /// and some lanes may have no thread.
   bool needs_whole_warps;
   /// Whether a block might wait for another, which would then have to be running.
   bool may_wait;
 };
 
-/// Widened code takes blockIdx.x * blockDim.x to be less than this, so that no index wraps round.
+/// Widened code assumes that blockIdx.x * blockDim.x is less than this, so no index wraps round.
 constexpr unsigned max_widened_columns = 1U << 30;
-/// For each lane.
+/// The most local memory that one lane of a widened kernel may have.
 constexpr std::size_t max_widened_local_bytes = std::size_t{16} << 10;
 
-/// There is one for each __global__ function. In device code, its address is the function's.
+/// Describes one __global__ function. In device code, the function's address is that of this
+/// record.
 struct Kernel {
   const char* symbol;
-  /// Runs threads from block.first on, until there are no more or one has had to wait.
+  /// Runs the block's threads in turn from block.first, until all have run or one has had to wait.
   void (*run)(const void* arguments, Block& block);
   Table<const Widened> widened;
-  const char* why_not_widened;  ///< "FILE:LINE: REASON", if that table is empty.
+  const char* why_not_widened;  ///< "FILE:LINE: REASON", if `widened` is empty.
   Table<const Parameter> parameters;
   std::size_t argument_bytes;
   std::size_t static_shared_bytes;
@@ -110,9 +113,12 @@ struct Kernel {
   int max_dynamic_shared_bytes;  ///< Negative until the program sets it.
   unsigned architecture;         ///< The __CUDA_ARCH__ that it was compiled with.
   bool is_checked;
-  bool is_of_cccl = false;  ///< Thrust or CUB defines it.
-  bool has_fences = false;  ///< Or atomics that order other accesses.
-  /// In a checked build that may leave kernels out, this one as a plain build has it.
+  bool is_of_cccl = false;  ///< Whether Thrust or CUB defines the kernel.
+  /// Whether the kernel has fences, or atomics with release ordering. Only a checked build sets
+  /// this.
+  bool has_fences = false;
+  /// The same kernel without checks, if this is a checked build that may skip some kernels or
+  /// blocks.
   const Kernel* unchecked = nullptr;
 };
 
@@ -120,9 +126,10 @@ struct Variable {
   /// A `literal` is any constant that the host cannot name, such as a string or a virtual table.
   enum class Space : std::uint8_t { global, constant, managed, literal, shared, dynamic_shared };
 
-  /// A library's module reads this at each use, so that it can be given another module's variable.
+  /// In a module that the library loads, code reads the variable's address from here, so that the
+  /// loader can substitute another module's variable.
   void* address;
-  const void* initial_value;  ///< Null for zeros.
+  const void* initial_value;  ///< Null if the variable starts as zeros.
   std::size_t bytes;
   const char* symbol;
   const char* name;
@@ -131,7 +138,7 @@ struct Variable {
   Element element;
 };
 
-/// The x86-64 levels that kernels are compiled for. Other processors have only the first.
+/// The x86-64 levels that kernels are compiled for. Other architectures always use `baseline`.
 enum class Instructions : std::uint8_t { baseline, avx2, avx512 };
 
 struct Module {
@@ -140,7 +147,8 @@ struct Module {
   Instructions instructions;
 };
 
-/// Host code knows a kernel by a stub that launches it, and a variable by a shadow.
+/// Pairs a host symbol with its device counterpart. Host code refers to a kernel by the stub that
+/// launches it, and to a device variable by a placeholder, which is called its shadow.
 struct Shadow {
   const void* host;
   void* device;  ///< The Kernel or the variable. Null if the device's side does not define it.
@@ -150,21 +158,22 @@ struct Shadow {
 
 /// An access, a call or a loop of a compiled function.
 struct Site {
-  const Location* location;  ///< Only in a checked build, and never in a system header's code.
-  const void* function;      ///< The same for all sites of one function.
-  unsigned order;            ///< Control only comes to a lower one by going round a loop.
+  /// Set only in a checked build, and never for the code of a system header.
+  const Location* location;
+  const void* function;  ///< Identifies the function that contains the site.
+  unsigned order;        ///< Rises along the control flow, except where a loop repeats.
 };
 
 /// A call or a loop that a thread is in. Frames lie on the thread's stack.
 struct Frame {
   const Frame* outer;
   const Site* site;
-  std::size_t round;  ///< Of a loop.
+  std::size_t round;  ///< The iteration number, if the frame is a loop's.
 };
 
-// How it runs.
+// How a kernel runs.
 
-/// What stands between <<< and >>>.
+/// A launch's configuration, as written between <<< and >>>.
 struct Configuration {
   Index grid;
   Index block;
@@ -173,15 +182,17 @@ struct Configuration {
   bool is_cooperative;
 };
 
-/// What the lanes of a warp brought to one collective. It holds until the caller next waits.
+/// The values that a warp's lanes contributed to one collective, such as a shuffle. They stay valid
+/// until the caller next waits.
 struct Exchange {
   unsigned lanes;
-  const std::uint64_t* values;  ///< By lane.
+  const std::uint64_t* values;  ///< Indexed by lane.
 };
 
-/// A switch of fibers that is yet to be made: to `context`, unless that is null, with the caller's
-/// own left in `slot`. A kernel makes it itself. Made within a call, it would have to return along
-/// another fiber's stack, and the processor's wrong guess at that costs more than the switch.
+/// A fiber switch that the kernel has yet to make: jump to `context`, and save the current context
+/// in `slot`. A null `context` means that no switch is needed. The kernel makes the switch itself,
+/// because a call that switched would return on another fiber's stack, and the mispredicted return
+/// would cost more than the switch.
 struct FiberSwitch {
   void* context;
   void** slot;
@@ -192,14 +203,14 @@ struct WarpRows {
   /// Threads that differ only in x, which counts up from a multiple of the row's length.
   struct Row {
     Index first;
-    unsigned rank;  ///< Of the first.
+    unsigned rank;  ///< The first thread's linear index in the block.
   };
 
-  std::array<Row, 2> rows;  ///< A row that has no thread repeats the first.
-  unsigned lanes;           ///< A bit for each that has a thread.
+  std::array<Row, 2> rows;  ///< An empty second row is a copy of the first.
+  unsigned lanes;           ///< A bit for each lane that has a thread.
 };
 
-/// A warp that only pauses goes on before the others leave their barrier.
+/// Why a warp of a widened kernel stops. Paused warps resume before any warp leaves a barrier.
 enum class Suspension : unsigned { barrier, pause };
 
 enum class Failure {
@@ -213,40 +224,45 @@ enum class Failure {
   unsupported
 };
 
-/// What a kernel asks for only when it runs a thread at a time. Each call is for the current one,
-/// and the others may run before it returns.
+/// The services that a kernel needs only when it runs one thread at a time. Each call acts for the
+/// current thread, and other threads may run before it returns.
 class Threads {
  public:
-  /// Waits for an aligned group of `warps`, or for the block if that is 0.
+  /// Waits for the caller's aligned group of `warps` warps, or for the whole block if `warps` is 0.
   virtual FiberSwitch barrier(unsigned votes, unsigned warps) = 0;
   virtual unsigned votes_at_barrier() const = 0;
-  /// Once some thread has waited. If there is no switch to make, the kernel's run() returns.
+  /// Ends the current thread. It is called only after some thread of the block has waited. If it
+  /// returns no switch, the kernel's run() returns.
   virtual FiberSwitch end_thread() = 0;
   virtual void poll() = 0;
 
   virtual FiberSwitch exchange(unsigned lanes, std::uint64_t value) = 0;
-  /// The same with no value. Unlike that, it orders memory.
+  /// Waits for `lanes` as exchange() does, but passes no value. Unlike exchange(), it orders
+  /// memory.
   virtual FiberSwitch sync_lanes(unsigned lanes) = 0;
-  /// Waits for the lanes that come here together.
+  /// Waits for the lanes that control flow brings to this point together.
   virtual FiberSwitch converge() = 0;
-  /// After one of those.
+  /// Returns the result of the caller's latest exchange(), sync_lanes() or converge().
   virtual Exchange exchanged() const = 0;
-  /// Holds a volatile access back until the warp is in step. `read` is null for a write.
+  /// Delays a volatile access until the warp's lanes that are further behind have caught up. `read`
+  /// is the address that is to be read, or null for a write.
   virtual void step(const volatile void* read) = 0;
 
-  // For a checked build. The numbers are the taints of observed.hpp.
+  // The rest serve a checked build. Each std::uint32_t is a Taint from observed.hpp.
 
-  /// Returns the taint of what a read is about to load. `shortcut` may be null.
+  /// Reports an access that is about to be made. For a read, returns the taint of the value that it
+  /// will load. `shortcut` may be null.
   virtual std::uint32_t observe(const Access& access, const Site* site, Shortcut* shortcut) = 0;
-  /// Before an exchange: what goes with the value.
+  /// Sets the taint that goes with the caller's value in its next exchange.
   virtual void offer_taint(std::uint32_t taint) = 0;
-  /// After it: what came from a lane that took part.
+  /// After an exchange, returns the taint that `lane` offered. That lane must have taken part.
   virtual std::uint32_t taint_from(unsigned lane) const = 0;
-  /// After a vote: that of the bytes for which all the lanes that voted were tainted.
+  /// After a vote, returns the taint of the ballot. A byte of the ballot is tainted if every lane
+  /// that voted in that byte offered a tainted value.
   virtual std::uint32_t taint_of_ballot() const = 0;
-  /// Called now and then, even from a loop that does nothing.
+  /// Lets the checker stop an endless kernel. It is called periodically, even from an empty loop.
   virtual void observe_running() = 0;
-  /// Each __shared__ variable is kept here, far from all others.
+  /// Returns the address of a __shared__ variable. The checker keeps each one far from all others.
   virtual void* place_shared(const Variable& variable) = 0;
 
  protected:
@@ -262,35 +278,41 @@ class Block {
   unsigned dynamic_shared_bytes = 0;
   unsigned multiprocessors = 0;
 
-  // For a thread at a time.
+  // These are used when the kernel runs one thread at a time.
   Threads* threads = nullptr;
   Index first{};
-  unsigned row_end = 0;  ///< size.x until a thread waits, and then 0.
-  unsigned rank = 0;  ///< Of the current thread, once that is 0. Under an observer, it always is.
+  unsigned row_end = 0;  ///< Where the loop over x ends: size.x until a thread waits, then 0.
+  /// The current thread's linear index in the block. It is valid only once `row_end` is 0, which is
+  /// always so under an observer.
+  unsigned rank = 0;
 
-  // For widened code.
-  const WarpRows* warp = nullptr;  ///< The first of them, and then the one that is running.
+  // These are used by widened code.
+  const WarpRows* warp = nullptr;  ///< The first warp at the start, and then the running one.
   std::size_t warp_count = 0;
   unsigned warp_votes = 0;
 
   unsigned grid_barriers = 0;
-  /// Counted down by whatever a spinning thread might do. Below zero, others get a turn.
+  /// Operations that a spinning thread might repeat, such as atomics, count this down. When it
+  /// falls below zero, other threads get a turn.
   int patience = 0;
   /// The kernel's threadIdx, which the executor keeps up to date.
   Index* thread_index = nullptr;
-  /// The current thread's innermost one. A plain build keeps frames only where lanes converge.
+  /// The current thread's innermost frame. A plain build keeps frames only on the way to a point
+  /// where lanes converge.
   const Frame* frame = nullptr;
-  // Known only under an observer.
+  // These are set only under an observer.
   Checks* checks = nullptr;
   Range own_stack;
-  unsigned rounds = 0;  ///< Of all loops.
+  unsigned rounds = 0;  ///< Counts the iterations of all loops.
 
-  /// Returns the context that has switched back, and its slot.
+  /// Switches fibers. When a fiber switches back, it returns that fiber's context and the slot in
+  /// which to save it.
   FiberSwitch (*jump)(void* context, void** slot) = nullptr;
   unsigned random_bits = 0;
 
-  /// The amount is random, and the same on each run. With a fixed one, a loop that takes and frees
-  /// a lock could be stopped with the lock held every time, and no other thread would ever get it.
+  /// Refills `patience` with a pseudo-random amount, whose sequence is the same on each run. With a
+  /// fixed amount, a loop that takes and frees a lock could be paused with the lock held every
+  /// time, and no other thread would ever get it.
   void renew_patience() {
     random_bits = random_bits * 1664525 + 1013904223;
     patience = static_cast<int>(random_bits >> 21);
@@ -304,14 +326,15 @@ class Block {
     frame = mine;
   }
 
-  /// For a thread that has passed a barrier of the block, and read `grid_barriers` before that.
+  /// Waits at the grid's barrier. The caller reads `grid_barriers`, passes a barrier of the block,
+  /// and then gives the value that it read as `ordinal`.
   virtual void wait_for_grid(unsigned ordinal) = 0;
-  /// Some threads can do nothing but spin, and the others have had their turn.
+  /// Reports that some threads can only spin, although the block's other threads have had a turn.
   virtual void stall() = 0;
   virtual bool is_cooperative() const = 0;
   virtual bool is_on_a_stack(std::uintptr_t address) = 0;
 
-  /// False if the launch is refused.
+  /// Queues a launch from device code. Returns false if the launch is invalid.
   virtual bool launch(const Kernel& kernel, const Configuration& configuration,
                       const void* arguments) = 0;
   /// As printf, with the arguments packed as a GPU packs them.

@@ -4,10 +4,10 @@
 
 namespace ferry::executor {
 
-/// The flags on which the threads of a checked launch spin. If a thread signalled twice before a
-/// waiter had looked, the waiter would see the second signal and be ordered by it, though on a GPU
-/// it may go on after the first. That would hide a race, as when a grid's second barrier is
-/// missing. A thread is known by any address that is its own.
+/// Tracks the flags on which the threads of a checked launch spin, so that a waiter sees each
+/// signal. If a thread signalled twice before a waiter had looked, the waiter would see the second
+/// signal and be ordered by it, though on a GPU it may go on after the first. That would hide a
+/// race, as when a grid's second barrier is missing. `thread` is any address unique to a thread.
 class AwaitedFlags {
  public:
   void note_poll(const volatile void* flag, const void* thread, bool is_spinning) {
@@ -32,9 +32,10 @@ class AwaitedFlags {
  private:
   static constexpr std::size_t most_flags = 1024;
 
-  /// By flag, the thread whose signal no other has polled yet.
+  /// Maps each flag to the thread whose signal no other thread has polled yet, or to null.
   std::unordered_map<const volatile void*, const void*> unseen_;
-  /// A turn is slow, and a protocol shows its faults in its first rounds.
+  /// Extra turns are limited, since each is slow and a protocol shows its faults in its first
+  /// rounds.
   unsigned turns_left_ = 64;
 };
 

@@ -19,7 +19,8 @@ bool is_tail_launch(const Launch& launch) {
   return reinterpret_cast<std::uintptr_t>(launch.configuration.stream) == tail_stream;
 }
 
-/// What a trial runs on. It prints nothing, and ends at whatever else could not be undone.
+/// The machine for a trial, which has to be undone afterwards. It prints nothing, and ends the
+/// launch at malloc or free, which could not be undone.
 class TrialMachine final : public Machine {
  public:
   explicit TrialMachine(Machine& real) : real_(real) {}
@@ -38,14 +39,14 @@ class TrialMachine final : public Machine {
   Machine& real_;
 };
 
-/// Gives the launches that it has made to `children`.
+/// Runs the grid, and appends the launches that its kernel made to `children`.
 std::optional<Fault> run_blocks(Grid&& grid, std::deque<Launch>& children) {
   grid.run();
   std::ranges::move(grid.children(), std::back_inserter(children));
   return std::move(grid.fault());
 }
 
-/// Blocks that may wait for each other have to run together.
+/// Returns whether the launch can be run in parts. Blocks that may wait for each other cannot.
 bool has_separate_blocks(const Launch& launch) {
   const auto forms = launch.kernel->widened.items();
   return !launch.configuration.is_cooperative && !forms.empty() && !forms.front().may_wait;
@@ -76,7 +77,8 @@ std::optional<Fault> run_observed(const Launch& launch, Machine& machine, Observ
   return fault;
 }
 
-/// Puts the launch's children at the front of `pending`: with theirs, they are part of it.
+/// Runs one launch, and puts its children at the front of `pending`. They and their own children
+/// count as part of the launch, so they run before anything else that is pending.
 std::optional<Fault> run_grid(const Launch& launch, Machine& machine, std::deque<Launch>& pending) {
   const std::unique_ptr<Observer> observer = machine.observe(launch);
   std::deque<Launch> children;
@@ -117,8 +119,8 @@ std::string name_of(const ferry_sim::Kernel& kernel) {
   std::string name = function_name(demangle(kernel.symbol));
   const std::string library = name.substr(0, name.find("::") + 2);
   if ((library != "cub::" && library != "thrust::") || !contains(name, "_SM_")) return name;
-  // Their namespaces and template arguments fill many lines, and say nothing to a user. Thrust has
-  // one kernel for all its agents.
+  // The namespaces and template arguments of CUB's and Thrust's kernels fill many lines, and say
+  // nothing to a user. Thrust has one kernel template for all its agents, so use the agent's name.
   constexpr std::string_view agent = "_kernel_agent<";
   if (const std::size_t at = name.find(agent); at != npos) name.erase(0, at + agent.size());
   name.erase(std::min(name.find_first_of("<,"), name.size()));

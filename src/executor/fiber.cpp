@@ -17,8 +17,8 @@ namespace {
 
 namespace context = boost::context::detail;
 
-// A widened kernel may read a little past a local array. One page also makes the count odd, which
-// spreads stacks over the TLB.
+// A widened kernel may read a little past a local array. The extra page also makes a mapping's page
+// count odd, which spreads the stacks over the TLB.
 constexpr std::size_t slack_bytes = 4 * kib;
 constexpr std::size_t guard_bytes = ferry_sim::stack_guard_bytes;
 

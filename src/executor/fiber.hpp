@@ -9,13 +9,15 @@ namespace ferry::executor {
 /// CUDA allows a thread 512 KiB of local memory. Only the pages that it touches cost anything.
 constexpr std::size_t thread_stack_bytes = std::size_t{640} << 10;
 
-/// A place where a thread of control can rest. Boost's own fiber class unwinds a stack that is
-/// given up, which a kernel that has faulted could not survive, so this uses the layer beneath it.
+/// An execution context that can be suspended and resumed. Boost's own fiber class unwinds the
+/// stack of an abandoned fiber, which a kernel that has faulted could not survive, so this class
+/// uses Boost's lower-level fcontext.
 class Fiber {
  public:
-  /// Stands for the caller's own stack.
+  /// Makes a fiber that represents the caller's own stack.
   Fiber() = default;
-  /// With a stack of its own. Fibers of different colours keep their tops apart in the cache.
+  /// Makes a fiber with a stack of its own. `colour` offsets the top of the stack, so that the
+  /// stacks of different fibers do not compete for the same cache sets.
   Fiber(std::size_t stack_bytes, std::size_t colour);
   Fiber(const Fiber&) = delete;
   Fiber& operator=(const Fiber&) = delete;
@@ -25,7 +27,7 @@ class Fiber {
   /// stack held is forgotten.
   void start(void (*entry)(void*), void* argument);
 
-  /// The switch from this fiber to `other`, for jump() to make.
+  /// Describes the switch from this fiber to `other`. The caller then makes it with jump().
   ferry_sim::FiberSwitch switch_to(Fiber& other) {
     successor_ = &other;
     return {other.context_, &context_};
@@ -48,12 +50,12 @@ class Fiber {
   }
 
  private:
-  /// The fiber whose slot this is.
+  /// Returns the fiber whose `context_` is at `slot`.
   static Fiber& owner_of(void* slot) { return *static_cast<Fiber*>(slot); }
   static ferry_sim::FiberSwitch jump_and_announce(void* context, void** slot);
   static void announce_arrival(Fiber& previous);
 
-  void* context_ = nullptr;  // First, for owner_of().
+  void* context_ = nullptr;  // This must be the first member, for owner_of().
   Fiber* successor_ = nullptr;
   std::byte* top_ = nullptr;
   std::size_t stack_bytes_ = 0;

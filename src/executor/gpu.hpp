@@ -5,28 +5,29 @@
 
 namespace ferry::executor {
 
-/// Names the GPU that kernels on the CPU are told they run on.
+/// The environment variable that chooses which GPU the kernels on the CPU are told they run on.
 constexpr const char* gpu_variable = "FERRY_GPU";
 
 struct Gpu {
   std::string model;
-  unsigned architecture;  ///< As __CUDA_ARCH__ has it.
+  unsigned architecture;  ///< In the form of __CUDA_ARCH__, such as 900.
   unsigned multiprocessors;
-  // These are for each of those.
+  // These three limits apply to each multiprocessor.
   unsigned threads;
   unsigned blocks;
   std::size_t shared_bytes;
 
-  /// Of a multiprocessor's shared memory, so much goes with each block.
+  /// Returns how much of a multiprocessor's shared memory the system reserves for each block.
   std::size_t reserved_shared_bytes() const { return architecture >= 800 ? 1024 : 0; }
-  /// What one block can ask for.
+  /// Returns the most shared memory that one block can ask for.
   std::size_t max_shared_bytes() const { return shared_bytes - reserved_shared_bytes(); }
 };
 
-/// A model, figures, or both: "t4", "sms=4", "a100,shared=100". Refuses anything else.
+/// Parses a model, limits, or both, as in "t4", "sms=4" and "a100,shared=100". Throws on other
+/// text.
 Gpu parse_gpu(const std::string& text);
 
-/// The one that the variable names, or else an H100.
+/// Returns the GPU that FERRY_GPU describes, or an H100 if it is not set.
 const Gpu& gpu();
 
 }  // namespace ferry::executor

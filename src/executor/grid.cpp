@@ -13,7 +13,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// Up to here a program may count on all blocks being resident at once, so a worker takes only one.
+/// Returns whether the grid is so small that a program may count on all its blocks being resident
+/// at once. If such blocks may wait for each other, a worker claims only one at a time.
 bool could_be_resident(const ferry_sim::Configuration& configuration) {
   constexpr std::uint64_t most_blocks = 1056;
   constexpr std::uint64_t most_threads = std::uint64_t{132} * 2048;
@@ -22,7 +23,8 @@ bool could_be_resident(const ferry_sim::Configuration& configuration) {
              std::min(most_blocks, most_threads / volume(configuration.block));
 }
 
-/// Long enough for the processor to stream, and short enough that the workers end together.
+/// Returns how many blocks a worker claims at once: enough for the processor to stream through
+/// memory, and few enough that the workers finish together.
 std::uint64_t share_size_for(const ferry_sim::Configuration& configuration, bool may_wait) {
   if (may_wait && could_be_resident(configuration)) return 1;
   return std::clamp<std::uint64_t>(volume(configuration.grid) / (16 * thread_count()), 1,
@@ -126,7 +128,8 @@ bool Grid::can_begin_more() const {
 }
 
 void Grid::give_way() {
-  // A kernel that waits so much is not one that forgets to, which is what a trial looks for.
+  // A trial looks for a thread that forgets to wait, so it gives up on a kernel that waits this
+  // much.
   constexpr unsigned most_turns_in_trial = 256;
   constexpr unsigned most_waiting_blocks_in_trial = 48;
   if (is_trial() && (++turns_given_ > most_turns_in_trial ||

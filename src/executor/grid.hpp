@@ -14,13 +14,14 @@
 
 namespace ferry::executor {
 
-/// One launch while it runs: what its workers share.
+/// The state that the workers of one running launch share.
 class Grid {
  public:
-  /// A trial runs the blocks and their warps in reverse, and gives up if they wait for long.
+  /// A trial is the checker's second run of a launch. It runs the blocks and their warps in
+  /// reverse, and gives up if they wait for long.
   enum class Order { forward, trial };
 
-  /// It runs those of the `blocks` that the launch has. `observer` may be null.
+  /// The grid runs only the launch's blocks that lie within `blocks`. `observer` may be null.
   Grid(const Launch& launch, Machine& machine, Observer* observer, BlockRange blocks = {},
        Order order = Order::forward);
 
@@ -34,7 +35,7 @@ class Grid {
   const WarpPlan& warps() const { return warps_; }
   std::optional<Fault>& fault() { return fault_; }
   std::deque<Launch>& children() { return children_; }
-  /// Only under an observer, where one thread runs at a time.
+  /// Use this only under an observer, where one thread runs at a time, since it has no lock.
   AwaitedFlags& awaited_flags() { return awaited_flags_; }
 
   struct Share {
@@ -47,12 +48,13 @@ class Grid {
   void fail(Fault fault);
   void adopt(std::deque<Launch>& children);
 
-  /// A block can do nothing but spin. If that goes on, it may be waiting for one that has not
-  /// begun.
+  /// Reports that a block can only spin. If stalls persist, the block may be waiting for one that
+  /// has not begun, so the grid starts more workers.
   void note_stall();
-  /// The same under an observer: lets one more block begin, or else all others have a turn.
+  /// Takes the place of note_stall() under an observer. It lets one more block begin, or if none
+  /// can, gives every other running block a turn.
   void give_way();
-  /// The grid's barrier, in a cooperative launch. A block that has ended is not waited for.
+  /// Waits at the grid's barrier in a cooperative launch. A block that has ended is not waited for.
   void wait_for_all_blocks();
   void note_block_end();
 
@@ -68,7 +70,7 @@ class Grid {
   Observer* const observer_;
   const Order order_;
   const WarpPlan warps_;
-  const std::uint64_t blocks_;  // One past the last.
+  const std::uint64_t blocks_;  // One past the last block to run.
   const std::uint64_t share_size_;
   std::atomic<bool> has_failed_ = false;
 
@@ -86,7 +88,7 @@ class Grid {
   std::uint64_t waiting_blocks_ = 0;
   std::uint64_t ended_blocks_ = 0;
 
-  // Far from has_failed_, which every block reads.
+  // This is kept on another cache line than has_failed_, which every block reads.
   std::atomic<std::uint64_t> next_block_;
 };
 

@@ -38,7 +38,7 @@ void LaneWorker::run_threads() {
   } while (has_waited() && rank != nobody);
 }
 
-/// A thread that has not begun takes over this fiber, and one that waits has its own.
+/// If the next thread has not begun, it takes over this fiber. Otherwise it has a fiber of its own.
 LaneWorker::FiberSwitch LaneWorker::end_thread() {
   threads_[rank].fiber = nullptr;
   warp().end(rank % warp_lanes);
@@ -54,7 +54,8 @@ LaneWorker::FiberSwitch LaneWorker::end_thread() {
   return hand_over();
 }
 
-/// The threads after the current one have not begun. Those before it have ended, except in a trial.
+/// Changes the block from a plain loop to fibers. The threads after `current` have not begun. Those
+/// before it have ended, except in a trial.
 void LaneWorker::begin_waiting(unsigned current) {
   rank = current;
   warp_index_ = rank / warp_lanes;

@@ -9,9 +9,9 @@
 
 namespace ferry::executor {
 
-/// Runs a kernel a thread at a time. A block starts as a loop over its threads on one fiber. A
-/// thread that has to wait keeps the fiber, and from then on a thread gets one of its own, and
-/// hands over straight to the next when it waits.
+/// Runs a kernel one thread at a time. A block starts as a loop over its threads on one fiber. The
+/// first thread that has to wait keeps that fiber. From then on, each thread that waits keeps a
+/// fiber of its own, and switches directly to the next thread.
 class LaneWorker final : public ferry_sim::Threads, public Worker {
  public:
   LaneWorker();
@@ -40,13 +40,13 @@ class LaneWorker final : public ferry_sim::Threads, public Worker {
   static constexpr unsigned nobody = max_block_threads;
 
   struct alignas(64) Thread {
-    Fiber* fiber = nullptr;  ///< Null until it first waits.
+    Fiber* fiber = nullptr;  ///< Null until the thread first waits.
     Index index{};
-    bool orders_memory = false;  ///< Of the exchange in which it waits.
+    bool orders_memory = false;  ///< Whether the exchange that it waits in orders memory.
     const ferry_sim::Frame* waits_in = nullptr;
-    const ferry_sim::Site* last_site = nullptr;  ///< Of its latest volatile access.
-    const volatile void* last_read = nullptr;    ///< By that access.
-    std::uint64_t polled_in = 0;                 ///< The serial number of a block.
+    const ferry_sim::Site* last_site = nullptr;  ///< The site of its latest volatile access.
+    const volatile void* last_read = nullptr;    ///< The address that the access read, if any.
+    std::uint64_t polled_in = 0;                 ///< The block_serial_ at its latest poll().
     ferry_sim::Taint offered_taint = 0;
     ferry_sim::Taint delivered_taint = 0;
   };
@@ -57,27 +57,27 @@ class LaneWorker final : public ferry_sim::Threads, public Worker {
     unsigned result = 0;
   };
 
-  // The threads' comings and goings: lane_worker.cpp.
+  // Starting, suspending and ending threads: lane_worker.cpp.
   void begin_launch() override;
   void begin_threads() override;
   void run_threads() override;
   Suspects suspects(ferry_sim::Failure) const override { return {thread_rank(), thread_rank()}; }
   bool has_waited() const { return row_end == 0; }
   unsigned thread_rank() const { return has_waited() ? rank : rank_of_index(); }
-  /// The current thread's lane, once the block is ready for threads to wait.
+  /// Returns the current thread's lane, after preparing the block for threads to wait if need be.
   unsigned lane() {
     if (!has_waited()) begin_waiting(rank_of_index());
     return rank % warp_lanes;
   }
   void begin_waiting(unsigned current);
   FiberSwitch meet(unsigned partners, std::uint64_t value, bool orders_memory);
-  /// To another thread, unless the warp releases this one first.
+  /// Returns the switch to the next thread, or no switch if the current thread is picked again.
   FiberSwitch wait();
-  /// To the thread that has been picked.
+  /// Returns the switch to the thread that pick_thread() has chosen.
   FiberSwitch hand_over();
   bool pick_thread();
 
-  // Who may go on: lane_worker_waits.cpp.
+  // Choosing which threads may go on: lane_worker_waits.cpp.
   bool find_ready_warp();
   unsigned leading_warp() const { return launched().is_trial() ? warp_count_ - 1 : 0; }
   bool release_exchange(bool regardless);
@@ -94,7 +94,7 @@ class LaneWorker final : public ferry_sim::Threads, public Worker {
   void add_arrivals(unsigned warp_index, Lanes lanes);
 
   std::array<Thread, max_block_threads> threads_;
-  /// By thread, its latest strong access.
+  /// The address and site of each thread's latest volatile or atomic access.
   std::array<std::pair<const volatile void*, const ferry_sim::Site*>, max_block_threads>
       last_strong_{};
   std::vector<Arrival> arrivals_;
@@ -110,7 +110,7 @@ class LaneWorker final : public ferry_sim::Threads, public Worker {
 };
 
 inline bool LaneWorker::pick_thread() {
-  // The processor can guess this and run ahead, which it cannot past a search of the lanes.
+  // Try the next lane first. The processor can predict this branch, but not a search of the lanes.
   if (warp().take_next_after(rank % warp_lanes)) [[likely]] {
     ++rank;
     return true;

@@ -24,7 +24,8 @@ void* LaneWorker::place_shared(const ferry_sim::Variable& variable) {
   return observer()->place_shared(variable);
 }
 
-/// A loop that waits on a plain variable is a race, which shows only once the writer has run.
+/// Lets other threads run when a loop keeps reading one plain variable. Such a wait is a race, but
+/// the checker can see that only once the writer has run.
 void LaneWorker::yield_if_spinning(const ferry_sim::Access& access) {
   constexpr unsigned most_repeats = 1 << 12;
   if (access.kind != ferry_sim::Access::Kind::read || access.is_volatile) return;
@@ -36,14 +37,14 @@ void LaneWorker::yield_if_spinning(const ferry_sim::Access& access) {
 
 void LaneWorker::let_waiters_see_each_signal(const ferry_sim::Access& access,
                                              const ferry_sim::Site* site) {
-  // A lock is taken whole or not at all, so who waits for one has no signals to miss.
+  // An exchange or a compare-and-swap that polls is taking a lock, which has no signals to miss.
   if (access.polls && access.update != ferry_sim::Update::combine) return;
   AwaitedFlags& flags = launched().awaited_flags();
   const Thread* const me = &threads_[rank];
   const auto here = std::pair(access.address, site);
   const bool is_spinning = std::exchange(last_strong_[rank], here) == here && access.polls;
   if (access.kind != ferry_sim::Access::Kind::read && !is_spinning) {
-    // A waiter of this block may come only after this thread has been released again.
+    // Give way up to twice, since a waiter in this block may not run until after the first turn.
     for (int turn = 0; turn < 2 && flags.owes_a_turn(access.address, me); ++turn) {
       lose_patience();
       warp().give_way(lane());

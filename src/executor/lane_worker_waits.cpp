@@ -63,15 +63,17 @@ void LaneWorker::step(const volatile void* read) {
 
 void LaneWorker::poll() {
   renew_patience();
-  // Many threads that each do a little are not spinning.
+  // Many threads that each do a little are not spinning, so a thread pauses only from its second
+  // poll.
   if (std::exchange(threads_[thread_rank()].polled_in, block_serial_) != block_serial_) return;
   const unsigned mine = lane();
   warp().give_way(mine);
   take(wait());
 }
 
-/// A warp runs for as long as it can. What is released `regardless` is undefined on a GPU, where it
-/// may hang; here the kernel goes on.
+/// Finds a warp that has a ready lane, and stays with the current warp for as long as it can run.
+/// In a deadlock, lanes are released `regardless`. A GPU may hang there, but here the kernel goes
+/// on.
 bool LaneWorker::find_ready_warp() {
   while (true) {
     for (unsigned tried = 0; tried < warp_count_; ++tried) {

@@ -13,7 +13,7 @@ namespace ferry::executor {
 /// A thread that waits for others, by its rank in the block.
 struct Arrival {
   unsigned thread;
-  const ferry_sim::Frame* frame;  ///< Of the call in which it waits.
+  const ferry_sim::Frame* frame;  ///< The frame of the call in which the thread waits.
 };
 
 /// The threads that have met at a barrier or a warp's collective. Those that have ended are absent.
@@ -22,49 +22,49 @@ struct Meeting {
 
   std::span<const Arrival> arrivals;
   unsigned first_warp;
-  unsigned last_warp;  ///< One past.
-  Lanes mask;          ///< As the collective names it; all lanes for a barrier.
+  unsigned last_warp;  ///< One past the last warp.
+  Lanes mask;          ///< The mask that the collective names; all lanes for a barrier.
   /// A `warp_sync` is __syncwarp, and an `exchange` is a shuffle or a vote.
   enum class Kind { barrier, warp_sync, exchange } kind;
   bool is_complete;  ///< False if some thread that should be here waits somewhere else.
 };
 
-/// Sees the blocks that one worker runs. Accesses show only in a checked build.
+/// Observes the blocks that one worker runs. Only a checked build reports its accesses.
 class BlockObserver : public ferry_sim::Checks {
  public:
   virtual ~BlockObserver() = default;
 
   virtual void block_began() = 0;
-  /// Others have had the scheduler lock meanwhile.
+  /// Called when the block runs again after other threads may have held the scheduler lock.
   virtual void block_resumed() = 0;
   virtual void block_ended() = 0;
 
-  /// Just before the current thread makes the access. Gives the taint of what a read will load, or
-  /// nothing to end the launch instead.
+  /// Called just before the current thread makes the access. Returns the taint of what a read will
+  /// load, or nullopt to end the launch.
   virtual std::optional<ferry_sim::Taint> accessed(const ferry_sim::Access& access,
                                                    const ferry_sim::Site* site,
                                                    ferry_sim::Shortcut* shortcut) = 0;
   virtual void met(const Meeting& meeting) = 0;
   virtual void left_out_of_mask(Arrival arrival, Lanes mask) = 0;
-  /// Asked now and then. False ends the launch.
+  /// Called periodically. Returns false to end the launch.
   virtual bool may_go_on() = 0;
-  /// Where the calling thread of the operating system keeps a __shared__ variable.
+  /// Returns where the calling operating-system thread keeps a __shared__ variable.
   virtual void* place_shared(const ferry_sim::Variable& variable) = 0;
-  /// Perhaps from a signal's handler.
+  /// Reports that a thread has failed. It may be called from a signal handler.
   virtual void failed(unsigned thread, ferry_sim::Failure failure, const char* message) = 0;
 
-  /// Addresses that are sure to be no stack's.
+  /// A range of addresses that is known to contain no stack.
   ferry_sim::Range allocations;
 };
 
-/// The blocks from rank `first` up to `last`, which is one past.
+/// The blocks whose linear indices are in [first, last).
 struct BlockRange {
   std::uint64_t first = 0;
   std::uint64_t last = UINT64_MAX;
 };
 
-/// Sees one launch. Its blocks run in turn, and only while they have the scheduler lock. So no two
-/// calls overlap, and they are the same on every run.
+/// Observes one launch. Its blocks run in turn, and only while they hold the scheduler lock, so no
+/// two calls overlap, and the calls come in the same order on every run.
 class Observer {
  public:
   virtual ~Observer() = default;
@@ -72,13 +72,13 @@ class Observer {
   virtual SchedulerLock& scheduler_lock() = 0;
   virtual std::unique_ptr<BlockObserver> observe_blocks(ferry_sim::Block& worker) = 0;
   virtual void grid_barrier_passed() = 0;
-  /// Those that it wants to see. The others may run unchecked.
+  /// Returns the blocks that the observer wants to see. The others may run unchecked.
   virtual BlockRange chosen_blocks() const = 0;
 
-  // The caller of these does not have the scheduler lock.
+  // The functions below are called without the scheduler lock.
 
-  /// Once the launch has run. If this returns true, it has put memory back as it was, and the
-  /// launch is to run again with its blocks and warps in reverse.
+  /// Called once the launch has run. Returns true if the observer has restored memory and wants a
+  /// trial, which runs the launch again with its blocks and warps in reverse.
   virtual bool begin_trial() = 0;
   /// Undoes all that the trial did.
   virtual void end_trial() = 0;

@@ -47,7 +47,7 @@ class Formatter {
     std::snprintf(&text[text.size() - count], count + 1, conversion.c_str(), value);
   }
 
-  /// `start` runs from the % up to the letter.
+  /// Formats one conversion. `start` is its text from the % up to, but not including, `letter`.
   void convert(std::string_view start, char letter) {
     std::string plain;
     for (const char c : start) {
@@ -75,7 +75,7 @@ class Formatter {
   void append_string(const std::string& start, const char* text) {
     append(start + 's', text ? text : "(null)");
     if (!text) return;
-    // With a precision, a string need not have an end.
+    // With a precision, the string need not be null-terminated.
     const std::size_t dot = start.find('.');
     const std::size_t most = dot == npos ? npos : std::strtoul(&start[dot + 1], nullptr, 10);
     if (most != 0) printed_.strings.emplace_back(text, std::min(strnlen(text, most) + 1, most));

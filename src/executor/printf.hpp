@@ -9,7 +9,7 @@ namespace ferry::executor {
 
 struct Printed {
   std::string text;
-  int argument_count = 0;  ///< As the format counts them. A kernel's printf returns this.
+  int argument_count = 0;  ///< The number of arguments consumed. A kernel's printf returns this.
   std::vector<std::string_view> strings;  ///< The bytes that were read for each %s.
 };
 

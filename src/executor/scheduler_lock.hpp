@@ -10,8 +10,8 @@
 
 namespace ferry::executor {
 
-/// A lock that threads get strictly in turn, so that what they do under it has one order on every
-/// run. A thread that has it may take it again.
+/// A first-come, first-served lock, so that the work done under it has the same order on every run.
+/// The thread that holds it may take it again.
 class SchedulerLock {
  public:
   class Guard {
@@ -33,18 +33,18 @@ class SchedulerLock {
     return holder_.load(std::memory_order_relaxed) == std::this_thread::get_id();
   }
 
-  // For the thread that has it.
+  // pass(), without() and start_next() are for the thread that holds the lock.
 
-  /// Lets all who wait for it have a turn.
+  /// Lets every waiting thread have a turn, and then takes the lock again.
   void pass();
   void without(const std::function<void()>& work);
-  /// A thread that is next in line, and does `work` with the scheduler lock.
+  /// Starts a thread that goes to the front of the queue, and runs `work` while it holds the lock.
   std::thread start_next(std::function<void()> work);
 
-  /// In the child of a fork, where no other thread is left.
+  /// Empties the queue. Call this in the child of a fork, where no other thread is left.
   void forget_other_threads();
 
-  /// The holder can do nothing until another thread does something.
+  /// Records that the holder cannot make progress until another thread does something.
   void note_idling() { ++idlings_; }
   std::uint64_t idlings() const { return idlings_; }
 

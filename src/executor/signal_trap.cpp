@@ -19,7 +19,7 @@
 
 namespace ferry::executor {
 
-/// A signal handler can take no lock, so each running launch has one of these.
+/// The code pages of one running launch. Slots are atomic, since a signal handler can take no lock.
 struct InterruptibleCode::Slot {
   enum class State { free, filling, running, stopping, stopped };
 
@@ -66,7 +66,7 @@ void on_crash(int signal, siginfo_t* info, void*) {
   const bool is_fault = info->si_code > 0;
   if (is_fault && is_in_stopped_code(info->si_addr)) {
     if (in_kernel()) fail_kernel(Failure::time_limit, "it was interrupted");
-    // Host code that shares those pages tries again until the launch is over.
+    // Host code that shares the stopped pages retries until the launch is over.
     sched_yield();
     return;
   }
@@ -87,7 +87,8 @@ void on_ctrl_c(int signal, siginfo_t* info, void* context) {
 void take_over(int signal, void (*handler)(int, siginfo_t*, void*)) {
   struct sigaction action {};
   action.sa_sigaction = handler;
-  action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;  // A kernel's handler never returns.
+  // SA_NODEFER is needed because the handler never returns when it fails a kernel.
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
   sigaction(signal, &action, &own_action(signal));
 }
 
@@ -97,7 +98,7 @@ bool has_handler(int signal) {
   return action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN;
 }
 
-/// Those of the loaded segment that has this address.
+/// Returns the pages of the loaded segment that contains the address.
 ferry_sim::Range pages_around(std::uintptr_t address) {
   ferry_sim::Range found{address, 0};
   dl_iterate_phdr(
@@ -139,7 +140,7 @@ SignalStack::SignalStack() {
 SignalStack::~SignalStack() {
   sigaltstack(&before_, nullptr);
 #ifdef __SANITIZE_ADDRESS__
-  // A handler that never returned has left its frames marked.
+  // A handler that never returned has left its stack frames poisoned for AddressSanitizer.
   __asan_unpoison_memory_region(room_.data(), room_.size());
 #endif
 }

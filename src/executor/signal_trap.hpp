@@ -6,10 +6,10 @@
 
 #include "executor/abi.hpp"
 
-// Signals that end a launch, and leave the process running.
+// Turns crashes and Ctrl-C into a failed launch, and leaves the process running.
 namespace ferry::executor {
 
-/// From the handler of a signal that a kernel has raised. It does not return.
+/// Fails the launch from the handler of a signal that a kernel has raised. It does not return.
 void fail_kernel_by(int signal, const void* address);
 
 /// Gives the calling thread's signal handlers a stack of their own, since a kernel that has
@@ -26,12 +26,14 @@ class SignalStack {
   stack_t before_{};
 };
 
-/// For a process that has to outlive its kernels, such as Python's. While a trap lives, a kernel
-/// that crashes only fails its launch. The process then gets its own handlers back.
+/// While a SignalTrap exists, a kernel that crashes only fails its launch. This serves a process
+/// that has to outlive its kernels, such as Python. When the last trap is destroyed, the process
+/// gets its own signal handlers back.
 class SignalTrap {
  public:
   /// With `obeys_ctrl_c`, SIGINT fails each launch that is running or that begins before the trap
-  /// goes, and then reaches the process's own handler. With no such handler, it is left alone.
+  /// is destroyed, and also reaches the process's own handler. If the process has no such handler,
+  /// SIGINT is left alone.
   explicit SignalTrap(bool obeys_ctrl_c);
   SignalTrap(const SignalTrap&) = delete;
   SignalTrap& operator=(const SignalTrap&) = delete;
@@ -43,9 +45,9 @@ class SignalTrap {
   bool obeys_ctrl_c_;
 };
 
-/// Lets a SignalTrap interrupt a kernel, for a scope. A kernel may be in a loop that calls nothing,
-/// and so cannot be asked to stop. Instead the pages of its code lose the right to run. Each thread
-/// then faults as soon as it is in that code, where it holds no lock of the C library's.
+/// Lets a SignalTrap interrupt a kernel while this object exists. A kernel may be in a loop that
+/// calls nothing, and so cannot be asked to stop. Instead, its code pages lose execute permission.
+/// Each thread then faults as soon as it is in that code, where it holds no lock of the C library.
 class InterruptibleCode {
  public:
   explicit InterruptibleCode(const ferry_sim::Kernel& kernel);

@@ -82,7 +82,7 @@ Lanes Warp::release_laggards() {
     ++steps_;
     return make_ready(stepping_, group);
   }
-  // A lane that only seemed to spin may yet come here too.
+  // Hold the group back while any lane is paused: one that only seemed to spin may yet join it.
   if (paused_ != 0) return 0;
   if (group == waiting) overtakings_ = 0;
   form_group(group);
@@ -91,8 +91,8 @@ Lanes Warp::release_laggards() {
 
 Lanes Warp::release_paused() {
   steps_ = 0;
-  // The turn goes round from the lane that gave way, or two low lanes could keep a lock between
-  // them.
+  // Release in round-robin order from the lane that gave way. Otherwise two low lanes could pass a
+  // lock between them for ever.
   const Lanes giver = std::exchange(giving_way_, 0);
   const Lanes others = paused_ & ~giver;
   const Lanes higher = others & -giver;

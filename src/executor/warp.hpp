@@ -16,15 +16,16 @@ void for_each_lane(Lanes lanes, auto call) {
   for (; lanes != 0; lanes &= lanes - 1) call(static_cast<unsigned>(std::countr_zero(lanes)));
 }
 
-/// Which of two threads is further back in the control flow, by their innermost frames. The
-/// outermost frames that differ decide: the earlier site, or the earlier round of one loop.
+/// Compares how far two threads have come in the control flow, given their innermost frames. The
+/// thread that is further behind is less. The outermost frames that differ decide, by site and then
+/// by loop iteration.
 std::strong_ordering compare_progress(const ferry_sim::Frame* a, const ferry_sim::Frame* b);
 
-/// What each lane of a warp waits for, and who goes on next. The ready lanes all run to their next
-/// wait before any more are released, which is what keeps them in step.
+/// Records what each lane of a warp waits for, and chooses the lanes that go on next. All ready
+/// lanes run to their next wait before any more are released, which keeps them in step.
 class Warp {
  public:
-  /// `live` lanes have not ended, and those of them that are `ready` are not running now.
+  /// `live` has the lanes that have not ended, and `ready` those of them that are waiting to run.
   void reset(Lanes live, Lanes ready);
 
   bool has_ready() const { return ready_ != 0; }
@@ -45,7 +46,8 @@ class Warp {
     paused_ |= bit(lane);
     ++overtakings_;
   }
-  /// Pauses until the lanes that have paused before have had a turn. It may have freed their lock.
+  /// Pauses the lane until the lanes that paused before it have had a turn, since it may have freed
+  /// a lock that they want.
   void give_way(unsigned lane) {
     pause(lane);
     giving_way_ = bit(lane);
@@ -55,7 +57,8 @@ class Warp {
   void wait_to_converge(unsigned lane, const ferry_sim::Frame* frame);
   void wait_to_step(unsigned lane, const ferry_sim::Frame* frame);
 
-  /// Counts a step of a lane that has no other to keep in step with. False if it has to wait.
+  /// Lets the lane make a volatile access at once if no other lane needs to keep in step with it
+  /// and the warp's turn is not over. Returns false if the lane has to wait.
   bool step_alone(unsigned lane) {
     const bool can = (live_ & ~at_barrier_) == bit(lane) && steps_ < steps_in_a_turn;
     steps_ += can ? 1 : 0;
@@ -68,9 +71,9 @@ class Warp {
 
   /// Each of these makes some lanes ready, and returns them.
   /// @{
-  /// A collective whose lanes have all come. If `regardless`, one that can never be complete too.
+  /// Releases a collective whose lanes have all arrived, or with `regardless`, an incomplete one.
   Lanes release_exchange(bool regardless);
-  /// The lanes that are furthest behind, of those that converge or are at a volatile access.
+  /// Releases the lanes furthest behind among those that wait to converge or at a volatile access.
   Lanes release_laggards();
   Lanes release_paused();
   Lanes release_barrier() { return make_ready(at_barrier_, at_barrier_); }
@@ -80,12 +83,13 @@ class Warp {
   Lanes named() const { return named_; }
   Lanes live() const { return live_; }
   Lanes at_barrier() const { return at_barrier_; }
-  /// Whether it has stood back for others, and has more to do.
+  /// Returns whether the warp has work left, but has paused or used up its turn.
   bool is_resting() const { return paused_ != 0 || steps_ >= steps_in_a_turn; }
 
  private:
   static constexpr unsigned steps_in_a_turn = 1024;
-  /// How often waiting lanes are passed over, before they are taken for what the others spin on.
+  /// How often waiting lanes may be passed over. After that they are released, on the assumption
+  /// that the running lanes are spinning on something that the waiting ones will do.
   static constexpr unsigned most_overtakings = 128;
 
   static Lanes bit(unsigned lane) { return Lanes{1} << lane; }

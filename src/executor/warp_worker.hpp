@@ -6,11 +6,11 @@
 
 namespace ferry::executor {
 
-/// Runs a widened kernel. The compiled code has the warps of a block take turns by itself, so all
-/// of them are on one fiber, and there is nothing to schedule here.
+/// Runs a widened kernel. The compiled code switches between a block's warps by itself, so they all
+/// run on one fiber, and this class has nothing to schedule.
 class WarpWorker final : public Worker {
  public:
-  /// Beside all the lanes' locals, there is room for a call that one lane makes by itself.
+  /// The stack holds the local variables of all lanes, and has room for a call that one lane makes.
   WarpWorker()
       : Worker(ferry_sim::max_widened_local_bytes * warp_lanes * max_vectors * 2 +
                thread_stack_bytes) {}

@@ -13,7 +13,7 @@ namespace {
 
 thread_local Worker* running_worker = nullptr;
 
-/// Workers that are kept for their stacks.
+/// Idle workers, which are kept so that later launches can reuse their stacks.
 struct Spares {
   std::mutex mutex;
   std::vector<std::unique_ptr<Worker>> workers;
@@ -68,7 +68,7 @@ void Worker::work_on(Grid& launched) {
   parked_fibers_.clear();
 }
 
-/// A fiber's whole life.
+/// The entry function of every fiber.
 void Worker::run_blocks() {
   do {
     run_threads();
@@ -128,8 +128,8 @@ Fiber& Worker::fresh_fiber() {
 
 void Worker::leave() { take(fiber_->switch_to(home_)); }
 
-/// Most stalls are over once the block's own warps have had a turn, so other blocks get one only
-/// now and then. Counting makes each observed run the same.
+/// Most stalls end once the block's own warps have had a turn, so other blocks get a turn only
+/// after many stalls. Counting stalls, and not timing them, makes each observed run the same.
 void Worker::stall() {
   if (grid_->has_failed()) leave();
   if (++stalls_ < most_stalls) return;
@@ -142,7 +142,7 @@ void Worker::stall() {
 void Worker::wait_for_grid(unsigned ordinal) {
   if (!is_cooperative())
     fail(ferry_sim::Failure::trap, "the grid can sync only after cudaLaunchCooperativeKernel");
-  // The first thread through holds the whole block back.
+  // The first thread to arrive waits on behalf of the whole block, so the others need not.
   if (grid_barriers != ordinal) return;
   ++grid_barriers;
   grid_->wait_for_all_blocks();
@@ -159,7 +159,7 @@ bool Worker::is_on_a_stack(std::uintptr_t address) {
 
 void Worker::fail(ferry_sim::Failure failure, const char* message) {
   const Suspects ranks = suspects(failure);
-  // What Ferry lacks is no fault of the program's.
+  // A feature that Ferry lacks is no fault of the program's, so the checker is not told.
   if (observer_ && failure != ferry_sim::Failure::unsupported)
     observer_->failed(ranks.first, failure, message);
   grid_->fail({.failure = failure,
@@ -197,7 +197,7 @@ int Worker::print(const char* format, const void* arguments) {
 
 void Worker::run_children() {
   if (grid_->is_trial()) fail(ferry_sim::Failure::trap, "a trial launches nothing");
-  // This thread's shared memory and indices are in use, so they need another.
+  // This thread's shared memory and indices are in use, so the children need another thread.
   std::thread runner([&] {
     for (; !children_.empty() && !grid_->has_failed(); children_.pop_front()) {
       if (auto fault = execute(children_.front(), grid_->machine())) grid_->fail(std::move(*fault));

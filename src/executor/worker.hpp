@@ -10,8 +10,9 @@
 
 namespace ferry::executor {
 
-/// Runs a grid's blocks one after another, on the calling thread. How a block's threads take turns
-/// is up to a LaneWorker or a WarpWorker. They run on fibers, which a fault can simply leave.
+/// Runs a grid's blocks one after another on the calling thread. LaneWorker and WarpWorker decide
+/// how a block's threads take turns. Kernels run on fibers, so a fault can simply abandon the
+/// stack.
 class Worker : public ferry_sim::Block {
  public:
   using FiberSwitch = ferry_sim::FiberSwitch;
@@ -22,7 +23,7 @@ class Worker : public ferry_sim::Block {
 
   /// Returns when the grid has no block left to claim.
   static void run(Grid& grid);
-  /// The one that is running a kernel on this thread, or null.
+  /// Returns the worker that is running a kernel on this thread, or null.
   static Worker* running();
 
   void wait_for_grid(unsigned ordinal) final;
@@ -48,17 +49,17 @@ class Worker : public ferry_sim::Block {
   };
 
   unsigned block_threads() const { return block_threads_; }
-  /// The rank that goes with threadIdx.
+  /// Returns the linear index in the block that corresponds to the current threadIdx.
   unsigned rank_of_index() const;
-  /// The switch to a fiber that waits, or to a free one if that is null.
+  /// Returns the switch to the fiber `waiting`, or to a free fiber if `waiting` is null.
   FiberSwitch switch_to(Fiber* waiting);
-  /// The current fiber's thread has ended. It waits for one of the same launch that has not begun,
-  /// which costs less than to start a fiber afresh.
+  /// Sets the current fiber aside after its thread has ended. A thread of the same launch that has
+  /// not begun can resume it, which costs less than starting a fiber afresh.
   void park_fiber() { parked_fibers_.push_back(fiber_); }
   Fiber* current_fiber() const { return fiber_; }
 
   Grid& launched() const { return *grid_; }
-  /// The next stall gives other blocks a turn.
+  /// Makes the next stall() give other blocks a turn.
   void lose_patience() { stalls_ = most_stalls; }
   /// Null unless the launch is checked.
   BlockObserver* observer() const { return observer_; }
@@ -68,7 +69,8 @@ class Worker : public ferry_sim::Block {
 
   virtual void begin_launch() = 0;
   virtual void begin_threads() = 0;
-  /// Calls the kernel until the block has ended. Whichever fiber sees that returns from here.
+  /// Calls the kernel until the block has ended. It returns on whichever fiber ends the last
+  /// thread.
   virtual void run_threads() = 0;
   virtual Suspects suspects(ferry_sim::Failure failure) const = 0;
 
@@ -93,7 +95,7 @@ class Worker : public ferry_sim::Block {
   std::deque<Fiber> fibers_;
   std::vector<Fiber*> idle_fibers_;
   std::vector<Fiber*> parked_fibers_;
-  std::map<std::uintptr_t, ferry_sim::Range> stacks_;  // By their ends.
+  std::map<std::uintptr_t, ferry_sim::Range> stacks_;  // Keyed by end address.
   std::deque<Launch> children_;
 };
 

@@ -29,7 +29,7 @@ bool starts_with_any(std::string_view prefixes, Text word) {
                              [&](Text prefix) { return word.starts_with(prefix); });
 }
 
-/// A project's own library may have a name that starts like these, such as cuda_utils.
+/// Matches whole names, since a project's own library may start like one, as cuda_utils does.
 bool is_toolkits_library(Text name) {
   return is_among(
       "cuda cudart cudadevrt cublas cublasLt cufft cufftw curand cusparse cusolver cudnn culibos "
@@ -44,7 +44,7 @@ struct Parser {
   std::optional<Language> forced_language;
 
   BuildRequest finish() {
-    // Of several, the device runs the newest that is no newer than itself.
+    // Given several architectures, the device runs the newest that is no newer than itself.
     request.device.architecture = static_cast<int>(executor::gpu().architecture);
     std::ranges::sort(architectures);
     const auto too_new = std::ranges::upper_bound(architectures, request.device.architecture);
@@ -99,7 +99,8 @@ struct Parser {
     for (Text flag : split(list, ',')) request.inputs.push_back({"-Wl," + flag});
   }
 
-  /// nvcc splits at each comma that is not escaped or in a string. Brackets protect one here too.
+  /// Adds a list of macros. nvcc splits it at each comma that is not escaped or in a string. Ferry
+  /// also keeps commas within brackets.
   void define(Text list) {
     request.defines.emplace_back();
     bool is_in_string = false;
@@ -206,7 +207,7 @@ constexpr std::array arithmetic_options{
     Option{"-fmad --fmad", follows, switch_device<&DeviceOptions::fuses>},
     Option{"-ftz --ftz", follows, switch_device<&DeviceOptions::flushes>},
     Option{"-use_fast_math --use_fast_math", none, switch_device<&DeviceOptions::has_fast_math>},
-    // These only allow less precision.
+    // These only permit less precision, so ignoring them is correct.
     Option{"-prec-div --prec-div -prec-sqrt --prec-sqrt", follows, ignore},
 };
 
@@ -302,7 +303,7 @@ const Option* find_option(Text name) {
   return arithmetic ? arithmetic : find_among(nvcc_options, name);
 }
 
-/// What people give a C compiler, and nvcc would want behind -Xcompiler.
+/// Returns whether the flag is one for a C compiler, which nvcc would accept only after -Xcompiler.
 bool is_host_flag(Text flag) {
   return starts_with_any(
       "-W -f -march= -mtune= -mavx -msse -mfma -pthread -pg -pedantic -ggdb -g1 -g2 -g3", flag);

@@ -10,9 +10,10 @@ namespace ferry::compiler {
 
 /// A large library's headers, which are worth parsing only once.
 struct CommonHeader {
-  /// It starts with <ferry_sim/prelude.h>, and ends as that asks.
+  /// The header must start by including <ferry_sim/prelude.h>, and end as that file requires.
   std::string path;
-  /// A source that includes from one of these starts with it, and is CUDA C++ for that reason.
+  /// A source that includes a header from one of these folders is compiled as CUDA C++, with the
+  /// common header included first.
   std::vector<std::string> folders;
 };
 
@@ -20,7 +21,7 @@ struct CommonHeader {
 struct BuildRequest {
   enum class Goal { link, compile, device_link, archive, dependencies };
 
-  /// A source, or else something for the linker, whose order matters.
+  /// A source if `language` is set, and otherwise a file or flag for the linker. Order matters.
   struct Input {
     std::string text;
     std::optional<Translation::Language> language{};
@@ -50,12 +51,12 @@ struct BuildRequest {
   std::string dependency_target;
 };
 
-/// Refuses an option that it does not know, and a file that it cannot place. Options that only tune
-/// a GPU's code, and CUDA's own headers and libraries, are passed over. It also reads the files of
-/// options that the arguments name, and NVCC_PREPEND_FLAGS and NVCC_APPEND_FLAGS.
+/// Parses an nvcc command line, with its option files, NVCC_PREPEND_FLAGS and NVCC_APPEND_FLAGS.
+/// Throws on an unknown option or kind of file. Ignores options that only tune a GPU's code, and
+/// CUDA's own headers and libraries.
 BuildRequest parse_nvcc_flags(const std::vector<std::string>& given);
 
-/// Takes out of `flags` those of nvcc's that say how device code calculates, such as -ftz=true.
+/// Removes from `flags` nvcc's options for device arithmetic, such as -ftz=true, and returns them.
 DeviceOptions take_device_options(std::vector<std::string>& flags);
 
 }  // namespace ferry::compiler

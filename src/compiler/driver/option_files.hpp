@@ -5,8 +5,8 @@
 
 namespace ferry::compiler {
 
-/// nvcc's whole command line: NVCC_PREPEND_FLAGS, the arguments and NVCC_APPEND_FLAGS, with the
-/// words of each file in the place of its --options-file FILE or @FILE.
+/// Returns nvcc's whole command line: NVCC_PREPEND_FLAGS, the arguments and NVCC_APPEND_FLAGS. Each
+/// --options-file FILE or @FILE is replaced by the words in that file.
 std::vector<std::string> gather_arguments(const std::vector<std::string>& given);
 
 }  // namespace ferry::compiler

@@ -19,15 +19,15 @@ namespace {
 
 using Language = Translation::Language;
 
-/// The system's headers have to see these. Any other comes after CUDA's header, which it could
-/// harm.
+/// Returns whether the system's headers have to see the macro. Any other macro is defined after
+/// CUDA's header, which it could break.
 bool configures_system(const std::string& define) {
   return define.starts_with('_') || define.starts_with("NDEBUG") ||
          define.starts_with("CUDA_API_PER_THREAD");
 }
 
-/// Under nvcc the host compiler's warnings never see a kernel. And clang's counters of coverage do
-/// not link with g++'s.
+/// Returns whether the flag must be left out for CUDA sources. Under nvcc, the host compiler's
+/// -Werror never applies to a kernel, and clang's coverage counters do not link with g++'s.
 bool is_for_plain_files_alone(const std::string& flag) {
   return flag.starts_with("-Werror") || flag == "--coverage" || flag == "-fprofile-arcs" ||
          flag == "-ftest-coverage";
@@ -61,7 +61,7 @@ void require_checked(const fs::path& input) {
   }
 }
 
-/// The system's OpenCL, behind the functions of sdk/opencl/.
+/// Returns the linker's inputs for the system's OpenCL, wrapped by the functions of sdk/opencl/.
 std::vector<std::string> opencl_inputs(Build build) {
   std::string wrapped = "clGetDeviceIDs clCreateContextFromType";
   std::vector<std::string> inputs{sim_folder() / "libferry_opencl.a", "-l:libOpenCL.so.1"};
@@ -86,7 +86,7 @@ bool adds_nothing_to_link(const std::string& flag) {
          std::ranges::any_of(starts, [&](const char* start) { return flag.starts_with(start); });
 }
 
-/// A library in one of these folders would hide the system's.
+/// Stamps the files in LIBRARY_PATH for a cache key, since a library there would hide the system's.
 std::string stamp_library_path() {
   std::string stamps;
   for (const std::string& folder : source::folders_in(environment("LIBRARY_PATH"))) {
@@ -156,7 +156,8 @@ Translation ProgramBuild::translation_of(const Source& source,
                           flags_for(source.language),
                           request_.device,
                           has_common_header(source) ? precompiled_ : std::nullopt};
-  // For a header that is named through a macro. The system's headers would search here too.
+  // An #include that names its header through a macro needs the source's own folder. It is added
+  // only in that case, since the system's headers would search it too.
   if (!unit.has_all_headers({}))
     translation.flags.insert(translation.flags.end(),
                              {"-iquote", fs::path(".") / fs::path(unit.name()).parent_path()});
@@ -175,7 +176,8 @@ std::vector<std::string> ProgramBuild::headers_of(const Source& source) const {
   return headers;
 }
 
-/// An object has the working directory, for debuggers, and may have the source with its comments.
+/// The key covers the working directory, which an object records for debuggers, and the full text
+/// of the source, which an object may embed with its comments.
 CacheKey ProgramBuild::key_of(const Source& source, const Translation& translation) const {
   std::error_code ignored;
   CacheKey key;
@@ -192,8 +194,8 @@ ProgramBuild::Object ProgramBuild::compile(const Source& source) const try {
   const Translation translation = translation_of(source, scratch);
   const Compiler& compiler = compiler_for(source);
   const fs::path text = scratch.path() / "unit.src";
-  // An entry starts with the digest of what it was made from. So a first build, which finds none,
-  // need not run the preprocessor by itself.
+  // A cache entry starts with the digest of its inputs, which is not part of the key. So a first
+  // build, which finds no entry, needs no separate run of the preprocessor.
   const CacheKey key = key_of(source, translation);
   if (const std::optional<std::string> kept = cache_.find(key)) {
     const std::string digest = compiler.digest(translation, text);
@@ -217,8 +219,8 @@ std::string ProgramBuild::object_of(const Source& source) const {
   return request_.build == Build::checked ? compiler_.with_calls_hooked(bytes) : bytes;
 }
 
-/// Only the linker knows which files a library, a script or a flag of the user's leads it to. So
-/// there is a key only for a link of nothing but the objects and the compiler's own libraries.
+/// Returns a cache key only for a link of the objects and the compiler's own libraries. Only the
+/// linker knows which files a user's library, script or flag would make it read.
 std::optional<CacheKey> ProgramBuild::program_key(const std::vector<Object>& objects) const {
   if (!std::ranges::all_of(request_.host_flags, adds_nothing_to_link)) return {};
   CacheKey key;

@@ -11,8 +11,8 @@
 
 namespace ferry::compiler {
 
-/// The sources of a request, read once, and the steps that make something of them. Results are kept
-/// in the cache, and compilers' warnings go to standard error.
+/// Reads a request's sources once, and compiles and links them. Results are cached, and the
+/// compilers' warnings go to standard error.
 class ProgramBuild {
  public:
   struct Source {
@@ -28,7 +28,7 @@ class ProgramBuild {
   const std::string& linker() const { return compiler_.path(); }
   bool links_opencl() const { return request_.links_opencl; }
 
-  /// For Make: those that it may include, but for the system's.
+  /// Returns the headers that the source may include, except the system's, for a Makefile's rules.
   std::vector<std::string> headers_of(const Source& source) const;
 
   /// Gives the bytes of an object that any linker can take.
@@ -61,7 +61,7 @@ class ProgramBuild {
   std::deque<Source> sources_;
 };
 
-/// Whole or not at all, with the permissions that a linker gives.
+/// Writes the program atomically, with the permissions that a linker would give it.
 void write_program(const std::filesystem::path& path, std::string_view bytes);
 
 }  // namespace ferry::compiler

@@ -5,10 +5,10 @@
 
 #include "compiler/translation.hpp"
 
-// Ferry as a CUDA toolkit, in the forms in which build systems ask nvcc about its own.
+// Answers the questions that build systems ask nvcc about its toolkit, in nvcc's formats.
 namespace ferry::compiler {
 
-/// It has bin/nvcc, include and lib64, and cmake/Toolkit.cmake makes it.
+/// Returns the folder with bin/nvcc, include and lib64, which cmake/Toolkit.cmake makes.
 std::filesystem::path toolkit_folder(Build build);
 
 /// For --version.

@@ -15,7 +15,8 @@ namespace {
 using namespace clang;
 using Expressions = SmallVector<Expr*>;
 
-/// Makes the same call with other arguments. The first may be part of other trees, and so stays.
+/// Returns a copy of the call with other arguments. `old` is left alone, as other trees may share
+/// it.
 Expr* with_arguments(ASTContext& context, Expr& old, const Expressions& arguments) {
   const QualType type = old.getType();
   if (const auto* const made = dyn_cast<CXXConstructExpr>(&old)) {
@@ -34,7 +35,8 @@ Expr* with_arguments(ASTContext& context, Expr& old, const Expressions& argument
                           call.getRParenLoc(), call.getFPFeatures());
 }
 
-/// None if C++ or CUDA does fix the order, as for braces, or puts something else first.
+/// Returns the arguments whose order of evaluation is unspecified. Returns none if C++ or CUDA
+/// fixes the order, as for braces, or requires something else to be evaluated first.
 Expressions free_arguments_of(const ASTContext& context, Expr& expression) {
   if (auto* const made = dyn_cast<CXXConstructExpr>(&expression))
     return made->isListInitialization() || made->getType()->isArrayType()
@@ -58,7 +60,7 @@ Expr* reversed(ASTContext& context, Expr& expression) {
     return &expression;
   Expressions steps;
   for (Expr*& argument : llvm::reverse(arguments)) {
-    // An object is made in its place, by the call itself.
+    // An argument of class type is constructed in place by the call, so it cannot be moved earlier.
     const bool can_be_named = argument->isGLValue() || (argument->getType()->isScalarType() &&
                                                         !argument->isEvaluatable(context));
     if (!can_be_named || isa<CXXDefaultArgExpr>(argument)) continue;
@@ -80,7 +82,8 @@ class ArgumentReverser final : public ASTConsumer, DynamicRecursiveASTVisitor {
   bool HandleTopLevelDecl(DeclGroupRef group) override {
     for (Decl* const declaration : group) {
       if (is_in_system_header(*declaration)) continue;
-      // An instance shares parts of its template, which must not change while more may be made.
+      // Put instantiations off until the end. They share nodes with their template, which must not
+      // change while more may be instantiated.
       const auto* const function = dyn_cast<FunctionDecl>(declaration);
       if (function && function->isTemplateInstantiation()) {
         instances_.push_back(declaration);
@@ -110,7 +113,8 @@ class ArgumentReverser final : public ASTConsumer, DynamicRecursiveASTVisitor {
     return lambda->isGenericLambda() || DynamicRecursiveASTVisitor::TraverseLambdaExpr(lambda);
   }
 
-  /// Code is generated from the list's semantic form, and the visitor would take the other.
+  /// Code is generated from the list's semantic form, but the visitor would walk its syntactic
+  /// form.
   bool TraverseInitListExpr(InitListExpr* list) override {
     for (Stmt* const element : list->children()) TraverseStmt(element);
     return true;

@@ -6,8 +6,8 @@
 
 namespace ferry::compiler {
 
-/// Has each access through a cast claim the alignment of the type that it was cast to, as nvcc
-/// does.
+/// Makes each access through a pointer or reference cast require the alignment of the type that it
+/// was cast to, as nvcc does.
 std::unique_ptr<clang::ASTConsumer> make_cast_aligner();
 
 }  // namespace ferry::compiler

@@ -24,7 +24,8 @@ class MacroSwitch final : public PPCallbacks {
     for (auto& [name, outside] : macros_) {
       IdentifierInfo* const identifier = preprocessor_.getIdentifierInfo(name);
       if (is_inside) outside = preprocessor_.getMacroInfo(identifier);
-      // The list is part of their namespaces' names, also where a program opens those by a macro.
+      // __CUDA_ARCH_LIST__ stays lowered outside CCCL. It is part of the names of CCCL's
+      // namespaces, which a program may open through a macro.
       if (!outside || (!is_inside && name == "__CUDA_ARCH_LIST__")) continue;
       if (MacroInfo* const macro = is_inside ? for_cccl(*outside, place) : outside) {
         preprocessor_.appendDefMacroDirective(identifier, macro, place);
@@ -35,8 +36,8 @@ class MacroSwitch final : public PPCallbacks {
     }
   }
 
-  /// CCCL puts this on deduction guides, where clang allows no __host__. A function is the host's
-  /// anyway.
+  /// Defines _CCCL_HOST as empty. CCCL puts it on deduction guides, where clang allows no __host__,
+  /// and a function is a host function by default anyway.
   void MacroDefined(const Token& name, const MacroDirective*) override {
     if (name.getIdentifierInfo()->getName() == "_CCCL_HOST")
       preprocessor_.appendDefMacroDirective(name.getIdentifierInfo(),
@@ -44,7 +45,8 @@ class MacroSwitch final : public PPCallbacks {
   }
 
  private:
-  /// Null for __NVCC__, which is 1.
+  /// Returns the definition that CCCL should see, or null to undefine the macro. That hides
+  /// __NVCC__, which is recognised by its value, 1.
   MacroInfo* for_cccl(MacroInfo& macro, SourceLocation place) {
     unsigned number = 0;
     if (macro.getNumTokens() != 1 ||

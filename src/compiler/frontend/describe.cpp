@@ -27,7 +27,7 @@ ferry_sim::Element::Kind kind_of(QualType type) {
   if (type->isBooleanType()) return boolean;
   if (type->isRealFloatingType()) return real;
   if (!type->isIntegerType()) return structure;
-  // To a program that is the same on each device, a char is signed.
+  // Plain char always counts as signed, so that a kernel's signature is the same on every device.
   return type->isSignedIntegerType() || type->isSpecificBuiltinType(BuiltinType::Char_U)
              ? signed_integer
              : unsigned_integer;
@@ -94,7 +94,7 @@ void describe_variable(llvm::GlobalVariable& global, const VarDecl& variable) {
                          place.getFilename(), place.getLine()});
 }
 
-/// A block alone is a cluster of one, which needs nothing.
+/// Returns whether the kernel's clusters have several blocks. A cluster of one needs no support.
 bool has_clusters(const FunctionDecl& kernel) {
   const auto* const sizes = kernel.getAttr<CUDAClusterDimsAttr>();
   const auto is_several = [&](const Expr* size) {

@@ -9,12 +9,12 @@ class Module;
 
 namespace ferry::compiler {
 
-/// Attaches to the module's kernels and variables what passes/declarations.hpp lists. The device's
-/// code that the user has not written, as in a system header, loses its lines, and so counts as
-/// part of the line that calls it.
+/// Attaches the metadata of passes/declarations.hpp to the module's kernels and variables. Device
+/// code that the user did not write, as in a system header, loses its line numbers, and so is
+/// reported at the line that calls it.
 void describe_declarations(llvm::Module& module, clang::CodeGenerator& generator);
 
-/// For a module of the host's side.
+/// Returns whether a module of the host's side uses a function that is only __device__.
 bool uses_device_functions(const llvm::Module& module, clang::CodeGenerator& generator);
 
 }  // namespace ferry::compiler

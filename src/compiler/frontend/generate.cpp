@@ -20,7 +20,7 @@ namespace {
 
 using namespace clang;
 
-/// Reaches the protected setting with which clang lets a target have floats of 16 bytes.
+/// Gives access to the protected flag with which clang lets a target have 16-byte floats.
 struct WideFloats : TargetInfo {
   static constexpr bool TargetInfo::*switch_on = &WideFloats::HasFloat128;
 };
@@ -35,7 +35,8 @@ class AsNvcc : public Action {
   bool BeginInvocation(CompilerInstance& instance) override {
     if (!instance.getLangOpts().CUDAIsDevice) {
       instance.getFrontendOpts().SkipFunctionBodies = true;
-      // Only the device's side sees all uses.
+      // The host's side skips the bodies of device code, so only the device's side can tell what is
+      // unused.
       instance.getDiagnostics().setSeverityForGroup(diag::Flavor::WarningOrError, "unused",
                                                     diag::Severity::Ignored);
       return true;
@@ -57,7 +58,8 @@ class AsNvcc : public Action {
     ignore_unroll_pragmas(instance.getPreprocessor());
     if (instance.getLangOpts().CUDAIsDevice) accept_names_in_ptx(instance.getPreprocessor());
     auto consumers = make_menders(instance.getLangOpts().CUDAIsDevice ? Side::device : Side::host);
-    // Only the device's side of a checked build fills its variables.
+    // A checked build needs the aligner on its device side, which is recognised by its zero-filled
+    // variables.
     if (instance.getLangOpts().CUDAIsDevice &&
         instance.getLangOpts().getTrivialAutoVarInit() == LangOptions::TrivialAutoVarInitKind::Zero)
       consumers.push_back(make_cast_aligner());
@@ -96,7 +98,7 @@ class GenerateAction final : public AsNvcc<EmitLLVMOnlyAction> {
   std::function<void()> on_large_;
 };
 
-/// For a GPU, clang's driver cuts debug information down. Here it is to be as the host's.
+/// Gives device code the same debug information as host code. Clang's driver reduces it for a GPU.
 void choose_debug_info(CodeGenOptions& options, const std::vector<std::string>& arguments) {
   const bool is_full = llvm::any_of(arguments, [](StringRef flag) {
     return llvm::is_contained({"-g", "-g2", "-g3"}, flag) || flag.starts_with("-ggdb");
@@ -157,7 +159,7 @@ Generated precompile(Side side, const std::vector<std::string>& arguments,
   CompilerInstance& instance = result.clang->instance();
   instance.getFrontendOpts().OutputFile = file;
   instance.getLangOpts().PCHInstantiateTemplates = true;
-  // Clang would leave out of a later run what an option had included in this one.
+  // If an -include were applied here, clang would skip it in the runs that use this header.
   instance.getPreprocessorOpts().Includes.clear();
   AsNvcc<GeneratePCHAction> action(result);
   instance.ExecuteAction(action);

@@ -10,10 +10,11 @@ namespace ferry::compiler {
 struct Generated {
   std::unique_ptr<Clang> clang;
   std::unique_ptr<llvm::Module> module;  ///< Null if the source has errors.
-  std::string inputs;                    ///< As in inputs.hpp.
+  std::string inputs;                    ///< The dependencies, in the format of inputs.hpp.
 };
 
-/// `on_large` is as for watch_size().
+/// Compiles one side to IR, and retries more leniently if it fails. `on_large` goes to
+/// watch_size().
 Generated generate(Side side, const std::vector<std::string>& arguments, llvm::LLVMContext& context,
                    const std::function<void()>& on_large);
 

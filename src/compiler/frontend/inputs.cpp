@@ -82,7 +82,7 @@ class SizeWatcher final : public PPCallbacks {
   std::function<void()> on_large_;
 };
 
-/// It parses nothing, but only an action that could would load a precompiled header.
+/// Runs only the preprocessor. It is an ASTFrontendAction so that it loads a precompiled header.
 class InputFinder final : public ASTFrontendAction {
  public:
   explicit InputFinder(std::size_t most_bytes) : most_bytes_(most_bytes) {}

@@ -16,7 +16,8 @@ void record_inputs(clang::Preprocessor& preprocessor, std::string& inputs);
 /// Calls `on_large`, once, when the preprocessor has done far more than for any usual source.
 void watch_size(clang::Preprocessor& preprocessor, std::function<void()> on_large);
 
-/// Runs the preprocessor alone, and gives the lines. Nothing if its output is over `most_bytes`.
+/// Runs only the preprocessor, and returns the lines, or nullopt if its output is over
+/// `most_bytes`.
 std::optional<std::string> find_inputs(Clang& clang, std::size_t most_bytes);
 
 }  // namespace ferry::compiler

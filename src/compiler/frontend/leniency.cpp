@@ -57,7 +57,7 @@ void merge_sides(FunctionDecl& later) {
   }
 }
 
-/// To nvcc, a specialization is on the sides of its template, whichever it names.
+/// Under nvcc, a specialization runs on the sides of its template, whichever sides it names itself.
 void take_templates_sides(FunctionDecl& specialization) {
   const auto found =
       specialization.getDeclContext()->getRedeclContext()->lookup(specialization.getDeclName());
@@ -71,7 +71,7 @@ void take_templates_sides(FunctionDecl& specialization) {
 
 void adapt_function(FunctionDecl& function) {
   const bool is_users = !is_in_system_header(function);
-  // The system's own headers declare only C functions again, such as malloc.
+  // In system headers, only C functions such as malloc are redeclared, so only they need merging.
   if (!is_users && !function.isInExternCContext()) return;
   merge_sides(function);
   const unsigned lists = function.getNumTemplateParameterLists();
@@ -86,8 +86,9 @@ void adapt_function(FunctionDecl& function) {
   }
 }
 
-/// nvcc runs no constructor on shared memory, and only warns of that. Clang can be told so of an
-/// array. Any other object passes for a plain static one until menders.cpp has it.
+/// nvcc runs no constructor on shared memory, and only warns about one. For an array, an attribute
+/// tells clang the same. Any other object is disguised as a plain static variable until menders.cpp
+/// makes it __shared__ again.
 void adapt_shared(VarDecl& variable) {
   ASTContext& context = variable.getASTContext();
   const QualType type = variable.getType();
@@ -155,7 +156,8 @@ class AsUnderNvcc final : public ParsedAttrInfo {
 
 const ParsedAttrInfoRegistry::Add<AsUnderNvcc> registration("ferry_as_under_nvcc", "");
 
-/// The parser adds its handlers after any of Ferry's, so they are replaced once it starts to read.
+/// The parser adds its pragma handlers after any of Ferry's, so this replaces them once lexing
+/// starts.
 class UnrollRemover final : public PPCallbacks {
  public:
   explicit UnrollRemover(Preprocessor& preprocessor) : preprocessor_(preprocessor) {}
@@ -205,7 +207,7 @@ class PercentDoubler {
       if (next == '%') ++at;
     }
     if (doubled == spelling) return;
-    // The watcher is shown the very token that the parser gets next.
+    // The watcher gets the very token that the parser reads next, so it can be changed in place.
     auto& same = const_cast<Token&>(token);
     preprocessor_->CreateString(doubled, same, token.getLocation(), token.getLocation());
     same.clearFlag(Token::NeedsCleaning);

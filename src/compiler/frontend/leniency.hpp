@@ -11,19 +11,19 @@ class DiagnosticsEngine;
 class Preprocessor;
 }  // namespace clang
 
-// Where clang is stricter than nvcc about ordinary programs, these bring it round as it parses.
+// Makes clang accept ordinary programs that nvcc accepts and clang would reject.
 namespace ferry::compiler {
 
 /// Silences what clang alone makes an error, such as narrowing in braces.
 void soften_diagnostics(clang::DiagnosticsEngine& diagnostics);
 
-/// nvcc passes over a `#pragma unroll` that is not before a loop. Here they are all passed over.
+/// Ignores every `#pragma unroll`. nvcc ignores one that is not before a loop, which clang rejects.
 void ignore_unroll_pragmas(clang::Preprocessor& preprocessor);
 
 struct EditedFile {
   std::string text;
-  /// In device code, nvcc does not ask for the `template` of `a.template get<0>()`. These are the
-  /// places in the text where clang has missed one.
+  /// The offsets in `text` at which clang needs a `template` keyword, as in `a.template get<0>()`.
+  /// nvcc does not require it in device code.
   std::set<std::size_t> template_keywords{};
 
   std::string result() const;
@@ -32,23 +32,24 @@ struct EditedFile {
 /// Notes a missing `template`, if that is what the diagnostic comes from.
 void find_missing_keyword(const clang::Diagnostic& diagnostic);
 
-/// What has a price, and so is allowed only once a source has failed without it.
+/// Workarounds that have a cost, and so are turned on only after a source has failed without them.
 struct SecondTry {
-  /// nvcc lets a __host__ __device__ function call the wrong side's, unless that side uses it.
-  /// Clang does so only for an inline function, which is lost to other files.
+  /// nvcc lets a __host__ __device__ function call a function that exists on only one side, unless
+  /// the other side uses the caller. Clang allows that only in an inline function, so this makes
+  /// such callers inline, at the cost that other files cannot link to them.
   bool inlines_two_sided_functions = false;
-  /// nvcc lets the host name a __device__ function without calling it, as in decltype. So each
-  /// becomes the host's too, and a real call has to be looked for afterwards.
+  /// nvcc lets host code name a __device__ function without calling it, as in decltype. This makes
+  /// each such function __host__ too, so real calls from the host have to be looked for afterwards.
   bool shows_device_functions = false;
   /// g++ takes `int a[n] = {0}`, and clang does not. Such an initializer is taken out, which is
   /// right only if every local variable starts as zeros.
   bool zeroes_locals = false;
-  /// By their names. The first try finds what is to be changed.
+  /// Edited copies of source files, by file name. The first try finds the edits to make.
   llvm::StringMap<EditedFile> edited_files;
   bool has_begun = false;
 };
 
-/// For the compilation on the calling thread.
+/// The workarounds for the compilation that runs on the calling thread.
 extern thread_local SecondTry second_try;
 
 /// Lets inline PTX name a special register with one %.

@@ -11,9 +11,9 @@ namespace ferry::compiler {
 namespace {
 
 /// In a shared library, threadIdx and shared memory are found by a call of __tls_get_addr. LLVM 22
-/// takes that to preserve the registers that AVX-512 has added, and keeps arguments there. But a
-/// thread's first such call runs malloc and memset, which use them. This makes it a call like any
-/// other.
+/// assumes that the call preserves the registers that AVX-512 added, and keeps arguments there. But
+/// a thread's first such call runs malloc and memset, which use those registers. This pass makes it
+/// clobber the same registers as any other call.
 class ClobberAroundTlsCalls final : public llvm::MachineFunctionPass {
  public:
   ClobberAroundTlsCalls() : MachineFunctionPass(id) {}

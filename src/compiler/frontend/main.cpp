@@ -55,7 +55,7 @@ cl::list<std::string> pass_names("ferry-passes", cl::CommaSeparated,
 cl::list<std::string> clang_flags(cl::Positional, cl::OneOrMore,
                                   cl::desc("-- CLANG_FLAG... SOURCE"));
 
-/// What one side has come to. Each has a thread, and so an LLVM context and a target, of its own.
+/// The state of one side's compilation. Each side has its own thread, LLVM context and target.
 struct Work {
   explicit Work(Side which) : side(which) {
     settings = {target.get(),
@@ -77,15 +77,16 @@ struct Work {
     if (side == Side::device)
       words.insert(words.end(),
                    {"-U__CUDA_ARCH__", "-D__CUDA_ARCH__=" + std::to_string(architecture)});
-    // The checker learns from these where a variable begins, and what it is called.
+    // These flags show the checker where each variable's life begins, and what the variable is
+    // called.
     if (side == Side::device && settings.is_checked)
       words.insert(words.end(), {"-ftrivial-auto-var-init=zero", "-fno-discard-value-names"});
     words.insert(words.end(), clang_flags.begin(), clang_flags.end());
-    // Whoever keeps such a header knows what it was made from.
+    // The caller's cache has already checked the precompiled header against its inputs.
     if (!stem_to_read.empty())
       words.insert(words.begin(), {"-include-pch", precompiled_file(stem_to_read), "-Xclang",
                                    "-fno-validate-pch"});
-    // CMake would read what this prints, in which the two sides mix their lines.
+    // CMake would parse the output of -v, in which the lines of the two sides are interleaved.
     std::erase(words, "-v");
     return words;
   }
@@ -110,7 +111,8 @@ void preprocess(Work& work) {
       find_inputs(*work.generated.clang, most_bytes).value_or("fact too large\n");
 }
 
-/// The preprocessor alone comes to the limit far sooner than the parser would.
+/// Exits if the preprocessed source is over the limit. A separate run of the preprocessor finds
+/// that out far sooner than the parser would.
 void end_if_too_large(const Work& work) {
   Clang clang(work.side, work.arguments());
   if (find_inputs(clang, most_bytes)) return;
@@ -129,7 +131,8 @@ void compile(Work& work) {
   optimize_host_side(work.generated);
 }
 
-/// Both sides read the same source, and so often say the same. Returns whether all went well.
+/// Prints each diagnostic once, since both sides often give the same. Returns whether both
+/// succeeded.
 bool report(const std::vector<Work*>& sides) {
   std::set<std::string> said;
   for (const Work* const work : sides) {
@@ -147,7 +150,8 @@ bool report(const std::vector<Work*>& sides) {
 void finish(Work& device, Work& host) {
   llvm::Module& module = *(is_library_module ? device : host).generated.module;
   llvm::Module& kernels = *device.generated.module;
-  // The device's side is to be as fit for a shared library as the host's is.
+  // Give the device's side the host's PIE level, so that both can go into a shared library or
+  // neither.
   const llvm::PIELevel::Level level =
       is_library_module ? llvm::PIELevel::Default : module.getPIELevel();
   kernels.setModuleFlag(llvm::Module::Max, "PIE Level", static_cast<std::uint32_t>(level));
@@ -222,7 +226,7 @@ int main(int count, char** words) {
   // lanes that it drops. LLVM 22's x86 backend then lets those lanes into the result.
   cl::getRegisteredOptions()["vectorize-slp"]->addOccurrence(0, "vectorize-slp", "false");
   cl::ParseCommandLineOptions(count, words);
-  // To take clang's and LLVM's data apart would only cost time.
+  // Exit without running destructors, since freeing clang's and LLVM's data would only cost time.
   const auto end = [](bool has_succeeded) {
     llvm::outs().flush();
     _exit(has_succeeded ? 0 : 1);

@@ -11,8 +11,8 @@ namespace {
 
 using namespace clang;
 
-/// nvcc takes a `const float` outside functions for a constant, from which a size may be worked
-/// out.
+/// Makes a global `const float` constexpr, since nvcc lets constant expressions such as sizes use
+/// it.
 class FloatConstants final : public ASTConsumer {
  public:
   bool HandleTopLevelDecl(DeclGroupRef group) override {
@@ -43,7 +43,8 @@ class DeviceCodeMender final : public ASTConsumer, DynamicRecursiveASTVisitor {
   }
 
  private:
-  /// Ends what adapt_shared() in leniency.cpp begins. Clang then leaves the constructor out.
+  /// Makes a variable that adapt_shared() in leniency.cpp disguised __shared__ again. Clang then
+  /// leaves its constructor out.
   bool VisitVarDecl(VarDecl* variable) override {
     if (!has_annotation(*variable, shared_object_mark) ||
         variable->getDeclContext()->isDependentContext())
@@ -53,7 +54,8 @@ class DeviceCodeMender final : public ASTConsumer, DynamicRecursiveASTVisitor {
     return true;
   }
 
-  /// Gives a constant's shift by too many bits the GPU's value, before clang can fold it.
+  /// Gives the GPU's result to a shift by a constant count that is too large, before clang folds
+  /// it.
   bool VisitBinaryOperator(BinaryOperator* shift) override {
     if (!shift->isShiftOp() || shift->isInstantiationDependent() ||
         !shift->getType()->isIntegerType())
@@ -86,8 +88,8 @@ class DeviceCodeMender final : public ASTConsumer, DynamicRecursiveASTVisitor {
   unsigned mended_ = 0;
 };
 
-/// On the host's side, nvcc does not look into device code. That may use what is declared for the
-/// device only under __CUDA_ARCH__.
+/// Skips the bodies of device functions on the host's side, as nvcc does. They may use names that
+/// are declared only under __CUDA_ARCH__.
 class DeviceBodySkipper final : public ASTConsumer {
  public:
   bool shouldSkipFunctionBody(Decl* declaration) override {

@@ -9,8 +9,8 @@
 
 namespace ferry::compiler {
 
-/// These change each declaration's syntax tree to mean what it does under nvcc. They have to come
-/// before clang's code generator.
+/// Returns consumers that rewrite each declaration's syntax tree to mean what it does under nvcc.
+/// They have to run before clang's code generator.
 std::vector<std::unique_ptr<clang::ASTConsumer>> make_menders(Side side);
 
 }  // namespace ferry::compiler

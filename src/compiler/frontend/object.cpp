@@ -21,7 +21,8 @@
 namespace ferry::compiler {
 namespace {
 
-/// The results are the same at each level.
+/// Returns the best instruction level for this machine. Kernels give the same results at each
+/// level.
 std::string default_processor(const llvm::Triple& triple) {
   if (!triple.isX86()) return "generic";
   const llvm::StringMap<bool> features = llvm::sys::getHostCPUFeatures();
@@ -75,9 +76,9 @@ std::unique_ptr<llvm::TargetMachine> make_target(const std::string& triple, std:
   options.LoopAlignment = 32;
   // Code that should be unreachable must not run on into the next function.
   options.TrapUnreachable = true;
-  // Or LLVM would take each gather apart into a branch for every lane.
+  // Without fast-gather, LLVM would split each gather into a branch for every lane.
   std::string tuning = processor == "x86-64-v3" ? "+fast-gather" : "";
-  // For atomic accesses of 16 bytes, which the higher levels have anyway.
+  // 16-byte atomics need cx16, which the higher levels include.
   if (processor == "x86-64") tuning = "+cx16";
   return std::unique_ptr<llvm::TargetMachine>(target->createTargetMachine(
       parsed, processor, tuning, options, llvm::Reloc::PIC_, {},

@@ -5,10 +5,10 @@
 
 #include <memory>
 
-// The end of a compilation: from IR to an object file. What fails throws a Refusal.
+// The end of a compilation: from IR to an object file. These functions throw a Refusal on failure.
 namespace ferry::compiler {
 
-/// With no `processor`, the most that this machine runs of those that Ferry chooses between.
+/// An empty `processor` means the highest of Ferry's instruction levels that this machine supports.
 std::unique_ptr<llvm::TargetMachine> make_target(const std::string& triple, std::string processor,
                                                  bool optimizes);
 

@@ -18,7 +18,8 @@ struct NamedPass {
   Pass* run;
 };
 
-/// Only variables whose addresses go nowhere become values here, so no access is lost.
+/// Runs mem2reg, which promotes only variables whose addresses never escape. So the checker loses
+/// no access that it needs to see.
 void promote_scalars(Module& module, const Settings& settings) {
   if (!settings.keeps_variables()) run_llvm(module, settings, "function(mem2reg)");
 }
@@ -28,7 +29,8 @@ void optimize(Module& module, const Settings& settings) {
     if (function.isDeclaration()) continue;
     function.addFnAttr("target-cpu", settings.target->getTargetCPU());
     function.addFnAttr("target-features", settings.target->getTargetFeatureString());
-    // A finding or a debugger follows the stack, and a large local array must not jump its guard.
+    // Findings and debuggers need unwind tables, and stack probes keep a large local array from
+    // jumping over the stack's guard.
     function.setUWTableKind(UWTableKind::Async);
     function.addFnAttr("probe-stack", "inline-asm");
   }
@@ -45,7 +47,7 @@ const std::array first_passes{
     FERRY_NAMED(link_libc), FERRY_NAMED(refuse_unresolved),
 };
 
-/// A checked build that may leave kernels out runs these twice.
+/// compile_both_forms() runs these twice: with checks, and on an unchecked copy of the module.
 const std::array later_passes{
     FERRY_NAMED(mark_unset_locals),
     FERRY_NAMED(mark_subscripts),

@@ -4,10 +4,10 @@
 
 namespace ferry::compiler {
 
-/// All the passes of the device's side, and LLVM's optimisations after them.
+/// Runs all the passes of the device's side, including LLVM's optimisations.
 Pass compile_device_side;
 
-/// For tests of one pass at a time. Null if there is none of that name.
+/// Returns the pass of that name, or null. Tests use it to run one pass at a time.
 Pass* pass_named(llvm::StringRef name);
 
 }  // namespace ferry::compiler

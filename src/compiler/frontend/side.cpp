@@ -22,7 +22,8 @@ Words driver_arguments(Side side, const Words& given) {
               // Nothing of a toolkit's is used, or even looked for.
               "-nocudainc", "-nocudalib", "--cuda-path=/dev/null", "--cuda-gpu-arch=sm_90",
               "--cuda-feature=+ptx87",
-              // The version picks how a launch is made, and one from a kernel needs -fgpu-rdc.
+              // The SDK version decides which runtime calls a launch uses. A launch from a kernel
+              // needs -fgpu-rdc.
               "-Xclang", "-target-sdk-version=12.9", "-fgpu-rdc", "-cuid=ferry",
               // Programs come to rely on what nvcc forgives: type punning, a missing return, an
               // empty loop that never ends, an argument that is never set.
@@ -36,8 +37,8 @@ Words driver_arguments(Side side, const Words& given) {
   }
   words.insert(words.end(),
                {"--cuda-device-only", "-O1", "-Xclang", "-disable-lifetime-markers",
-                // The passes give arithmetic its meaning. For that, casts must saturate, and math
-                // functions and printf must stay calls.
+                // Ferry's passes give arithmetic the GPU's results. For that, casts must saturate,
+                // and math functions and printf must stay calls.
                 "-fno-fast-math", "-ffp-contract=fast", "-fno-strict-float-cast-overflow",
                 "-fmath-errno", "-fno-builtin-printf", "-fno-builtin-memcpy", "-fno-builtin-memset",
                 "-fcomplex-arithmetic=improved", "-U_FORTIFY_SOURCE"});
@@ -115,10 +116,11 @@ class Clang::Collector final : public TextDiagnosticPrinter {
 
 Clang::Clang(Side side, const Words& arguments)
     : instance_(std::make_unique<CompilerInstance>(make_invocation(side, arguments))) {
-  // The passes come first, and the front end still needs the AST once the IR is made.
+  // Ferry's passes run before LLVM's, and the front end still needs the AST once the IR is made.
   instance_->getCodeGenOpts().DisableLLVMPasses = true;
   instance_->getCodeGenOpts().ClearASTBeforeBackend = false;
-  // A precompiled header was made with the same macros, and has them as it left them.
+  // The precompiled header was made with the same -D flags, and already has those macros' final
+  // state.
   if (PreprocessorOptions& options = instance_->getPreprocessorOpts();
       !options.ImplicitPCHInclude.empty())
     options.Macros.clear();

@@ -13,8 +13,8 @@ enum class Side { host, device };
 /// One run of clang over one side of a CUDA source.
 class Clang {
  public:
-  /// `arguments` are for clang's driver, and name the source. Those that it does not know, such as
-  /// some of g++'s, are passed over. Throws a Refusal if the rest make no sense.
+  /// `arguments` are for clang's driver, and name the source. Unknown -f and -m options, such as
+  /// some of g++'s, are ignored. Throws a Refusal if the other arguments are invalid.
   Clang(Side side, const std::vector<std::string>& arguments);
   Clang(const Clang&) = delete;
   Clang& operator=(const Clang&) = delete;

@@ -11,7 +11,8 @@ inline bool is_in_system_header(const clang::Decl& declaration) {
   return declaration.getASTContext().getSourceManager().isInSystemHeader(declaration.getLocation());
 }
 
-/// Clang adds some attributes by itself, as when it puts a host's constant on the device.
+/// Returns whether the source itself has the attribute. Clang adds some implicitly, as when it puts
+/// a host constant on the device.
 template <class Attribute>
 bool has_written(const clang::Decl& declaration) {
   return llvm::any_of(declaration.specific_attrs<Attribute>(),

@@ -39,8 +39,9 @@ const Instruction* next_step(const Value* value) {
   return nullptr;
 }
 
-/// To set a bit-field, clang loads the bits around it, masks them and stores them back. People
-/// pack bits by hand in the same way, or clear them by one statement and set them by the next.
+/// Returns whether the load only preserves the bits around those being set. To set a bit-field,
+/// clang loads the bits around it, masks them and stores them back. Programmers pack bits by hand
+/// in the same way, or clear them in one statement and set them in the next.
 bool only_keeps_other_bits(const LoadInst& load) {
   using namespace PatternMatch;
   const Instruction* const mask = next_step(&load);
@@ -73,7 +74,8 @@ void observe_division(Instruction& division) {
   }
 }
 
-/// A cast to 32 bits or more saturates, and so goes wrong only for a NaN.
+/// Reports a float-to-integer cast that may go wrong. A cast to 32 bits or more saturates, and so
+/// goes wrong only for a NaN.
 void observe_cast(IntrinsicInst& cast) {
   Value* const real = cast.getArgOperand(0);
   if (!cast.getType()->isIntegerTy() || cast.getFunction()->hasFnAttribute(from_system_header))
@@ -87,7 +89,8 @@ void observe_cast(IntrinsicInst& cast) {
            blank_site(builder)});
 }
 
-/// The headers and the inline PTX say some things only for the checker.
+/// Turns the ferry_note_* calls that the headers and inline PTX make into hooks, or in a plain
+/// build removes them.
 void observe_notes(Module& module, const Settings& settings) {
   for (CallInst* const note : calls_of(module, "ferry_note_async")) {
     IRBuilder<> builder(note);
@@ -202,7 +205,7 @@ void observe_instruction(Instruction& instruction) {
          {builder.getInt32(static_cast<unsigned>(scope_of(instruction)))});
   } else if (auto* const load = dyn_cast<LoadInst>(&instruction);
              load && only_keeps_other_bits(*load)) {
-    // Marks are by the byte, so to set one bit-field counts as setting its neighbours.
+    // Marks apply to whole bytes, so setting one bit-field counts as setting its neighbours.
     Use& use = *load->use_begin();
     builder.SetInsertPoint(load->getNextNode());
     use.set(make_marker(builder, Marker::sound, load->getType(), load));
@@ -259,7 +262,7 @@ void observe(Module& module, const Settings& settings) {
     FindFunctionBackedges(function, back_edges);
     for (const auto& [latch, header] : back_edges) {
       IRBuilder<> builder(const_cast<Instruction*>(latch->getTerminator()));
-      // finish_hooks passes the block.
+      // finish_hooks replaces this placeholder with the current ferry_sim::Block.
       call(builder, "ferry_observe_round", {PoisonValue::get(builder.getPtrTy())});
     }
   }

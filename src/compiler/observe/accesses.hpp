@@ -13,10 +13,11 @@ using AccessKind = AccessTraits::Kind;
 /// Puts a hook before each of the instruction's accesses whose address passes the test.
 void hook_accesses(Instruction& instruction, function_ref<bool(const Value*)> is_wanted);
 
-/// Whether the two are worked out in the same way. Nothing has merged such values yet.
+/// Returns whether two values are computed in the same way. Comparing pointers is not enough, since
+/// no pass has merged common subexpressions yet.
 bool are_alike(const Value* a, const Value* b, int depth = 8);
 
-/// The hook of a load, a store or an atomic, if it has one to itself.
+/// Returns the hook that reports exactly this load, store or atomic, or null if it has none.
 CallInst* own_hook_of(Instruction& access);
 
 inline AccessTraits traits_of(const CallInst& hook) {
@@ -28,7 +29,7 @@ inline void set_traits(CallInst& hook, AccessTraits traits) {
       2, ConstantInt::get(hook.getArgOperand(2)->getType(), std::bit_cast<std::uint64_t>(traits)));
 }
 
-/// Stands for a hook's site, which track_positions fills in.
+/// Returns the placeholder for a hook's site argument, which track_positions fills in.
 inline Constant* blank_site(IRBuilderBase& builder) {
   return ConstantPointerNull::get(builder.getPtrTy());
 }

@@ -54,14 +54,15 @@ void branch_to(CallInst& hook, Guard guard) {
 
 void finish_hooks_in(Function& function) {
   BasicBlock& entry = function.getEntryBlock();
-  // A branch in the first block would put any variable after it in another, where it is not static.
+  // Move static allocas to the top. A branch added before one would put it outside the entry block,
+  // which would make it dynamic.
   for (AllocaInst* const variable : all<AllocaInst>(function)) {
     if (variable->isStaticAlloca()) variable->moveBefore(entry.begin());
   }
   IRBuilder<> start(&entry, entry.getFirstNonPHIOrDbgOrAlloca());
   Value* const block = call(start, "ferry_current_block", {}, start.getPtrTy());
   const SmallVector<CallInst*, 0> calls = all<CallInst>(function);
-  // From the end, so that each split has little to move.
+  // Go backwards, so that each split of a block has few instructions to move.
   for (CallInst* const site : reverse(calls)) {
     if (is_call_of(*site, access_hook)) {
       specialize(*site, block);

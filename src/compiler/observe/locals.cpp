@@ -27,8 +27,8 @@ bool is_only_loaded(const Value& address) {
   return true;
 }
 
-/// A struct that is passed by value becomes a variable like any other. follow_taints knows the copy
-/// by its source.
+/// Copies a struct that is passed by value into an ordinary local variable. follow_taints
+/// recognises the copy by its source, which is the parameter.
 void copy_to_local(Argument& parameter) {
   BasicBlock& entry = parameter.getParent()->getEntryBlock();
   IRBuilder<> builder(&entry, entry.begin());
@@ -45,7 +45,8 @@ std::uint64_t element_bytes_of(Type* type, const DataLayout& layout) {
   return layout.getTypeAllocSize(type);
 }
 
-/// Returns the room.
+/// Replaces the variable with part of a larger alloca that also holds its Local, its margins and
+/// its marks. Returns that alloca.
 AllocaInst* give_room(AllocaInst& variable, IRBuilder<>& entry, Records& records) {
   const DataLayout& layout = variable.getDataLayout();
   const std::uint64_t bytes = variable.getAllocationSize(layout).value_or(TypeSize::getZero());
@@ -66,7 +67,8 @@ AllocaInst* give_room(AllocaInst& variable, IRBuilder<>& entry, Records& records
   return room;
 }
 
-/// Some have lost theirs, so that their variables could be split, and others are new since then.
+/// Hooks all accesses to local variables afresh. Some lost their hooks so that their variables
+/// could be split, and others were created since.
 void renew_hooks(Function& function) {
   for (CallInst* const hook : all<CallInst>(function)) {
     if (is_call_of(*hook, access_hook) && is_local(hook->getArgOperand(0))) hook->eraseFromParent();
@@ -106,7 +108,8 @@ void track_locals_of(Function& function, Records& records) {
 
 }  // namespace
 
-/// Once inlined, a function's variables would last as long as its caller's.
+/// Prevents the inlining of a function that returns a pointer to its own local variable. Once
+/// inlined, the variable would live as long as the caller's, and the fault would be hidden.
 void keep_dangling_returns(Module& module, const Settings& settings) {
   if (!settings.is_checked) return;
   for (ReturnInst* const end : all<ReturnInst>(module)) {

@@ -2,9 +2,8 @@
 // puts the other bytes back as they were. Those bytes are no part of the program's access. So each
 // function that does this tells the checker which bytes it means, for as long as it runs.
 //
-//   define @__cuda_atomic_fetch_update(ptr %p)    call @ferry_observe_narrow(ptr %p, 1,
-//   ONLY_STORES) ret i8 %old                                   call @ferry_observe_narrow(ptr null,
-//   0, 0)
+//   define @__cuda_atomic_fetch_update(%p)    call @ferry_observe_narrow(%p, 1, ONLY_STORES)
+//   ret i8 %old                               call @ferry_observe_narrow(null, 0, 0)
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/PatternMatch.h>
 
@@ -26,7 +25,7 @@ bool rounds_address_down(Function& function) {
 void mark_narrow(Function& function) {
   const std::string name = demangle(function.getName());
   const unsigned bytes = StringRef(name).contains(", 8ul>") ? 1 : 2;
-  // A store is an update with a lambda of its own, which ignores the old value.
+  // libcu++ implements a store as an update with a lambda that ignores the old value.
   const bool only_stores = StringRef(name).contains("__cuda_atomic_store");
   IRBuilder<> builder(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
   call(builder, "ferry_observe_narrow",

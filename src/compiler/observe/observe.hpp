@@ -6,22 +6,22 @@
 // the others. In a plain build, only `observe` has anything to do.
 namespace ferry::compiler {
 
-// On clang's own IR.
+// These run on the IR as clang made it.
 Pass mark_unset_locals;
 Pass mark_subscripts;
-// Once scalars are values.
+// These run once mem2reg has promoted scalar variables.
 Pass settle_reads;
 Pass observe;
 Pass mark_narrow_atomics;
 Pass keep_dangling_returns;
-// Once calls are inlined.
+// These run once calls are inlined.
 Pass check_subscripts;
 Pass probe_reads;
-// Once local variables are split and products fused. Here settle_reads comes again.
+// These run once local variables are split and products fused. settle_reads runs again before them.
 Pass classify_accesses;
 Pass track_locals;
 Pass follow_taints;
-// Before track_positions.
+// This runs before track_positions.
 Pass finish_hooks;
 
 }  // namespace ferry::compiler

@@ -24,7 +24,8 @@ void add_to(Slice& slice, Value* value) {
   if (auto* const instruction = dyn_cast<Instruction>(value)) slice.insert(instruction);
 }
 
-/// Adds what its members are computed from, as far as `goes_through` lets it.
+/// Adds to the slice the instructions that its members are computed from. It follows the operands
+/// only of instructions for which `goes_through` is true.
 void extend(Slice& slice, function_ref<bool(Instruction&)> goes_through) {
   for (std::size_t i = 0; i < slice.size(); ++i) {
     if (!goes_through(*slice[i])) continue;
@@ -40,7 +41,7 @@ void change_traits(Instruction& access, function_ref<void(AccessTraits&)> change
   set_traits(*hook, traits);
 }
 
-/// By the local or shared variable that they write.
+/// Returns the function's stores, grouped by the local or shared variable that they write.
 DenseMap<const Value*, SmallVector<Instruction*>> stores_to_variables(Function& function) {
   DenseMap<const Value*, SmallVector<Instruction*>> stores;
   for (Instruction& each : instructions(function)) {
@@ -93,7 +94,8 @@ void mark_polls(Function& function) {
   }
 }
 
-/// As a hash table's `if (keys[slot] == empty) atomicCAS(&keys[slot], empty, key)` does.
+/// Returns whether the value is tested for equality with `comparand`, as in a hash table's `if
+/// (keys[slot] == empty) atomicCAS(&keys[slot], empty, key)`.
 bool is_compared_with(const Value& value, const Value* comparand) {
   return any_of(value.users(), [&](const User* user) {
     const auto* const test = dyn_cast<ICmpInst>(user);
@@ -116,7 +118,7 @@ void mark_guesses(Function& function) {
   }
 }
 
-/// Whether the value leads to anything but other values that lead nowhere.
+/// Returns whether the value reaches a terminator or an instruction with side effects.
 bool has_effect(Instruction& value) {
   Slice reached;
   reached.insert(&value);
@@ -140,8 +142,8 @@ void mark_parameter(CallInst& hook) {
   set_traits(hook, traits);
 }
 
-/// A product with a small constant seldom overflows, and the checker can tell that from the
-/// address.
+/// Adds an overflow check to each int product that feeds an address. It skips products with a small
+/// constant, which seldom overflow, and whose overflow the checker can tell from the address.
 void check_products(ArrayRef<CallInst*> hooks) {
   Slice indices;
   for (const CallInst* const hook : hooks) {

@@ -1,5 +1,6 @@
-// Holds a subscript to its own array, where that is a row or a member of something larger. Only an
-// access counts, so a pointer may still be made to an array's end, and moved on from its start.
+// Checks a subscript against the bounds of its own array, where that is a row or a member of
+// something larger. Only an access is checked, so a program may still point to an array's end, or
+// step a pointer on from its start.
 //
 //   %p = getelementptr [4 x i32], ptr %row, 0, %i
 //   store i32 1, ptr %p    call_if (%i >= 4) @ferry_observe_subscript(%p, %i, 4)
@@ -14,8 +15,8 @@ namespace {
 
 constexpr const char* subscript_kind = "ferry.subscript";
 
-/// Whether the array is the first row of some other, as in tile[0][i], with which people walk all
-/// rows.
+/// Returns whether the array is the first row of a larger one, as in tile[0][i]. Programmers use
+/// that form on purpose to walk through all the rows.
 bool is_first_row(const GetElementPtrInst& subscript) {
   const Value* const array = subscript.getPointerOperand();
   if (const auto* const outer = dyn_cast<GEPOperator>(array)) {
@@ -30,7 +31,7 @@ bool is_first_row(const GetElementPtrInst& subscript) {
 
 bool is_checkable(const GetElementPtrInst& step) {
   const auto* const array = dyn_cast<ArrayType>(step.getSourceElementType());
-  // An array of one or none at a struct's end stands for as many as were allocated.
+  // An array of length 0 or 1 at a struct's end stands for as many elements as were allocated.
   return array && array->getNumElements() > 1 && step.getNumIndices() == 2 &&
          isa<ConstantInt>(step.getOperand(1)) && cast<ConstantInt>(step.getOperand(1))->isZero() &&
          !is_first_row(step);

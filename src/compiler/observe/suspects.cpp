@@ -20,7 +20,7 @@ bool only_computes(const Instruction& instruction) {
   if (is_call_of(instruction, access_hook))
     return !traits_of(cast<CallInst>(instruction)).is_strong() &&
            traits_of(cast<CallInst>(instruction)).kind == AccessKind::read;
-  // A loop has this hook.
+  // This hook marks a loop, and a branch that contains a loop does more than choose a value.
   if (is_hook(instruction)) return !is_call_of(instruction, "ferry_observe_round");
   return !instruction.mayHaveSideEffects() || is_math_call(instruction);
 }

@@ -6,16 +6,17 @@
 
 namespace ferry::compiler {
 
-/// Which of a function's values may ever have a taint. The rest, such as most indices, cost
-/// nothing.
+/// Finds the values of a function that may ever be tainted. The rest, such as most indices, need no
+/// code to track them.
 class Suspects {
  public:
   explicit Suspects(Function& function);
 
   bool contains(const Value* value) const { return values_.contains(value); }
 
-  /// If the branch does no more than choose a value, as in `a < b ? a : b`, the block in which its
-  /// arms meet. An unset condition then taints that value, and is no error yet.
+  /// If the branch only chooses a value, as in `a < b ? a : b`, returns the block where its arms
+  /// meet, and otherwise null. An unset condition then taints the chosen value, and is no error
+  /// yet.
   BasicBlock* join_of(const Instruction& branch) const { return joins_.lookup(&branch); }
 
  private:
@@ -28,10 +29,11 @@ class Suspects {
   DenseMap<const Instruction*, BasicBlock*> joins_;
 };
 
-/// Whether the callee is compiled as the caller is, and so takes and gives taints.
+/// Returns whether the callee is instrumented too, so that taints go with its arguments and result.
 bool passes_taints(const CallInst& site);
 
-/// For an operation that can make a NaN of numbers, its sign or its name. Otherwise empty.
+/// If the operation can make a NaN from operands that are not NaNs, returns its operator or its
+/// name, such as "/" or "sqrt". Otherwise returns an empty string.
 StringRef maker_of_nans(const Instruction& operation);
 
 }  // namespace ferry::compiler

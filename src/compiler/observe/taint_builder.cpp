@@ -36,14 +36,15 @@ std::size_t first_leaf_at(const TaintBuilder& builder, Type* type, ArrayRef<unsi
   return first;
 }
 
-/// SROA makes a word of a variable's fill by multiplying its byte with 0x0101...
+/// Recognises how SROA widens the fill of an unset variable: it multiplies the byte by 0x0101...
 bool repeats_a_fill(const Instruction& operation) {
   const auto* const wide = dyn_cast<ZExtInst>(operation.getOperand(0));
   return operation.getOpcode() == Instruction::Mul && wide &&
          marker_of(*wide->getOperand(0)) == Marker::unset;
 }
 
-/// For an operation that only moves or masks bytes of a scalar. Null for any other.
+/// Returns the taint of an operation that only moves or masks a scalar's bytes, or null for any
+/// other.
 Value* taint_of_bytes(TaintBuilder& builder, Instruction& operation) {
   const std::uint64_t bytes = builder.bytes_of(operation.getType());
   const auto of = [&](unsigned operand) { return builder.of(operation.getOperand(operand))[0]; };
@@ -87,7 +88,7 @@ Value* taint_of_bytes(TaintBuilder& builder, Instruction& operation) {
   }
 }
 
-/// Null unless the operation takes or sets a fixed element of a short vector.
+/// Returns the taint of an extract or insert at a constant index of a short vector, or else null.
 Value* taint_of_element(TaintBuilder& builder, Instruction& operation) {
   if (!isa<ExtractElementInst, InsertElementInst>(operation)) return nullptr;
   Value* const vector = operation.getOperand(0);
@@ -110,7 +111,8 @@ Value* taint_of_element(TaintBuilder& builder, Instruction& operation) {
               builder.getInt32Ty());
 }
 
-/// A sound zero hides the other factor, as when only one of two tiles of integers is padded.
+/// An untainted zero hides the other factor's taint, as when only one of two integer tiles is
+/// padded.
 Value* taint_of_product(TaintBuilder& builder, Instruction& product) {
   Value* worst = builder.worst_of(product.operands());
   if (TaintBuilder::is_sound(worst)) return worst;
@@ -137,7 +139,8 @@ void taint_choice(TaintBuilder& builder, SelectInst& choice) {
   builder.set(choice, taints);
 }
 
-/// If the result is a NaN, the checker sees whether it is a new one.
+/// Emits a hook that runs if the result is a NaN, so that the checker can tell whether it is a new
+/// one. Returns the result's taint.
 Value* with_new_nan(TaintBuilder& builder, Instruction& operation, StringRef name, Value* worst) {
   SmallVector<Value*> numbers;
   for (Value* const operand : operation.operands()) {
@@ -244,7 +247,8 @@ void taint_operation(TaintBuilder& builder, Instruction& operation) {
                            ferry_sim::unset_mark,
                            ferry_sim::first_bytes(builder.bytes_of(operation.getType()))))});
   }
-  // What is computed stays so, unless a mask may hide it.
+  // Track single bytes only if an operand has an exact taint, or if a run-time mask may hide the
+  // tainted bytes. Otherwise the whole result counts as computed.
   const bool may_copy =
       !operation.getType()->isAggregateType() &&
       any_of(operation.operands(), [&](const Value* operand) {

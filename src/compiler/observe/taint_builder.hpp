@@ -12,7 +12,8 @@ struct Leaf {
 
 SmallVector<Leaf, 1> leaves_of(Type* type, const DataLayout& layout);
 
-/// Writes the code that works out taints, and knows that of each value so far.
+/// Emits the code that computes taints, and remembers the taint of each value so far. A "sound"
+/// value is one with no taint. A "rough" taint has the right origin, but not yet the right bytes.
 class TaintBuilder : public IRBuilder<> {
  public:
   using Taints = SmallVector<Value*, 1>;
@@ -28,21 +29,22 @@ class TaintBuilder : public IRBuilder<> {
   SmallVector<Leaf, 1> leaves(Type* type) const { return leaves_of(type, layout_); }
 
   void set(const Value& value, Taints taints) { known_[&value] = {std::move(taints), false}; }
-  /// For the result of arithmetic, all of which is tainted if any operand is. `worst` is the
-  /// largest of their taints.
+  /// Records the taint of an arithmetic result, all of whose bytes are tainted if any operand is.
+  /// `worst` is the largest of the operands' taints.
   void set_computed(const Value& value, Value* worst);
   bool is_computed(const Value* value) const { return known_.lookup(value).is_rough; }
 
-  /// One for each leaf.
+  /// Returns the value's exact taints, one for each leaf.
   Taints of(Value* value);
-  /// Good only for its mark's origin and for whether that is unset, and so needs no code.
+  /// Returns one rough taint for the whole value, which is cheaper than of(). Only its origin and
+  /// its unset bit are meaningful.
   Value* roughly_of(const Value* value);
   Value* worst_of(User::op_range operands);
   Value* worse(Value* a, Value* b);
-  /// Makes a rough taint that of a computed value.
+  /// Turns a rough taint into an exact one that marks all `bytes` bytes as computed.
   Value* spread(Value* rough, std::uint64_t bytes);
-  /// For a value that was chosen, perhaps in order to drop a NaN: the taint, unless it is just of
-  /// that.
+  /// Returns `taint`, but drops a NaN's taint if `chosen` is not a NaN. A select or a minimum may
+  /// have been written precisely to discard the NaN.
   Value* unless_stale(Value* taint, Value& chosen);
   Value* shifted(Value* taint, Value* bits, std::uint64_t result_bytes);
 
@@ -57,7 +59,7 @@ class TaintBuilder : public IRBuilder<> {
   DenseMap<const Value*, Known> known_;
 };
 
-/// For an instruction that only works a value out from its operands.
+/// Computes the taint of an instruction whose result depends only on its operands.
 void taint_operation(TaintBuilder& builder, Instruction& operation);
 
 }  // namespace ferry::compiler

@@ -30,7 +30,8 @@ bool is_unmarked(const Value* address) {
   return is_threads_own(address) && !isa<AllocaInst>(getUnderlyingObject(address, 0));
 }
 
-/// Each visit leaves the taint of the instruction's value with the builder.
+/// Instruments one function. Each visit records the taint of the instruction's value in the
+/// builder.
 class TaintFollower : public InstVisitor<TaintFollower> {
  public:
   TaintFollower(Function& function, Records& records)
@@ -143,7 +144,8 @@ class TaintFollower : public InstVisitor<TaintFollower> {
     if (is_call_of(site, "ferry_shuffle") || is_call_of(site, "ferry_shuffle_warps"))
       return visit_shuffle(site);
     if (is_call_of(site, "ferry_ballot") && suspects_.contains(&site)) return visit_ballot(site);
-    // Each thread's share decides what all the others get.
+    // In a vote or a reduction, each thread's operand affects every thread's result, so it must be
+    // set.
     if (is_call_of(site, "ferry_count_votes"))
       return require_set(site.getArgOperand(0), TaintUse::branch);
     if (is_call_of(site, "ferry_reduce"))
@@ -154,7 +156,7 @@ class TaintFollower : public InstVisitor<TaintFollower> {
       call(builder_, "ferry_taint_matrices", SmallVector<Value*>(site.args()));
     } else if (!isa<IntrinsicInst>(site) &&
                !site.getCalledOperand()->getName().starts_with("ferry_is_")) {
-      // A function that has no hooks may set whatever it is pointed to.
+      // A function that has no hooks may write to whatever its pointer arguments point to.
       for (Value* const argument : site.args()) {
         if (argument->getType()->isPointerTy() && !isa<Constant>(argument))
           call(builder_, "ferry_observe_lent", {argument});
@@ -206,7 +208,8 @@ class TaintFollower : public InstVisitor<TaintFollower> {
     if (!is_local(address)) latest_read_hook_ = &hook;
   }
 
-  /// A struct's copy may have been split into loads and smaller copies, which follow its one hook.
+  /// Returns the hook that covers a read at this address. A struct's copy may have been split into
+  /// loads and smaller copies, which all follow the copy's one hook.
   Value* read_hook_for(const Value* address) const {
     if (is_unmarked(address)) return nullptr;
     Value* const own = read_hooks_.lookup(address);
@@ -296,7 +299,8 @@ class TaintFollower : public InstVisitor<TaintFollower> {
 
   // Calls.
 
-  /// Null past the last, where taints are lost.
+  /// Returns the address of a slot in Checks::passed, or null past the last slot, where taints are
+  /// lost.
   Value* slot(std::size_t index) {
     if (index >= std::tuple_size_v<decltype(ferry_sim::Checks::passed)>) return nullptr;
     if (!slots_) {
@@ -319,7 +323,8 @@ class TaintFollower : public InstVisitor<TaintFollower> {
     return taints;
   }
 
-  /// With a struct by value goes the address of the caller's own, if any of that has a mark.
+  /// Reads the parameters' taints. For a struct passed by value, the slot holds the address of the
+  /// caller's struct if any of its bytes has a mark.
   void take_parameters() {
     if (is_kernel(function_)) return;
     builder_.SetInsertPoint(function_.getEntryBlock().begin());
@@ -382,12 +387,13 @@ class TaintFollower : public InstVisitor<TaintFollower> {
   TaintBuilder builder_;
   SmallVector<std::pair<PHINode*, Taints>> phis_;
   SmallVector<CallInst*> markers_;
-  /// For the block in which arms meet: the worst taint of the conditions on the way there.
+  /// For each block where arms meet, a variable with the worst taint of the conditions that led
+  /// there.
   DenseMap<const BasicBlock*, AllocaInst*> conditions_;
   Value* slots_ = nullptr;
   DenseMap<const Value*, Value*> originals_;
 
-  // Within the present block.
+  // These are reset for each basic block.
   DenseMap<const Value*, Value*> read_hooks_;
   Value* latest_read_hook_ = nullptr;
   DenseSet<const Value*> required_;

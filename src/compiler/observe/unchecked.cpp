@@ -12,8 +12,8 @@ namespace {
 
 constexpr const char* unchecked_suffix = ".unchecked";
 
-/// Checked code needs the checker. So an unchecked kernel must have no way to come to any, be it by
-/// a pointer to a function or by a call into another file.
+/// Returns whether an unchecked kernel could never reach checked code, which needs the checker. It
+/// could do so through a function pointer or a call into another file.
 bool is_self_contained(const Module& module) {
   return none_of(module, [](const Function& function) {
     return function.hasAddressTaken() ||
@@ -32,7 +32,7 @@ void declare_variables(Module& copy) {
   }
 }
 
-/// Leaves the kernels' records as all that the copy offers.
+/// Renames the kernels' records in the unchecked copy, and makes its other symbols internal.
 void rename_kernels(Module& copy, ArrayRef<std::string> kernels) {
   copy.getGlobalVariable(module_symbol)->eraseFromParent();
   for (GlobalObject& symbol : copy.global_objects()) {

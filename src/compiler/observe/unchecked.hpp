@@ -4,8 +4,8 @@
 
 namespace ferry::compiler {
 
-/// Has `finish` compile the module as it is asked to, and a copy of it as for a plain build. Each
-/// kernel's record then leads to its copy, and the two use the same variables.
+/// Runs `finish` on the module with `settings`, and on a copy of it without checks, and links the
+/// two. Each kernel's record then points to its unchecked copy, and both use the same variables.
 void compile_both_forms(Module& module, const Settings& settings, Pass* finish);
 
 }  // namespace ferry::compiler

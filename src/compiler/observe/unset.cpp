@@ -1,9 +1,10 @@
-// Keeps it known which local variables are unset, though they become plain values. In a checked
-// build, clang fills each variable at its declaration, and mark_unset_locals makes that a marker.
+// Tracks which local variables are unset, even after they are promoted to SSA values. In a checked
+// build, clang fills each variable at its declaration, and mark_unset_locals replaces the fill's
+// value with an `unset` marker.
 //
-// A finding's line is the first load, which is gone once the variable is a value. So each load gets
-// a probe beforehand, and settle_reads keeps a marker in the place of those that may give an unset
-// value.
+// A finding names the line of the first load, but promotion removes the loads. So each load first
+// gets a probe call. settle_reads turns the probes that may see an unset value into `first_read`
+// markers, and removes the others.
 //
 //   store float 0.0, ptr %sum, !annotation    %unset = call @ferry_observe_unset.float()
 //   %v = load float, ptr %sum                 %v = call @ferry_observe_first_read.float(%unset)
@@ -87,7 +88,7 @@ void settle_reads_in(Function& function) {
   erase_if(probes, [](const CallInst* site) {
     return !site->getCalledOperand()->getName().starts_with(probe_name);
   });
-  // A probe keeps alive the phis that only it uses, but no more than its load would have.
+  // A probe keeps alive the phis that only it uses, but no more of them than its load would have.
   const DenseSet<const Value*> unread = unread_values(function);
   std::optional<DominatorTree> dominators;
   for (CallInst* const probe : probes) {
@@ -126,7 +127,7 @@ std::optional<Marker> marker_of(const Value& value) {
 StringRef variable_name(const Value& value) {
   if (const auto* const site = dyn_cast<CallInst>(&value))
     return cast<MDString>(site->getMetadata(name_kind)->getOperand(0))->getString();
-  // Clang's own have a dot from the start, and LLVM adds one to each copy or part that it makes.
+  // Clang's temporaries have no source name. LLVM adds a dot and a suffix to each copy or part.
   const StringRef name = value.getName();
   return name.contains(".tmp") || name.starts_with("retval") ? "" : name.split('.').first;
 }
@@ -136,7 +137,7 @@ void mark_unset_locals(Module& module, const Settings& settings) {
   for (Function& function : module) {
     for (Instruction* const each : all(function)) {
       if (!is_declaration_fill(*each)) continue;
-      // CUB works on whole tiles, and drops what it has made of the unset part.
+      // CCCL's variables are not tracked: CUB computes on whole tiles, and discards the unset part.
       function.hasFnAttribute(from_cccl) ? void(each->eraseFromParent()) : mark_fill(*each);
     }
     DenseMap<const AllocaInst*, bool> are_promotable;

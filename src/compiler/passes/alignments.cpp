@@ -13,7 +13,7 @@
 namespace ferry::compiler {
 namespace {
 
-/// Elsewhere a misaligned vector should fault, as on a GPU.
+/// Only local memory is relaxed. Elsewhere a misaligned vector should fault, as on a GPU.
 bool may_be_local(const Value* address) {
   SmallVector<const Value*> objects;
   getUnderlyingObjects(address, objects, nullptr, 0);
@@ -27,7 +27,7 @@ bool may_be_local(const Value* address) {
 void relax(Instruction& access, const Settings& settings) {
   const auto relaxed = [&](const Value* address, MaybeAlign given) {
     const Align claimed = given.valueOrOne();
-    // The checker has seen each claim by now.
+    // In a checked build the hooks already record each alignment, so every access can be relaxed.
     return claimed > 4 && (settings.is_checked || may_be_local(address)) ? Align(4) : claimed;
   };
   if (isa<LoadInst, StoreInst>(access) && !access.isAtomic()) {

@@ -51,7 +51,7 @@ void lower_atomic(Instruction& atomic) {
 void step_before(Instruction& access) {
   Value* const address = getLoadStorePointerOperand(&access);
   if (!address || is_threads_own(address)) return;
-  // The checker has to hear of the access when it is made, and so after the wait.
+  // The checker has to hear of the access when it is made, so the wait goes before the hook.
   Instruction* const hook = access.getPrevNode();
   IRBuilder<> builder(hook && is_call_of(*hook, access_hook) ? hook : &access);
   call(builder, "ferry_step",

@@ -4,12 +4,13 @@
 
 namespace ferry::compiler {
 
-/// Such an addition flushes subnormals in global memory, which the processor's own would not.
+/// Returns whether the atomic adds floats. A GPU's addition flushes subnormals in global memory,
+/// which the processor's own would not.
 inline bool adds_floats(const AtomicRMWInst& update) {
   return update.getOperation() == AtomicRMWInst::FAdd && update.getType()->isFloatTy();
 }
 
-/// The call that takes its place.
+/// Emits the call that replaces such an addition.
 Value* add_float_atomically(IRBuilderBase& builder, AtomicRMWInst& update);
 
 }  // namespace ferry::compiler

@@ -9,13 +9,13 @@
 
 #include "executor/abi.hpp"
 
-// What the source says of kernels and variables, and their IR does not. The front end attaches it
-// to them as metadata, so each pass needs only the module.
+// Facts about kernels and variables that the source has and the IR lacks. The front end attaches
+// them as metadata, so each pass needs only the module.
 namespace ferry::compiler {
 
 using Space = ferry_sim::Variable::Space;
 
-/// As ferry_sim::Element.
+/// The compiler's form of ferry_sim::Element.
 struct ElementFacts {
   std::string type{};
   std::uint64_t bytes = 0;
@@ -47,13 +47,13 @@ bool is_kernel(const llvm::Function& function);
 std::vector<ParameterFacts> parameters_of(const llvm::Function& kernel);
 
 void mark_variable(llvm::GlobalVariable& variable, const VariableFacts& facts);
-/// Nothing unless the source declares it for the device.
+/// Returns nullopt unless the source declares the variable for the device.
 std::optional<VariableFacts> facts_of(const llvm::GlobalVariable& variable);
 bool is_shared(const llvm::GlobalVariable& variable);
 
-/// A function's attribute, if a system header declares it.
+/// The attribute of a function that a system header declares.
 constexpr const char* from_system_header = "ferry-system";
-/// And if that header is Thrust's, CUB's or libcu++'s.
+/// The further attribute of a function that a header of Thrust, CUB or libcu++ declares.
 constexpr const char* from_cccl = "ferry-cccl";
 /// A kernel's attribute, if its __cluster_dims__ has several blocks.
 constexpr const char* needs_clusters = "ferry-clusters";

@@ -1,5 +1,6 @@
-// Gives each kernel an entry, which unpacks the arguments and runs a block's threads in a loop, and
-// a ferry_sim::Kernel. That takes over the kernel's symbol, so it is what a launch refers to.
+// Gives each kernel an entry function, which unpacks the arguments and runs a block's threads in a
+// loop, and a ferry_sim::Kernel record. The record takes over the kernel's symbol, so a launch
+// refers to the record.
 //
 //   define void @k.device(ptr %p)    @k.device = global {ptr @"k", ptr @ferry_entry.k, ...}
 //
@@ -33,8 +34,8 @@ DebugLoc describe_entry(Function& entry, const DISubprogram* kernel) {
   return DILocation::get(context, 0, 0, entry.getSubprogram());
 }
 
-/// Gives what to pass for a parameter. A struct goes by a pointer, from which each thread copies
-/// it.
+/// Returns the value to pass for a parameter. A struct is passed as a pointer, from which each
+/// thread makes its own copy.
 Value* unpack(IRBuilder<>& builder, const Argument& parameter, Value* packed,
               const ParameterFacts& facts) {
   if (!parameter.hasByValAttr()) {
@@ -48,8 +49,8 @@ Value* unpack(IRBuilder<>& builder, const Argument& parameter, Value* packed,
   return aligned;
 }
 
-/// LLVM would read blockIdx and its like for each thread, since for all it knows the kernel's
-/// stores change them.
+/// Moves the loads of blockIdx, blockDim and gridDim out of the loop over threads. LLVM would not,
+/// since for all it knows the kernel's stores change them.
 void hoist_block_indices(BasicBlock& loop, BasicBlock& before_loop) {
   DenseSet<const Value*> addresses;
   for (const char* const name : {"blockIdx", "blockDim", "gridDim"})
@@ -64,7 +65,7 @@ void hoist_block_indices(BasicBlock& loop, BasicBlock& before_loop) {
   }
 }
 
-/// An entry as far as it has unpacked the arguments.
+/// An entry function under construction. The constructor emits the code that unpacks the arguments.
 struct Entry {
   Entry(Function& kernel, StringRef name, ArrayRef<ParameterFacts> parameters,
         ArrayRef<std::uint64_t> offsets)
@@ -123,15 +124,15 @@ Function* run_warps(Entry&& entry, Function& widened) {
   return entry.function;
 }
 
-/// From __launch_bounds__.
+/// Returns the most threads that a block may have, which __launch_bounds__ can lower.
 unsigned max_threads_of(const Function& kernel) {
   const std::uint64_t bound = kernel.getFnAttributeAsParsedInteger("nvvm.maxntid");
   return bound - 1 < ferry_sim::max_block_threads ? static_cast<unsigned>(bound)
                                                   : ferry_sim::max_block_threads;
 }
 
-/// CUB asks a kernel of its own for this, and launches the tuning that its kernels were compiled
-/// with.
+/// CCCL's kernels report the architecture that their headers saw. CUB queries one of its own
+/// kernels for it, to choose the tuning that its kernels were compiled with.
 unsigned architecture_of(const Function& kernel, const Settings& settings) {
   return kernel.hasFnAttribute(from_cccl) ? std::min(settings.architecture, newest_for_cccl)
                                           : settings.architecture;

@@ -21,7 +21,7 @@ bool is_sum(const Value* value) {
   return may_fuse_as(*value, Instruction::FAdd) || may_fuse_as(*value, Instruction::FSub);
 }
 
-/// -(a * b) is (-a) * b, which a sum can take.
+/// Rewrites -(a * b) as (-a) * b, so that the product can be fused with a sum.
 void negate_factor(Instruction& negation) {
   auto* const product = dyn_cast<Instruction>(negation.getOperand(0));
   if (!product || !product->hasOneUse() || !may_fuse_as(*product, Instruction::FMul)) return;
@@ -29,7 +29,8 @@ void negate_factor(Instruction& negation) {
   replace(negation, product);
 }
 
-/// nvcc works such a product out once, so a * b - b * a is exactly zero.
+/// Returns whether both operands are the same product. Such a sum is not fused, because nvcc
+/// computes the product once, so that a * b - b * a is exactly zero.
 bool has_one_product_twice(const Instruction& sum) {
   const auto* const left = dyn_cast<Instruction>(sum.getOperand(0));
   const auto* const right = dyn_cast<Instruction>(sum.getOperand(1));

@@ -11,7 +11,7 @@ namespace {
 
 constexpr const char* guard_bundle = "ferry.if";
 
-/// Nothing unless it is a local variable of a fixed size.
+/// Returns the size of a local variable, or nullopt if the object is not one of a fixed size.
 std::optional<std::uint64_t> bytes_of_local(const Value& object, const DataLayout& layout) {
   if (const auto* const local = dyn_cast<AllocaInst>(&object)) {
     const std::optional<TypeSize> bytes = local->getAllocationSize(layout);

@@ -2,18 +2,22 @@
 
 #include "compiler/passes/ir.hpp"
 
-// The calls by which a checked build tells the checker what it does. compiler/observe/ puts them
-// in, and the other passes have to step round them.
+// Hooks are the calls by which a checked build tells the checker what it does. compiler/observe/
+// inserts them. The other passes have to ignore them, so that a checked build computes the same
+// results as a plain one.
 namespace ferry::compiler {
 
-/// Comes before each access: (address, bytes, traits, site). It gives the taint of what is read.
+/// The hook before each access: (address, bytes, traits, site). It returns the taint of what is
+/// read.
 constexpr const char* access_hook = "ferry_observe_access";
 
-/// If a hook's last argument is a null pointer, track_positions makes that its site.
+/// Returns whether the value is a call of a ferry_observe_* function. If a hook's last argument is
+/// a null pointer, track_positions replaces that with the hook's site.
 bool is_hook(const Value& value);
 
-/// A hook that is called only if the condition holds, and whose result is `otherwise` if not. It
-/// gets its branch from finish_hooks, so that until then the control flow is that of a plain build.
+/// Emits a hook that runs only if `condition` holds, and whose result is `otherwise` if not.
+/// finish_hooks adds the branch later, so that until then the control flow is that of a plain
+/// build.
 CallInst* call_if(IRBuilderBase& builder, Value* condition, StringRef name,
                   ArrayRef<Value*> arguments, Value* otherwise = nullptr);
 
@@ -22,10 +26,11 @@ struct Guard {
   Value* otherwise;
 };
 
-/// Of a call from call_if.
+/// Returns the guard of a hook that call_if() made, or nullopt for any other call.
 std::optional<Guard> guard_of(const CallInst& hook);
 
-/// Whether it is one with which clang, in a checked build, fills a variable at its declaration.
+/// Returns whether this is the store or memset with which clang fills a variable at its declaration
+/// in a checked build.
 bool is_declaration_fill(const Instruction& instruction);
 
 /// Whether the address is sure to be within some local variable, or a struct passed by value.

@@ -2,8 +2,8 @@
 // shadow with the device's name for it. That list becomes a table of ferry_sim::Shadow, which a
 // constructor hands to the runtime. A managed variable is one that both sides share.
 //
-//   @entry = {ptr @__device_stub__k, ptr @"k"}    @shadows = [{ptr @__device_stub__k, ptr
-//   @k.device}] load i32, ptr @managed                        load i32, ptr @managed.device
+//   @entry = {@__device_stub__k, @"k"}    @shadows = [{@__device_stub__k, @k.device}]
+//   load i32, ptr @managed                load i32, ptr @managed.device
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
@@ -41,7 +41,8 @@ MapVector<GlobalObject*, GlobalVariable*> take_offload_entries(Module& module) {
 
 void prepare_stub(Function& stub, const GlobalVariable& kernel, const Settings& settings) {
   if (stub.isDeclaration()) return;
-  // A launch belongs to its own line, and a breakpoint in the kernel to the device.
+  // The stub gets no debug information, so that a launch is reported at the caller's line, and a
+  // breakpoint in the kernel stops only in device code.
   stripDebugInfo(stub);
   stub.removeFnAttr(Attribute::SanitizeThread);
   if (settings.is_for_debugger) {
@@ -60,7 +61,8 @@ void prepare_stub(Function& stub, const GlobalVariable& kernel, const Settings& 
     GlobalAlias::create(name, &stub);
 }
 
-/// The host may read a constant, so it shares those too.
+/// Returns whether host and device use one copy of the variable. They do for managed variables, and
+/// for const ones, which the host may read.
 bool is_on_both_sides(const VariableFacts& facts) {
   return facts.space == Space::managed || (facts.element.is_const && facts.space < Space::literal);
 }

@@ -14,7 +14,7 @@
 namespace ferry::compiler {
 namespace {
 
-/// In instructions. A larger function is inlined only where it is asked for, or has one caller.
+/// A function of more instructions is inlined only if it is always_inline or has one caller.
 constexpr std::size_t small_function = 400;
 /// Past this, the time to optimise a function grows faster than inlining pays.
 constexpr std::size_t huge_function = 20'000;
@@ -71,7 +71,7 @@ void split_locals(Module& module, const Settings& settings) {
   drop_needless_hooks(module);
   do run_llvm(module, settings, "function(sroa<preserve-cfg>,instsimplify)");
   while (drop_needless_hooks(module));
-  // What a constant argument has cut off takes no shared memory.
+  // Remove code that a constant argument has made unreachable, so that it takes no shared memory.
   for (Function& function : module) {
     if (!function.isDeclaration()) removeUnreachableBlocks(function);
   }

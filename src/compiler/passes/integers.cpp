@@ -26,8 +26,8 @@ Value* gpu_shift(IRBuilder<>& builder, BinaryOperator& shift) {
                               Constant::getNullValue(type));
 }
 
-/// By zero, both quotient and remainder have all bits set. A GPU takes 64-bit operands that fit in
-/// 32 bits by the 32-bit way, and so then sets only those.
+/// Division by zero sets all bits of both quotient and remainder. A GPU divides 64-bit operands
+/// that fit in 32 bits as 32-bit ones, and so then sets only the low 32 bits.
 Value* gpu_division(IRBuilder<>& builder, BinaryOperator& division) {
   Type* const type = division.getType();
   Value* const dividend = division.getOperand(0);
@@ -39,8 +39,8 @@ Value* gpu_division(IRBuilder<>& builder, BinaryOperator& division) {
   Value* const all_bits = Constant::getAllOnesValue(type);
   Value* const is_by_zero = builder.CreateIsNull(divisor);
   const Instruction::BinaryOps opcode = division.getOpcode();
-  // The least number over -1 would trap too. Only the divisor is tested, since a warp often has
-  // just one.
+  // INT_MIN / -1 would trap too. Only the divisor is tested, since it is often the same for a whole
+  // warp.
   const bool is_signed = opcode == Instruction::SDiv || opcode == Instruction::SRem;
   Value* const is_by_minus_one = is_signed ? builder.CreateICmpEQ(divisor, all_bits) : nullptr;
   Value* const may_trap = is_signed ? builder.CreateOr(is_by_zero, is_by_minus_one) : is_by_zero;
@@ -56,8 +56,8 @@ Value* gpu_division(IRBuilder<>& builder, BinaryOperator& division) {
   return builder.CreateSelect(is_by_zero, by_zero, result);
 }
 
-/// A narrow integer saturates at 32 bits and is then cut. A NaN gives zero from float to 32 bits,
-/// and otherwise the top bit alone.
+/// Conversion to a narrow integer saturates at 32 bits and then truncates. A NaN gives zero from a
+/// float to 32 bits or fewer, and otherwise a value with only the top bit set.
 Value* gpu_conversion(IRBuilder<>& builder, IntrinsicInst& conversion) {
   Value* const real = conversion.getArgOperand(0);
   const unsigned width = std::max(conversion.getType()->getScalarSizeInBits(), 32U);
@@ -70,7 +70,7 @@ Value* gpu_conversion(IRBuilder<>& builder, IntrinsicInst& conversion) {
   return builder.CreateTrunc(result, conversion.getType());
 }
 
-/// Null if the instruction is right as it is.
+/// Returns a replacement that has the GPU's result, or null if the instruction is right as it is.
 Value* gpu_result_of(Instruction& instruction) {
   IRBuilder<> builder(&instruction);
   if (instruction.isShift()) return gpu_shift(builder, cast<BinaryOperator>(instruction));
@@ -79,7 +79,7 @@ Value* gpu_result_of(Instruction& instruction) {
   if (intrinsic == Intrinsic::fptosi_sat || intrinsic == Intrinsic::fptoui_sat)
     return gpu_conversion(builder, cast<IntrinsicInst>(instruction));
   if (intrinsic != Intrinsic::minnum && intrinsic != Intrinsic::maxnum) return nullptr;
-  // Unlike those, these take -0 to be less than +0.
+  // Unlike minnum and maxnum, these intrinsics take -0 to be less than +0.
   return builder.CreateBinaryIntrinsic(
       intrinsic == Intrinsic::minnum ? Intrinsic::minimumnum : Intrinsic::maximumnum,
       instruction.getOperand(0), instruction.getOperand(1));
@@ -89,8 +89,7 @@ Value* gpu_result_of(Instruction& instruction) {
 
 void lower_integers(Module& module, const Settings&) {
   for (Instruction* const instruction : all(module)) {
-    // Clang has folded a constant's division by zero to this, which LLVM would take for
-    // unreachable.
+    // Clang folds a constant division by zero to poison, whose use LLVM would take for unreachable.
     for (Use& operand : instruction->operands()) {
       if (isa<PoisonValue>(operand) && operand->getType()->isIntegerTy())
         operand.set(Constant::getAllOnesValue(operand->getType()));

@@ -7,13 +7,13 @@
 
 #include "compiler/passes/passes.hpp"
 
-// What several passes do to IR.
+// Helpers for reading and changing IR, which several passes share.
 namespace ferry::compiler {
 
-// The passes speak of little else.
+// Nearly every name in the passes is LLVM's.
 using namespace llvm;
 
-/// A list that a pass may go through while it changes the code.
+/// Returns the instructions of one kind, as a list that stays valid while a pass changes the code.
 template <class Kind = Instruction>
 SmallVector<Kind*, 0> all(Function& function) {
   SmallVector<Kind*, 0> found;
@@ -35,7 +35,7 @@ SmallVector<CallInst*, 0> calls_of(Module& module, StringRef name);
 bool is_call_of(const Value& value, StringRef name);
 Intrinsic::ID intrinsic_of(const Value& value);
 
-/// Calls a function of sdk/cuda/device/, which is declared here if it is new.
+/// Emits a call of a function of sdk/cuda/device/, and declares the function if need be.
 CallInst* call(IRBuilderBase& builder, StringRef name, ArrayRef<Value*> arguments = {},
                Type* result = nullptr);
 
@@ -43,12 +43,14 @@ void replace(Instruction& old, Value* replacement);
 /// Gives `replacement` the name and the uses of `old`, which is deleted.
 void replace(GlobalValue& old, GlobalValue& replacement);
 
-/// The instruction, or if its operands decide its result, a constant in its place.
+/// Replaces the instruction with a constant if it can be folded. Returns the constant or the
+/// instruction.
 Value* folded(Instruction& instruction);
 
 /// The functions whose code uses the variable.
 SetVector<Function*> users_of(GlobalVariable& variable);
-/// Each of those then uses an address that `locate` computes at the function's start.
+/// In each function that uses the variable, replaces it with an address that `locate` computes at
+/// the function's start.
 void locate_in_each_function(GlobalVariable& variable, function_ref<Value*(IRBuilder<>&)> locate);
 
 /// Runs passes of LLVM's, named as for `opt`.
@@ -58,8 +60,9 @@ void run_llvm(Function& function, const Settings& settings, const char* pipeline
 /// Brings in what the module uses of a file that is built from sdk/cuda/device/bitcode/.
 void link_bitcode(Module& module, const Settings& settings, const char* name);
 
-/// Whether the address is within a local variable, threadIdx or its like, a launch's arguments, or
-/// the registers that a warp's matrices pass through.
+/// Returns whether the address is in memory through which the program's threads cannot communicate:
+/// a local variable, a built-in index such as threadIdx, a launch's arguments, or the registers
+/// that a warp's matrices pass through.
 bool is_threads_own(const Value* address);
 bool is_builtin_index(const GlobalValue& variable);
 
@@ -74,12 +77,14 @@ void keep_subnormals(Instruction& instruction);
 SetVector<Function*> reachable_from(ArrayRef<Function*> functions);
 bool calls_itself(Function& function);
 
-/// Throws an error that starts with the user's line, and goes on to say which kernel comes there.
+/// Throws a Refusal that starts with the user's line, and then lists the calls from a kernel to it.
 [[noreturn]] void refuse_at(Instruction& instruction, const Twine& problem);
 [[noreturn]] void refuse_at(const Function& function, const Twine& problem);
-/// Its own, or in a system header, that of a call which leads to it. Null if there is none.
+/// Returns the instruction's line, or for code in a system header, the line of a call that leads to
+/// it. Returns null if there is neither.
 const DILocation* users_line_of(Instruction& instruction);
-/// Makes a thread that comes to the instruction end the run, and say at which line it lacked what.
+/// Inserts a call before the instruction that ends the run, with a message that names the user's
+/// line and the feature that Ferry lacks.
 CallInst* refuse_when_run(Instruction& instruction, const Twine& feature, const Twine& name);
 
 /// A symbol's name in the source, for a message.

@@ -35,7 +35,7 @@ void link_library(Module& module, std::unique_ptr<Module> library) {
                       });
 }
 
-/// A `long double` is a double on a GPU, so sinl is sin. Its calls convert.
+/// A `long double` is a double on a GPU, so each call of sinl, say, becomes sin with conversions.
 void call_in_double(Function& wide, Function& narrow) {
   for (CallInst* const site : calls_of(*wide.getParent(), wide.getName())) {
     IRBuilder<> builder(site);

@@ -34,7 +34,8 @@ DenseSet<const Value*> choices_that(Function& function, auto test) {
 }
 
 void canonicalize_nans_in(Function& function) {
-  // Such as a running sum. Its NaN can be mended where it is used, outside the loop.
+  // Find the phis and selects that only carry arithmetic results, such as a running sum. Their NaNs
+  // can be fixed where they are used, outside the loop.
   const auto of_arithmetic =
       choices_that(function, [](const Instruction& choice, const auto& others) {
         return all_of(drop_begin(choice.operands(), isa<SelectInst>(choice) ? 1 : 0),
@@ -62,7 +63,7 @@ void canonicalize_nans_in(Function& function) {
                                              : source->getNextNode());
     Value* const nan =
         ConstantFP::get(source->getType(), APFloat(APFloat::IEEEsingle(), APInt(32, INT32_MAX)));
-    // LLVM's code generator drops a select that gives a NaN where a square root would too.
+    // Without a fence, LLVM's code generator drops a select that gives a NaN where sqrt would too.
     const bool is_root = intrinsic_of(*source) == Intrinsic::sqrt ||
                          intrinsic_of(*source->getOperand(0)) == Intrinsic::sqrt;
     Value* const value =
@@ -76,7 +77,8 @@ void canonicalize_nans_in(Function& function) {
 
 void canonicalize_nans(Module& module, const Settings&) {
   for (Function& function : module) canonicalize_nans_in(function);
-  // The C library marks its results with this, for this pass and the one before.
+  // The device's C library marks its results with this intrinsic, for this pass and
+  // flush_subnormals.
   for (CallInst* const marker : calls_of(module, "llvm.canonicalize.f32"))
     replace(*marker, marker->getArgOperand(0));
 }

@@ -14,7 +14,7 @@ class TargetMachine;
 namespace ferry::compiler {
 
 struct Refusal {
-  std::string message;  ///< As a compiler words it, with the file, the line and the column.
+  std::string message;  ///< In a compiler's format, with the file, the line and the column.
 };
 
 /// The highest __CUDA_ARCH__ that Thrust, CUB and libcu++ are shown.
@@ -24,16 +24,18 @@ struct Settings {
   llvm::TargetMachine* target = nullptr;
   std::string bitcode_folder;
   bool is_checked = false;
-  bool is_library_module = false;      ///< Kernels alone, for the library to load.
-  bool is_relocatable = false;         ///< -rdc
-  bool is_for_debugger = false;        ///< -G
-  bool fuses = true;                   ///< -fmad
-  bool flushes = false;                ///< -ftz
-  bool has_fast_math = false;          ///< --use_fast_math, beyond those two.
-  unsigned architecture = 900;         ///< __CUDA_ARCH__
-  bool may_leave_kernels_out = false;  ///< A checked build has each kernel unchecked too.
+  bool is_library_module = false;  ///< The module has only kernels, for the library to load.
+  bool is_relocatable = false;     ///< -rdc
+  bool is_for_debugger = false;    ///< -G
+  bool fuses = true;               ///< -fmad
+  bool flushes = false;            ///< -ftz
+  bool has_fast_math = false;      ///< What --use_fast_math adds to -fmad and -ftz.
+  unsigned architecture = 900;     ///< __CUDA_ARCH__
+  /// A checked build also has an unchecked copy of each kernel.
+  bool may_leave_kernels_out = false;
 
-  /// The checker's verdicts rest on the code once it is inlined, and must not change with -G.
+  /// Returns whether variables stay in memory and calls stay calls, for a debugger. A checked build
+  /// ignores -G here, since its findings depend on the inlined code and must not change with -G.
   bool keeps_variables() const { return is_for_debugger && !is_checked; }
 };
 
@@ -42,11 +44,11 @@ using Pass = void(llvm::Module& module, const Settings& settings);
 // The device's side, in order.
 Pass retarget;
 Pass name_symbols;
-// Here comes lower_ptx, which has a folder of its own.
+// lower_ptx, from compiler/ptx/, runs here.
 Pass link_libc;
 Pass refuse_unresolved;
 Pass lower_long_double;
-// From here on, those of compiler/observe/ lie between.
+// From here on, the passes of compiler/observe/ run between these.
 Pass lower_integers;
 Pass inline_calls;
 Pass split_locals;
@@ -57,16 +59,16 @@ Pass canonicalize_nans;
 Pass lower_indices;
 Pass list_variables;
 Pass place_shared;
-// Here comes widen, likewise.
+// widen, from compiler/widen/, runs here.
 Pass lower_atomics;
 Pass relax_alignments;
 Pass track_positions;
 Pass add_entries;
 Pass link_threads;
 
-/// The host's side, before it is optimised.
+/// Runs on the host's side, before it is optimised.
 Pass connect_host;
-/// Both sides, once they are one module.
+/// Runs once the two sides have been linked into one module.
 Pass hide_local_symbols;
 
 }  // namespace ferry::compiler

@@ -123,7 +123,8 @@ class Frames {
         callers_(call(start_, "ferry_frame", {}, start_.getPtrTy())),
         calls_(allocate()) {}
 
-  /// Loops have to be given from the outside in.
+  /// Gives the loop a frame that counts its iterations. Call this for outer loops before inner
+  /// ones.
   void count_rounds(const Loop& loop, const Loop* outer, Constant* site) {
     BasicBlock* const header = loop.getHeader();
     IRBuilder<> builder(header, header->begin());
@@ -137,7 +138,8 @@ class Frames {
     of_loops_[&loop] = frame;
   }
 
-  /// `loop` is the innermost one whose rounds matter to the call, or null.
+  /// Gives the call a frame. `loop` is the innermost loop whose iterations matter to the call, or
+  /// null.
   void enclose(CallInst& call_site, const Loop* loop, Constant* site) {
     IRBuilder<> builder(&call_site);
     fill(builder, calls_, frame_of(loop), site, builder.getInt64(0));

@@ -7,8 +7,8 @@
 
 namespace ferry::compiler {
 
-/// Writes the records of executor/abi.hpp as constants. A struct with no name has the layout of the
-/// C++ struct whose members have the same types.
+/// Emits the records of executor/abi.hpp as constants. It uses LLVM's anonymous structs, which have
+/// the same layout as a C++ struct with members of the same types.
 class Records {
  public:
   explicit Records(Module& module) : module_(module) {}
@@ -48,7 +48,7 @@ ferry_sim::Instructions instructions_of(const Settings& settings);
 /// The name of a translation unit's ferry_sim::Module.
 constexpr const char* module_symbol = "ferry_module";
 
-/// Sets one field of that, and first makes it if it is new.
+/// set_module_field() sets one of these in the ferry_sim::Module, which it creates if need be.
 enum class ModuleField { kernels, variables };
 void set_module_field(Module& module, const Settings& settings, ModuleField field, Constant* table);
 

@@ -1,5 +1,5 @@
-// What Ferry lacks ends a run that comes to it, and says at which line. That line is filled in
-// here, once inlining has brought the code of a header to the user's call.
+// A run that reaches a feature which Ferry lacks ends with a message that names the user's line.
+// This pass fills that line in, once inlining has brought a header's code to the user's call.
 //
 //   call @ferry_refuse_in_kernel(FEATURE, NAME, "", 0)    call ...(FEATURE, NAME, "a.cu", 7)
 #include <llvm/IR/DebugInfoMetadata.h>

@@ -1,5 +1,5 @@
-// Makes a module for NVPTX one for the host. The two lay data out alike, and device functions call
-// only each other, so the calling convention can stay. All address spaces become the one.
+// Retargets a module from NVPTX to the host. The two lay data out alike, and device functions call
+// only each other, so the calling convention can stay. All address spaces become address space 0.
 //
 //   @x = addrspace(1) global i32 0                          @x = global i32 0
 //   call void @llvm.nvvm.barrier.cta.sync.aligned.all(0)    call void @ferry_barrier(i32 0)
@@ -23,7 +23,7 @@ void flatten_address_space(GlobalVariable& variable) {
       GlobalValue::NotThreadLocal, 0);
   flat->copyAttributesFrom(&variable);
   flat->copyMetadata(&variable, 0);
-  // A debugger would be told to look in a GPU's address space.
+  // Drop the debug expressions, which would tell a debugger to look in a GPU's address space.
   SmallVector<DIGlobalVariableExpression*> entries;
   variable.getDebugInfo(entries);
   flat->eraseMetadata(LLVMContext::MD_dbg);
@@ -51,7 +51,7 @@ void drop_gpu_attributes(Function& function) {
   for (CallBase* const site : all<CallBase>(function)) site->removeFnAttr(Attribute::Convergent);
 }
 
-/// Leaves those that it does not know for refuse_unresolved, since they may never be used.
+/// Lowers an intrinsic. Unknown ones are left for refuse_unresolved, since they may never be used.
 void lower_intrinsic(IntrinsicInst& site) {
   IRBuilder<> builder(&site);
   switch (site.getIntrinsicID()) {
@@ -69,7 +69,8 @@ void lower_intrinsic(IntrinsicInst& site) {
   }
 }
 
-/// A block runs on one thread of the processor, so LLVM's scope of one thread stands for it.
+/// Marks atomics as block-scoped. A block runs on one operating-system thread, so LLVM's
+/// single-thread scope represents the block's.
 void apply_block_scope(CallInst& marker) {
   for (User* const user : marker.users()) {
     if (auto* const atomic = cast<Instruction>(user); atomic->isAtomic())

@@ -18,9 +18,10 @@
 namespace ferry::compiler {
 namespace {
 
-/// A GPU forgives a small overrun, which would otherwise reach the host's own variables.
+/// A GPU forgives a small overrun. Without this margin, one would reach the host's own variables.
 constexpr std::uint64_t arena_margin = 4096;
-/// In 32 bits, a pointer into shared memory is its variable's number and then so many for the byte.
+/// A 32-bit address in shared memory has the offset in this many low bits, and the variable's
+/// number above them.
 constexpr unsigned offset_bits = 18;
 
 bool is_dynamic(const GlobalVariable& variable) { return variable.isDeclaration(); }
@@ -64,8 +65,9 @@ void count_static_bytes(Function& kernel, ArrayRef<GlobalVariable*> variables,
   kernel.addFnAttr(shared_bytes_attribute, std::to_string(bytes));
 }
 
-/// Defines a function of one argument that the module has declared. It gives the value from `test`
-/// for a variable that passes, and otherwise `otherwise`.
+/// Defines the one-argument function `name`, if the module declares it. `test` emits a condition
+/// and a value for each variable. The function returns the value whose condition holds, or
+/// `otherwise`.
 void define_search(Module& module, StringRef name, ArrayRef<GlobalVariable*> variables,
                    Constant* otherwise,
                    function_ref<std::pair<Value*, Value*>(IRBuilder<>&, Value*, unsigned)> test) {
@@ -81,7 +83,7 @@ void define_search(Module& module, StringRef name, ArrayRef<GlobalVariable*> var
   builder.CreateRet(result);
 }
 
-/// Whether the pointer is within the variable, and how far.
+/// Emits a test of whether the pointer is within the variable, and its offset from the start.
 std::pair<Value*, Value*> find_in(IRBuilder<>& builder, Value* pointer, GlobalVariable& variable) {
   Value* const offset = builder.CreatePtrDiff(builder.getInt8Ty(), pointer, &variable);
   const std::uint64_t bytes =
@@ -90,7 +92,8 @@ std::pair<Value*, Value*> find_in(IRBuilder<>& builder, Value* pointer, GlobalVa
           builder.CreateTrunc(offset, builder.getInt32Ty())};
 }
 
-/// In a checked build the variables lie far apart, so an address in 32 bits names its variable.
+/// Defines the conversions between pointers and 32-bit shared addresses. In a checked build the
+/// variables lie far apart, so such an address has to include its variable's number.
 void define_conversions(Module& module, ArrayRef<GlobalVariable*> variables, bool are_apart) {
   const Records records(module);
   const auto find_offset = [&](IRBuilder<>& builder, Value* pointer, unsigned i) {
@@ -109,8 +112,9 @@ void define_conversions(Module& module, ArrayRef<GlobalVariable*> variables, boo
                 });
 }
 
-/// Otherwise they are all thread-local, so it is the distance from a place that lies below them
-/// all. Any thread-local variable shows where that is.
+/// In a plain build, all shared variables are thread-local, so a 32-bit address is the distance
+/// from an origin below them all. The origin is derived from the address of one thread-local
+/// variable.
 void convert_by_distance(Module& module) {
   const auto origin = [&](IRBuilder<>& builder) {
     auto* const anchor =
@@ -141,7 +145,7 @@ GlobalVariable* add_thread_local(Module& module, Type* type, GlobalValue::Linkag
   auto* const added = new GlobalVariable(module, type, false, linkage, Constant::getNullValue(type),
                                          name, nullptr, GlobalValue::GeneralDynamicTLSModel);
   if (!added->hasLocalLinkage()) added->setVisibility(GlobalValue::HiddenVisibility);
-  // Or LLVM might reason that only one thread ever sees it.
+  // Without this, LLVM might reason that only one thread ever sees the variable.
   appendToCompilerUsed(module, {added});
   return added;
 }

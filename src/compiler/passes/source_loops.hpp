@@ -7,8 +7,8 @@
 
 namespace ferry::compiler {
 
-/// The loops of a function as its source has them. LLVM's end where control can no longer go round,
-/// but the code before a `break` still belongs to one round.
+/// The loops of a function as its source has them. LLVM's loops leave out blocks that cannot reach
+/// the next iteration, but in the source the code before a `break` still belongs to an iteration.
 class SourceLoops {
  public:
   explicit SourceLoops(Function& function) : dominators_(function), loops_(dominators_) {

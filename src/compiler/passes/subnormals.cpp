@@ -26,7 +26,7 @@ void limit_divisor(Instruction& division) {
   IRBuilder<> builder(&division);
   Value* const divisor = division.getOperand(1);
   Value* const size = size_of_float(builder, divisor);
-  // Between 2^126 and infinity, it acts as infinity. A NaN's bits are above both.
+  // A divisor above 2^126 acts as infinity. A NaN passes this test too, and stays a NaN.
   Value* const is_large =
       builder.CreateICmpUGT(size, ConstantInt::get(size->getType(), 0x7e800000));
   division.setOperand(

@@ -1,5 +1,6 @@
-// name_symbols: both sides define functions of one name, with different bodies, so each of the
-// device's gets a suffix. Without -rdc, a file's device code is whole, and all of it is local.
+// name_symbols: the two sides may define functions with the same name and different bodies, so
+// each device symbol gets a suffix. Without -rdc, a file's device code is self-contained, so all
+// its symbols become local.
 //
 //   define linkonce_odr i32 @_Z4sidev()    define internal i32 @_Z4sidev.device()
 //
@@ -76,7 +77,8 @@ void name_symbols(Module& module, const Settings& settings) {
     if (!is_declared) set_linkage(*symbol, without_static_postfix(name) != name, settings);
     if (!symbol->hasLocalLinkage()) symbol->setVisibility(GlobalValue::HiddenVisibility);
     if (symbol->hasPrivateLinkage()) continue;
-    // Code that came before the host's first use of a static variable has it by the shorter name.
+    // Code that clang emitted before the host's first use of a static variable refers to it by the
+    // name without the postfix, so the two symbols have to be merged.
     const std::string new_name = device_symbol(name);
     GlobalValue* const twin = module.getNamedValue(new_name);
     if (twin && is_declared) {
@@ -91,9 +93,9 @@ void name_symbols(Module& module, const Settings& settings) {
 }
 
 void hide_local_symbols(Module& module, const Settings&) {
-  // If the code generator drops the last use of a hidden declaration, it still names the symbol,
-  // with no word that it is thread-local, and the linker refuses that. The definition hides it
-  // anyway.
+  // If the code generator drops the last use of a hidden thread-local declaration, it still emits
+  // the symbol, but not as thread-local, and the linker refuses that. Default visibility avoids
+  // this, and the definition hides the symbol anyway.
   for (GlobalVariable& variable : module.globals()) {
     if (variable.isDeclaration() && variable.isThreadLocal())
       variable.setVisibility(GlobalValue::DefaultVisibility);

@@ -7,7 +7,7 @@
 // The names of the device's symbols in an object file.
 namespace ferry::compiler {
 
-/// For a name that clang has given to a symbol of the device's side.
+/// Returns the name in the object file for a name that clang gave to a symbol of the device's side.
 std::string device_symbol(llvm::StringRef name);
 llvm::StringRef without_device_suffix(llvm::StringRef symbol);
 
@@ -17,7 +17,7 @@ bool is_ferrys(const llvm::GlobalValue& symbol);
 /// Keeps a symbol external until the two sides have been linked, and no longer. With
 /// `has_weak_alias`, other files can still find it if they have none of their own.
 void mark_local(llvm::GlobalObject& symbol, bool has_weak_alias = false);
-/// Makes `heir` as visible as `symbol` was, which becomes internal.
+/// Gives `heir` the linkage and visibility of `symbol`, and makes `symbol` internal.
 void take_linkage(llvm::GlobalObject& heir, llvm::GlobalObject& symbol);
 
 }  // namespace ferry::compiler

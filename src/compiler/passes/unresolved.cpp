@@ -34,7 +34,7 @@ void check_function(Function& function, const Settings& settings) {
   Instruction* const use = first_use_of(function);
   if (!use) return;
   if (function.isTargetIntrinsic()) return refuse_intrinsic(function);
-  // Without the suffix, it is one that Ferry's own code calls.
+  // A name without the device suffix is a function that Ferry's own code calls, and needs no check.
   if (without_device_suffix(function.getName()) == function.getName()) return;
   if (function.hasFnAttribute(from_system_header))
     refuse_at(*use, "'" + source_name(function) +

@@ -1,7 +1,6 @@
 // Lists the device's variables in the module's record, for the runtime to find, check and reset.
 //
-//   @n.device = global i32 5    @ferry_module = constant {..., [{ptr @n.device, ptr @five, 4,
-//   ...}]}
+//   @n.device = global i32 5    @ferry_module = constant {..., [{@n.device, @five, 4, ...}]}
 //
 // A checked build also lists its literals, so that any other address that a kernel uses is known to
 // be stray, and leaves a gap after each variable for an overrun to fall in. In a library's module,
@@ -23,11 +22,11 @@ Constant* describe_variable(Records& records, GlobalVariable& variable, const Se
   variable.setAlignment(std::max(variable.getDataLayout().getPreferredAlign(&variable), Align(16)));
   const std::optional<VariableFacts> facts = facts_of(variable);
   if (!facts) {
-    // The linker may overlap constants whose addresses do not matter.
+    // Keep the literal's address significant, or the linker might overlap it with other constants.
     variable.setUnnamedAddr(GlobalValue::UnnamedAddr::None);
     return records.variable(variable, {"", Space::literal, {}, "", 0}, &variable, nullptr);
   }
-  // The host may write to any of them, and a reset of the device does.
+  // The host may write to any device variable, even a constant, and a reset of the device does so.
   variable.setConstant(false);
   variable.setExternallyInitialized(true);
   if (isa<UndefValue>(variable.getInitializer()))

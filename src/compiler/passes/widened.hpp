@@ -5,7 +5,7 @@
 // What the widening pass has made of a kernel, for the passes after it.
 namespace ferry::compiler {
 
-/// As ferry_sim::Widened.
+/// The compiler's form of ferry_sim::Widened.
 struct WidenedKernel {
   /// Takes the kernel's arguments, with a pointer for each struct, and then a ferry_sim::WarpRows.
   Function* function;
@@ -15,7 +15,7 @@ struct WidenedKernel {
 };
 
 void mark_widened(Function& kernel, const WidenedKernel& widened);
-/// The one with the longest rows comes first.
+/// Returns the kernel's widened forms, with the one that has the longest rows first.
 SmallVector<WidenedKernel, 2> widened_forms_of(const Function& kernel);
 bool is_widened(const Function& function);
 

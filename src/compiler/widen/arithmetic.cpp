@@ -9,8 +9,9 @@
 namespace ferry::compiler {
 namespace {
 
-/// No processor divides vectors of integers, but a double holds any quotient of 32 bits exactly
-/// enough. With half added, the dividend is so far from a multiple that a reciprocal will do too.
+/// No processor divides vectors of integers, but a double is precise enough for any 32-bit
+/// quotient. For a uniform divisor, adding a half moves the dividend so far from any multiple that
+/// multiplying by the reciprocal is precise enough too.
 Value* divide_as_doubles(WarpBuilder& builder, Value* dividends, Value* divisor, bool is_signed) {
   const auto to_double = [&](Value* integer) {
     Type* const type = integer->getType()->getWithNewType(builder.getDoubleTy());
@@ -39,7 +40,7 @@ Value* widen_division(Widener& widener, BinaryOperator& division) {
   Value* const divisor = division.getOperand(1);
   Value* const dividends = widener.vector_of(division.getOperand(0));
   Value* const divisors = widener.vector_of(divisor);
-  // LLVM makes these products and shifts.
+  // LLVM turns a division by such a constant into multiplications and shifts.
   const auto* const constant = dyn_cast<ConstantInt>(divisor);
   if (constant && !constant->isZero() && !constant->isMinusOne() &&
       (width <= 32 || constant->getValue().isPowerOf2()))
@@ -65,7 +66,7 @@ Value* widen_division(Widener& widener, BinaryOperator& division) {
       [&] { return in_32_bits(true); }, [&] { return widener.by_lanes(division); });
 }
 
-/// LLVM would convert the lanes one by one.
+/// Emits a saturating conversion by hand, since LLVM would convert the lanes one by one.
 Value* convert_saturating(WarpBuilder& builder, Value* reals, Type* type, bool is_signed) {
   const unsigned width = type->getScalarSizeInBits();
   const double end = std::ldexp(1.0, static_cast<int>(is_signed ? width - 1 : width));
@@ -86,7 +87,7 @@ Value* convert_saturating(WarpBuilder& builder, Value* reals, Type* type, bool i
 
 Value* widen_intrinsic(Widener& widener, IntrinsicInst& site) {
   const Intrinsic::ID intrinsic = site.getIntrinsicID();
-  // These two would become 32 calls in a row.
+  // LLVM would expand a vector ldexp or powi into 32 calls in a row.
   if (!isTriviallyVectorizable(intrinsic) || intrinsic == Intrinsic::ldexp ||
       intrinsic == Intrinsic::powi)
     return nullptr;

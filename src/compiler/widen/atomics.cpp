@@ -1,6 +1,6 @@
-// The lanes of a warp make their atomics in order, lowest first. Only those on memory that another
-// block may use need a locked instruction, and one does for a warp whose lanes all name one
-// address.
+// The lanes of a warp make their atomics in order, lowest first. Only atomics on memory that
+// another block may use need a locked instruction, and one such instruction serves the whole warp
+// if all its lanes name the same address.
 #include "compiler/passes/atomics.hpp"
 
 #include <llvm/Transforms/Utils/LowerAtomic.h>
@@ -52,8 +52,8 @@ Intrinsic::ID reduction_for(AtomicRMWInst::BinOp operation) {
   }
 }
 
-/// The lanes update a private copy, which then takes the place of the value if that has not
-/// changed.
+/// The lanes update a private copy in turn. One compare-and-swap then stores the copy, and the
+/// whole step is retried if the value in memory has changed meanwhile.
 Value* update_together(Widener& widener, AtomicRMWInst& update) {
   WarpBuilder& builder = widener.builder;
   Value* const address = widener.base_of(update.getPointerOperand());

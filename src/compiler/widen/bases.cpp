@@ -50,7 +50,8 @@ void Widener::copy_bases(Instruction& instruction, WideValue& wide) {
     const auto operand = [&](unsigned i, unsigned of_row) {
       return base_of(instruction.getOperand(i), of_row);
     };
-    // The first lane of a row need not be active, so what the flags promise may not hold for it.
+    // The first lane of a row may be inactive, so flags such as `disjoint` and `nsw` may not hold
+    // for it.
     const auto* const disjoint = dyn_cast<PossiblyDisjointInst>(&instruction);
     if (disjoint && disjoint->isDisjoint() && !has_uniform_operands) {
       wide.bases[row] = builder.CreateAdd(operand(0, row), operand(1, row));
@@ -74,7 +75,7 @@ void Widener::copy_bases(Instruction& instruction, WideValue& wide) {
 }
 
 /// The first lane's value may have wrapped round where the active lanes' have not, as `i - 1` does
-/// when i is 0. So this extends a value that lies `bias` further on, and takes that off afterwards.
+/// when i is 0. So this adds `bias` before extending the base, and subtracts it afterwards.
 void Widener::extend_bases(CastInst& extension, WideValue& wide) {
   const Shape& narrow = shapes.of(extension.getOperand(0));
   const bool is_signed = isa<SExtInst>(extension);
@@ -92,7 +93,7 @@ void Widener::extend_bases(CastInst& extension, WideValue& wide) {
   }
 }
 
-/// The guard sees to it that both are positive, so whether the division is signed does not matter.
+/// The guard requires that neither operand is negative, so signed and unsigned division agree.
 void Widener::divide_bases(Instruction& instruction, const Division& division, WideValue& wide) {
   Type* const type = instruction.getType();
   Value* const reach = ConstantInt::getSigned(type, shapes.of(division.dividend).greatest_offset());
@@ -111,13 +112,15 @@ void Widener::divide_bases(Instruction& instruction, const Division& division, W
     if (!shapes.of(&instruction).differs_by_row) break;
   }
   if (!wide.bases[1]) wide.bases[1] = wide.bases[0];
-  // The true vector is too long to be made again at each use. LLVM will drop this if there is none.
+  // The true vector costs too much to rebuild at each use, so build it here. LLVM drops it if
+  // unused.
   wide.vector = builder.if_else(
       builder.CreateFreeze(wide.guard), [&] { return spread(wide.bases, shapes.of(&instruction)); },
       [&] { return compute_vector(instruction); });
 }
 
-/// Of a select whose shape is that of only one side.
+/// Handles a select that has the shape of just one operand. The guard checks that it picks that
+/// one.
 void Widener::choose_bases(SelectInst& choice, WideValue& wide) {
   const bool is_false_side = shapes.of(choice.getFalseValue()).doubts & Shape::quotient;
   Value* const side = is_false_side ? choice.getFalseValue() : choice.getTrueValue();

@@ -78,7 +78,7 @@ class WideCollective {
  private:
   bool is_varying() const { return widener_.shapes.of(&site_).is_varying; }
 
-  /// A scalar if it is uniform.
+  /// Returns the argument as a scalar if it is uniform, and otherwise as a vector.
   Value* argument(unsigned i) {
     Value* const value = site_.getArgOperand(i);
     return widener_.shapes.of(value).is_uniform() ? widener_.base_of(value)
@@ -91,7 +91,7 @@ class WideCollective {
         builder_.active);
   }
 
-  /// Those of the lanes that the caller names. Either may be a scalar or a vector.
+  /// Intersects `lanes` with the collective's mask argument. Either may be a scalar or a vector.
   Value* among_partners(Value* lanes) {
     Value* const named = argument(0);
     if (named->getType() == lanes->getType()) return builder_.CreateAnd(named, lanes);

@@ -11,7 +11,7 @@ namespace {
 
 using namespace PatternMatch;
 
-/// Of `&&` and `||` within each other, past which a condition is left to vectors.
+/// How deeply `&&` and `||` may nest before a condition is computed with vectors instead.
 constexpr unsigned deepest = 8;
 
 bool compares_counting_lanes(const Value& value, const Shapes& shapes) {
@@ -27,7 +27,8 @@ bool compares_counting_lanes(const Value& value, const Shapes& shapes) {
   return is_in_order(left, right) || is_in_order(right, left);
 }
 
-/// The lanes l of a row for which `base + l` compares so with the bound. The sum may wrap round.
+/// Returns a bit for each lane l of a row for which `base + l` passes `test` against `bound`. The
+/// sum may wrap round.
 Value* compare_row(WarpBuilder& builder, CmpInst::Predicate test, Value* base, Value* bound,
                    unsigned row_lanes) {
   Type* const type = base->getType();

@@ -1,6 +1,6 @@
-// Writes the draft's blocks in the order of ControlFlow, each behind a test that some lane has
-// come. An edge records its lanes, and their values for the target's phis, in variables, which LLVM
-// then makes registers. A uniform branch stays a branch.
+// Emits the draft's blocks in ControlFlow's order, each behind a test that some lane has reached
+// it. An edge stores its lanes, and their values for the target's phis, in variables, which LLVM
+// then promotes to registers. A uniform branch stays a branch.
 //
 //   if (c) A; else B;       if (active & c) A;       // with only those lanes active
 //   D;                      if (active & ~c) B;
@@ -39,11 +39,13 @@ class ControlWriter {
     write_with_followers([&] { write_terminator(block, active); }, joins);
   }
 
-  /// Writes code whose edges may lead to the followers, and then each of those.
+  /// Emits code whose edges may lead to the blocks in `followers`, and then emits each of those
+  /// blocks.
   void write_with_followers(function_ref<void()> write, ArrayRef<BasicBlock*> followers) {
     for (BasicBlock* const block : followers) {
       builder_.CreateStore(builder_.getInt32(0), arrivals_at(*block));
-      // Or a phi's value would seem to live on from the last round of an outer loop.
+      // Reset the phis' variables, or their values would seem live from an outer loop's last
+      // iteration.
       for (const PHINode& phi : block->phis()) {
         for (Value* const variable : parts_of(variables_of(phi))) {
           if (variable) builder_.CreateStore(PoisonValue::get(type_in(variable)), variable);
@@ -99,7 +101,8 @@ class ControlWriter {
     const Loop* const loop = flow_.loops().getLoopFor(&block);
     const auto take = [&](BasicBlock* target) {
       Value* const some = lanes[target == branch.getSuccessor(0) ? 0 : 1];
-      // An edge does nothing for no lanes, so only a block, or a round's end, is worth a test.
+      // Taking an edge with no lanes is harmless, so test only before an arm or the end of an
+      // iteration.
       const bool is_worth_a_test =
           flow_.is_arm(*target) ||
           (loop && (!loop->contains(target) || target == loop->getHeader()));
@@ -126,7 +129,8 @@ class ControlWriter {
       builder_.CreateBr(start);
       return builder_.SetInsertPoint(builder_.new_block());
     }
-    // Where the lanes are known anyway, a constant lets LLVM see that the block will run.
+    // If the target takes its lanes from its leader, store just a flag. The constant lets LLVM see
+    // that the block will run.
     const bool is_flag = &flow_.leader(to) != &to && !flow_.diverges_at(from);
     builder_.CreateStore(
         is_flag ? builder_.getInt32(1) : builder_.CreateOr(load(arrivals_at(to)), lanes),
@@ -207,7 +211,8 @@ class ControlWriter {
   const ControlFlow& flow_;
   DenseMap<const BasicBlock*, Value*> active_in_;
   DenseMap<const BasicBlock*, Value*> arrivals_;
-  /// For the header of each loop that has been begun.
+  /// Maps the header of each loop that has been begun to the emitted block that starts an
+  /// iteration.
   DenseMap<const BasicBlock*, BasicBlock*> round_starts_;
   DenseMap<const PHINode*, WideValue> phis_;
 };

@@ -18,8 +18,9 @@ ControlFlow::ControlFlow(Function& function)
   while (!pending.empty()) {
     Node& next = nodes_[order_.emplace_back(pending.pop_back_val())];
     next.position = order_.size() - 1;
-    // Lanes that fail an assertion end the launch, so once they have run the rest are all there
-    // are. And what lanes write on their way out is to be seen after a barrier in the other arm.
+    // Order the arms. One that fails an assertion goes first, since it ends the launch, and later
+    // code then has all the lanes. One with a collective goes last, so that what other lanes write
+    // before they return is visible after its barrier.
     stable_sort(next.children, [&](const BasicBlock* a, const BasicBlock* b) {
       const auto rank = [&](const BasicBlock& block) {
         if (!is_arm(block)) return 3;
@@ -63,7 +64,8 @@ bool ControlFlow::is_sure_to_run(const BasicBlock& block) const {
 //   D
 bool ControlFlow::diverge_at(BasicBlock& block) {
   if (std::exchange(nodes_[&block].diverges, true)) return false;
-  // By the block that the lanes will come to next. For a loop's header, that is in the next round.
+  // The labels, keyed by the block that the lanes will reach next. For a loop's header, that is in
+  // the next iteration.
   SmallDenseMap<const BasicBlock*, const BasicBlock*> labels;
   const auto arrive = [&](const BasicBlock* target, const BasicBlock* label) {
     const auto [known, is_first] = labels.try_emplace(target, label);

@@ -17,8 +17,8 @@ class ControlFlow {
  public:
   explicit ControlFlow(Function& function);
 
-  /// A block comes after all that lead to it, except round a loop, and a loop's blocks are
-  /// together.
+  /// Returns the blocks in running order. A block comes after all its predecessors, except along a
+  /// loop's back edge, and the blocks of a loop are contiguous.
   ArrayRef<BasicBlock*> order() const { return order_; }
   bool runs_before(const BasicBlock& a, const BasicBlock& b) const {
     return node(a).position < node(b).position;
@@ -27,24 +27,28 @@ class ControlFlow {
   const DominatorTree& dominators() const { return dominators_; }
   const PostDominatorTree& post_dominators() const { return post_dominators_; }
 
-  /// The blocks that `block` immediately dominates, but for those beyond a loop that it is in.
+  /// Returns the blocks that `block` immediately dominates, except those outside a loop that it is
+  /// in.
   ArrayRef<BasicBlock*> children(const BasicBlock& block) const { return node(block).children; }
-  /// Those others, which run once the loop has ended.
+  /// Returns the blocks that children() leaves out for this loop, which run once the loop has
+  /// ended.
   ArrayRef<BasicBlock*> after(const Loop& loop) const { return node(*loop.getHeader()).after_loop; }
-  /// Whether the block can run straight from the only branch that leads to it.
+  /// Returns whether the block has a single predecessor, and can run straight from that one's
+  /// branch.
   bool is_arm(const BasicBlock& block) const;
-  /// Whether some lane comes to the block whenever the one before it in the tree has run.
+  /// Returns whether some lane reaches the block whenever its parent in the tree has run.
   bool is_sure_to_run(const BasicBlock& block) const;
 
-  /// Notes that lanes may go different ways at the end of the block. False if that was known.
+  /// Records that lanes may go different ways at the end of the block. Returns false if that was
+  /// known.
   bool diverge_at(BasicBlock& block);
   bool diverges_at(const BasicBlock& block) const { return node(block).diverges; }
-  /// Whether lanes may leave it in different rounds.
+  /// Returns whether lanes may leave the loop in different iterations.
   bool diverges(const Loop& loop) const { return node(*loop.getHeader()).heads_divergent_loop; }
   /// Whether lanes may come to the block by different edges, or in different rounds of a loop.
   bool is_join(const BasicBlock& block) const { return node(block).is_join; }
-  /// The branches that may have sent other lanes elsewhere in this round, to wait while the block
-  /// runs.
+  /// Returns the divergent branches that may have sent other lanes elsewhere in this iteration.
+  /// Those lanes wait while the block runs.
   ArrayRef<BasicBlock*> open_branches(const BasicBlock& block) const {
     return node(block).open_branches;
   }
@@ -54,7 +58,7 @@ class ControlFlow {
  private:
   struct Node {
     std::size_t position = 0;
-    /// The parent, or for a block after a loop, the preheader.
+    /// The block's parent in the tree, or the loop's preheader for a block that follows a loop.
     const BasicBlock* source = nullptr;
     SmallVector<BasicBlock*> children;
     SmallVector<BasicBlock*> after_loop;

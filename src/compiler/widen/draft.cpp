@@ -12,10 +12,10 @@
 namespace ferry::compiler {
 namespace {
 
-/// In instructions. Past this, a call is left for each lane to make by itself.
+/// Inlining stops at this many instructions. Each lane then makes the remaining calls by itself.
 constexpr unsigned most_inlined = 30'000;
 
-/// Stands for `false` until LLVM's passes have run.
+/// A call of this function stands for `false` until LLVM's passes have run, so they cannot fold it.
 constexpr const char* never = "ferry_never";
 
 /// A struct that is passed by value becomes a pointer to the one that all lanes read. A lane's own
@@ -86,7 +86,7 @@ void keep_convergence_in_loops(Function& function) {
   }
 }
 
-/// The one load of that variable's x, which bind_indices() has made. Null if it was not needed.
+/// Returns the one load of the variable's x that bind_indices() made, or null if it was unused.
 LoadInst* load_of_x(Function& function, StringRef variable) {
   for (LoadInst* const load : all<LoadInst>(function)) {
     if (is_read_of(variable, *load)) return load;
@@ -121,8 +121,8 @@ Draft::Draft(const Draft& general, unsigned row_lanes)
   ValueToValueMapTy copies;
   function_ = CloneFunction(general.function_, copies);
   state_launch_facts();
-  // Nothing here threads jumps, which would keep lanes apart, or widens a loop's index to 64 bits,
-  // which would double the size of its vector.
+  // The pipeline avoids jump threading, which would keep lanes apart, and the widening of a loop's
+  // index to 64 bits, which would double the size of its vector.
   run_llvm(*function_, settings_,
            "scalarizer<load-store>,instcombine<no-verify-fixpoint>,simplifycfg,"
            "loop-mssa(licm,loop-rotate,licm),loop(loop-unroll-full),sroa,gvn,memcpyopt,"
@@ -185,7 +185,8 @@ void Draft::bind_indices() {
   }
 }
 
-/// Tells LLVM what the executor checks before it runs this code, by clearing bits that are zero.
+/// Tells LLVM what the executor checks before it runs this code, by masking off bits that are then
+/// known to be zero.
 void Draft::state_launch_facts() {
   using namespace PatternMatch;
   const auto keep_bits = [](Instruction& value, unsigned bits) {

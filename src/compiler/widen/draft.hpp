@@ -4,24 +4,24 @@
 
 namespace ferry::compiler {
 
-/// A copy of a kernel that is made ready for widening, while it is still code for one thread. The
-/// kernel's parameters are followed by those that say which thread it is.
+/// A copy of a kernel that is prepared for widening, but is still code for one thread. It has the
+/// kernel's parameters, followed by one for each Index, which together identify the thread.
 class Draft {
  public:
-  /// `lane` counts within the vector. `rank` is there unless the vector is a whole warp, and `warp`
-  /// if it is.
+  /// `lane` is the thread's position in the vector. Code that needs whole warps uses `warp` and
+  /// `lane` in place of `rank`, the thread's linear index in the block.
   enum class Index { x, y, z, rank, warp, lane, count };
 
-  /// Inlines all that can be, and drops the code that this shows to be dead.
+  /// Copies the kernel, inlines every call that it can, and drops the code that is then dead.
   Draft(Function& kernel, const Settings& settings);
-  /// A copy of `general` for rows of that length, optimised, and in the form that ControlFlow
-  /// needs.
+  /// Copies `general` for rows of `row_lanes` threads, optimises the copy, and puts it in the form
+  /// that ControlFlow needs.
   Draft(const Draft& general, unsigned row_lanes);
   Draft(const Draft&) = delete;
   Draft& operator=(const Draft&) = delete;
   ~Draft() { function_->eraseFromParent(); }
 
-  /// Brings it into that form again, after a change that has added these local variables.
+  /// Puts the draft in that form again, after a change that has added these local variables.
   void restore_form(ArrayRef<AllocaInst*> new_variables);
 
   Function& function() const { return *function_; }

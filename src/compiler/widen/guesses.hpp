@@ -4,7 +4,7 @@
 
 namespace ferry::compiler {
 
-/// How the addresses of neighbouring lanes are likely to lie, where their shape does not say.
+/// A guess at how neighbouring lanes' addresses relate, for an address whose Shape does not say.
 enum class Spread {
   scattered,
   /// As with `a[min(x + 1, width - 1)]`, `a[i % width]` and `a[i ^ 64]`.

@@ -38,7 +38,7 @@ Collectives collectives_in_arm(const BasicBlock& branch, unsigned side, const Co
   return found;
 }
 
-/// Whether lanes at one of these could be waiting for lanes at the other.
+/// Returns whether lanes at one of the two collectives could be waiting for lanes at the other.
 bool may_pair(const CallInst& a, const CallInst& b) {
   if (is_among_warps(collective_of(a))) return is_among_warps(collective_of(b));
   if (!names_lanes(collective_of(a)) || collective_of(a) != collective_of(b)) return false;
@@ -61,7 +61,8 @@ const Instruction* find_split_collective(const BasicBlock& branch, const Control
       bool is_split = any_of(arms[1 - side], [&](const CallInst* theirs) {
         return !arms[side].contains(theirs) && may_pair(*mine, *theirs);
       });
-      // A constant may also name lanes that come to their own call later, or in another round.
+      // A constant mask may also name lanes that reach their own call later, or in another
+      // iteration.
       if (names_lanes(collective_of(*mine)) && isa<Constant>(mine->getArgOperand(0))) {
         walk_from(*branch.getTerminator()->getSuccessor(1 - side), [&](const Instruction& each) {
           if (collective_of(each) == Collective::none) return true;
@@ -89,7 +90,7 @@ bool admits_one_lane(const BasicBlock& branch, const BasicBlock* side, const Sha
          shapes.of(test->getOperand(is_swapped ? 0 : 1)).is_uniform();
 }
 
-/// Where the lanes that are not active in this block may be standing.
+/// Returns the blocks at which the lanes that are not active in `block` may be waiting.
 SmallSetVector<BasicBlock*, 4> standing_places(const BasicBlock& block, const ControlFlow& flow,
                                                const Shapes& shapes) {
   SmallSetVector<BasicBlock*, 4> places;
@@ -116,7 +117,8 @@ bool is_visible_write(const Instruction& instruction) {
          collective_of(instruction) == Collective::none && !is_once_for_a_warp(instruction);
 }
 
-/// Two parameters of a kernel are taken to be two arrays.
+/// Returns whether two accesses may touch the same array. Different parameters of a kernel are
+/// assumed to be different arrays.
 bool may_use_one_array(const Instruction& a, const Instruction& b) {
   const auto array_of = [](const Instruction& access) -> const Value* {
     const Value* const array =
@@ -128,7 +130,7 @@ bool may_use_one_array(const Instruction& a, const Instruction& b) {
   return !array_of(a) || !array_of(b) || array_of(a) == array_of(b);
 }
 
-/// Which field of its element an access uses, as far as the code shows.
+/// Returns the access's constant offset, which shows which field of an element it uses.
 std::int64_t field_of(const Instruction& access) {
   APInt offset(64, 0);
   address_of(access)->stripAndAccumulateConstantOffsets(access.getDataLayout(), offset, true);
@@ -140,7 +142,7 @@ bool may_release(const Instruction& write, const Wait& wait) {
   if (!wait.seems_to_move_on)
     return isa<FenceInst>(write) || (is_visible_write(write) &&
                                      (communicates(write) || may_use_one_array(write, *wait.read)));
-  // More probes of a table, or more claims of work, free nothing.
+  // Another probe of the same table, or another claim of work, cannot be what releases the waiter.
   const bool is_alike = write.isSameOperationAs(wait.read) &&
                         (isa<LoadInst>(write) || write.getOperand(1) == wait.read->getOperand(1));
   return is_visible_write(write) && address_of(write) && !is_alike &&
@@ -162,8 +164,8 @@ const Instruction* find_wait_for_own_warp(const Loop& loop, const ControlFlow& f
   return nullptr;
 }
 
-/// A barrier waits for the threads that end without coming to it, so what they write first is seen
-/// after it.
+/// Returns whether widening could lose a write across this barrier. On a GPU, a barrier also waits
+/// for the threads that exit without reaching it, so their last writes are visible after it.
 bool misses_a_last_write(Instruction& barrier, const ControlFlow& flow, const Shapes& shapes) {
   const auto orders_memory = [](const Instruction& each) {
     return is_among_warps(collective_of(each)) || collective_of(each) == Collective::sync_lanes;

@@ -9,7 +9,8 @@ struct Hazard {
   const char* reason;
 };
 
-/// A place where running lanes may need something of lanes that stand still.
+/// Looks for a place where the running lanes may depend on lanes that a branch has left waiting.
+/// Such a kernel could hang or give a wrong result if it were widened.
 std::optional<Hazard> find_hazard(const ControlFlow& flow, const Shapes& shapes);
 
 /// Whether the block only ever runs for one lane, as within `if (threadIdx.x == 0)`.

@@ -7,8 +7,8 @@
 namespace ferry::compiler {
 namespace {
 
-/// The operand from which a lane can compute this value, if that is less to store: an index of 32
-/// bits for an address of 64.
+/// Returns the operand from which a lane can recompute this value, if that takes less room to
+/// spill, as a 32-bit index does for a 64-bit address. Otherwise returns null.
 Use* narrower_source(Value* value, const Shapes& shapes) {
   if (!isa<GetElementPtrInst, SExtInst, ZExtInst>(value)) return nullptr;
   const auto sources =
@@ -17,7 +17,8 @@ Use* narrower_source(Value* value, const Shapes& shapes) {
   return hasSingleElement(sources) ? &*sources.begin() : nullptr;
 }
 
-/// A function may read threadIdx, and an assertion names it.
+/// Returns whether threadIdx has to be set for the call. The callee may read it, and a failed
+/// assertion reports it.
 bool needs_thread_index(const Instruction& instruction) {
   const auto* const site = dyn_cast<CallInst>(&instruction);
   return site && !isa<IntrinsicInst>(site) && !is_function_of_operands(*site) &&

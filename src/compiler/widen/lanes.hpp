@@ -6,22 +6,23 @@
 
 namespace ferry::compiler {
 
-/// The values of the draft that a loop over lanes reads and writes.
+/// Spills the vectors that a loop over lanes reads and writes, so that it can use one lane at a
+/// time.
 class LaneValues {
  public:
   explicit LaneValues(Widener& widener) : widener_(widener) {}
 
-  // Before the loop.
+  // Call these before emitting the loop.
   void add_input(Value* value);
   void add_output(const Value* value);
-  /// After those, scratch memory that none of them has.
+  /// Returns scratch memory that no input or output uses. Call it after adding them all.
   Value* more_scratch() const {
     return widener_.builder.scratch(static_cast<unsigned>(spilled_.size()));
   }
 
-  // Within it.
+  // Call these within the loop.
   Value* in_lane(Value* input, Value* lane) const;
-  /// Of an instruction whose operands are all inputs.
+  /// Emits a scalar copy of the instruction for one lane. All its operands must be inputs.
   Instruction* copy_for_lane(const Instruction& instruction, Value* lane) const;
 
   const SpilledVector& operator[](const Value* output) const { return spilled_.at(output); }

@@ -14,7 +14,7 @@ namespace ferry::compiler {
 namespace {
 
 constexpr std::uint64_t most_split_bytes = 16;
-/// A longer copy becomes a loop.
+/// A copy of more words than this becomes a loop.
 constexpr std::uint64_t most_unrolled_words = 16;
 
 void split_copy(MemIntrinsic& copy, std::uint64_t bytes) {
@@ -22,7 +22,7 @@ void split_copy(MemIntrinsic& copy, std::uint64_t bytes) {
   Align word = commonAlignment(std::min(copy.getDestAlign().valueOrOne(), Align(8)), bytes);
   if (transfer) word = std::min(word, transfer->getSourceAlign().valueOrOne());
   const std::uint64_t words = bytes / word.value();
-  // Such a loop would have to choose its direction.
+  // A long memmove is left alone, since its loop would have to choose a direction.
   if (words > most_unrolled_words && isa<MemMoveInst>(copy)) return;
 
   IRBuilder<> builder(&copy);
@@ -67,7 +67,7 @@ bool is_plain_access_through(const Use& address) {
          !user->isAtomic() && getLoadStoreType(user)->isSingleValueType();
 }
 
-/// Nothing if the address escapes, or may be mixed up with another variable's.
+/// Returns nullopt if the variable's address escapes, or may be mixed with another variable's.
 std::optional<LocalUses> uses_of(AllocaInst& variable) {
   LocalUses uses;
   SetVector<Instruction*> derived;
@@ -99,7 +99,8 @@ std::uint64_t size_of_access(const Instruction& access) {
   return access.getDataLayout().getTypeStoreSize(getLoadStoreType(&access));
 }
 
-/// The next word of an access that has several lies after all the lanes' first ones.
+/// Splits an access of several words into one for each word. After interleaving, a lane's next word
+/// comes after the first words of all the lanes.
 void split_into_words(Instruction& access, Align word) {
   IRBuilder<> builder(&access);
   const auto bits = static_cast<unsigned>(8 * size_of_access(access));
@@ -124,7 +125,8 @@ void split_into_words(Instruction& access, Align word) {
   access.eraseFromParent();
 }
 
-/// Returns the size of the words, which is the largest that no access cuts into.
+/// Rescales the variable's addresses to interleave the lanes' copies. Returns the word size, which
+/// is the largest for which every access covers whole words.
 Align interleave(const LocalUses& uses) {
   Align word(8);
   for (const Instruction* const access : uses.accesses)
@@ -158,7 +160,7 @@ void split_copies(Function& function) {
 }
 
 void give_each_lane_its_locals(Function& function, ArrayRef<AllocaInst*> variables, Value& lane) {
-  // What these say of one thread, such as that a variable's life has ended, is not so of a warp.
+  // Lifetime markers and assumptions hold for one thread, but not for a whole warp.
   for (IntrinsicInst* const marker : all<IntrinsicInst>(function)) {
     if (marker->isAssumeLikeIntrinsic() && marker->use_empty()) marker->eraseFromParent();
   }

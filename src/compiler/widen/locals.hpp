@@ -4,8 +4,8 @@
 
 namespace ferry::compiler {
 
-/// Turns each short memcpy and memset, and each of a local variable, into loads and stores, which
-/// can be widened.
+/// Turns each memcpy and memset that is short, or that involves a local variable, into loads and
+/// stores, which can be widened.
 void split_copies(Function& function);
 
 /// Makes each of the variables 32 times as large, and has a thread use the part of its `lane`.

@@ -25,7 +25,7 @@ auto instructions_in(const Loop& loop) {
   return found;
 }
 
-/// Whether it comes from blockDim or gridDim, or is a constant number of warps.
+/// Returns whether a loop's step comes from blockDim or gridDim, or is a constant number of warps.
 bool counts_threads(const Value& step) {
   if (const auto* const constant = dyn_cast<ConstantInt>(&step))
     return constant->getValue().ugt(warp_lanes) && constant->getValue().urem(warp_lanes) == 0;
@@ -51,7 +51,7 @@ bool strides_by_threads(const Loop& loop, const Shapes& shapes) {
          any_of(instructions_in(loop), streams);
 }
 
-/// In cycles. 0 unless the instruction will be a gather or a scatter.
+/// Returns the access's rough cost in cycles if it will be a gather or a scatter, and otherwise 0.
 double cost_of_gather(const Instruction& access, const Loop& loop, const Shapes& shapes) {
   const Value* const address = address_of(access);
   if (!address) return 0;
@@ -70,9 +70,9 @@ double cost_of_gather(const Instruction& access, const Loop& loop, const Shapes&
 bool is_faster_by_lanes(const Loop& loop, const ControlFlow& flow, const Shapes& shapes,
                         const VectorUnit& unit) {
   constexpr double instruction = 0.35;
-  /// Each lane pays for a call and a wrong guess at the exit, so a near thing stays a vector.
+  /// Each lane also pays for a call and a mispredicted exit, so a close result favours vectors.
   constexpr double margin = 1.5;
-  /// The share of the lanes that is left, each time that they part.
+  /// The assumed fraction of the lanes that stays active after each divergence.
   constexpr double occupancy = 0.6;
   constexpr double rounds = 8;
   const BasicBlock& header = *loop.getHeader();

@@ -46,7 +46,8 @@ class WideAccess {
 
     const bool is_a_guess = shape.doubts & Shape::quotient;
     const auto otherwise = [&] { return is_a_guess ? scattered(find_indexed_form()) : by_lanes(); };
-    // An index into local or shared memory is small, so it is the idle lanes' that have wrapped.
+    // An index into local or shared memory is small, so only an inactive lane's can have wrapped,
+    // and no guard is needed for that.
     Value* const guard =
         place_ == Place::anywhere || is_a_guess ? widener_.guard_of(address_) : nullptr;
     Value* const holds = guard ? builder_.CreateFreeze(guard) : builder_.getTrue();
@@ -76,7 +77,7 @@ class WideAccess {
   Value* flags_of(unsigned row) { return builder_.to_flags(widener_.active_in(row), type_); }
   Constant* zeros() const { return Constant::getNullValue(WarpBuilder::wide(type_, row_lanes_)); }
 
-  /// All lanes store to one address, and as when they take turns, the last one's value stays.
+  /// All lanes store to one address. The last active lane's value wins, as if they had taken turns.
   Value* store_last_lane() {
     Value* const stored = access_.getOperand(0);
     Value* value = nullptr;
@@ -160,7 +161,8 @@ class WideAccess {
     });
   }
 
-  /// Such as every second element, or one field of an array of float4.
+  /// Returns whether this is a load whose lanes lie close together at fixed offsets, such as every
+  /// second element, or one field of an array of float4.
   bool is_short_pattern(const Shape& shape) const {
     constexpr std::int64_t most_stride = 4;
     const std::int64_t most_bytes = most_stride * row_lanes_ * bytes_;
@@ -172,7 +174,7 @@ class WideAccess {
            shape.greatest_offset() - shape.least_offset() < most_bytes;
   }
 
-  /// Two windows, which may overlap, cover all from the lowest lane's element to the highest's.
+  /// Loads two windows, which may overlap, that cover every lane's element, and shuffles them.
   Value* load_pattern(const Rows& bases, const Shape& shape) {
     const auto place_of_offset = [&](std::int64_t offset) {
       return static_cast<int>((offset - shape.least_offset()) / bytes_);
@@ -207,7 +209,8 @@ class WideAccess {
     return scattered(form);
   }
 
-  /// Tests whether all lanes are active, and in each run of them the indices go up by `step`.
+  /// Emits one plain access for each run of 8 lanes, behind a test that all lanes are active and
+  /// that the indices in each run go up by `step`. If the test fails, it gathers or scatters.
   Value* try_runs(const Indexed& form, std::int64_t step) {
     constexpr unsigned run = 8;
     Type* const type = form.indices->getType()->getScalarType();
@@ -274,7 +277,8 @@ class WideAccess {
     });
   }
 
-  /// Nothing if the lanes have pointers of their own, such as ones that they have loaded.
+  /// Splits the address into bases and indices. Returns nullopt if the lanes have pointers of their
+  /// own, such as ones that they have loaded.
   std::optional<Indexed> find_indexed_form() {
     SmallMapVector<Value*, APInt, 4> terms;
     APInt constant(64, 0);
@@ -317,7 +321,7 @@ class WideAccess {
                               ConstantInt::get(type, scale.trunc(width)));
   }
 
-  /// Sets the form's indices, if this one was extended from 32 bits or fewer.
+  /// If `index` was extended from 32 bits or fewer, gives the form 32-bit indices and returns true.
   bool narrow_index(Value* index, Indexed& form) {
     if (!isa<SExtInst, ZExtInst>(index)) return false;
     const auto* const extension = cast<CastInst>(index);

@@ -9,7 +9,7 @@
 namespace ferry::compiler {
 namespace {
 
-/// In instructions. The time to compile vectors grows faster than the code does.
+/// The most instructions that are widened. The time to compile vectors grows faster than the code.
 constexpr unsigned largest_widened = 12'000;
 
 using Reason = const char*;
@@ -22,7 +22,8 @@ std::string describe(const Function& function, const DebugLoc& location, Reason 
   return (source->getFilename() + ":" + Twine(source->getLine()) + ": " + reason).str();
 }
 
-/// A call that was not inlined is made for one lane after another, each to its end.
+/// Returns why a call prevents widening, or null. A call that was not inlined runs to its end for
+/// one lane after another, so it must not wait for other lanes.
 Reason check_call(CallInst& site) {
   SmallVector<Function*> callees;
   if (site.getCalledFunction()) callees.push_back(site.getCalledFunction());

@@ -7,7 +7,7 @@
 
 namespace ferry::compiler {
 
-/// Why the draft has to run a lane at a time, as "FILE:LINE: REASON". Nothing if it need not.
+/// Returns why the draft cannot be widened, as "FILE:LINE: REASON", or nullopt if it can.
 std::optional<std::string> find_obstacle(const Draft& draft, const ControlFlow& flow,
                                          const Shapes& shapes);
 

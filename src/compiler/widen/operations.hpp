@@ -5,7 +5,7 @@
 #include "compiler/passes/ir.hpp"
 #include "executor/abi.hpp"
 
-// What an instruction of a kernel means to the other lanes of its warp.
+// Classifies a kernel's instructions by how they involve the other lanes of a warp.
 namespace ferry::compiler {
 
 using ferry_sim::warp_lanes;
@@ -13,14 +13,14 @@ using ferry_sim::warp_lanes;
 /// The functions of <ferry_sim/intrinsics.h> in which a thread waits for others.
 enum class Collective {
   none,
-  // Among warps.
+  // These wait for other warps.
   barrier,
   count_votes,
   grid_barrier,
   shuffle_warps,
-  // Among the lanes that control flow brings together.
+  // This waits for the lanes that control flow brings together.
   converge,
-  // Among the lanes that the first argument names.
+  // These wait for the lanes that the first argument names.
   sync_lanes,
   shuffle,
   ballot,
@@ -34,29 +34,31 @@ inline bool is_among_warps(Collective kind) {
 }
 inline bool names_lanes(Collective kind) { return kind > Collective::converge; }
 
-/// Whether one call or fence does for all the lanes that come to it, and gives them one result.
+/// Returns whether the call or fence can be made once for all active lanes, with one result for
+/// all.
 bool is_once_for_a_warp(const Instruction& instruction);
 
-/// Whether it gives equal results for equal operands, and writes nothing.
+/// Returns whether the instruction gives equal results for equal operands, and writes nothing.
 bool is_function_of_operands(const Instruction& instruction);
 
-/// Local and shared memory are one operating-system thread's, and have a margin on each side. So a
-/// vector may read all its lanes there, and write back those that it does not mean to change.
+/// The kind of memory that an address is in. Local and shared memory belong to one operating-system
+/// thread, and have a margin on each side. So a vector access there may read its inactive lanes
+/// too, and write them back unchanged.
 enum class Place { local, shared, anywhere };
 Place place_of(const Value& address);
 
-/// Whether it reads the x of blockDim, or of another such variable.
+/// Returns whether the load reads the x of the built-in `variable`, such as "blockDim".
 bool is_read_of(StringRef variable, const LoadInst& load);
 
-/// Whether `is_found` holds for the value or for one that it depends on, by instructions that
-/// `pass`.
+/// Returns whether `is_found` holds for the value or for one that it is computed from. The search
+/// follows the operands only of instructions for which `passes` is true.
 bool has_source(const Value& value, function_ref<bool(const Instruction&)> passes,
                 function_ref<bool(const Value&)> is_found);
 
-/// 0 if that is known only when the code runs.
+/// Returns the variable's size, or 0 if that is known only at run time.
 std::uint64_t bytes_of(const AllocaInst& variable);
 
-/// Null unless it is a load, a store or an atomic.
+/// Returns the address of a load, a store or an atomic, and null for any other instruction.
 Value* address_of(const Instruction& instruction);
 
 /// Whether it is an atomic or a volatile access, and to memory that another thread may use.

@@ -8,7 +8,8 @@ namespace {
 
 using Instructions = SetVector<const Instruction*>;
 
-/// The reads that can see another thread's write. After a fence or a pause, all can.
+/// Returns the loop's reads that can see another thread's write. If the loop has a fence or a
+/// pause, every load can.
 SmallVector<Instruction*> fresh_reads(const Loop& loop) {
   const bool has_fence = any_of(loop.blocks(), [](const BasicBlock* block) {
     return any_of(*block, [](const Instruction& each) {
@@ -27,8 +28,9 @@ SmallVector<Instruction*> fresh_reads(const Loop& loop) {
   return reads;
 }
 
-/// What the read may affect in the loop. Once it steers a branch, that is any phi of two arms, and
-/// once it is stored, any load.
+/// Returns the instructions of the loop that the read may affect. If it reaches a branch, that
+/// includes every phi outside the header. If it is stored to local memory, that includes every load
+/// from there.
 Instructions affected_by(const Instruction& read, const Loop& loop) {
   Instructions affected;
   affected.insert(&read);
@@ -82,8 +84,9 @@ bool counts(const Instruction& read) {
                       update->getOperation());
 }
 
-/// Whether each round tries this swap with just the value that was last seen there, and ends the
-/// loop if it succeeds. It can then fail only because another thread has got on.
+/// Returns whether each iteration tries this swap with the value that was last seen at its address,
+/// and leaves the loop on success. The swap can then fail only because another thread has made
+/// progress, so the loop is no wait.
 bool is_lock_free_retry(const AtomicCmpXchgInst& swap, const Loop& loop) {
   using namespace PatternMatch;
   const auto* const branch = dyn_cast<BranchInst>(swap.getParent()->getTerminator());
@@ -123,7 +126,8 @@ SmallVector<Wait> waits_of(const Loop& loop) {
     const auto is_steered = [&](const BasicBlock* block) {
       return affected.contains(block->getTerminator());
     };
-    // An exit may also lie in an arm that the read chooses, which none that ends a round does.
+    // The read may decide an exit directly, or choose an arm that contains one. The second is ruled
+    // out if the loop exits from its header or its latch.
     if (any_of(exiting, is_steered) ||
         (any_of(loop.blocks(), is_steered) && !is_contained(exiting, loop.getLoopLatch()) &&
          !is_contained(exiting, loop.getHeader())))

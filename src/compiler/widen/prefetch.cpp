@@ -1,5 +1,5 @@
-// A processor follows a stream only within a page, and only a few streams at once. But where a warp
-// reads is a good hint of where later ones will:
+// Emits software prefetches. A processor's own prefetcher follows only a few streams, and only
+// within a page. But the address that a warp reads predicts what later warps will read:
 //
 //   a[blockIdx.x * blockDim.x + threadIdx.x]     a few warps further on
 //   a tile's short piece of an image's row       the piece of a block further to the right
@@ -41,7 +41,7 @@ void prefetch_for_later_warps(Widener& widener, BasicBlock& block, const Loop* l
     for (unsigned row = 0; row < widener.rows(); ++row) {
       Value* const start = builder.CreatePtrAdd(widener.base_of(address, row), ahead);
       for (std::int64_t offset = 0; offset < row_bytes; offset += line_bytes) {
-        // To be read, into the second level of cache, as data.
+        // The constants ask for a read, into the second-level cache, of data.
         builder.CreateIntrinsic(
             Intrinsic::prefetch, {start->getType()},
             {builder.CreatePtrAdd(start, builder.getInt64(static_cast<std::uint64_t>(offset))),

@@ -7,7 +7,7 @@
 namespace ferry::compiler {
 namespace {
 
-/// More would be of no use, and with no more, sums of low bits cannot overflow.
+/// Knowing more bits would be of no use, and with this limit sums of low bits cannot overflow.
 constexpr unsigned most_known_bits = 30;
 
 const Shape varying{.is_varying = true};
@@ -18,7 +18,7 @@ void know_only(Shape& shape, unsigned bits) {
   shape.low_bits &= maskTrailingOnes<std::uint64_t>(shape.known_bits);
 }
 
-/// Offsets wrap round as the type does, so that equal shapes compare equal.
+/// Wraps the offsets to the type's width, so that equal shapes compare equal.
 Shape fitted(Shape shape, const Type& type) {
   const unsigned width = type.isIntegerTy() ? type.getIntegerBitWidth() : 64;
   if (shape.is_varying || (width > 64 && (!shape.offsets.empty() || !shape.is_exact())))
@@ -30,7 +30,7 @@ Shape fitted(Shape shape, const Type& type) {
   return shape;
 }
 
-/// The shape of a choice between two, where all lanes of a row choose alike.
+/// Returns the shape of a choice between two values, where all lanes of a row choose alike.
 Shape either(Shape a, const Shape& b) {
   if (a.is_varying || b.is_varying || a.offsets != b.offsets) return varying;
   a.differs_by_row |= b.differs_by_row;
@@ -130,7 +130,7 @@ bool Shapes::update(const Instruction& instruction, const ControlFlow& flow) {
   return true;
 }
 
-/// LLVM knows more of a flat value's bits than these rules would.
+/// Returns the value's shape. For a flat value it takes the known bits from LLVM, which finds more.
 Shape Shapes::with_known_bits(const Value& value) const {
   Shape shape = of(&value);
   if (!shape.is_flat() || !value.getType()->isIntegerTy()) return shape;
@@ -180,7 +180,7 @@ Shape Shapes::infer(const Instruction& instruction) const {
 Shape Shapes::infer_phi(const PHINode& phi) const {
   std::optional<Shape> shape;
   for (const Value* const incoming : phi.incoming_values()) {
-    // What comes round a loop has no shape yet, the first time.
+    // On the first pass, a value that comes along a loop's back edge has no shape yet.
     if (isa<UndefValue>(incoming) || (isa<Instruction>(incoming) && !shapes_.contains(incoming)))
       continue;
     shape = shape ? either(*shape, of(incoming)) : of(incoming);
@@ -254,7 +254,8 @@ Shape Shapes::infer_binary(const BinaryOperator& operation) const {
   return varying;
 }
 
-/// A kernel often takes its one index apart into a row and a column, and puts those together again.
+/// Assumes that a row's lanes have the same quotient. A kernel often splits its one index into a
+/// row and a column, and then combines them again into neighbouring addresses.
 Shape Shapes::infer_division(const Division& division) const {
   const Shape& dividend = of(division.dividend);
   if ((dividend.doubts & Shape::overflow) || dividend.least_offset() < 0 ||
@@ -275,7 +276,8 @@ Shape Shapes::infer_select(const SelectInst& choice) const {
   const Shape& condition = of(choice.getCondition());
   if (!condition.is_flat()) return varying;
   Shape shape = either(of(choice.getTrueValue()), of(choice.getFalseValue()));
-  // A quotient is chosen unless the divisor is zero, and the guard can see to that too.
+  // gpu_division() selects the quotient unless the divisor is zero. The guard can check that too,
+  // so the select keeps the quotient's shape.
   for (const Value* const side : {choice.getFalseValue(), choice.getTrueValue()}) {
     if (shape.is_varying && (of(side).doubts & Shape::quotient)) shape = of(side);
   }

@@ -15,28 +15,30 @@ namespace ferry::compiler {
 ///   floats[threadIdx.x]       varying
 struct Shape {
   bool is_varying = false;
-  /// For the lanes of one row. Empty if all are zero.
+  /// The offset of each lane of a row from the base. Empty if all are zero.
   SmallVector<std::int64_t, 0> offsets{};
   bool differs_by_row = false;
   /// The reasons, if any, why the offsets may not hold. Such a shape serves only to choose how
   /// memory is accessed, and any other use has the true vector.
   enum Doubt : std::uint8_t {
-    /// A signed index was extended to 64 bits. It is taken not to have overflowed.
+    /// A signed index was extended to 64 bits, and is assumed not to have overflowed.
     overflow = 1,
-    /// An unsigned one was, and may have wrapped round between two lanes. A guard tells.
+    /// An unsigned index was extended, and may have wrapped round between two lanes. A run-time
+    /// guard checks that.
     wrap = 2,
-    /// The lanes are taken to have one quotient, as they mostly do in `i / width`. A guard tells.
+    /// The lanes are assumed to have the same quotient, as they mostly do in `i / width`. A
+    /// run-time guard checks that.
     quotient = 4,
   };
   unsigned doubts = 0;
-  /// The base's lowest bits, as far as they are known.
+  /// How many of the base's lowest bits are known, and their value.
   unsigned known_bits = 0;
   std::uint64_t low_bits = 0;
 
   bool operator==(const Shape&) const = default;
 
   bool is_exact() const { return doubts == 0; }
-  /// The same in all lanes of a row.
+  /// Returns whether the value is the same in all lanes of a row.
   bool is_flat() const { return !is_varying && is_exact() && offsets.empty(); }
   bool is_uniform() const { return is_flat() && !differs_by_row; }
   std::int64_t offset(unsigned lane) const { return offsets.empty() ? 0 : offsets[lane]; }
@@ -44,7 +46,7 @@ struct Shape {
   std::int64_t greatest_offset() const { return offsets.empty() ? 0 : *max_element(offsets); }
   /// Whether each lane has `step` more than the one before.
   bool has_stride(std::int64_t step) const;
-  /// Whether the lanes differ only in that many of the lowest bits, and those are known.
+  /// Returns whether the lanes differ only in their lowest `bits` bits, and those bits are known.
   bool differs_only_below(unsigned bits) const;
   /// Whether no two lanes can lie on both sides of where an integer of that width wraps round.
   bool cannot_wrap(unsigned width) const {
@@ -52,7 +54,7 @@ struct Shape {
   }
 };
 
-/// A division or a remainder, as which a shift or a mask may also be read.
+/// A division or a remainder. A right shift or a mask by a constant also counts as one.
 struct Division {
   Value* dividend;
   Value* divisor;

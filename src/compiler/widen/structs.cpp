@@ -18,10 +18,11 @@
 namespace ferry::compiler {
 namespace {
 
-/// Every processor shuffles within this many bytes of a vector at full speed.
+/// Every processor shuffles at full speed within groups of this many bytes of a vector.
 constexpr std::int64_t quad = 16;
 
-/// 0 for a pointer, a bool and whatever else is left to be moved by itself.
+/// Returns the size of the accessed field, or 0 for a pointer, a bool or any other type that is not
+/// combined with its neighbours.
 std::int64_t bytes_of_field(const Instruction& access) {
   Type* const type = getLoadStoreType(&access);
   const unsigned bits = type->isVectorTy() ? 0 : type->getScalarSizeInBits();
@@ -35,12 +36,13 @@ bool pays(ArrayRef<Instruction*> fields, const Shapes& shapes) {
   if (fields.size() < 2) return false;
   if (!shape.is_varying)
     return shape.has_stride(bytes) || (bytes == quad && shape.offset(1) >= quad);
-  // Otherwise these may be a stencil's neighbours.
+  // Aligned, or scattered, accesses are likely to be a struct. Others may be a stencil's
+  // neighbours.
   return std::cmp_greater_equal(getLoadStoreAlignment(&first).value(), bytes) ||
          guess_spread(*address_of(first), shapes) == Spread::scattered;
 }
 
-/// Accesses that may be made in any order, by a pointer and a constant offset from it.
+/// Collects accesses that may be reordered, grouped by base pointer and sorted by constant offset.
 class Run {
  public:
   Run(const Shapes& shapes, SmallVectorImpl<StructAccess>& found)
@@ -159,7 +161,7 @@ class WideStruct {
     return is_load_ ? move(in_scratch) : nullptr;
   }
 
-  /// After loads, returns an array with a vector for each field.
+  /// Emits the loads or the stores. For loads, returns an array with a vector for each field.
   Value* move(Places place_of_lane) {
     if (!is_load_) {
       const Vectors fields(map_range(access_.fields, [&](Instruction* store) {
@@ -177,11 +179,12 @@ class WideStruct {
     return all;
   }
 
-  // Structs of 16 bytes may lie anywhere. With 4 fields, the first vector has those of lanes 0, 4,
-  // 8 and so on, and the second those of lanes 1, 5, 9, so that each 4 by 4 is transposed in its
-  // place.
-  // The first is volatile, which keeps it an instruction that faults, as a GPU does, if it is
-  // misaligned.
+  // Structs of 16 bytes are loaded one by one, and so may lie anywhere. With 4 fields, the first
+  // vector gets the structs of lanes 0, 4, 8 and so on, and the second those of lanes 1, 5, 9, so
+  // that each 4 by 4 tile is transposed in place.
+  //
+  // Lane 0's load is volatile, so that it stays an instruction that faults on a misaligned address,
+  // as a GPU does.
 
   Vectors load_quads(Places place_of_lane) {
     return Vectors(map_range(seq(count_), [&](unsigned first) {

@@ -6,9 +6,9 @@ namespace ferry::compiler {
 
 /// Loads, or stores, of neighbouring fields of one size, which can be made together.
 struct StructAccess {
-  /// By their addresses.
+  /// The loads or stores, in order of address.
   SmallVector<Instruction*, 4> fields;
-  /// The one in whose place all are made: the first load, or the last store.
+  /// The access at whose position all of them are made: the first load, or the last store.
   Instruction* anchor;
 };
 

@@ -162,7 +162,8 @@ class Turns {
     for (User* const user : make_early_inc_range(variable.users())) {
       if (isa<LifetimeIntrinsic>(user)) cast<Instruction>(user)->eraseFromParent();
     }
-    // All warps can share what holds nothing across a suspension, or an argument of the kernel's.
+    // All warps can share a variable that holds nothing across a suspension, or holds a kernel
+    // argument.
     const auto is_filled_in_setup = [&](const Instruction& each) {
       return each.mayWriteToMemory() && any_of(each.operand_values(), [&](const Value* operand) {
                return getUnderlyingObject(operand) == &variable;
@@ -188,8 +189,8 @@ class Turns {
     }
   }
 
-  /// A value has to wait in the frame if a use can be reached from a turn's start without passing
-  /// it.
+  /// Saves a value in the warp's frame, or recomputes it, if a resumed warp can reach one of its
+  /// uses without passing its definition.
   void keep_values_in_frame() {
     const DominatorTree dominators(function_);
     SmallVector<Use*> stranded;
@@ -276,7 +277,7 @@ class Turns {
 void take_turns(Module& module, const Settings& settings) {
   for (CallInst* const marker : calls_of(module, "ferry_for_each_warp")) {
     Function& function = *marker->getFunction();
-    // With this, a value that leaves a loop is stored once, and not in each round.
+    // In LCSSA form, a value that leaves a loop is stored once, and not in each iteration.
     run_llvm(function, settings, "lcssa");
     Turns(*marker).arrange();
     run_llvm(function, settings, "mem2reg,instsimplify,early-cse,adce");

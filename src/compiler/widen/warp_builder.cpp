@@ -45,7 +45,7 @@ Value* WarpBuilder::concatenate(ArrayRef<Value*> vectors) {
 }
 
 Value* WarpBuilder::to_bits(Value* flags) {
-  // Or poison in one idle lane would spread to all the bits.
+  // Without the freeze, poison in one inactive lane would spread to all the bits.
   return CreateBitCast(
       isa<Constant>(flags) && !cast<Constant>(flags)->containsUndefOrPoisonElement()
           ? flags
@@ -139,7 +139,7 @@ void WarpBuilder::for_each_lane(function_ref<void(Value* lane)> body) {
     CreateStore(rest, left);
     return CreateIsNotNull(rest);
   });
-  // There are many such loops, and most are cold.
+  // Keep LLVM from unrolling or vectorising this loop. There are many like it, and most are cold.
   LLVMContext& context = getContext();
   MDNode* const hints = MDNode::getDistinct(
       context,

@@ -9,18 +9,18 @@ namespace ferry::compiler {
 /// What the processor's vectors can do.
 struct VectorUnit {
   unsigned bytes;
-  /// The narrowest element of a masked load or store, and of a gather or a scatter. 16 if it has
-  /// none.
+  /// The smallest element size, in bytes, for a masked load or store, a gather and a scatter. Each
+  /// is 16 if the processor has no such instruction.
   unsigned least_masked;
   unsigned least_gathered;
   unsigned least_scattered;
   /// Whether a masked store costs no more than a plain one.
   bool has_mask_registers;
-  /// How the names of SLEEF's functions for it end.
+  /// The suffix of the names of SLEEF's functions for this instruction set.
   const char* sleef_suffix;
 };
 
-/// Nothing if the processor's are too poor to be of use.
+/// Returns nullopt if the target's vectors are too limited for widening.
 std::optional<VectorUnit> vector_unit_of(const Settings& settings);
 
 /// Marks the memory of WarpBuilder::scratch().
@@ -32,8 +32,8 @@ class WarpBuilder : public IRBuilder<TargetFolder> {
   WarpBuilder(Function& function, const VectorUnit& vectors);
 
   const VectorUnit& unit;
-  /// An i32 with a bit for each lane that the code is for. Code runs only when some bit is set. In
-  /// the other lanes, a value may be anything, poison too.
+  /// An i32 with a bit for each active lane. Code runs only when some bit is set. In an inactive
+  /// lane, a value may be anything, even poison.
   Value* active = nullptr;
 
   static VectorType* wide(Type* element, unsigned lanes = warp_lanes) {
@@ -48,10 +48,11 @@ class WarpBuilder : public IRBuilder<TargetFolder> {
   Value* slice(Value* vector, unsigned first, unsigned lanes);
   Value* concatenate(ArrayRef<Value*> vectors);
 
-  /// Between a vector of i1 and an integer with a bit for each lane.
+  /// These convert between a vector of i1 and an integer with a bit for each lane.
   Value* to_bits(Value* flags);
   Value* to_flags(Value* bits, Type* element);
-  /// `chosen` in those lanes, and `other` in the rest.
+  /// Returns a vector with `chosen` in the lanes whose bits are set in `lanes`, and `other`
+  /// elsewhere.
   Value* blend(Value* lanes, Value* chosen, Value* other);
   Value* are_all_active() { return CreateICmpEQ(active, getInt32(~0U)); }
   /// The vector with `filler` in the lanes that are not active.
@@ -59,17 +60,18 @@ class WarpBuilder : public IRBuilder<TargetFolder> {
   /// Applies one of LLVM's vector reductions to the active lanes.
   Value* reduce_active(Intrinsic::ID reduction, Value* vector);
 
-  /// A variable of the function's, which LLVM will later keep in a register.
+  /// Adds a local variable to the function, which LLVM will later promote to a register.
   AllocaInst* variable(Type* type);
-  /// Room for any vector. All who ask for one number get the same.
+  /// Returns scratch memory that can hold any vector. Calls with the same number share the memory.
   Value* scratch(unsigned number);
 
-  /// Each of these writes the code of an arm, and returns its value or else null.
+  /// A callback that emits one arm of a branch, and returns the arm's value, or null if it has
+  /// none.
   using Arm = function_ref<Value*()>;
   enum class Odds { even, likely };
   Value* if_else(Value* condition, Arm then, Arm otherwise, Odds odds = Odds::likely);
   void when(Value* condition, function_ref<void()> then);
-  /// `round` writes the body, and returns the condition for going round again.
+  /// Emits a do-while loop. `round` emits the body, and returns the condition for repeating it.
   BranchInst* repeat(Arm round);
   /// A loop over the active lanes, lowest first.
   void for_each_lane(function_ref<void(Value* lane)> body);
@@ -91,7 +93,8 @@ class SpilledVector {
   Value* reload() const;
 
  private:
-  /// A vector of i1 or of i24 would be packed.
+  /// Extends integer elements to a power-of-two number of bytes. A vector of i1 or i24 would be
+  /// bit-packed in memory.
   Value* padded(Value* value) const;
 
   WarpBuilder* builder_;

@@ -70,8 +70,9 @@ Function* write_widened(const Draft& draft, const ControlFlow& flow, const Shape
   return function;
 }
 
-/// Rows of 16 serve the blocks of 16 by 16 that many kernels have, and any wider one too. But where
-/// lanes work together, it pays to know that a warp has only one y.
+/// Returns the row lengths to compile for. Rows of 16 serve the common blocks of 16 by 16, and any
+/// wider one too. Where lanes cooperate, a form with rows of 32 also pays, since its warps have
+/// only one threadIdx.y.
 SmallVector<unsigned, 2> row_lengths_for(const Draft& draft) {
   if (draft.index(Draft::Index::y)->use_empty() && draft.index(Draft::Index::z)->use_empty())
     return {32};

@@ -5,7 +5,7 @@
 namespace ferry::compiler {
 
 Pass widen;
-/// This comes last of all.
+/// Runs last of all the passes, after LLVM's optimisations.
 Pass take_turns;
 
 }  // namespace ferry::compiler

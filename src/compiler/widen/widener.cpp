@@ -5,7 +5,7 @@
 namespace ferry::compiler {
 namespace {
 
-/// A function in which a thread waits has a twin in which a warp does.
+/// Redirects a call in which a thread waits to its ferry_warp_* twin, in which a whole warp waits.
 void call_for_warp(Instruction& instruction) {
   for (const StringRef name : {"barrier", "grid_barrier", "spin", "spend_patience", "give_way"}) {
     if (!is_call_of(instruction, ("ferry_" + name).str())) continue;
@@ -50,7 +50,7 @@ void Widener::widen(Instruction& instruction) {
     define(instruction,
            shape.is_varying ? WideValue{.vector = result} : WideValue{{result, result}});
   } else if (isa<ExtractValueInst>(instruction) && !is_flat(instruction.getOperand(0))) {
-    // by_lanes() has done it, along with the instruction that made the struct.
+    // by_lanes() has already defined this value, along with the instruction that made the struct.
   } else if (shape.is_varying || instruction.getType()->isVoidTy()) {
     define(instruction, {.vector = compute_vector(instruction)});
   } else {

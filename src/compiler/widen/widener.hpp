@@ -5,15 +5,17 @@
 
 namespace ferry::compiler {
 
-/// What a value of the draft has become.
+/// The widened form of one value of the draft.
 struct WideValue {
-  /// Unless it is varying. Both are the same unless it differs by row.
+  /// The scalar base of each row, unless the value is varying. The two are the same unless the
+  /// shape differs by row.
   std::array<Value*, 2> bases{};
-  /// Of a shape that is not exact: whether the offsets hold this time. Null if they are taken to.
+  /// For a shape that is not exact, the run-time condition that its offsets hold. Null if they are
+  /// assumed to.
   Value* guard = nullptr;
-  /// Null if it is to be made from the others when it is needed.
+  /// Null if the vector is to be built from the other members when it is needed.
   Value* vector = nullptr;
-  /// A varying phi of i1 has this instead, with a bit for each lane.
+  /// A varying phi of i1 has this in place of `vector`: an integer with a bit for each lane.
   Value* bits = nullptr;
 };
 
@@ -26,10 +28,11 @@ class Widener {
   const Draft& draft;
   const Shapes& shapes;
   WarpBuilder builder;
-  /// Whether every row has an active lane, or else repeats one that has.
+  /// Whether each row's base is safe to use, because the row has an active lane or repeats one that
+  /// has.
   bool are_rows_valid = true;
 
-  /// All of it but its phis and its terminator.
+  /// Widens all of the block's instructions except its phis and its terminator.
   void widen(BasicBlock& block);
   void define(const Value& value, const WideValue& wide) { values_[&value] = wide; }
 
@@ -40,9 +43,9 @@ class Widener {
   Value* vector_of(Value* value);
   /// An integer with a bit for each active lane of the row.
   Value* active_in(unsigned row);
-  /// Of two addresses, the row's own, or the other's if the row has no active lane.
+  /// Returns the row's own address, or the other row's if this row has no active lane.
   Value* valid_address(std::array<Value*, 2> addresses, unsigned row);
-  /// The vectors of all rows, as one.
+  /// Calls `vector_for` for each row, and concatenates the results.
   Value* by_rows(function_ref<Value*(unsigned row)> vector_for);
 
   /// Runs a copy of the instruction for each active lane in turn, and returns the vector of their
@@ -62,20 +65,23 @@ class Widener {
   Value* compute_vector(Instruction& instruction);
 
   DenseMap<const Value*, WideValue> values_;
-  /// The vectors that vector_of() has made, for as long as code goes into the same block.
+  /// Caches the vectors that vector_of() has built. Each is reused only within the same basic
+  /// block.
   DenseMap<std::pair<const Value*, const BasicBlock*>, Value*> made_;
 };
 
-// Each of these gives the vector of an instruction's results, or null if it has none.
+// Each of these emits an instruction's widened form, and returns the vector of its results, or null
+// if it has no result.
 
-/// Also null if there is no better way than lane by lane.
+/// This also returns null if the instruction has no vector form, and has to be done lane by lane.
 Value* widen_arithmetic(Widener& widener, Instruction& instruction);
 Value* widen_load_or_store(Widener& widener, Instruction& access);
 Value* widen_atomic(Widener& widener, Instruction& atomic);
 /// This gives a scalar if the result is uniform.
 Value* widen_collective(Widener& widener, CallInst& site);
 
-/// After the block has been widened. `loop` is the innermost one that it is in, if any.
+/// Emits prefetches for the memory that later warps are likely to use. Call it after widening the
+/// block. `loop` is the innermost loop that contains the block, or null.
 void prefetch_for_later_warps(Widener& widener, BasicBlock& block, const Loop* loop);
 
 /// An i32 with a bit for each lane in which the condition holds.
