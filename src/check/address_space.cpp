@@ -11,7 +11,7 @@ constexpr std::size_t huge_page = 2 * mib;
 }
 
 AddressSpace::AddressSpace() {
-  // Some AArch64 kernels give a process only 39 bits.
+  // Try smaller sizes in turn, since some AArch64 kernels give a process only 39 address bits.
   constexpr unsigned smallest_tier_shift = 32;
   for (; tier_shift_ >= smallest_tier_shift; tier_shift_ -= 2) {
     const std::size_t bytes = (tiers_.size() << tier_shift_) + huge_page;
@@ -38,7 +38,8 @@ std::optional<std::size_t> AddressSpace::take_slot(Tier& tier, bool is_last_reso
   constexpr std::size_t most_remembered = 4096;
   const std::size_t slots = std::size_t{1} << (tier_shift_ - tier.slot_shift);
   const bool has_fresh = tier.allocations.size() < slots;
-  // The widest tier is too small to remember much, so it is used only once.
+  // The widest tier has too few slots to keep many freed ones, so its slots are reused only as a
+  // last resort.
   const std::size_t enough = has_fresh ? most_remembered : std::max<std::size_t>(slots / 2, 256);
   if (tier.freed.size() >= (is_last_resort ? 1 : enough)) {
     const std::size_t oldest = tier.freed.front();
@@ -53,8 +54,8 @@ std::optional<std::size_t> AddressSpace::take_slot(Tier& tier, bool is_last_reso
 AllocationRecord* AddressSpace::allocate(Space space, std::size_t bytes) {
   const bool is_shared = space == Space::shared || space == Space::dynamic_shared;
   const auto capacity = [](const Tier& tier) { return (std::size_t{1} << tier.slot_shift) / 2; };
-  // Slots 16 MiB apart cost a page table each, so the tiny allocations of a crowd go to the last
-  // tier.
+  // Slots that are 16 MiB apart cost a page table each. Once a program has filled the two widest
+  // tiers, its tiny allocations therefore go straight to the last tier.
   const bool is_tiny = !is_shared && bytes <= capacity(tiers_[3]) / 8;
   for (const bool is_last_resort : {false, true}) {
     for (std::size_t i = is_shared ? 2 : 0; i < tiers_.size(); ++i) {

@@ -10,9 +10,10 @@
 
 namespace ferry::check {
 
-/// Address space in which each allocation has a slot far larger than itself. So any address near
-/// it, even a 32-bit index away, names that allocation and no other, and a stray store does no
-/// harm. A freed allocation keeps its slot for as long as others can be found.
+/// A reserved range of addresses in which each allocation has a slot far larger than itself. Any
+/// address near an allocation, even a 32-bit index away, therefore identifies that allocation and
+/// no other, and a stray store does no harm. A freed allocation keeps its slot while enough other
+/// slots are available, so that a use after free is recognised.
 class AddressSpace {
  public:
   AddressSpace();
@@ -22,11 +23,12 @@ class AddressSpace {
 
   ferry_sim::Range range() const { return range_; }
 
-  /// Null if there is no room. The memory holds zeros.
+  /// Returns a new allocation that holds zeros, or null if there is no room.
   AllocationRecord* allocate(Space space, std::size_t bytes);
   void release(AllocationRecord& allocation);
 
-  /// The allocation whose slot holds an address of range(), if any has had it.
+  /// Returns the allocation, live or freed, whose slot holds the address, or null if the slot has
+  /// never been used. The address must be within range().
   AllocationRecord* find(Address address) const {
     const Address offset = address - range_.start;
     const Tier& tier = tiers_[offset >> tier_shift_];

@@ -28,12 +28,12 @@ enum class Space {
 struct AllocationRecord {
   struct Element {
     std::string type{};
-    std::size_t bytes = 0;  ///< 0 if no typed pointer has shown it.
+    std::size_t bytes = 0;  ///< 0 until a typed pointer has revealed the element type.
     std::size_t alignment = 0;
     bool is_scalar = false;
   };
 
-  /// The latest launch that wrote here, or was given the means to.
+  /// The latest launch that wrote to the allocation, or that was given a non-const pointer to it.
   struct Writer {
     OperationPtr launch{};
     Site site = nowhere;
@@ -51,7 +51,8 @@ struct AllocationRecord {
     return is_host_memory() || space == Space::managed || space == Space::managed_variable;
   }
   bool has_random_states() const { return element.type.starts_with("curandState"); }
-  /// A free in a stream leaves that for later.
+  /// Returns whether the memory has been given back. A stream-ordered free only marks it as freed,
+  /// and the release comes later.
   bool is_released() const { return freed && shadow.empty(); }
   bool holds(Address address, std::size_t count) const {
     return address - start <= bytes && count <= bytes - (address - start);
@@ -66,23 +67,27 @@ struct AllocationRecord {
   std::optional<Stack> freed{};
 
   std::string name{};
-  std::string_view title = "the allocation";  ///< For a message, if it has no name.
+  std::string_view title = "the allocation";  ///< What messages call it if it has no name.
   bool is_stream_ordered = false;             ///< From cudaMallocAsync.
   bool is_in_constant_memory = false;
-  bool is_const = false;  ///< Of a variable. The host may read such a one too.
+  bool is_const = false;  ///< Set for a const variable, which the host may read too.
   Element element{};
-  std::size_t row_bytes = 0;  ///< With the pitch, of an allocation that has one.
+  /// For a pitched allocation, the bytes of each row that are not padding.
+  std::size_t row_bytes = 0;
   std::size_t pitch = 0;
 
-  std::uint64_t block = 0;  ///< Of shared memory, the serial number of the block that has it.
-  Bitmap written{};         ///< By byte.
-  std::vector<std::unique_ptr<ShadowPage>> shadow{};  ///< Each is made when it is first touched.
-  /// By page: those of the unwritten bytes, where a kernel has stored an unset value.
+  std::uint64_t block = 0;  ///< For shared memory, the serial number of the block that now owns it.
+  Bitmap written{};         ///< One bit for each byte, set once that byte has been written.
+  /// The race check's state for each page, which is created when the page is first accessed.
+  std::vector<std::unique_ptr<ShadowPage>> shadow{};
+  /// The marks of unwritten bytes, by page number. A page has an entry only once an unset value of
+  /// known origin has been stored in it.
   std::map<std::size_t, std::vector<ferry_sim::Mark>> marks{};
   Writer writer{};
-  /// The latest copy that brought memory which the host had never set.
+  /// The site of the latest copy that uploaded memory which the host had never set.
   Site unset_upload = nowhere;
-  /// If any, only these ranges may be used, as with the arrays of a Mirror. They are in order.
+  /// If this is not empty, kernels may use only these ranges, such as the arrays of a Mirror. They
+  /// are sorted by address.
   std::vector<ferry_sim::Range> parts{};
 };
 

@@ -84,7 +84,8 @@ AllocationRecord* AllocationTable::find_variable_near(Address address) {
 }
 
 void AllocationTable::watch(Address start, std::size_t bytes, int change) {
-  // From a page earlier, since the hooks ask only about the start of an access of up to a page.
+  // Start one page early: the hooks test only the first address of an access, which may be up to a
+  // page long.
   for (Address page = start / Monitor::page_bytes - 1; page * Monitor::page_bytes < start + bytes;
        ++page) {
     __atomic_fetch_add(&monitor_.watchers[page % Monitor::buckets], static_cast<unsigned>(change),

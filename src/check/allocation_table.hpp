@@ -7,21 +7,23 @@
 
 namespace ferry::check {
 
-/// All memory that the checker knows: what it gave out, and what the program has told it of.
+/// All memory that the checker knows: what it has allocated, and what the program has registered.
 class AllocationTable {
  public:
   explicit AllocationTable(Monitor& monitor) : monitor_(monitor) {
     monitor.allocations = address_space_.range();
   }
 
-  /// Null if there is no room.
+  /// Returns null if there is no room.
   AllocationRecord* allocate(Space space, std::size_t bytes);
-  /// Memory of the program's own, which counts as written.
+  /// Starts tracking memory that the program owns. All of it counts as written.
   AllocationRecord& adopt(Space space, Address start, std::size_t bytes);
-  /// An allocation that was adopted is destroyed, and any other stays as a record.
+  /// Destroys the record of adopted memory. For other memory, it frees the bytes and keeps the
+  /// record, so that a later use can be reported.
   void release(AllocationRecord& allocation);
 
-  /// The allocation that holds the address, or that it has strayed from within the address space.
+  /// Returns the allocation that holds the address, or null. Within the checker's address space, an
+  /// address that is out of bounds still finds the allocation whose slot it is in.
   AllocationRecord* find(Address address) {
     return is_in_address_space(address) ? address_space_.find(address) : find_adopted(address);
   }
@@ -33,13 +35,14 @@ class AllocationTable {
   }
   ferry_sim::Range range() const { return address_space_.range(); }
   bool is_in_address_space(Address address) const { return monitor_.allocations.holds(address); }
-  /// A variable that ends or starts within a short way of the address.
+  /// Returns a variable that ends shortly before the address or starts shortly after it, or null.
   AllocationRecord* find_variable_near(Address address);
   void for_each_allocated(auto visit) const { address_space_.for_each(visit); }
   /// Forgets the variables of a library that is being unloaded.
   void release_variables_with_bias(Address bias);
 
-  /// Has the host's accesses to these bytes reported, or with a `change` of -1, no longer.
+  /// With a `change` of 1, asks the hooks to report the host's accesses to these bytes. A `change`
+  /// of -1 withdraws the request.
   void watch(Address start, std::size_t bytes, int change);
 
  private:
@@ -55,7 +58,7 @@ AllocationRecord::Element element_of(const ferry_sim::Element& element);
 /// Gives an allocation the name, the type and the line of its declaration.
 void describe_variable(AllocationRecord& allocation, const ferry_sim::Variable& variable);
 
-/// Sets the size, with nothing written yet.
+/// Sets the allocation's size, and marks all of it as unwritten.
 void resize(AllocationRecord& allocation, std::size_t bytes);
 
 }  // namespace ferry::check

@@ -11,7 +11,8 @@ using KernelSite = ferry_sim::Site;
 
 Address address_in(const volatile void* pointer) { return reinterpret_cast<Address>(pointer); }
 
-/// Whether some half-word has the top bits of a NaN, as that of any float of 16 bits or more does.
+/// Returns whether the bytes could hold a NaN. It looks for a 16-bit word whose upper exponent bits
+/// are all set, which the NaN of every float of 16 bits or more has.
 bool may_hold_a_nan(const void* start, std::size_t bytes) {
   const auto* const data = static_cast<const std::uint8_t*>(start);
   for (std::size_t i = bytes == 1 ? 0 : 1; i < bytes; i += 2) {
@@ -31,7 +32,7 @@ class BlockObserver final : public executor::BlockObserver {
   }
   ~BlockObserver() override { engine_.free_slot(block_.slot); }
 
-  // The block.
+  // The life of a block.
 
   void block_began() override {
     const auto [index, grid] = std::pair(block_.worker.index, block_.worker.grid);
@@ -66,7 +67,7 @@ class BlockObserver final : public executor::BlockObserver {
                       Stack::capture()};
   }
 
-  // Order.
+  // Synchronisation.
 
   void fenced(ferry_sim::Scope scope) override {
     engine_.tell(&Rule::fenced, block_, block_.worker.rank, scope);
@@ -206,7 +207,7 @@ class BlockObserver final : public executor::BlockObserver {
     return {block_, block_.worker.rank, context_.traces.of(site, block_.worker.frame)};
   }
 
-  /// For an event that may be an error.
+  /// Tells the rules of an event that may be an error, and then stops there if the options ask.
   void tell(auto event, const auto&... arguments) {
     engine_.tell(event, arguments...);
     engine_.stop_if_asked();
@@ -218,7 +219,8 @@ class BlockObserver final : public executor::BlockObserver {
     AllocationRecord& allocation = *access.allocation;
     const std::size_t alignment =
         std::max<std::size_t>(access.bytes, access.instruction->alignment);
-    // The executor has to see a load that spins. And a shortcut knows only one caller.
+    // A polling load gets no shortcut, because the executor has to see it spin. Nor does an access
+    // in nested calls, because a shortcut records only one caller.
     if (access.instruction->polls || (frame && frame->outer) || allocation.start % alignment != 0)
       return;
     const std::size_t page = access.offset() / shadow_page_bytes * shadow_page_bytes;
@@ -232,7 +234,8 @@ class BlockObserver final : public executor::BlockObserver {
     access.shortcut = &shortcut;
   }
 
-  /// What an earlier block left in shared memory is garbage to this one.
+  /// Gives shared memory to the current block. What an earlier block left there counts as
+  /// unwritten.
   void take_over(AllocationRecord& allocation) const {
     allocation.block = block_.serial;
     resize(allocation, allocation.space == Space::dynamic_shared ? block_.launch->shared_bytes
@@ -250,7 +253,7 @@ class BlockObserver final : public executor::BlockObserver {
 }  // namespace
 
 void RunningBlock::revoke_shortcuts() const {
-  // A kernel's shortcuts outlast its launch, so no epoch may come twice.
+  // A kernel's shortcuts outlast its launch, so an epoch must never be reused.
   static std::atomic<std::uint64_t> latest = 0;
   checks.epoch = ++latest;
 }

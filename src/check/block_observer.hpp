@@ -4,7 +4,7 @@
 
 namespace ferry::check {
 
-/// Takes what a worker's blocks do to the engine.
+/// Makes the observer that forwards the events of one worker's blocks to the engine.
 std::unique_ptr<executor::BlockObserver> make_block_observer(LaunchObserver& launch,
                                                              ferry_sim::Block& worker);
 

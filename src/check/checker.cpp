@@ -12,7 +12,8 @@ namespace {
 
 Address address_of(const void* pointer) { return reinterpret_cast<Address>(pointer); }
 
-/// Each one splits a mapping in three, and Linux allows a process 65,530.
+/// Each sealed allocation splits a memory mapping in three, and Linux allows a process only 65,530
+/// mappings.
 constexpr std::size_t most_sealed = 4096;
 
 bool set_key(const AllocationRecord& allocation, int key) {
@@ -149,8 +150,9 @@ bool Checker::host_may_free(const void* block) {
 }
 
 void Checker::host_accessed(const Access& access, const Call* call) {
-  // The checker's own work may pass through code that the program has instantiated. And a
-  // kernel that runs unchecked may call the same memcpy as the host does.
+  // Two kinds of access reach this hook and are not the host's. The checker itself may call a
+  // template that the program has instantiated with hooks, and an unchecked kernel may call the
+  // same memcpy as the host does.
   if (engine_.scheduler_lock().is_mine() || executor::in_kernel()) return;
   const Engine::Guard guard(engine_);
   const auto address = reinterpret_cast<Address>(access.address);
@@ -165,7 +167,7 @@ void Checker::host_accessed(const Access& access, const Call* call) {
                      site,
                      context_.traces.of_host(site, access)};
   engine_.show(event);
-  // This access has its finding, and the program is to go on.
+  // The access has been reported, so let it succeed and the program continue.
   unseal(event.allocation);
 }
 

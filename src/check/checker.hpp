@@ -7,8 +7,9 @@
 
 namespace ferry::check {
 
-/// The checker, as a runtime and a checked build's hooks see it. This class hears of memory, and
-/// operations() of the work in streams. Both tell the engine. Any thread may call.
+/// The checker's interface to a runtime and to the hooks of a checked build. This class receives
+/// the events about memory, and operations() receives those about work in streams. Both forward
+/// them to the engine. Any thread may call it.
 class Checker final : public Monitor, public MemoryChecker {
  public:
   Checker(Options options, Context::Subject subject, MakeRules make_rules,
@@ -20,28 +21,30 @@ class Checker final : public Monitor, public MemoryChecker {
 
   void* allocate(Space space, std::size_t bytes) override;
   void release(const void* start) override;
-  /// False unless it is from malloc or new in a kernel, and not yet freed.
+  /// Frees a block that a kernel got from malloc or new. Returns false if `start` is not such a
+  /// block, or has been freed already.
   bool release_in_kernel(const void* start);
   bool has_allocated(const void* address) const override;
-  /// Before the host's runtime stores an allocation's address there.
+  /// Checks the location in which the runtime is about to store a new allocation's address.
   void vet_result(const void* result);
   void adopt(Space space, const void* start, std::size_t bytes);
-  /// `shadow` is what host code knows it by, if anything.
+  /// Registers a device variable. `shadow` is the address by which host code refers to it, if any.
   void add_variable(const ferry_sim::Variable& variable, const void* shadow = nullptr);
-  /// Only these ranges of it may be used from now on. They are in order.
+  /// Restricts kernels to these ranges of the allocation. The ranges must be sorted by address.
   void divide(const void* start, std::vector<ferry_sim::Range> parts);
-  /// For what the runtime has allocated under a handle, and so no parameter names.
+  /// Sets the title and element size of memory that the runtime has allocated behind a handle, and
+  /// that no kernel parameter will therefore describe.
   void describe(const void* start, std::string_view title, std::size_t element_bytes,
                 bool is_written = false);
   void note_pitch(const void* start, std::size_t row_bytes, std::size_t pitch);
   void refuse_free(const void* pointer, std::string_view function) override;
-  /// Watches the stores to that byte, or to none. Returns the last thread to store to the earlier
-  /// one.
+  /// Starts watching stores to `byte`, or stops watching if it is null. Returns the last thread
+  /// that stored to the byte that was watched until now.
   std::optional<Party> move_watchpoint(const void* byte);
   void add_module(const std::filesystem::path& file, const void* inside);
   void remove_module(const void* inside);
 
-  /// Whether a block from the host's malloc or new starts there, and has not been freed.
+  /// Returns whether a live block from the host's malloc or new begins at `start`.
   bool is_host_block(const void* start) const {
     return context_.host_blocks.size_of(start).has_value();
   }
@@ -63,8 +66,9 @@ class Checker final : public Monitor, public MemoryChecker {
   void report(Finding finding, std::string_view function) override;
   void add_caveats(Report caveats) override;
 
-  /// Closes an allocation to the host, so that code with no hooks, such as MPI's, crashes on it as
-  /// in a plain build. It opens once the host has a finding there.
+  /// Protects an allocation from the host, so that code without hooks, such as MPI's, crashes on it
+  /// as it would in a plain build. The protection is lifted once an access by the host to the
+  /// allocation has been reported.
   void seal(const void* start);
 
  private:

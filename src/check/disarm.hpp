@@ -4,8 +4,10 @@
 
 namespace ferry::check {
 
-/// Linux puts a process's memory near the ends and at two thirds of its addresses. This moves any
-/// of that into a gap, and keeps differences between pointers. To do it again undoes it.
+/// Moves a host pointer to an unmapped address, so that a kernel that uses it faults. Linux maps a
+/// process's memory near both ends of the address space and at two thirds of it, and flipping one
+/// bit takes any of those into a gap. Differences between pointers are preserved, and a second call
+/// restores the original.
 inline void* disarmed(const void* address) {
   constexpr std::uintptr_t flipped = std::uintptr_t{1} << 46;
   // NOLINTNEXTLINE(performance-no-int-to-ptr)

@@ -42,7 +42,7 @@ Report Engine::conclude(bool has_exited) {
   tell(&Rule::finish);
   if (has_exited) tell(&Rule::exited);
   Report report = context_.findings.report();
-  // A name that is misspelt must not pass for a clean check.
+  // A misspelt kernel name selects nothing, and that must not pass for a clean check.
   if (!context_.kernels.empty() && std::ranges::none_of(context_.kernels, [](const auto& kernel) {
         return kernel.second.was_chosen;
       }))
@@ -50,7 +50,8 @@ Report Engine::conclude(bool has_exited) {
   context_.options.apply_to(report);
   context_.findings.clear();
   findings_recorded_ = 0;
-  // What comes next may be another test, with other sizes or another kernel of the same name.
+  // Allow trials again, since another test may follow, with other sizes or with another kernel of
+  // the same name.
   for (auto& [name, history] : context_.kernels) history.trials = 0;
   return report;
 }

@@ -8,15 +8,16 @@
 
 namespace ferry::check {
 
-/// Keeps a program's findings on record as they come, since it may end at any moment. It is called
-/// with the scheduler lock.
+/// Saves a program's findings as they arise, since the program may end at any moment. Its functions
+/// are called with the scheduler lock held.
 class Recorder {
  public:
-  /// Soon after each new finding.
+  /// Called soon after each new finding, with the whole report so far.
   virtual void record(const Report& so_far) = 0;
-  /// Whether all is on record: no operation is under way, and no verdict waits for the host.
+  /// Says whether the record is complete, which it is when no operation is under way and no verdict
+  /// is waiting to see what the host does.
   virtual void set_settled(bool is_settled) = 0;
-  /// With Options::stops_at_error, right after each new finding. It may end the process.
+  /// Called right after each new finding if Options::stops_at_error is set. It may end the process.
   virtual void consider_stopping(const Report& so_far) = 0;
 
  protected:
@@ -29,8 +30,8 @@ class Engine {
   Engine(Options options, Context::Subject subject, Monitor& monitor, MakeRules make_rules,
          Recorder* recorder);
 
-  /// Holds the scheduler lock for one event, and records any new finding after it. A running block
-  /// has the lock already.
+  /// Holds the scheduler lock for one event, and afterwards records any new finding. A running
+  /// block needs no guard, since it already holds the lock.
   class Guard {
    public:
     explicit Guard(Engine& engine) : engine_(engine), lock_(engine.lock_) {}
@@ -49,7 +50,7 @@ class Engine {
   std::chrono::steady_clock::time_point started() const { return started_; }
 
   [[gnu::always_inline]] Verdict show(MemoryAccess& access) const {
-    // Unrolled, each call always has the same target, which the processor then guesses.
+    // Unrolling gives each call a constant target, which the processor can predict.
 #pragma GCC unroll 8
     for (Rule* const rule : context_.access_rules) {
       if (const Verdict verdict = rule->accessed(access); verdict != Verdict::fine) return verdict;
@@ -57,7 +58,7 @@ class Engine {
     return Verdict::fine;
   }
 
-  /// As tell(), and returns the worst of the rules' verdicts.
+  /// Calls each rule as tell() does, and returns the worst of their verdicts.
   template <class... Parameters, class... Arguments>
   Verdict ask(Verdict (Rule::*event)(Parameters...), const Arguments&... arguments) const {
     Verdict worst = Verdict::fine;
@@ -72,23 +73,25 @@ class Engine {
     for (const std::unique_ptr<Rule>& rule : rules_) ((*rule).*event)(arguments...);
   }
 
-  /// The calling thread's copy of a __shared__ variable, which goes when the thread does.
+  /// Allocates the calling thread's copy of a __shared__ variable, which is freed when that thread
+  /// exits.
   void* place_shared(const ferry_sim::Variable& variable);
 
-  /// For RunningBlock::slot.
+  /// Reserves the lowest free number for a RunningBlock::slot.
   unsigned take_slot();
   void free_slot(unsigned slot) { slots_[slot] = false; }
   std::uint64_t next_block_serial() { return ++blocks_begun_; }
 
   void record_news();
-  /// From a kernel's thread, so that a debugger finds that at its fault.
+  /// Records new findings at once if the program is to stop at its first error. The kernel's own
+  /// thread calls this, so that a debugger shows that thread at the fault.
   void stop_if_asked() {
     if (context_.options.stops_at_error) record_news();
   }
-  /// Call this in the child of a fork, which was made with the scheduler lock. What was found or
-  /// allocated before is the parent's to report.
+  /// Call this in the child of a fork that was made with the scheduler lock held. Reporting what
+  /// was found or allocated before the fork is left to the parent.
   void leave_parent();
-  /// Returns all that has been found since the last call, less what is suppressed.
+  /// Returns all that has been found since the last call, except what is suppressed.
   Report conclude(bool has_exited);
 
  private:
@@ -99,7 +102,8 @@ class Engine {
   std::size_t findings_recorded_ = 0;
   const std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
   const std::shared_ptr<Engine*> self_ =
-      std::make_shared<Engine*>(this);  // Threads may outlast it.
+      // Threads may outlive the engine, so they keep weak pointers to this.
+      std::make_shared<Engine*>(this);
   std::vector<bool> slots_;
   std::uint64_t blocks_begun_ = 0;
 };

@@ -28,7 +28,7 @@ void FindingTable::end_trial() {
   std::erase_if(entries_, [&](const auto& entry) {
     return !before.contains(entry.first) && entry.second.finding.kind != Kind::race;
   });
-  // In place, since a rule may hold on to a finding.
+  // Restore each entry in place, since a rule may hold a reference to its finding.
   for (auto& [key, entry] : entries_) {
     const auto earlier = before.find(key);
     if (earlier != before.end() && earlier->second.finding.count != 0) entry = earlier->second;
@@ -41,7 +41,8 @@ Report FindingTable::report() const {
   for (const auto& [key, entry] : entries_) {
     if (!entry.is_withdrawn && entry.finding.count != 0) shown.push_back(&entry);
   }
-  // Divergence is seen only once all threads wait, and so after the races that it causes.
+  // Barrier divergence goes first within an operation. It is detected only once all threads wait,
+  // which is later than the races that it causes.
   std::ranges::sort(shown, {}, [](const Entry* entry) {
     const Kind kind = entry->finding.kind;
     return std::tuple(severity_of(kind), entry->when, kind != Kind::barrier_divergence,

@@ -7,7 +7,8 @@
 
 namespace ferry::check {
 
-/// The findings so far. Those of one kind at the same lines are one, with a count.
+/// The findings so far. Findings of the same kind at the same lines are merged into one, with a
+/// count.
 class FindingTable {
  public:
   struct Key {
@@ -18,7 +19,8 @@ class FindingTable {
     auto operator<=>(const Key&) const = default;
   };
 
-  /// Counts a repeat, or else enters what `make` gives as found in operation number `when`.
+  /// Counts a repeat if the key is known. Otherwise it adds the finding that `make` returns, as
+  /// found in operation number `when`.
   Finding& note(const Key& key, std::uint64_t when, auto make) {
     if (Entry* const entry = find(key)) {
       ++entry->finding.count;
@@ -28,24 +30,26 @@ class FindingTable {
   }
 
   bool has(const Key& key) const { return entries_.contains(key); }
-  /// Drops a finding that another explains, if it first arose in operation number `when`.
+  /// Drops a finding because another one explains it, but only if it first arose in operation
+  /// number `when`.
   void withdraw(const Key& key, std::uint64_t when);
-  /// Takes back one count, of what has turned out to be no fault.
+  /// Takes back one occurrence of a finding, which has turned out not to be a fault.
   void retract(const Key& key);
   void add_traffic(Traffic traffic) { rest_.traffic.push_back(std::move(traffic)); }
   void note_time_limit() { rest_.ran_out_of_time = true; }
   void add_caveats(Report caveats) { rest_.merge(std::move(caveats)); }
 
-  /// The errors first, and causes before what they lead to.
+  /// Returns the findings with the errors first, and with causes before their consequences.
   Report report() const;
-  /// Changes with each new finding or caveat.
+  /// Returns a number that changes with each new finding or caveat.
   std::size_t version() const {
     return changes_ + entries_.size() + rest_.skipped.size() + (rest_.doubt.empty() ? 0 : 1);
   }
-  /// After a finding has been worded anew.
+  /// Call this after rewording a finding, so that version() changes.
   void note_change() { ++changes_; }
 
-  /// Of what is noted from the start of a trial to its end, only new races are kept.
+  /// Begins a trial: a second run of a launch, in reverse order. Of the findings that are noted
+  /// before end_trial(), only new races are kept.
   void begin_trial() { before_trial_ = entries_; }
   void end_trial();
   bool is_in_trial() const { return before_trial_.has_value(); }

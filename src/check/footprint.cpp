@@ -17,7 +17,8 @@ Footprint::Footprint(const Bitmap& marked, std::size_t origin)
 }
 
 void Footprint::find_rows() {
-  // The distance between the starts of runs, if nearly all have the same. This is a majority vote.
+  // The row length is the distance between the starts of runs, if nearly all runs agree on it.
+  // Boyer-Moore majority voting finds that distance.
   std::size_t row = 0;
   std::size_t lead = 0;
   std::size_t runs = 0;

@@ -4,11 +4,11 @@
 
 namespace ferry::check {
 
-/// Where some of an array's elements lie. If they repeat at a fixed distance, that is taken for the
-/// length of a row.
+/// Describes, for a message, where the marked elements of an array lie. If they repeat at a fixed
+/// distance, that distance is taken to be the length of a row.
 class Footprint {
  public:
-  /// Some must be marked. The first is the array's element number `origin`.
+  /// At least one bit must be set in `marked`. Its bit 0 stands for element `origin` of the array.
   explicit Footprint(const Bitmap& marked, std::size_t origin = 0);
 
   std::size_t count() const { return count_; }
@@ -16,9 +16,10 @@ class Footprint {
   bool is_prefix() const { return first_ == 0 && is_one_run(); }
   bool has_rows() const { return row_ != 0; }
 
-  /// "between elements 16 and 99: in rows of 10, ..."
+  /// Returns a phrase such as "between indices 16 and 99: in rows of 10, ...".
   std::string range() const;
-  /// Adds the figures and the map. The marked elements are `state`, such as "written".
+  /// Adds the figures and a map to the finding. `state` is the word for the marked elements, such
+  /// as "written".
   void add_to(Finding& finding, std::string_view state) const;
 
  private:

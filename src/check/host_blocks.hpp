@@ -16,12 +16,12 @@ class HostBlocks {
   void add(const void* block, std::size_t bytes) {
     const std::lock_guard lock(mutex_);
     const auto start = reinterpret_cast<Address>(block);
-    // A library may have freed these unseen.
+    // Drop the blocks that began in this range. A library without hooks must have freed them.
     blocks_.erase(blocks_.lower_bound(start), blocks_.lower_bound(start + bytes));
     blocks_[start] = {bytes, malloc_usable_size(const_cast<void*>(block))};
   }
 
-  /// Returns its size, or 0.
+  /// Forgets a block and returns its size, or returns 0 if the block is unknown.
   std::size_t remove(const void* block) {
     const std::lock_guard lock(mutex_);
     const auto entry = blocks_.extract(reinterpret_cast<Address>(block));
@@ -40,7 +40,7 @@ class HostBlocks {
  private:
   struct Block {
     std::size_t bytes;
-    std::size_t usable;  ///< Tells it from a later block at the same address.
+    std::size_t usable;  ///< Distinguishes this block from a later one at the same address.
   };
 
   mutable std::mutex mutex_;

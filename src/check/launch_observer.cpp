@@ -7,7 +7,7 @@
 namespace ferry::check {
 namespace {
 
-/// Another launch of the same kernel seldom shows more.
+/// A trial runs a launch again in reverse order. More trials of one kernel seldom show more.
 constexpr unsigned most_trials_of_a_kernel = 3;
 
 }  // namespace
@@ -32,7 +32,8 @@ std::unique_ptr<executor::BlockObserver> LaunchObserver::observe_blocks(ferry_si
 bool LaunchObserver::begin_trial() {
   const Engine::Guard guard(engine);
   Context& context = engine.context();
-  // Anything else that is under way could see what the trial writes.
+  // Besides needing a reason and a complete undo log, a trial has to run alone: any other operation
+  // that is under way could see what it writes.
   if (!undo_log || !undo_log->is_whole() || !launch->was_ordered_by_signals ||
       launch->has_signalled_with_others || context.order.unfinished() > 1)
     return false;

@@ -7,12 +7,13 @@
 
 namespace ferry::check {
 
-/// Takes what the executor tells of one launch to the engine.
+/// Forwards the executor's events for one launch to the engine.
 class LaunchObserver final : public executor::Observer {
  public:
   using Clock = std::chrono::steady_clock;
 
-  /// A thread that could not go on. A signal's handler has too little stack to look up its line.
+  /// A thread that could not continue. Its call stack is kept and looked up later, because a signal
+  /// handler has too little stack space for that.
   struct Stop {
     std::uint64_t block;
     unsigned thread;
@@ -32,11 +33,12 @@ class LaunchObserver final : public executor::Observer {
   void ran_unchecked_blocks() override;
   void launch_ended() override;
 
-  /// Why a block that began then may not go on, or else empty.
+  /// Returns why a block that began at `began` has run out of time, or an empty string if it may
+  /// continue.
   std::string lateness(Clock::time_point began);
 
   Engine& engine;
-  /// During a trial, a copy of the real one.
+  /// The launch that is observed. During a trial, this is a copy of the real one.
   OperationPtr launch;
   std::optional<UndoLog> undo_log;
   std::optional<Stop> stop;

@@ -8,7 +8,8 @@ namespace {
 using ferry_sim::origin_bits;
 using ferry_sim::unset_mark;
 
-/// `first_load` gives the mark of bytes that have no origin yet, from the offset of the first.
+/// Combines the marks of a load's bytes into a taint. If the worst mark has no origin yet,
+/// first_load(offset, is_partial) is given the first such byte, and returns the mark to use.
 Taint gather(std::size_t bytes, auto mark_of_byte, auto first_load) {
   Mark worst = 0;
   Taint bad_bytes = 0;
@@ -37,7 +38,7 @@ std::pair<Mark, Origin::Case*> Origins::find(Origin::Kind kind, const ThreadAt& 
                                              const char* name) {
   auto known = numbers_.find({kind, thread.trace});
   if (known == numbers_.end()) {
-    // A later one then shares the last number, and so a finding's line.
+    // When the numbers run out, later origins share the last one, and so are reported at its line.
     if (origins_.size() == origin_bits) return {1, nullptr};
     known = numbers_.emplace(std::pair(kind, thread.trace), origin_bits - origins_.size()).first;
     origins_.push_back({kind, thread.trace, name});

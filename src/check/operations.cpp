@@ -79,7 +79,7 @@ void Operations::transferred(const OperationPtr& operation, const Transfer& tran
                         context_.allocations.find(address)};
     if (access.allocation) engine_.show(access);
   };
-  // A kernel's own copies have no operation.
+  // A copy that a kernel makes itself has no operation.
   if (operation) {
     transfer.for_each_row([&](std::size_t to, std::size_t from) {
       if (transfer.from) show_row(transfer.from->address() + from, Access::Kind::read);
@@ -131,14 +131,16 @@ std::unique_ptr<executor::Observer> Operations::observe(const OperationPtr& oper
   return std::make_unique<LaunchObserver>(engine_, child, launch);
 }
 
-/// A kernel's parameters are all that tells an allocation's name and type.
+/// Lists the launch's pointer arguments, and gives each allocation its parameter's name and element
+/// type, which the checker has no other way to learn.
 void Operations::take_arguments(const OperationPtr& operation, const executor::Launch& launch) {
   list_arguments(*operation, launch);
   for (Operation::Argument& argument : operation->arguments) {
     AllocationRecord* const allocation = context_.allocations.find(argument.pointer);
     if (!allocation) continue;
     const ferry_sim::Element& element = launch.kernel->parameters.first[argument.parameter].element;
-    // Several may be carved from one allocation, which then goes by the first of them.
+    // If several arguments point into one allocation, it is named after the one at the lowest
+    // address.
     const bool is_first =
         std::ranges::none_of(operation->arguments, [&](const Operation::Argument& other) {
           return allocation->holds(other.pointer, 0) && other.pointer < argument.pointer;

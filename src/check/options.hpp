@@ -9,7 +9,7 @@
 
 namespace ferry::check {
 
-/// Names the file for a checked program's report.
+/// The environment variable that names the file for a checked program's report.
 constexpr const char* report_variable = "FERRY_REPORT";
 constexpr const char* sarif_variable = "FERRY_SARIF";
 
@@ -20,23 +20,23 @@ struct Options {
   bool gives_advice = false;
   /// How long one block of a kernel may run.
   double block_seconds = 20;
-  /// When any kernel is stopped, counted from the checker's start; 0 for never.
+  /// The time from the checker's start after which any kernel is stopped, or 0 for no limit.
   double deadline_seconds = 0;
   /// Whether the program ends at its first error.
   bool stops_at_error = false;
   Selection only{};
 
-  /// Refuses a variable that it cannot read.
+  /// Reads the options from the environment, and throws if a variable is malformed.
   static Options from_environment();
-  /// For a process that this one starts. What to check `only` is left as the environment has it.
+  /// Passes the options to child processes. The variables behind `only` are left unchanged.
   void export_to_environment() const;
 
   bool suppresses(const Finding& finding) const;
-  /// Takes out what is suppressed, and counts it.
+  /// Removes the suppressed findings from the report, and counts them.
   void apply_to(Report& report) const;
 };
 
-/// "race,leak". Refuses a name that is no kind's.
+/// Parses a list such as "race,leak". Throws if a name is not that of a kind of finding.
 std::set<Kind> parse_kinds(std::string_view list);
 
 }  // namespace ferry::check

@@ -58,7 +58,8 @@ OperationPtr Order::submit(StreamId stream, bool is_blocking, const Operation* a
 OperationPtr Order::submit_node(std::span<const OperationPtr> after) {
   Clock before;
   for (const OperationPtr& each : after) before.add(each->clock);
-  // A clock has a place for each stream, so the node takes the first chain that it can continue.
+  // A clock needs an entry for each stream. To keep those few, the node joins the first chain that
+  // it can continue.
   StreamId chain = first_graph_stream;
   for (auto end = ends_.find(chain);
        end != ends_.end() && end->first == chain && !before.covers(chain, end->second.last->number);
@@ -97,7 +98,8 @@ void Order::forget_ends_in(const Clock& work) {
     firsts_.erase(end->second.first);
     ends_.erase(end);
   }
-  // The floor keeps the host's clock short, which each new operation copies.
+  // Raising the floor keeps the host's clock small, which matters since each new operation copies
+  // it.
   if (threads_.size() == 1)
     threads_.front().clock.add_all_up_to(firsts_.empty() ? count_ : *firsts_.begin() - 1);
 }

@@ -21,7 +21,7 @@ struct RoutineOperand {
   Address address() const { return reinterpret_cast<Address>(start); }
   bool is_empty() const { return rows == 0 || columns == 0; }
 
-  /// From its first byte to past its last, or SIZE_MAX.
+  /// Returns the number of bytes from the operand's start to its end, or SIZE_MAX on overflow.
   std::size_t reach() const {
     const __uint128_t elements = __uint128_t{columns - 1} * stride + rows;
     return elements > SIZE_MAX / type.bytes ? SIZE_MAX
@@ -39,14 +39,14 @@ struct RoutineOperand {
     }
   }
 
-  /// Whether any of its runs meets the other, which is taken to be a whole matrix.
+  /// Returns whether any byte that this operand uses lies in `other`, whose `part` is ignored.
   bool overlaps(const RoutineOperand& other) const {
     if (is_empty() || other.is_empty()) return false;
     const std::size_t step = std::max(other.stride, other.rows) * other.type.bytes;
     bool meets = false;
     for_each_run([&](std::size_t offset, std::size_t bytes) {
       const Address first = address() + offset;
-      // The other's first column that ends after the run begins.
+      // Find the first column of `other` that ends after this run begins.
       const Address end_of_first = other.address() + other.rows * other.type.bytes;
       const std::size_t column = first < end_of_first ? 0 : (first - end_of_first) / step + 1;
       meets |= column < (other.stride == 0 ? 1 : other.columns) &&
@@ -55,7 +55,7 @@ struct RoutineOperand {
     return meets;
   }
 
-  std::string_view name;  ///< As the library's manual has it.
+  std::string_view name;  ///< The parameter's name in the library's manual.
   const void* start;
   Type type;
   std::size_t rows;

@@ -27,32 +27,34 @@ struct MemoryAccess {
   Address address;
   std::size_t bytes;
   Access::Kind kind;
-  AllocationRecord* allocation;         ///< That it falls in or near, if any.
-  const Access* instruction = nullptr;  ///< As the compiled code told it. Null for a copy.
+  AllocationRecord* allocation;  ///< The allocation that the address is in or near, or null.
+  /// The access as the compiled code reported it. It is null for a copy.
+  const Access* instruction = nullptr;
   Site site = nowhere;
   TraceId trace = no_trace;
   const RunningBlock* block = nullptr;
   unsigned thread = 0;
   const ferry_sim::Site* in_kernel = nullptr;
 
-  // What the rules give back to a kernel.
+  // The rules set the remaining members, which are returned to the kernel.
 
-  /// Lets like accesses pass with no event. A rule that needs to see them sets this to null.
+  /// Lets the kernel make similar accesses without an event. A rule that needs to see each of them
+  /// sets this to null.
   ferry_sim::Shortcut* shortcut = nullptr;
   Taint taint = 0;
 };
 
-/// An index that is outside its row or its member.
+/// An array index that is outside its row or its struct member.
 struct Subscript {
   Address address;
   std::int64_t index;
   std::uint64_t count;
-  const ferry_sim::Local* local;  ///< That has the array, if any.
+  const ferry_sim::Local* local;  ///< The local variable that holds the array, or null.
 };
 
 struct KernelHistory {
   std::uint64_t launches = 0;
-  bool was_chosen = false;  ///< For some block of some launch.
+  bool was_chosen = false;  ///< Whether any block of any launch was selected for checking.
   unsigned trials = 0;
 };
 
@@ -64,7 +66,8 @@ struct Watchpoint {
 
 /// What the rules share.
 struct Context {
-  /// A whole program, whose host code has hooks too; or kernels alone, on the library's device.
+  /// What is being checked: a whole program, whose host code has hooks too, or only the kernels
+  /// that the library runs on its `sim` device.
   enum class Subject { program, kernels };
 
   Context(Options chosen, Subject what, Monitor& monitor)
@@ -80,13 +83,14 @@ struct Context {
   FindingTable findings;
   HostBlocks host_blocks;
   std::map<std::string, KernelHistory> kernels;  ///< By name.
-  /// The reads that a later write has raced with, by their operation's number and their line.
+  /// The reads that a later write has raced with, each as its operation's number and its site.
   std::set<std::pair<std::uint64_t, Site>> early_reads;
   /// The rules that have asked to see each access, in the order in which they asked.
   std::vector<Rule*> access_rules;
-  /// How many verdicts wait to see what the host does, and would be given by Rule::finish.
+  /// The number of verdicts that depend on what the host does next. Rule::finish decides any that
+  /// are left.
   std::size_t open_verdicts = 0;
-  /// Once a kernel has been stopped, what goes wrong afterwards is no news.
+  /// Once a kernel has been stopped, some later faults, such as leaks, are only its consequences.
   bool has_stopped_a_kernel = false;
   Watchpoint watchpoint;
 };
@@ -97,7 +101,7 @@ struct KernelFailure {
   Site site;
   ferry_sim::Failure failure;
   std::string message;
-  bool is_past_deadline;  ///< The whole program's time was up, and not just this block's.
+  bool is_past_deadline;  ///< The whole program's time limit expired, and not just this block's.
 };
 
 /// Looks for one kind of fault, or for a few that are found together. A rule overrides the events
@@ -114,10 +118,11 @@ class Rule {
   // Memory.
 
   /// Called before the access is made, if the rule has called watch_accesses(). Any verdict but
-  /// `fine` hides the access from the later rules. So those after Bounds see only accesses within a
-  /// live allocation, and the host's accesses to its own memory.
+  /// `fine` hides the access from the later rules. The rules after Bounds therefore see only
+  /// accesses within a live allocation, and the host's accesses to its own memory.
   virtual Verdict accessed(MemoryAccess&) { return Verdict::fine; }
-  /// `local` is the thread's own variable that the access is in or has strayed from, if any.
+  /// A thread has made an invalid access to local memory. `local` is the thread's own variable that
+  /// the access is in or has strayed from, or null.
   virtual void misused_stack(const ThreadAt&, const Access&, const ferry_sim::Local* /*local*/) {}
   virtual void overran_array(const ThreadAt&, const Subscript&) {}
   /// The runtime is about to store a new allocation's address at `result`.
@@ -125,7 +130,7 @@ class Rule {
   virtual void free_refused(Address /*pointer*/, std::string_view /*function*/) {}
   virtual void host_freed(Address /*start*/, std::size_t /*bytes*/) {}
 
-  // Values. ferry_sim::Checks says more of these.
+  // Values. ferry_sim::Checks describes these events.
 
   virtual void used_unset(const ThreadAt&, Mark, ferry_sim::Use) {}
   virtual void stored_nan(const ThreadAt&, Mark) {}
@@ -140,18 +145,18 @@ class Rule {
     return Verdict::fine;
   }
   virtual void copy_refused(std::string_view /*function*/, std::string_view /*refusal*/) {}
-  /// Called after the bytes have moved, and their accesses have been seen.
+  /// Called after the bytes have moved, and after accessed() has been shown their accesses.
   virtual void transferred(const OperationPtr&, const Transfer&) {}
   virtual void lent(const Loan&, std::string_view /*function*/) {}
   virtual void loans_ended() {}
 
   // The routines of libraries, such as cuBLAS.
 
-  /// Called as the routine runs, before the operand's accesses are seen.
+  /// Called as the routine runs, before accessed() is shown the operand's accesses.
   virtual Verdict operand_requested(const OperationPtr&, const RoutineOperand&) {
     return Verdict::fine;
   }
-  /// And after that.
+  /// Called after accessed() has been shown the operand's accesses.
   virtual void operand_used(const OperationPtr&, const RoutineOperand&) {}
 
   // Launches.
@@ -176,16 +181,16 @@ class Rule {
 
   // The process.
 
-  /// This is now a child process, and the parent gives the verdicts that were open.
+  /// Called in the child after a fork. Deciding the open verdicts is left to the parent.
   virtual void forked() {}
-  /// Nothing more is to come before the report.
+  /// Called just before the report is made. A rule decides its open verdicts here.
   virtual void finish() {}
-  /// Follows finish() if the program has ended in order, with its destructors run.
+  /// Follows finish() if the program has exited normally, with its destructors run.
   virtual void exited() {}
 
  protected:
   Context& context() const { return context_; }
-  /// Accesses are so many that a rule sees them only once it has asked to.
+  /// Subscribes the rule to accessed(). Accesses are too frequent to show to every rule.
   void watch_accesses() { context_.access_rules.push_back(this); }
 
  private:

@@ -12,7 +12,7 @@
 namespace ferry::check {
 namespace {
 
-/// "3", "3-7" or "3-".
+/// Parses an inclusive range such as "3", "3-7" or "3-".
 executor::BlockRange parse_range(const std::string& text, const char* things, std::uint64_t least) {
   if (text.empty()) return {};
   const char* const end = text.data() + text.size();
@@ -31,7 +31,7 @@ executor::BlockRange parse_range(const std::string& text, const char* things, st
   return {first, last + 1};
 }
 
-/// A template's arguments have commas too.
+/// Splits a list of names at its commas, except those between a template's arguments.
 std::vector<std::string> parse_names(const std::string& text) {
   std::vector<std::string> names;
   for (const std::string& piece : split(text, ',')) {

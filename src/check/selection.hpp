@@ -7,17 +7,17 @@
 
 namespace ferry::check {
 
-/// The part of a program that is checked. As it stands, all.
+/// The part of a program that is checked. By default, that is all of it.
 struct Selection {
-  /// The three may each be empty. Refuses what it cannot read.
+  /// An empty string selects everything of its kind. Throws if a range is malformed.
   static Selection parse(const std::string& kernels, const std::string& launches,
                          const std::string& blocks);
 
   bool has_kernel(const std::string& name) const;
-  /// `ordinal` counts that kernel's launches from 1.
+  /// Returns the blocks to check in one launch. `ordinal` counts that kernel's launches from 1.
   executor::BlockRange blocks_of(const std::string& kernel, std::uint64_t ordinal) const;
 
-  std::vector<std::string> kernels{};  ///< Names, or patterns as a shell has them.
+  std::vector<std::string> kernels{};  ///< Names, or shell wildcard patterns.
   executor::BlockRange launches{};
   executor::BlockRange blocks{};
 };

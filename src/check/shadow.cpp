@@ -17,8 +17,8 @@ class HugePages final : public std::pmr::memory_resource {
   bool do_is_equal(const memory_resource& other) const noexcept override { return &other == this; }
 };
 
-/// Stamps take twice the memory that they stand for, and malloc's small pages would cost a tenth of
-/// a check's time in page faults.
+/// Allocates stamps from huge pages. Stamps take twice the memory that they describe, and with
+/// malloc's small pages a tenth of a check's time would go to page faults.
 struct Pool {
   /// Just under a power of two, so that a chunk with its bookkeeping fills its huge pages.
   static constexpr std::size_t blocks_per_chunk = 252;

@@ -11,7 +11,8 @@
 #include "check/order.hpp"
 #include "executor/observed.hpp"
 
-// What the race check remembers of memory: for each place one read, one write and one atomic.
+// The race check's shadow memory. For each location it keeps the stamps of one read, one write and
+// one atomic. A stamp records an access's thread, time and trace.
 namespace ferry::check {
 
 using ferry_sim::Stamp;
@@ -28,20 +29,23 @@ class Stamps {
     return {&stamps_[offset >> shift_], &stamps_[(offset + bytes - 1) >> shift_] + 1};
   }
 
-  /// Those for just these bytes, of a page of `page_bytes`, which is a power of two.
+  /// Returns the stamps that cover exactly these bytes, splitting the granules if necessary.
+  /// `page_bytes` must be a power of two.
   std::span<Stamp> exactly(std::size_t offset, std::size_t bytes, std::size_t page_bytes) {
     const auto shift = static_cast<unsigned>(std::countr_zero(offset | bytes));
     if (!stamps_ || shift < shift_) refine(shift, page_bytes);
     return overlapping(offset, bytes);
   }
 
-  /// For an access that is aligned to its size: its stamp, if it has one of its own.
+  /// Returns the stamp of an access that is exactly one granule, and otherwise null. The access
+  /// must be aligned to its size.
   Stamp* only(std::size_t offset, std::size_t bytes) const {
     return bytes == std::size_t{1} << shift_ && stamps_ ? &stamps_[offset >> shift_] : nullptr;
   }
 
-  /// For an access that is aligned to its size: whether its stamps are all older than `horizon` or
-  /// pass the test. It gives false, to be safe, if the access covers several stamps.
+  /// Returns whether the stamp under an access is older than `horizon` or passes the test. To be
+  /// safe, it returns false if the access covers several stamps. The access must be aligned to its
+  /// size.
   bool pass(std::size_t offset, std::size_t bytes, Time horizon, auto test) const {
     if (!stamps_) return true;
     const Stamp stamp = stamps_[offset >> shift_];
@@ -76,14 +80,16 @@ struct Layer {
   StreamId stream = host_stream;
   std::uint64_t latest_operation = 0;
   std::array<Stamps, 3> by_kind{};
-  /// Some stamp is of an access that may conflict and not race, as an atomic may.
+  /// Some stamp is of an access that may conflict without racing, such as an atomic.
   bool has_excuses = false;
-  std::uint64_t shortcut_epoch = 0;  ///< The latest in which a kernel was given these stamps.
+  /// The latest epoch in which a shortcut pointed at these stamps.
+  std::uint64_t shortcut_epoch = 0;
 };
 
 class ShadowPage {
  public:
-  /// Makes own() the layer of this operation's stream, and forgets what can race with nothing more.
+  /// Makes own() the layer of this operation's stream, and drops the layers that can no longer race
+  /// with anything.
   void visit(const Operation& operation, const Order& order) {
     if (own_.latest_operation != operation.number) begin_visit(operation, order);
   }
@@ -92,7 +98,8 @@ class ShadowPage {
   bool is_alone_with(const Operation& operation) const {
     return own_.latest_operation == operation.number && rival_count_ == 0;
   }
-  /// The layers with work that may not be over when the visitor runs.
+  /// Returns the other streams' layers whose work may still be under way when the operation last
+  /// passed to visit() runs.
   std::span<Layer> rivals() { return std::span(others_).first(rival_count_); }
 
  private:

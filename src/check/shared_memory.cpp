@@ -1,5 +1,5 @@
-// In a checked build, each thread of the operating system has each __shared__ variable in an
-// allocation of its own, far from all others.
+// In a checked build, each operating-system thread keeps each __shared__ variable in a separate
+// allocation, far from all others.
 #include "check/engine.hpp"
 
 namespace ferry::check {
@@ -35,7 +35,7 @@ void* Engine::place_shared(const ferry_sim::Variable& variable) {
   const bool is_dynamic = variable.space == ferry_sim::Variable::Space::dynamic_shared;
   std::vector<SharedMemory::Array>& arrays = shared_memory.arrays;
   std::erase_if(arrays, [](const SharedMemory::Array& array) { return array.engine.expired(); });
-  // Every extern array is a name for the same bytes.
+  // All extern __shared__ arrays are names for the same bytes.
   for (const auto& [engine, allocation] : arrays) {
     if (is_dynamic && engine.lock() == self_ && allocation->space == Space::dynamic_shared)
       return allocation->data();

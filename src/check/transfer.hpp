@@ -8,7 +8,7 @@ namespace ferry::check {
 
 /// A copy or a fill, of `depth` slices of `height` rows of `width` bytes.
 struct Transfer {
-  /// Where the call says that an end lies.
+  /// Where the call claims that its source or its destination lies.
   enum class Side { either, host, device };
 
   struct End {
@@ -21,19 +21,19 @@ struct Transfer {
   };
 
   End to;
-  std::optional<End> from;  ///< Nothing for a fill.
+  std::optional<End> from;  ///< Empty for a fill.
   std::size_t width;
   std::size_t height = 1;
   std::size_t depth = 1;
 
-  /// From an end's first byte to past its last, or SIZE_MAX.
+  /// Returns how many bytes the source or the destination spans, or SIZE_MAX on overflow.
   std::size_t reach(const End& end) const {
     const __uint128_t bytes =
         __uint128_t{depth - 1} * end.slice_pitch + __uint128_t{height - 1} * end.pitch + width;
     return bytes > SIZE_MAX ? SIZE_MAX : static_cast<std::size_t>(bytes);
   }
 
-  /// Calls visit(to, from) with the offsets of each row from the ends' starts.
+  /// Calls visit(to, from) with each row's offsets in the destination and in the source.
   void for_each_row(auto visit) const {
     const End source = from.value_or(to);
     for (std::size_t z = 0; z < depth; ++z) {
@@ -50,11 +50,11 @@ struct Loan {
   bool is_written;
 };
 
-/// What a check makes of an access or a call.
+/// A rule's decision on an access or a call.
 enum class Verdict {
   fine,
-  reported,   ///< It may be made, but later checks have nothing to add.
-  forbidden,  ///< It would end a GPU's kernel, or damage the program.
+  reported,   ///< It is faulty but may go ahead, and later rules have nothing to add.
+  forbidden,  ///< It must not be made: it would end a GPU's kernel, or damage the program.
 };
 
 }  // namespace ferry::check

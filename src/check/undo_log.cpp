@@ -7,7 +7,8 @@ namespace ferry::check {
 void UndoLog::save(AllocationRecord& allocation, std::size_t offset, std::size_t bytes) {
   constexpr std::size_t most_pages = 64 * mib / shadow_page_bytes;
   if (!is_whole_ || allocation.is_shared()) return;
-  // A kernel may free such memory, and the record with it.
+  // Give up on a log that grows too large, and on the kernels' heap: a kernel may free that memory,
+  // after which its record can be destroyed.
   if (!is_in_trial_ && (pages_.size() > most_pages || allocation.space == Space::kernel_heap)) {
     is_whole_ = false;
     return pages_.clear();

@@ -6,14 +6,16 @@
 
 namespace ferry::check {
 
-/// The pages that a launch has written, as they were before, so that it can be tried again.
+/// Keeps the earlier contents of the pages that a launch writes, so that the launch can be run
+/// again as a trial.
 class UndoLog {
  public:
-  /// Before a write.
+  /// Saves the pages that hold these bytes. Call it before they are written.
   void save(AllocationRecord& allocation, std::size_t offset, std::size_t bytes);
-  /// False if the launch has written too much to keep.
+  /// Returns false if the log was abandoned, because the launch wrote too much or wrote to memory
+  /// that a kernel had allocated.
   bool is_whole() const { return is_whole_; }
-  /// Puts back what was saved, and saves what that replaces.
+  /// Swaps the saved pages with the current ones, so a second call undoes the first.
   void exchange();
 
  private:
@@ -22,7 +24,8 @@ class UndoLog {
     std::vector<std::uint64_t> written;
   };
 
-  std::map<std::pair<AllocationRecord*, std::size_t>, Page> pages_;  // By offset.
+  // Keyed by allocation and by the page's offset in it.
+  std::map<std::pair<AllocationRecord*, std::size_t>, Page> pages_;
   std::map<AllocationRecord*, AllocationRecord::Writer> writers_;
   bool is_whole_ = true;
   bool is_in_trial_ = false;

@@ -74,7 +74,7 @@ Storage describe(Context& context, const AllocationRecord& allocation) {
 
 Storage describe(Context& context, const Operand& operand) {
   Storage storage = describe(context, operand.allocation);
-  // A part of an allocation has not the whole one's size.
+  // The size shown is the whole allocation's, so do not pair it with the name of only a part.
   if (operand.start == operand.allocation.start) storage.name = operand.bare_name;
   return storage;
 }
@@ -86,7 +86,8 @@ Operand operand_of(const Operation& operation, const ferry_sim::AccessTraits& tr
   };
   const Operation::Argument* argument = operation.argument(traits.parameter);
   if (!argument || !is_inside(*argument)) {
-    // The code does not show which, so it is taken to be the nearest below.
+    // The compiled code does not show which argument was used, so take the one that points nearest
+    // below the address.
     argument = nullptr;
     for (const Operation::Argument& each : operation.arguments) {
       if (is_inside(each) && each.pointer <= address &&

@@ -13,7 +13,7 @@ constexpr const char* cause_of_misalignment =
     "GPU faults on that. Pad the offset, or take the first elements one by one.";
 
 Party party_of(Context& context, const MemoryAccess& access);
-/// The call that issued it.
+/// Describes the call that issued the operation.
 Party party_of(Context& context, const Operation& operation);
 Party thread_of(const Operation& launch, std::uint64_t block_rank, unsigned thread, Place place,
                 std::string action);
@@ -22,15 +22,15 @@ Party thread_of(Context& context, const Operation& launch, std::uint64_t block_r
 Party party_of(Context& context, const ThreadAt& thread, std::string action);
 std::string action_of(Access::Kind kind);
 
-/// Of the access, or for a copy of its call.
+/// Returns the site of the access or, for a copy, that of its call.
 Site site_of(Context& context, const MemoryAccess& access);
 
-/// Memory as a kernel knows it: from where the parameter that it went through points, and by that
-/// name.
+/// Memory as a kernel sees it: it starts where the parameter used for the access points, and has
+/// that parameter's name.
 struct Operand {
-  /// "`out`", or "the allocation"
+  /// Returns a phrase such as "`out`" or "the allocation".
   std::string name() const;
-  /// "element 1,000 of `v`"
+  /// Returns a phrase such as "element 1,000 of `v`".
   std::string element_at(Address address, std::size_t access_bytes) const;
 
   const AllocationRecord& allocation;
@@ -41,7 +41,7 @@ struct Operand {
 
 Operand operand_of(const Operation& operation, const ferry_sim::AccessTraits& traits,
                    const AllocationRecord& allocation, Address address);
-/// It has an allocation.
+/// The access must have an allocation.
 Operand operand_of(const MemoryAccess& access);
 
 Storage describe(Context& context, const AllocationRecord& allocation);
@@ -60,7 +60,7 @@ Finding& report(Context& context, Kind kind, const MemoryAccess& access, auto ex
   });
 }
 
-/// The same at any step of a kernel's thread.
+/// Notes a finding at a thread's current site, for an event that need not be an access.
 void report(Context& context, Kind kind, const ThreadAt& thread, const std::string& action,
             auto explain) {
   context.findings.note({kind, context.traces[thread.trace].site}, thread.block.launch->number,
@@ -73,32 +73,34 @@ void report(Context& context, Kind kind, const ThreadAt& thread, const std::stri
 
 /// The call that freed an allocation.
 Party free_of(Context& context, const Stack& call);
-/// Adds that call, and the usual causes.
+/// Adds to the finding the call that freed the allocation, and the usual causes.
 void explain_use_after_free(Context& context, const AllocationRecord& allocation, Finding& finding);
 
 /// Notes a finding at the call of the runtime that this thread is in.
 void report_call(Context& context, std::string_view function, Finding finding);
 
-/// "`out`", or "the allocation"
+/// Returns a phrase such as "`out`" or "the allocation".
 std::string name_of(const AllocationRecord& allocation);
-/// "kernel k", "the host", or the copy's function
+/// Returns a sentence's subject: "kernel k", "the host", or the name of the function that was
+/// called.
 std::string subject_of(const Party& party);
-/// "reads", "writes", "updates"
+/// Returns "reads", "writes" or "updates".
 std::string_view verb_of(Access::Kind kind);
 
-/// What an allocation is counted in.
+/// The unit in which messages count an allocation's size and indices.
 struct Unit {
   std::size_t bytes;
   std::string singular;  ///< "float", "element", "byte"
 
   std::string plural() const { return singular + "s"; }
-  /// "4,194,304 floats"
+  /// Returns a phrase such as "4,194,304 floats".
   std::string counted(std::size_t count) const {
     return fmt::format("{} {}", format_count(count), count == 1 ? singular : plural());
   }
 };
 
-/// Its elements, else those of an access of this size, else bytes.
+/// Returns the allocation's element type if it is known, else elements of the access's size if
+/// those fit, and else bytes.
 Unit unit_of(const AllocationRecord& allocation, std::size_t access_bytes = 1);
 
 }  // namespace ferry::check

@@ -16,7 +16,8 @@ std::optional<Coordinates> coordinates_in(std::string_view line, std::string_vie
   return Coordinates{number_in(parts[0]), number_in(parts[1]), number_in(parts[2])};
 }
 
-/// A program's own "\tKernel: 3 ms" is not followed by who ran it.
+/// Returns whether the lines are Oclgrind's description of a kernel. Unlike a program's own
+/// "\tKernel: 3 ms", that goes on to name a work-item or a work-group.
 bool describes_kernel(Lines lines) {
   if (lines.size() < 3 || !lines[0].starts_with("\tKernel: ")) return false;
   return lines[1].starts_with("\tEntity: ") || lines[1].starts_with("\tWork-group: ") ||
@@ -28,7 +29,7 @@ Lines indented_start(Lines lines) {
           std::ranges::find_if_not(lines, [](auto line) { return line.starts_with('\t'); })};
 }
 
-/// The report that these lines start with, if they do.
+/// Returns the report that these lines start with, if there is one.
 std::optional<LogEntry> report_at(Lines lines) {
   LogEntry report{lines[0], {}, lines.subspan(1, 0)};
   const Lines rest = lines.subspan(1);
@@ -42,7 +43,7 @@ std::optional<LogEntry> report_at(Lines lines) {
   }
   if (report.heading != failed_call_heading && !describes_kernel(rest)) return {};
   report.details = indented_start(rest);
-  // A refused query is how a program learns what the device lacks, and no fault.
+  // A refused query is how a program learns what the device lacks, so it is not a fault.
   if (report.field("\tFunction:").starts_with("clGet")) return {};
   return report;
 }
@@ -110,7 +111,8 @@ std::vector<Actor> actors_in(Lines details) {
   std::vector<Actor> actors(1);
   for (std::size_t at = 0; at < details.size(); ++at) {
     const std::string_view line = details[at];
-    if (line.starts_with("\t  ")) continue;  // Quoted code can say anything.
+    // Skip quoted source code, which could look like any field.
+    if (line.starts_with("\t  ")) continue;
     if (line.starts_with("\tSecond entity:")) actors.emplace_back();
     if (line.starts_with("\tPrevious work-items")) actors.push_back({actors.front().group});
     Actor& actor = actors.back();

@@ -1,4 +1,4 @@
-// Tells Oclgrind's reports from what the program wrote, and takes each apart.
+// Separates Oclgrind's reports from the program's own output, and parses each report.
 #pragma once
 
 #include <optional>
@@ -13,7 +13,8 @@ using Lines = std::span<const std::string_view>;
 constexpr std::string_view failed_call_heading = "Oclgrind - OpenCL runtime error detected";
 constexpr std::string_view fatal_heading = "OCLGRIND FATAL ERROR";
 
-/// What lies between `opening` and the next `closing`, or the end. Empty without `opening`.
+/// Returns the text from `opening` to the next `closing`, or to the end if there is none. The
+/// result is empty if `opening` is absent.
 std::string_view after(std::string_view text, std::string_view opening,
                        std::string_view closing = "\n");
 unsigned number_in(std::string_view text);
@@ -24,11 +25,11 @@ struct LogEntry {
   Lines details;
 
   std::string field(std::string_view label) const;
-  /// Whether it says that no more reports will follow.
+  /// Returns whether this is Oclgrind's notice that it will suppress further reports.
   bool is_limit() const;
 };
 
-/// The text must outlive this.
+/// A log that is split into Oclgrind's reports and the rest. The text must outlive this object.
 class Log {
  public:
   explicit Log(std::string_view text);
@@ -53,7 +54,7 @@ struct Actor {
   QuotedLine quoted{};
 };
 
-/// One, or two for a race or a divergence.
+/// Returns the work-items that a report names: one, or two for a race or a divergence.
 std::vector<Actor> actors_in(Lines details);
 
 }  // namespace ferry::check::oclgrind

@@ -1,4 +1,4 @@
-// What each of Oclgrind's reports means, as a finding.
+// Translates each of Oclgrind's reports into a finding.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -86,7 +86,8 @@ Finding invalid_access(std::string_view heading) {
   const std::string_view space = after(heading, " at ", " ");
   const std::string access = fmt::format("{} of {}", after(heading, "Invalid ", " "),
                                          counted(number_in(after(heading, "size ")), "byte"));
-  // The top 16 bits of an address number its buffer, from 1.
+  // The top 16 bits of an address number its buffer from 1, so a short address is a null pointer
+  // plus an offset.
   if (after(heading, "address 0x").size() <= 8) {
     return meaning(Kind::out_of_bounds, access + " through a null pointer",
                    "The kernel was given a null buffer, as when clCreateBuffer has failed, or the "
@@ -206,7 +207,7 @@ std::string kernel_of(const LogEntry& report) {
   return report.field("\tKernel:");
 }
 
-/// Equal for the repeats of one fault.
+/// Returns a key that is the same for all repeats of one fault.
 std::string identity_of(const LogEntry& report, const Finding& finding,
                         const std::vector<Actor>& actors) {
   std::vector<std::string> places;
@@ -233,7 +234,8 @@ class Findings {
     const std::vector<Actor> actors = actors_in(report.details);
     Finding finding = explain(report, actors);
     const std::string kernel = kernel_of(report);
-    // What a stray read gives counts as uninitialised, wherever it goes afterwards.
+    // Oclgrind treats the result of an out-of-bounds read as uninitialised wherever it goes, so
+    // these reports would only repeat that fault.
     if (finding.kind == Kind::uninitialized_read && with_stray_reads_.contains(kernel)) return;
     if (finding.kind == Kind::out_of_bounds && actors.front().action != "write" &&
         (is_invalid_access(report) || is_bad_index(report))) {

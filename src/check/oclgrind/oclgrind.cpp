@@ -28,7 +28,8 @@ constexpr std::size_t max_quoted_bytes = 200;
 struct KernelText {
   std::string text{};
   std::map<std::size_t, unsigned>
-      lines{};  ///< From this offset on, it is on that line of its file.
+      /// Maps an offset in `text` to the line of the file that the text comes from, starting there.
+      lines{};
 
   void add(char character, unsigned line) {
     if (lines.empty() || lines.rbegin()->second != line) lines.emplace(text.size(), line);
@@ -94,7 +95,7 @@ std::vector<KernelText> kernel_texts_in(const SourceFile& file) {
   return whole;
 }
 
-/// Calls `visit(number, offset, line)` for each.
+/// Calls `visit(number, offset, line)` for each line of the text.
 void for_each_line(std::string_view text, const auto& visit) {
   unsigned number = 1;
   for (std::size_t start = 0; start < text.size();) {
@@ -144,7 +145,7 @@ std::vector<Match> lines_like(const QuotedLine& quoted, std::string_view kernel,
   return matches;
 }
 
-/// Sorted, so that the same are chosen on every run.
+/// Returns the folder's .cl files sorted, so that every run chooses the same ones.
 std::set<fs::path> kernel_files_in(const fs::path& folder) {
   std::set<fs::path> files;
   std::error_code error;
@@ -202,9 +203,9 @@ std::vector<std::string> oclgrind_command() {
                                    "--uninitialized"};
   // The optimiser removes faulty accesses, and threads would change the order of the reports.
   command.insert(command.end(), {"--build-options", "-cl-opt-disable", "--num-threads", "1"});
-  // Each repeat counts, so under the usual 1000 one fault hides all later ones.
+  // Each repeat counts as an error, so under the default of 1000 one fault hides all later ones.
   command.insert(command.end(), {"--max-errors", "100000"});
-  // GPUs have up to twice its usual 32 KiB.
+  // GPUs have up to twice Oclgrind's default of 32 KiB.
   command.insert(command.end(), {"--local-mem-size", std::to_string(64 * kib)});
   return command;
 }
@@ -213,7 +214,8 @@ Place find_kernel_line(const QuotedLine& quoted, std::string_view kernel,
                        const std::vector<SourceFile>& sources) {
   if (quoted.file.empty()) return {};
   if (quoted.file != "input.cl") {
-    // For an included file it quotes the main file's line of that number, which is of no use.
+    // For an included file, Oclgrind quotes the main file's line of that number, so ignore the
+    // quote.
     const fs::path name = fs::path(quoted.file).lexically_normal();
     const auto file = std::ranges::find_if(
         sources, [&](const SourceFile& source) { return is_same_file(source.name, name); });
@@ -221,7 +223,8 @@ Place find_kernel_line(const QuotedLine& quoted, std::string_view kernel,
   }
   const std::vector<Match> matches = lines_like(quoted, kernel, sources);
   const auto best = std::ranges::max_element(matches, {}, &Match::likeness);
-  // Under another number, as after text that the program puts in front, it has to be the only one.
+  // A match at another line number, as when the program prepends text, is trusted only if it is
+  // unique.
   if (best != matches.end() &&
       (best->likeness >= 2 || std::ranges::count(matches, best->likeness, &Match::likeness) == 1)) {
     return place_in(*best->file, best->line);

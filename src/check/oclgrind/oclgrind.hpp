@@ -14,14 +14,17 @@ struct SourceFile {
   std::string text;
 };
 
-/// The .cl files that the program could have read: named by a string literal, beside its sources,
-/// or in the working directory. Those that cannot be read, or are too many, are left out.
+/// Returns the .cl files that the program could have read: those named by a string literal, beside
+/// its sources, or in the working directory. Unreadable files, and any beyond a fixed number, are
+/// left out.
 std::vector<SourceFile> kernel_files_near(const std::vector<SourceFile>& host_sources);
 
-/// To be followed by a program and its arguments. Fails if there is no Oclgrind.
+/// Returns the command to which a program and its arguments are appended. Throws if Oclgrind is not
+/// installed.
 std::vector<std::string> oclgrind_command();
 
-/// In the order in which they were first reported. Any text will do.
+/// Returns the findings in a log, in the order in which they were first reported. It accepts any
+/// text.
 std::vector<Finding> read_oclgrind_log(std::string_view log,
                                        const std::vector<SourceFile>& sources);
 
@@ -36,7 +39,8 @@ struct QuotedLine {
   std::string_view text{};
 };
 
-/// Where the user wrote that line of the kernel, or else what Oclgrind says of it.
+/// Finds the quoted line of a kernel in the user's sources. Failing that, it returns the place as
+/// Oclgrind gave it.
 Place find_kernel_line(const QuotedLine& quoted, std::string_view kernel,
                        const std::vector<SourceFile>& sources);
 

@@ -1,4 +1,4 @@
-// Memory that a kernel writes through one of its pointers and uses through another, though one of
+// Finds memory that a kernel writes through one pointer and uses through another, although one of
 // the two is __restrict__.
 #include "check/rules/rules.hpp"
 #include "check/wording.hpp"
@@ -22,7 +22,7 @@ class Aliasing final : public Rule {
   void operation_ended(const Operation& operation) override { launches_.erase(&operation); }
 
  private:
-  /// What has been done through one pointer, by byte.
+  /// The bytes that have been used and written through one pointer.
   struct Uses {
     const Operation::Argument* argument;
     const AllocationRecord* allocation;
@@ -52,7 +52,7 @@ class Aliasing final : public Rule {
 
   void report_overlap(const MemoryAccess& access, const Operation::Argument& argument,
                       const Uses& other) const {
-    // One finding for the launch's line, since all the kernel's accesses have the one cause.
+    // Key the finding by the launch's line, since all the kernel's accesses have the same cause.
     const FindingTable::Key key{Kind::aliasing, context().sites.of(access.operation->call)};
     context().findings.note(key, access.operation->number, [&] {
       Finding finding{Kind::aliasing, party_of(context(), access)};

@@ -1,4 +1,4 @@
-// Barriers and warp collectives that the threads do not reach together.
+// Finds barriers and warp collectives that the threads do not reach together.
 #include <algorithm>
 
 #include "check/rules/rules.hpp"
@@ -35,7 +35,7 @@ std::vector<const ferry_sim::Location*> locations_of(const Frame* frame) {
   return locations;
 }
 
-/// Where the `other` thread has parted from the first: its innermost call that is not the same.
+/// Returns where the `other` thread diverged from the first: its innermost call that differs.
 Site parting_of(Sites& sites, const Frame* first, const Frame* other) {
   const std::vector<const ferry_sim::Location*> others = locations_of(other);
   const auto parting =
@@ -157,8 +157,9 @@ class Barriers final : public Rule {
     return false;
   }
 
-  /// A thread may return early. One that has worked further on has passed the barrier by,
-  /// unless those that wait were there too, as in a loop.
+  /// Reports threads that bypassed the barrier. Returning early is allowed, so a missing thread is
+  /// at fault only if it made an access beyond the barrier. An access that the waiting threads have
+  /// made too, as in a loop, does not count.
   void check_absent(const RunningBlock& block, const Meeting& meeting) {
     if (meeting.arrivals.size() == executor::volume(block.launch->block)) return;
     const Stretch& stretch = stretches_[block];

@@ -1,5 +1,5 @@
-// Accesses that miss their memory: beside it, askew in it, after it has been freed, or though it is
-// constant.
+// Finds accesses that are out of bounds, misaligned or to freed memory, and writes to constant
+// memory.
 #include "check/rules/rules.hpp"
 #include "check/wording.hpp"
 #include "core/arithmetic.hpp"
@@ -8,10 +8,11 @@
 namespace ferry::check {
 namespace {
 
-/// A GPU's pages are this large, so it would fault on anything farther off.
+/// A stray access within this distance of its allocation is reported and then allowed. A GPU's
+/// pages are this large, so it would fault on anything farther off.
 constexpr std::size_t forgiven_distance = 2 * mib;
 
-/// Whether an index of 32 bits that had not wrapped round would have been within the memory.
+/// Returns whether the access would have been in bounds if a 32-bit index had not wrapped round.
 bool has_wrapped(const MemoryAccess& access, const Operand& operand, const Unit& unit) {
   return access.address < operand.start &&
          std::ranges::any_of(std::array{unit.bytes, access.bytes, std::size_t{1}},
@@ -20,7 +21,8 @@ bool has_wrapped(const MemoryAccess& access, const Operand& operand, const Unit&
                              });
 }
 
-/// Empty unless the index is the thread's number in the grid.
+/// Explains an overrun by a grid that has more threads than the array has elements. Returns an
+/// empty string if that does not fit the access.
 std::string cause_by_grid(const MemoryAccess& access, const Operand& operand, const Unit& unit) {
   const Operation& launch = *access.operation;
   const std::size_t elements = operand.bytes / unit.bytes;
@@ -77,7 +79,7 @@ std::string cause_of_overrun(const MemoryAccess& access, const Operand& operand,
              : cause;
 }
 
-/// The last part that starts at the address or before.
+/// Returns the last part that starts at or before the address, or else the first part.
 ferry_sim::Range part_at(const AllocationRecord& allocation, Address address) {
   const auto after =
       std::ranges::upper_bound(allocation.parts, address, {}, &ferry_sim::Range::start);
@@ -88,8 +90,8 @@ bool holds(ferry_sim::Range range, Address address, std::size_t bytes) {
   return range.holds(address) && bytes <= range.bytes - (address - range.start);
 }
 
-/// Whether the bytes are within the view through which they are used, or if that is not known,
-/// within any that the kernel was given of the allocation.
+/// Returns whether the bytes are within the view through which they are accessed. If that view is
+/// unknown, any view of the allocation that the kernel was given will do.
 bool is_within_view(const MemoryAccess& access, Address address, std::size_t bytes) {
   const auto is_view = [&](const Operation::Argument& each) {
     return each.bytes && access.allocation->holds(each.pointer, 0);
@@ -132,7 +134,7 @@ class Bounds final : public Rule {
   }
 
  private:
-  /// A thread's first product on the way to an address that has not fitted an int.
+  /// A thread's first multiplication that overflowed an int while it computed an address.
   struct Overflow {
     std::uint64_t block_serial = 0;
     unsigned thread = 0;
@@ -141,7 +143,7 @@ class Bounds final : public Rule {
     int b = 0;
   };
 
-  /// For the library's views and Mirrors, whose bounds lie within an allocation.
+  /// Checks an access against a view or a Mirror's array, whose bounds lie within an allocation.
   [[gnu::noinline]] Verdict check_part(MemoryAccess& access) const {
     const AllocationRecord& allocation = *access.allocation;
     if (allocation.parts.empty()) {
@@ -179,7 +181,8 @@ class Bounds final : public Rule {
     return Verdict::forbidden;
   }
 
-  /// A stray store must not reach the program's own memory, or fill ours.
+  /// Decides whether a stray access may go ahead. A store must not reach the program's own memory,
+  /// or land so far off that such stores could fill the checker's address space.
   Verdict verdict_on_stray(const MemoryAccess& access) const {
     const AllocationRecord& allocation = *access.allocation;
     if (!context().allocations.is_in_address_space(access.address))

@@ -1,4 +1,4 @@
-// Copies and fills that go the wrong way, too far, or nowhere.
+// Finds copies and fills that have the wrong direction, too large a size, or a bad pointer.
 #include <unwind.h>
 
 #include "check/rules/rules.hpp"
@@ -14,7 +14,8 @@ constexpr const char* size_advice =
     "The size, an offset or a pitch is too large, or the allocation is too small. All are in "
     "bytes.";
 
-/// The bytes from an address on this thread's stack to the end of its function's frame.
+/// Returns the bytes from an address on this thread's stack to the end of the frame that holds it,
+/// or nothing if the address is not on that stack.
 std::optional<std::size_t> room_in_frame(Address address) {
   struct Search {
     Address address;

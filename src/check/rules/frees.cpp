@@ -1,4 +1,4 @@
-// Memory that is freed wrongly.
+// Explains why a free was refused: a second free, a wrong pointer, or the wrong function.
 #include "check/rules/rules.hpp"
 #include "check/wording.hpp"
 

@@ -1,4 +1,4 @@
-// Launches that never start, and kernels that end before their time.
+// Reports launches that are refused, and kernels that fail, time out or were built without checks.
 #include "check/rules/rules.hpp"
 #include "check/wording.hpp"
 #include "executor/limits.hpp"

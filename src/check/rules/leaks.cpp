@@ -1,4 +1,4 @@
-// Memory that is never freed.
+// Finds memory that is never freed.
 #include "check/rules/rules.hpp"
 #include "check/wording.hpp"
 

@@ -1,4 +1,4 @@
-// The host's use of memory that a non-blocking transfer of OpenCL has not given back.
+// Finds the host's accesses to memory that a non-blocking OpenCL transfer may still be using.
 #include <utility>
 
 #include "check/rules/rules.hpp"

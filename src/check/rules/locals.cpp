@@ -1,4 +1,5 @@
-// A thread's own memory, and arrays within something larger: what no allocation's bounds show.
+// Reports the faults that an allocation's bounds do not show: bad accesses to a thread's local
+// variables, and overruns of an array that is a row or a member of something larger.
 #include "check/rules/rules.hpp"
 #include "check/wording.hpp"
 
@@ -64,7 +65,7 @@ class Locals final : public Rule {
   void overran_array(const ThreadAt& thread, const Subscript& subscript) override {
     const AllocationRecord* const allocation = context().allocations.holding(subscript.address, 1);
     const Local* const local = subscript.local;
-    // One that leaves the whole variable is reported at its access.
+    // An index that leaves the whole variable is reported by the check of the access itself.
     if (local ? subscript.address - reinterpret_cast<Address>(local->data) >= local->bytes
               : !allocation)
       return;

@@ -1,5 +1,4 @@
-// Numbers that have stopped being what they stand for: NaNs, overflows of narrow floats, and casts
-// that wrap round.
+// Reports NaNs that reach memory, overflows of narrow floats, and casts that wrap round.
 #include <cfloat>
 #include <cmath>
 
@@ -49,7 +48,7 @@ class Numbers final : public Rule {
   }
 
   void overflowed_float(const ThreadAt& thread, double value, unsigned bits) override {
-    // A mask or a first maximum that is as large as a float can be is meant as infinity.
+    // A value near FLT_MAX, such as a mask or the start of a maximum, is meant as infinity.
     if (std::abs(value) >= FLT_MAX / 2) return;
     report(context(), Kind::not_finite, thread, "arithmetic", [&](Finding& finding) {
       finding.message = fmt::format("in {}, {:g} overflows a float of {} bits",

@@ -1,6 +1,9 @@
-// Results that reach the host though nothing has written them. The host may not read such a byte.
-// If it downloads a kernel's output and reads none of it, all counts as read, unless the data may
-// have decided its length: the kernel used atomics, or the host has fetched that length.
+// Finds results that reach the host although nothing has written them. It is an error for the host
+// to read such a byte.
+//
+// If the host downloads a kernel's output and is not seen to read any of it, all of it counts as
+// read. The exception is an output whose length may depend on the data, which is assumed if the
+// kernel used atomics or the host has downloaded a number equal to that length.
 #include <cstring>
 #include <deque>
 #include <map>
@@ -90,11 +93,11 @@ class Outputs final : public Rule {
     const bool is_download = from && !from->is_host_memory();
     std::optional<Delivery> delivery;
     if (is_download && has_unwritten(*from, transfer)) delivery = deliver(copy, transfer, *from);
-    // Only what a kernel has written can tell how much the data gave.
+    // A small download may be the length of an output, but only if a kernel wrote it.
     if (is_download && from->writer.launch && transfer.width <= sizeof(std::uint64_t))
       note_count(transfer);
 
-    // Of a loop that fetches the same again and again, only the last round may be read.
+    // If a loop repeats the same download, the host may mean to read only the last one.
     const Address start = transfer.to.address();
     const auto earlier = deliveries_.find(start);
     if (delivery && earlier != deliveries_.end() &&
@@ -122,17 +125,19 @@ class Outputs final : public Rule {
   }
 
  private:
-  /// A copy with gaps, in the host's memory.
+  /// A download that has brought unwritten bytes to the host, and whose verdict depends on what the
+  /// host then reads.
   struct Delivery {
     OperationPtr copy;
     Finding finding;
     Site site;
     Bitmap gaps;
-    /// With those that lie where padding could, which only a load of a scalar is held to.
+    /// Like `gaps`, but it includes possible padding, which is an error only for a scalar load.
     Bitmap all_gaps;
-    bool is_open;         ///< It is among the context's open verdicts.
-    bool counts_as_read;  ///< Until the host does read some.
-    std::size_t length;   ///< In the elements that are written.
+    bool is_open;  ///< Whether it is counted in Context::open_verdicts.
+    /// Whether all of it is assumed to be read. It is cleared once the host reads any.
+    bool counts_as_read;
+    std::size_t length;  ///< The number of elements that are written.
     bool is_gap_read = false;
   };
   using Deliveries = std::map<Address, Delivery>;
@@ -145,7 +150,7 @@ class Outputs final : public Rule {
     writer.bytes_stored += access.bytes;
   }
 
-  /// To send on just the good part is to use it.
+  /// Uploading only the written part of a delivery counts as using just that part.
   void note_upload(const Transfer& transfer) {
     if (!transfer.from) return;
     const Address start = transfer.from->address();
@@ -163,12 +168,13 @@ class Outputs final : public Rule {
     std::memcpy(&counts_.emplace_back(), transfer.to.start, transfer.width);
   }
 
-  /// A scan's last value may be one short.
+  /// Returns whether the host has recently downloaded this number, or one less, as the last value
+  /// of an exclusive scan may be.
   bool has_fetched(std::size_t length) const {
     return std::ranges::any_of(counts_, [&](std::uint64_t count) { return length - count <= 1; });
   }
 
-  /// Of managed or pinned memory, which needs no copy.
+  /// Checks the host's read of managed or pinned memory, which needs no download.
   [[gnu::noinline]] void check_read_in_place(const MemoryAccess& access) const {
     AllocationRecord& allocation = *access.allocation;
     const std::size_t first = access.offset();
@@ -193,7 +199,8 @@ class Outputs final : public Rule {
     close_gaps(allocation, first, last);
   }
 
-  /// By a race, or by another use of the unset value that was copied there.
+  /// Returns whether another finding explains the gap: a race, or another use of the unset value
+  /// that was copied there.
   bool is_explained(const AllocationRecord& allocation, std::size_t gap) const {
     const Origin* const origin = context().origins.of(mark_at(allocation, gap));
     return origin && (came_too_early(context(), *origin, origin->first) ||
@@ -342,7 +349,8 @@ class Outputs final : public Rule {
   }
 
   Deliveries deliveries_;
-  std::deque<std::uint64_t> counts_;  // The latest single numbers that the host has fetched.
+  // The latest small downloads, any of which may be an output's length.
+  std::deque<std::uint64_t> counts_;
 };
 
 }  // namespace

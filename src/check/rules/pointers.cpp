@@ -1,4 +1,5 @@
-// Memory that is used from the wrong side: the host's by a kernel, and the device's by the host.
+// Finds memory that is used from the wrong side: the host's by a kernel, and the device's by the
+// host.
 #include <algorithm>
 
 #include "check/disarm.hpp"

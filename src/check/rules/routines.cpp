@@ -1,4 +1,4 @@
-// Operands of a library's routine that are not the device's memory, run past it, or are unset.
+// Finds operands of a library's routine that are not in device memory, overrun it, or are unset.
 #include "check/rules/gaps.hpp"
 #include "check/rules/rules.hpp"
 #include "check/wording.hpp"
@@ -13,7 +13,7 @@ constexpr const char* by_columns =
     "cuBLAS stores a matrix by columns, and its leading dimension is the step from one column to "
     "the next, in elements. For a matrix that is stored by rows, pass the length of a row.";
 
-/// "A (64 x 32 of float, with a leading dimension of 128)"
+/// Returns a phrase such as "A (64 x 32 of float, with a leading dimension of 128)".
 std::string shape_of(const RoutineOperand& operand) {
   if (!operand.is_vector) {
     return fmt::format("{} ({} x {} of {}, with a leading dimension of {})", operand.name,

@@ -6,7 +6,7 @@ namespace ferry::check {
 
 Rules make_rules(Context& context) {
   Rules rules;
-  // The rules that watch accesses see each in this order, and the first to object ends the round.
+  // The rules that watch accesses see each access in this order, until one of them objects.
   for (const auto make :
        {make_pointers_rule, make_bounds_rule, make_races_rule, make_outputs_rule, make_unset_rule,
         make_aliasing_rule, make_barriers_rule, make_uploads_rule, make_locals_rule,

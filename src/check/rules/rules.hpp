@@ -7,7 +7,7 @@ namespace ferry::check {
 /// One of each rule that the options ask for.
 Rules make_rules(Context& context);
 
-// Each is in the file of its name. The rule for races has a folder, races/.
+// Each maker is defined in the file named after its rule. The race rule has a folder, races/.
 std::unique_ptr<Rule> make_barriers_rule(Context& context);
 std::unique_ptr<Rule> make_bounds_rule(Context& context);
 std::unique_ptr<Rule> make_copies_rule(Context& context);

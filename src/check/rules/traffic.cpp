@@ -1,5 +1,5 @@
-// What each line's accesses would cost a GPU. A warp's lanes run one after another here, so the
-// n-th time that each lane makes an access is taken for one request.
+// Estimates what each line's accesses would cost on a GPU. A warp's lanes run one after another
+// here, so the n-th execution of an access by each lane is taken to form one request.
 #include <algorithm>
 #include <map>
 #include <utility>
@@ -19,7 +19,7 @@ constexpr std::size_t banks = 32;
 constexpr std::size_t bank_bytes = 4;
 constexpr std::size_t widest_access = 16;
 
-/// By lane; 0 for one that takes no part.
+/// The address that each lane accesses, or 0 for a lane that takes no part.
 using Request = std::array<Address, warp_lanes>;
 
 struct Cost {
@@ -43,7 +43,8 @@ Cost sectors_of(const Request& request, std::size_t bytes) {
           divide_up(distinct(request, bytes).size() * bytes, sector_bytes)};
 }
 
-/// Wide accesses go a half or a quarter of the warp at a time. Lanes at one word share a pass.
+/// Counts the passes that a request to shared memory takes. Wide accesses are served a half or a
+/// quarter of the warp at a time, and lanes that use the same word share a pass.
 Cost bank_passes_of(const Request& request, std::size_t bytes) {
   const std::size_t unit = std::max(bytes, bank_bytes);
   const std::size_t lanes = banks * bank_bytes / unit;
@@ -117,7 +118,7 @@ class MemoryTraffic final : public Rule {
 
   struct Warp {
     unsigned index = 0;
-    /// By line, code, offset in the struct, and size.
+    /// Keyed by line, instruction, offset in the struct, and size.
     std::map<std::tuple<Line, Address, std::size_t, std::size_t>, Instruction> instructions;
   };
 
@@ -142,7 +143,8 @@ class MemoryTraffic final : public Rule {
   }
 
   void advise(const Traffic& traffic, Site site) const {
-    // A run that merely starts within a sector costs a quarter more, and is not worth a word.
+    // Ignore small excesses. A contiguous run that merely starts within a sector costs a quarter
+    // more.
     if (2 * traffic.used < 3 * traffic.ideal) return;
     const bool is_shared = traffic.space == "shared";
     const Kind kind = is_shared ? Kind::bank_conflict : Kind::uncoalesced;

@@ -1,5 +1,5 @@
-// Values that nothing has set. They may be copied and dropped, and are an error where they are
-// used.
+// Finds uses of values that nothing has set. Copying or discarding such a value is allowed, and
+// using it, as in a branch or an address, is an error.
 #include "check/rules/unset.hpp"
 
 #include "check/footprint.hpp"
@@ -81,7 +81,7 @@ void explain_memory(Finding& finding, AllocationRecord& allocation, const Operan
   written.add_to(finding, "written");
 }
 
-/// The compiler puts a number after the second variable of one name.
+/// Removes the number that the compiler appends to a variable whose name is already taken.
 std::string name_in(std::string name, std::string_view source) {
   while (!name.empty() && std::isdigit(name.back()) && !contains(source, name)) name.pop_back();
   return name;
@@ -124,7 +124,7 @@ class Unset final : public Rule {
   void used_unset(const ThreadAt& thread, Mark mark, ferry_sim::Use use) override {
     const Origin& origin = *context().origins.of(mark);
     const Origin::Case& load = origin.case_for(thread);
-    // CUB works on whole tiles, and drops what it has made of the part that it has not set.
+    // CUB computes on whole tiles, including parts that it has not set, and discards those results.
     if (thread.block.launch->is_of_cccl &&
         (load.is_shared || origin.kind == Origin::Kind::absent_lane))
       return;
@@ -159,7 +159,8 @@ class Unset final : public Rule {
     close_gaps(allocation, first, last);
   }
 
-  /// For an atomic, and for the host, whose values have no taints.
+  /// Reports an unset read immediately. This is for atomics and for the host, whose values carry no
+  /// taint that could be followed to a use.
   void report_at_once(const MemoryAccess& access, std::size_t gap, bool is_partial) {
     AllocationRecord& allocation = *access.allocation;
     if (const Mark mark = mark_at(allocation, gap); access.block && context().origins.of(mark)) {

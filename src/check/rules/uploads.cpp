@@ -1,5 +1,5 @@
-// What a copy makes of each allocation's record of written bytes. A copy within the device carries
-// the gaps along, and so does an upload of memory that the host has never set.
+// Updates an allocation's record of written bytes after a copy or a fill. A copy within the device
+// carries the gaps along, and an upload of memory that the host has never set leaves gaps too.
 #include "check/fresh_memory.hpp"
 #include "check/rules/rules.hpp"
 #include "check/wording.hpp"
@@ -7,7 +7,8 @@
 namespace ferry::check {
 namespace {
 
-/// A shorter run may be padding, unless it is all that is uploaded.
+/// An unset run that is shorter than this may be padding, and is ignored unless it is the whole
+/// upload.
 constexpr std::size_t long_run_bytes = 128;
 constexpr std::size_t least_whole_bytes = 16;
 
@@ -63,8 +64,9 @@ class Uploads final : public Rule {
         });
   }
 
-  /// Looks at the device's copy, since the host may have changed its own by now. Returns how many
-  /// bytes were fresh. `from` is null for the host's ordinary memory.
+  /// Marks as unwritten the uploaded bytes that the host had never set, and returns their number.
+  /// It inspects the device's copy, since the host may have changed its own by now. `from` is null
+  /// for the host's ordinary memory.
   static std::size_t leave_unset(AllocationRecord& to, std::size_t target,
                                  const AllocationRecord* from, Address source, std::size_t bytes) {
     constexpr std::uint64_t poison_word = 0x0101010101010101 * static_cast<std::uint64_t>(poison);
@@ -73,7 +75,8 @@ class Uploads final : public Rule {
     const std::size_t least = std::max(least_whole_bytes, std::min(long_run_bytes, bytes));
     for_each_fresh_run({to.data() + target, bytes}, source, is_pinned ? poison_word : fresh_word,
                        least, [&](std::size_t first, std::size_t last) {
-                         // A memset can give the poison too.
+                         // Bytes that are known to be written only look like the poison, as after a
+                         // memset.
                          if (is_pinned && from->written.count(source - from->start + first,
                                                               source - from->start + last) != 0)
                            return;

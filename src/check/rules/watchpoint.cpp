@@ -1,4 +1,5 @@
-// Finds no fault itself. It tells which thread wrote an element that has turned out to be wrong.
+// This rule finds no fault itself. It records which thread wrote the watched byte, so that an
+// element that has turned out to be wrong can be traced to its store.
 #include "check/rules/rules.hpp"
 #include "check/wording.hpp"
 

@@ -101,14 +101,15 @@ std::optional<Segment> segment_at(Address address) {
 }
 
 Address own_bias() {
-  // Only the number is kept: leaks are placed at exit, when a static object may be gone.
+  // Keep only the number: leaks are looked up at exit, when a static Segment may have been
+  // destroyed.
   static const Address bias =
       segment_at(reinterpret_cast<Address>(&segment_at)).value_or(Segment{}).bias;
   return bias;
 }
 
 DebugInfo::DebugInfo(const fs::path& path, Address bias) {
-  // Users' programs hold their own lines, so no other file or server is asked for them.
+  // Users' programs carry their own line tables, so no separate debug file or server is consulted.
   static constexpr Dwfl_Callbacks callbacks{
       .find_elf = nullptr,
       .find_debuginfo = [](Dwfl_Module*, void**, const char*, Dwarf_Addr, const char*, const char*,
@@ -118,7 +119,8 @@ DebugInfo::DebugInfo(const fs::path& path, Address bias) {
   session_ = dwfl_begin(&callbacks);
   module_ = dwfl_report_elf(session_, path.c_str(), path.c_str(), -1, bias, true);
   dwfl_report_end(session_, nullptr, nullptr);
-  // This also closes the file's descriptor, of which a program has only so many.
+  // Loading the DWARF now also closes the file's descriptor, of which a program has a limited
+  // number.
   Dwarf_Addr unused = 0;
   dwfl_module_getdwarf(module_, &unused);
   if (module_) read_sources();
@@ -186,7 +188,7 @@ std::optional<Place> DebugInfo::place_of(const char* file, unsigned line, const 
   const fs::path near = path.lexically_relative(base);
   const std::string name = near.empty() || *near.begin() == ".." ? path : near;
   if (source == sources_.end()) return Place{name, line};
-  // The file that the user named keeps that spelling.
+  // The main source keeps the spelling with which the user named it.
   return Place{source == sources_.begin() ? source->name : name, line, line_of(source->text, line)};
 }
 

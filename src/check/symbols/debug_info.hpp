@@ -33,7 +33,8 @@ struct Symbol {
   std::size_t bytes;
 };
 
-/// The symbols, line tables and embedded sources of one such file. What it lacks is not found.
+/// The symbols, line tables and embedded sources of one loaded executable or library. A lookup of
+/// anything that the file lacks returns nothing.
 class DebugInfo {
  public:
   DebugInfo(const std::filesystem::path& path, Address bias);
@@ -41,12 +42,13 @@ class DebugInfo {
   DebugInfo& operator=(const DebugInfo&) = delete;
   ~DebugInfo();
 
-  /// As any checked build has.
+  /// Returns whether the file has embedded sources, as every checked build does.
   bool has_sources() const { return !sources_.empty(); }
   std::optional<Symbol> symbol_at(Address address);
   /// The user's line that this code came from, or into which it was inlined.
   std::optional<Place> place_at(Address code);
-  /// For a line of `file`, as a compiler in `folder` named it. Nothing if it is a library's.
+  /// Returns the place of a line of `file`, as a compiler that ran in `folder` named it. Returns
+  /// nothing if the file belongs to a library.
   std::optional<Place> place_of(const char* file, unsigned line, const char* folder);
 
  private:
@@ -62,7 +64,7 @@ class DebugInfo {
   Dwfl* session_;
   Dwfl_Module* module_;  // Null if the file cannot be read.
   bool has_read_symbols_ = false;
-  std::vector<Symbol> symbols_;  // By start, since libdwfl would search them one by one.
+  std::vector<Symbol> symbols_;  // Sorted by address, since libdwfl would search linearly.
   std::vector<Source> sources_;
 };
 

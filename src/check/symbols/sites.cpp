@@ -10,7 +10,8 @@ namespace {
 
 bool knows_only_checked_code = false;
 
-/// A host's copy or move constructor or assignment, whose line is often just its class's.
+/// Returns whether a mangled name is that of a copy or move constructor or assignment. Such a
+/// function's line is often just that of its class, so its caller is reported instead.
 bool copies_an_object(std::string_view symbol) {
   const std::size_t self = symbol.rfind('S');
   if (self == std::string_view::npos || !symbol.ends_with('_') || symbol.size() - self > 4)
@@ -34,7 +35,8 @@ void know_only_checked_code() { knows_only_checked_code = true; }
 Stack Stack::capture() {
   Stack stack;
   backtrace(stack.returns.data(), static_cast<int>(stack.returns.size()));
-  // The first is never the user's, though it has a line if it is a sanitizer's interceptor.
+  // Drop the first frame. It is never the user's, but it has a line if it is a sanitizer's
+  // interceptor.
   stack.returns[0] = stack.returns[1];
   return stack;
 }

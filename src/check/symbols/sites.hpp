@@ -15,13 +15,14 @@ namespace ferry::check {
 using Site = std::uint32_t;
 constexpr Site nowhere = 0;
 
-/// The calls that a thread is in, to be looked up only if a finding needs them.
+/// A captured call stack, whose lines are looked up only if a finding needs them.
 struct Stack {
   static Stack capture();
 
   /// Thrust's algorithms launch their kernels about 30 calls below the user's.
   std::array<void*, 48> returns{};
-  const ferry_sim::Location* declared = nullptr;  ///< For a variable, in place of the calls.
+  /// For a variable, its declaration replaces the calls.
+  const ferry_sim::Location* declared = nullptr;
 };
 
 /// What a frame pointer points to. All host functions of a checked build keep one.
@@ -30,20 +31,23 @@ struct Call {
   const void* return_address;
 };
 
-/// From now on, code that Ferry has not built for checking is no one's line. This is for a process
-/// such as Python's, whose own lines would be no help, and whose libraries take long to read.
+/// From now on, only code that Ferry has built for checking is given source lines. This is for a
+/// process such as Python's, whose own lines would be no help, and whose libraries take long to
+/// read.
 void know_only_checked_code();
 
-/// Takes kernels' sites and the host's code to the user's lines, and addresses of variables to
-/// their symbols.
+/// Maps kernels' sites and host code to the user's lines, and addresses of variables to their
+/// symbols.
 class Sites {
  public:
-  /// For a library whose file is about to go. `inside` is any address in it.
+  /// Reads a library's debug information now, because its file is about to be deleted. `inside` is
+  /// any address in the library.
   void add_module(const std::filesystem::path& file, Address inside);
-  /// Before it is unloaded.
+  /// Call this before the library is unloaded.
   void remove_module(Address inside);
 
-  /// A kernel's access or call. In a system header's code, the innermost of `callers` that is not.
+  /// Returns the line of a kernel's access or call. For code in a system header, it returns the
+  /// innermost of `callers` that is in the user's code.
   Site of(const ferry_sim::Site* site, const ferry_sim::Frame* callers) {
     for (; site && !site->location && callers; callers = callers->outer) site = callers->site;
     return site ? of(site->location) : nowhere;
@@ -52,7 +56,8 @@ class Sites {
   Site of(const ferry_sim::Location* location) {
     return remembered(location, [&] { return look_up(location); });
   }
-  /// The innermost caller that is the user's: not a header's, nor Ferry's.
+  /// Returns the innermost call that is in the user's code, and not in a library's header or in
+  /// Ferry.
   Site of(const Call* call);
   Site of(const Stack& stack);
 

@@ -5,10 +5,10 @@
 namespace ferry::check {
 namespace {
 
-/// A recursion would otherwise have a trace for each of its paths.
+/// Without a limit, a recursion would have a trace for each of its paths.
 constexpr int most_callers = 8;
 
-/// A key of 64 bits stands for all that is mixed into it.
+/// Hashes a word into a key. Traces are told apart by this 64-bit hash alone.
 std::uint64_t mixed(std::uint64_t key, std::uint64_t word) {
   const std::uint64_t product = (key ^ word) * 0x9e3779b97f4a7c15;
   return product ^ product >> 32;
@@ -30,7 +30,8 @@ TraceId Traces::remembered(std::uint64_t key, ferry_sim::AccessTraits traits, au
   key = mixed(key, bits) | 1;
   auto& [recent_key, recent] = recent_[key / 2 % recent_.size()];
   if (recent_key == key) return recent;
-  // Once stamps could name no more, a new one keeps its traits, which decide verdicts, and no line.
+  // When the ids that fit in a stamp are nearly used up, a new trace loses its line and keeps only
+  // its traits, which decide the verdicts.
   constexpr std::size_t most_traces = (std::size_t{1} << ferry_sim::Stamp::trace_bits) - 16384;
   const bool is_full = traces_.size() >= most_traces && !known_.contains(key);
   const auto [entry, is_new] = known_.try_emplace(is_full ? bits << 1 : key, traces_.size());

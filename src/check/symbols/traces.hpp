@@ -7,15 +7,15 @@
 
 namespace ferry::check {
 
-/// Stands for a Trace. It fits in a stamp.
+/// Identifies a Trace, in few enough bits to fit in a stamp.
 using TraceId = std::uint32_t;
-/// That of a copy, which has no line but its call's.
+/// The trace of a copy, which has no line other than that of its call.
 constexpr TraceId no_trace = 0;
 
-/// A step in the code, with the calls by which a thread came to it.
+/// A place in the code, with the calls by which a thread reached it.
 struct Trace {
   Site site = nowhere;
-  ferry_sim::AccessTraits traits{};  ///< If it is an access.
+  ferry_sim::AccessTraits traits{};  ///< Meaningful only for an access.
   std::vector<Site> callers{};       ///< The innermost first, up to the kernel's line.
 };
 
@@ -23,15 +23,16 @@ class Traces {
  public:
   explicit Traces(Sites& sites) : sites_(sites) {}
 
-  /// In a system header's code, the site is the innermost of the user's calls.
+  /// Returns the trace of a kernel's site. For code in a system header, the trace's line is that of
+  /// the innermost call in the user's code.
   TraceId of(const ferry_sim::Site* site, const ferry_sim::Frame* callers,
              ferry_sim::AccessTraits traits = {});
-  /// Of the call in which a thread waits.
+  /// Returns the trace of the call in which a thread is waiting.
   TraceId of(const ferry_sim::Frame* frame) { return of(frame->site, frame->outer); }
   TraceId of_host(Site site, ferry_sim::AccessTraits traits);
 
   const Trace& operator[](TraceId id) const { return traces_[id]; }
-  /// Another module may come to lie at the same addresses.
+  /// Call this when a module is unloaded, since another may be loaded at the same addresses.
   void forget_addresses();
 
  private:

@@ -1,4 +1,4 @@
-// The functions that every generation has.
+// The functions that every generation of CNRT has.
 #include <tuple>
 
 #include "sdk/cnrt/copies.hpp"

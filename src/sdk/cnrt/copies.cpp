@@ -29,7 +29,7 @@ class Side {
     if (bytes > room) refuse(fmt::format("has {} bytes, and {} are asked for", room, bytes));
   }
 
-  /// Nothing for the host's memory.
+  /// Returns the device's ordinal, or nothing for host memory.
   std::optional<int> device() const {
     return block_ && block_->device != Block::pinned ? std::optional(block_->device) : std::nullopt;
   }
@@ -84,7 +84,8 @@ check::Transfer transfer_of(const Copy& copy) {
           copy.height};
 }
 
-/// Has a checker, if there is one, hear of what `make` refuses and of what its work does.
+/// Returns the work that `make` plans. In a checked build, it also tells the checker of any
+/// refusal, and of the copy once that is done.
 Work checked(const check::Transfer& transfer, const std::function<Work()>& make) {
   if (!checker()) return make();
   const char* const function = present_function();

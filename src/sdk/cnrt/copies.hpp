@@ -2,7 +2,8 @@
 
 #include "sdk/cnrt/queues.hpp"
 
-// Each checks its arguments now, and gives the work to do now or to queue.
+// plan() and plan_fill() check their arguments at once, and return the work for the caller to run
+// or to queue.
 namespace ferry::cnrt {
 
 struct Copy {
@@ -19,7 +20,7 @@ Work plan(const Copy& copy);
 Work plan_fill(void* to, int byte, std::size_t bytes);
 
 void queue_copy(cnrtQueue_t queue, const Copy& copy);
-/// After the work of the default queue, and of no other.
+/// Waits for the default queue, but for no other, and then runs the work.
 void run_now(const Work& work);
 
 }  // namespace ferry::cnrt

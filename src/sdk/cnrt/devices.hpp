@@ -11,22 +11,22 @@ constexpr std::string_view device_name = "Ferry simulated MLU";
 constexpr int clusters = 4;
 constexpr int cores_per_cluster = 4;
 
-/// FERRY_SIMULATED_MLUS, or 1.
+/// Returns the value of FERRY_SIMULATED_MLUS, or 1 if that is unset.
 int device_count();
 void require_ordinal(int ordinal);
-/// Whether FERRY_SIMULATE asks for that model. Otherwise CNRT 4 has an MLU270.
+/// Returns whether FERRY_SIMULATE asks for an MLU220. Otherwise CNRT 4 simulates an MLU270.
 bool is_mlu220();
 
-/// Each thread has its own choice, which starts at 0.
+/// Returns the calling thread's device, which is 0 until the thread chooses another.
 int current_device();
 void choose_device(int ordinal);
-/// Of a queue or a notifier that a call uses.
+/// In a strict library, refuses a queue or a notifier whose device is not the calling thread's.
 void require_current(int ordinal);
 
-/// Of each device.
+/// Returns the size of each device's memory.
 std::size_t memory_bytes();
 sdk::Heap& heap_of(int ordinal);
-/// Allocated or not.
+/// Returns whether the address is in any device's heap, allocated or not.
 bool is_device_memory(const void* address);
 
 }  // namespace ferry::cnrt

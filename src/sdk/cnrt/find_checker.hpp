@@ -2,7 +2,7 @@
 
 #include "check/memory_checker.hpp"
 
-// In the stand-in CUDA runtime, which every checked program links.
+// The stand-in CUDA runtime defines this, and every checked program links that.
 extern "C" [[gnu::weak, gnu::visibility("default")]] ferry::check::MemoryChecker*
 ferry_memory_checker();
 

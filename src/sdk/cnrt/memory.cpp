@@ -25,8 +25,8 @@ Blocks& blocks() {
   return *kept;
 }
 
-/// The vendor's runtime may report a lack of memory as a failure of the driver. A strict library
-/// shows both ways: it does so once the memory is all but full.
+/// The vendor's runtime may report a lack of memory as a failure of the driver. To exercise both
+/// forms, a strict library does so once the memory is nearly full.
 Failure shortage_in(const sdk::Heap& heap, bool is_pinned) {
   if (is_strict() && heap.bytes_left() < mib) return Failure::driver;
   return is_pinned ? Failure::no_host_memory : Failure::no_device_memory;

@@ -8,8 +8,8 @@
 
 namespace ferry::cnrt {
 
-/// An allocation. Queued work shares it, so that a program that frees it too soon gets an error
-/// where a device would spoil other data.
+/// An allocation. Queued work shares ownership of it, so a program that frees it too soon gets an
+/// error, where a real device would corrupt other data.
 struct Block {
   static constexpr int pinned = -1;
 
@@ -21,12 +21,14 @@ struct Block {
   const int device;
   sdk::Heap& heap;
   const std::size_t bytes;
-  void* const reserved;  ///< In the heap, which counts it. A checker gives the memory itself.
+  /// The block in the heap, which keeps the count of used bytes. In a checked build, the program
+  /// gets the checker's memory at `start` instead.
+  void* const reserved;
   std::byte* start;
   std::atomic<bool> is_freed = false;
 };
 
-/// Null for no bytes.
+/// Returns null if `bytes` is 0.
 void* allocate(int device_or_pinned, std::size_t bytes);
 void release(void* pointer, bool is_pinned);
 

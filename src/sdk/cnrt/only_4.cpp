@@ -11,7 +11,7 @@ using namespace ferry::cnrt;
 
 namespace {
 
-/// So that an ordinal is no handle.
+/// Handles are offset from ordinals, so that passing an ordinal as a handle fails.
 constexpr cnrtDev_t first_handle = 0x100;
 
 cnrtDev_t handle_of(int ordinal) {

@@ -17,7 +17,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using Lock = std::lock_guard<std::mutex>;
 
-/// A loop that polls has to end.
+/// The work is run at this query, so that a polling loop ends.
 constexpr int queries_before_done = 3;
 
 struct Queue {
@@ -39,7 +39,7 @@ struct Device {
   std::optional<Refusal> failure;
 };
 
-/// A handle is a number that is never used again, so a stale one is always found out.
+/// A handle is a number that is never reused, so a stale one is always detected.
 struct Tables {
   std::mutex mutex;
   std::uintptr_t last_handle = 0x1000;
@@ -94,7 +94,7 @@ void reach(const sdk::Mark& mark, int device) {
 }
 
 void poll(std::unique_lock<std::mutex> lock, const sdk::Mark& mark, auto& asked, Failure in_4) {
-  // CNRT 6's header says busy, and its programs look for not ready.
+  // CNRT 6's header documents "busy" here, but programs for it test for "not ready".
   const Failure pending = speaks_as_4() ? in_4 : is_strict() ? Failure::busy : Failure::not_ready;
   if (!mark.is_reached() && ++asked.queries < queries_before_done) throw Refusal{pending};
   asked.queries = 0;

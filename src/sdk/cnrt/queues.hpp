@@ -4,11 +4,11 @@
 
 #include <functional>
 
-// Queued work is put off until someone waits for it, or has asked after it a few times. A null
-// queue is the device's default one.
+// Queued work is put off until the program waits for it, or has queried it a few times. A null
+// queue means the device's default queue.
 namespace ferry::cnrt {
 
-/// It may throw a Refusal, which the next wait on its device gives.
+/// Work may throw a Refusal, which the next wait on its device then reports.
 using Work = std::function<void()>;
 
 cnrtQueue_t create_queue();
@@ -17,7 +17,7 @@ void submit(cnrtQueue_t handle, Work work);
 void query_queue(cnrtQueue_t handle);
 void finish_queue(cnrtQueue_t handle);
 void finish_device(int ordinal);
-/// The same, but it leaves a failure for the next wait.
+/// Runs all the device's work as finish_device() does, but leaves any failure for the next wait.
 void run_queues(int ordinal);
 
 cnrtNotifier_t create_notifier();

@@ -64,7 +64,7 @@ const Row& row_of(cnrtRet_t number) {
                        [&](const Row& row) { return code_of(row).number == number; });
 }
 
-/// Published programs leave it out and are said to work, so only the strict library insists.
+/// Published programs omit cnrtInit and are said to work, so only the strict library insists on it.
 void require_init(std::string_view function) {
   if (inits > 0 || !speaks_as_4()) return;
   require(!is_strict(), "cnrtInit has to come first", Failure::no_init);

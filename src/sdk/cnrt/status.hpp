@@ -7,14 +7,15 @@
 
 namespace ferry::cnrt {
 
-/// Which library this is. A strict one has the functions of one generation, and forgives nothing
-/// that the vendor's header does not promise. Programs link the one that has both.
+/// The simulator is built as three libraries. A strict one has the functions of one generation of
+/// CNRT, and allows only what the vendor's header promises. Users' programs link the lenient one,
+/// which has both generations.
 enum class Edition { strict_4, strict_6, both };
 extern const Edition edition;
 
 inline bool is_strict() { return edition != Edition::both; }
 
-/// Each has a number in each generation.
+/// The ways in which a call can fail. status.cpp gives each its error code in each generation.
 enum class Failure {
   not_ready,
   busy,
@@ -49,26 +50,27 @@ T& result_at(T* pointer) {
   return *pointer;
 }
 
-/// Checks the pointer first, so that nothing is made and lost.
+/// Stores what `make` creates at `pointer`. It checks the pointer first, so that nothing leaks.
 template <class T>
 void make_at(T* pointer, auto make) {
   T& result = result_at(pointer);
   result = make();
 }
 
-/// Runs the body of a function of the runtime, and turns a Refusal into a number.
+/// Runs the body of a runtime function, and turns a Refusal into an error code.
 cnrtRet_t answer(const std::function<void()>& body, const char* function = __builtin_FUNCTION());
-/// The same, for a function that only CNRT 4 has. From then on, the numbers are that generation's.
+/// Like answer(), for a function that only CNRT 4 has. After any such call, the process gets CNRT
+/// 4's error codes.
 cnrtRet_t answer_as_4(const std::function<void()>& body,
                       const char* function = __builtin_FUNCTION());
 
-/// The function that this thread is answering.
+/// Returns the name of the runtime function that this thread is in.
 const char* present_function();
 
 /// cnrtInit counts up, and cnrtDestroy down.
 void count_init(int change);
 bool speaks_as_4();
-/// The thread's last failure, which this forgets.
+/// Returns this thread's last error, and clears it.
 cnrtRet_t take_last_error();
 
 }  // namespace ferry::cnrt

@@ -13,9 +13,9 @@ struct curandGenerator_st {
   bool is_on_host;
   cudaStream_t stream = nullptr;
   unsigned long long seed = 0;
-  unsigned long long offset = 0;        ///< It counts on as numbers are drawn.
-  unsigned long long first_offset = 0;  ///< At which the sequence began.
-  /// Null until it is needed. Work that is queued keeps the one that it was given.
+  unsigned long long offset = 0;        ///< Advances as numbers are drawn.
+  unsigned long long first_offset = 0;  ///< The offset at which the sequence began.
+  /// Null until it is needed. Queued work keeps the sequence that it was queued with.
   std::shared_ptr<ferry::random::Sequence> sequence{};
 };
 
@@ -123,7 +123,7 @@ curandStatus_t generate(const char* function, curandGenerator_t handle, T* out, 
   return error == cudaSuccess ? CURAND_STATUS_SUCCESS : CURAND_STATUS_LAUNCH_FAILURE;
 }
 
-/// In a kernel, Philox gives a double only 32 bits. Here it gives 53, as XORWOW does.
+/// In a kernel, Philox makes a double from only 32 bits. The host API uses 53, as XORWOW does.
 template <class State>
 double precise_uniform(State* state) {
   if constexpr (std::is_same_v<State, curandStateMRG32k3a>) return curand_uniform_double(state);
@@ -179,7 +179,8 @@ curandStatus_t curandSetPseudoRandomGeneratorSeed(curandGenerator_t generator,
                                                   unsigned long long seed) {
   return change(generator, [&](Generator& own) {
     if (std::exchange(own.seed, seed) == seed) return;
-    // A new seed goes on from where the old one was. For Philox, cuRAND counts that in fours.
+    // A new seed continues at the old one's offset. For Philox, cuRAND counts the progress in
+    // groups of four numbers.
     if (own.sequence && own.type == CURAND_RNG_PSEUDO_PHILOX4_32_10)
       own.offset = own.first_offset + (own.offset / 4 - own.first_offset / 4);
     own.sequence = nullptr;
@@ -193,7 +194,8 @@ curandStatus_t curandSetGeneratorOffset(curandGenerator_t generator, unsigned lo
   });
 }
 
-/// The best and the dynamic ordering may differ between GPUs, so the default one will do for them.
+/// The "best" and "dynamic" orderings may differ between GPUs, so the default ordering serves for
+/// both.
 curandStatus_t curandSetGeneratorOrdering(curandGenerator_t generator, curandOrdering_t ordering) {
   if (ordering < CURAND_ORDERING_PSEUDO_BEST || ordering > CURAND_ORDERING_PSEUDO_DYNAMIC)
     return CURAND_STATUS_OUT_OF_RANGE;
@@ -211,7 +213,7 @@ curandStatus_t curandGenerate(curandGenerator_t generator, unsigned* out, size_t
                   [](auto* state) { return std::array{curand(state)}; });
 }
 
-/// Only a Sobol sequence has so many bits.
+/// Only Sobol sequences, which Ferry lacks, produce 64-bit numbers.
 curandStatus_t curandGenerateLongLong(curandGenerator_t, unsigned long long*, size_t) {
   return CURAND_STATUS_TYPE_ERROR;
 }

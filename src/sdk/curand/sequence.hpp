@@ -32,8 +32,8 @@ class TakingTurns {
   std::vector<State> states_;
 };
 
-/// 65,536 subsequences take turns, each giving four numbers. One moves on only when all four have
-/// been taken, so a call can go on with a turn that the one before it began.
+/// 65,536 subsequences take turns, each giving four numbers. A subsequence advances only when all
+/// four have been taken, so a call can finish a turn that the previous call began.
 class PhiloxSequence {
  public:
   PhiloxSequence(unsigned long long seed, unsigned long long offset)

@@ -31,9 +31,9 @@ class FindingsLog {
  public:
   explicit FindingsLog(Journal& journal) : journal_(journal) {}
 
-  /// Appends those findings that it has not appended before.
+  /// Appends the findings that have not been appended before.
   void add_news(check::Report so_far);
-  /// Appends a report that replaces the news.
+  /// Appends a final report, which replaces all that add_news() has appended.
   void conclude(const check::Report& report);
   /// Says whether the process could now be killed with no finding lost.
   void set_settled(bool is_settled);

@@ -13,7 +13,7 @@ namespace ferry::sdk {
 namespace fs = std::filesystem;
 namespace {
 
-/// 0 if it has none, or if that cannot be read.
+/// Returns 0 if the process has no parent, or if its status cannot be read.
 pid_t parent_of(pid_t process) {
   std::ifstream status(fmt::format("/proc/{}/status", process));
   for (std::string line; std::getline(status, line);) {

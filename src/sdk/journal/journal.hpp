@@ -9,9 +9,10 @@
 
 namespace ferry::sdk {
 
-/// What a program and all its descendants tell `ferry run` or `ferry check` as they go. It is a
-/// file in memory that each maps, so it survives any end of theirs, and a full disk. Their findings
-/// are appended to that file. A program can write anything here, and the reader trusts none of it.
+/// What a program and all its descendants tell `ferry run` or `ferry check` as they go. It is an
+/// in-memory file that each process maps, so it survives however they end, and works on a full
+/// disk. Findings are appended to the file after this struct. A program can write anything here, so
+/// the reader trusts none of it.
 struct Journal {
   static constexpr const char* file_name = "ferry-journal";
 
@@ -40,28 +41,32 @@ struct Journal {
 
   Reader reader;
   std::uint64_t device_memory_limit;  ///< 0 for none.
-  /// Gives each checked process a number, since the system's are used again.
+  /// Gives each checked process a unique number, since process ids are reused.
   std::atomic<std::uint32_t> checked_processes;
-  /// Those that have work under way, or a verdict still open. One that is killed stays counted.
+  /// The number of processes that have work under way or a verdict still open. A process that is
+  /// killed stays counted.
   std::atomic<std::uint32_t> unsettled_processes;
-  std::atomic<int> append_error;  ///< The errno of findings that could not be appended.
+  std::atomic<int> append_error;  ///< The errno of a failure to append findings, or 0.
   std::atomic<bool> has_unchecked_launch;
-  /// For `ferry exec --check`: the checked programs that have an error which they have yet to tell.
+  /// For `ferry exec --check`: the number of checked programs with an error that they have not
+  /// printed yet.
   std::atomic<std::uint32_t> untold_errors;
   std::array<char, 1024> unsupported;  ///< What Ferry lacked, if that ended a process.
   Crash crash;
   std::array<char, 48> called_before_init;  ///< The first CNRT 4 call without cnrtInit.
   std::atomic<std::uint64_t> launch_count;
-  std::array<Launch, 10'000> launches;  ///< The first so many.
+  std::array<Launch, 10'000> launches;  ///< Launches beyond these are only counted.
 };
 
-/// The name of the file in memory that `ferry check` makes an OpenCL program's standard error.
+/// The name of the in-memory file to which `ferry check` redirects an OpenCL program's standard
+/// error.
 constexpr const char* oclgrind_log_name = "ferry-oclgrind";
 
-/// Opens, for appending, the journal that this process holds, or else its nearest ancestor. A child
-/// thus finds it even if its parent has cleared the environment and closed every descriptor.
+/// Opens for appending the journal that this process holds, or else the one that its nearest
+/// ancestor holds. A child thus finds it even if its parent has cleared the environment and closed
+/// every descriptor.
 Descriptor open_journal();
-/// Null if the file is no journal. The mapping lasts until the process ends.
+/// Maps a journal until the process ends. Returns null if the file is not a journal.
 Journal* map_journal(int file);
 
 /// How long a process may outlive the program before its findings are given up.
@@ -76,7 +81,7 @@ class RunningMark {
   RunningMark& operator=(const RunningMark&) = delete;
   ~RunningMark();
 
-  /// Returns false if some process still has a mark when the grace is over.
+  /// Waits for every process that holds a mark. Returns false if one is left after `grace_seconds`.
   static bool wait_for_all();
 
  private:

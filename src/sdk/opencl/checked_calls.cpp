@@ -41,7 +41,7 @@ void lend(const void* start, std::size_t bytes, bool is_written, const char* fun
                                function);
 }
 
-/// Any wait counts for all transfers. That may hide a race, and never invents one.
+/// Any wait is taken to complete all transfers. That may hide a race, but never invents one.
 void note_wait() {
   has_kernel_waiting = false;
   ferry_memory_checker()->end_loans();
@@ -61,7 +61,7 @@ cl_int flush(cl_command_queue queue) {
   return Real(queue);
 }
 
-/// To ask after an event, or to have a function called at it, is to wait for it.
+/// Querying an event, or setting a callback on it, also counts as waiting for it.
 template <auto Real, class... Arguments>
 auto wait(Arguments... arguments) {
   note_wait();
@@ -94,8 +94,8 @@ void* map(cl_command_queue queue, cl_mem memory, cl_bool blocks, cl_map_flags fl
 
 }  // namespace
 
-// The linker wants a plain function of each name, which the loader here points at a template's
-// instance. compiler/driver/program_build.cpp lists the same names.
+// The linker needs a plain symbol for each name, so each is an indirect function (ifunc) that the
+// loader resolves to a template's instance. compiler/driver/program_build.cpp lists the same names.
 // NOLINTBEGIN(readability-identifier-naming,bugprone-macro-parentheses)
 #define FERRY_WRAP(name, handler)                                            \
   extern "C" {                                                               \

@@ -30,7 +30,7 @@ Function* loaded(const char* symbol) {
   return reinterpret_cast<Function*>(dlsym(RTLD_NEXT, symbol));
 }
 
-/// As oclgrind::TypedValue.
+/// Has the layout of oclgrind::TypedValue.
 struct Shadow {
   unsigned element_bytes;
   unsigned elements;
@@ -66,7 +66,8 @@ struct Checks {
 };
 
 Checks& checks() {
-  static auto* const kept = new Checks;  // A program's global objects may make contexts.
+  // Never destroyed: a program's global objects may make contexts.
+  static auto* const kept = new Checks;
   return *kept;
 }
 
@@ -87,7 +88,8 @@ struct Llvm {
   const char* (*name)(Value) = loaded<const char*(Value)>("LLVMGetValueName");
 };
 
-/// What the instruction does, if the check would crash or go wrong at it. Otherwise empty.
+/// Returns what the instruction does, as words for a message, if Oclgrind's check would crash or go
+/// wrong on it. Otherwise it returns an empty string.
 std::string obstacle_in(Llvm::Value instruction) {
   static const Llvm llvm;
   if (!llvm.as_shuffle) return {};

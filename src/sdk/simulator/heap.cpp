@@ -16,9 +16,11 @@ constexpr std::size_t page = 2 * mib;
 constexpr std::size_t smallest_block = 512;
 constexpr std::size_t largest_small_block = 256 * kib;
 constexpr std::size_t slab_bytes = 16 * mib;
-/// Usable bytes before and after a mapping's pages: on a GPU, a neighbour's pages mostly are.
+/// The usable bytes before and after a mapping's pages. On a GPU, the neighbouring pages are
+/// usually mapped too.
 constexpr std::size_t margin = 64 * kib;
-/// Addresses around a mapping that are kept unusable. It also leaves room to align one.
+/// The inaccessible address space that is reserved around a mapping. It also leaves room to align
+/// the mapping.
 constexpr std::size_t moat = 2 * page;
 
 std::size_t block_size(std::size_t bytes) { return std::bit_ceil(std::max(bytes, smallest_block)); }

@@ -11,12 +11,14 @@
 
 namespace ferry::sdk {
 
-/// Memory laid out as a GPU's is: small blocks side by side, large ones in whole 2 MiB pages, and
-/// so as forgiving of a small overrun. Sealed, it faults on any touch from outside an Access.
+/// A heap that is laid out as a GPU's is, with small blocks side by side and large ones in whole 2
+/// MiB pages, so it tolerates a small overrun just as a GPU does. A sealed heap faults on any
+/// access that is made while no Access object has opened it.
 class Heap {
  public:
-  /// A protection key opens the heap to one thread, at no cost. Page protection, which stands in
-  /// where the processor has no keys, opens it to all threads while any has an Access.
+  /// How the heap is protected. A protection key opens it to one thread, at no cost. Page
+  /// protection, the fallback where the processor has no keys, opens it to all threads while any
+  /// has an Access.
   enum class Seal { none, key, pages };
 
   explicit Heap(Seal seal, std::size_t capacity = SIZE_MAX / 2);
@@ -24,7 +26,8 @@ class Heap {
   Heap& operator=(const Heap&) = delete;
   ~Heap();
 
-  /// Aligned to 512 bytes; null if that would be over the capacity, or the system has no room.
+  /// Returns a block that is aligned to 512 bytes, or null if that would exceed the capacity or the
+  /// system has no memory.
   void* allocate(std::size_t bytes);
   void release(void* pointer, std::size_t bytes);
   std::size_t bytes_left() const;
@@ -33,9 +36,9 @@ class Heap {
 
   class Access {
    public:
-    /// To all of the heap.
+    /// Opens the whole heap.
     explicit Access(Heap& heap) : Access(heap, nullptr, true) {}
-    /// To the block at `address` at least, if it is the heap's.
+    /// Opens at least the block at `address`, if that is in this heap.
     Access(Heap& heap, const void* address) : Access(heap, address, false) {}
     Access(const Access&) = delete;
     Access& operator=(const Access&) = delete;

@@ -28,7 +28,8 @@ Shared& shared() {
 }
 
 Shared::Shared() {
-  // Or a child could be left with the mutex locked, by a thread that it does not have.
+  // Hold the mutex across a fork, or the child could inherit it locked by a thread that it does not
+  // have.
   const auto unlock = [] { shared().mutex.unlock(); };
   pthread_atfork([] { shared().mutex.lock(); }, unlock, unlock);
 }
@@ -68,7 +69,8 @@ Mark Stream::submit(std::function<void()> work, std::vector<Mark> after) {
   if (start_ == Start::on_wait) return mark;
   try {
     if (thread_process_ == getpid()) return mark;
-    // After a fork, the parent's thread is gone but still counts as waiting.
+    // After a fork, the parent's thread is gone but the condition variable still counts it as
+    // waiting, so make a new one.
     if (std::exchange(thread_process_, 0) != 0) std::construct_at(&hurried_);
     std::thread(&Stream::run_unattended, shared_from_this()).detach();
     thread_process_ = getpid();

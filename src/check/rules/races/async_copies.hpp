@@ -29,7 +29,7 @@ class AsyncCopies {
         {store.allocation, store.offset(), store.bytes, thread.groups, store.thread});
   }
 
-  /// Calls `land` with each store that is over with this step.
+  /// Applies one step of thread `rank`, and calls `land` with each store that the step completes.
   void take(unsigned rank, ferry_sim::CopyStep step, unsigned groups, Time now, auto land) {
     using enum ferry_sim::CopyStep;
     if (step == wait_at_mbarrier) {
@@ -53,13 +53,14 @@ class AsyncCopies {
  private:
   struct Thread {
     bool is_copying = false;
-    std::uint64_t groups = 0;  ///< That it has committed.
+    std::uint64_t groups = 0;  ///< The number of groups that it has committed.
     std::vector<Store> stores;
   };
 
   std::vector<Thread> threads_;
-  /// These are in flight until some thread waits at an mbarrier. From then on they count as made
-  /// before their thread's arrival there, which orders them as any signal does.
+  /// The stores that are tied to an mbarrier. They are in flight until some thread waits at one.
+  /// They then count as made before their own thread arrived there, so the mbarrier orders them as
+  /// any signal would.
   std::vector<Store> tied_;
 };
 

@@ -144,7 +144,7 @@ std::string Conflict::cause_of_stores() const {
   return lead + "the blocks' shares overlap. A block's first index is usually blockIdx * blockDim.";
 }
 
-/// Empty if the rule that was broken says nothing in particular.
+/// Returns the cause that the ruling or a failed signal suggests, or an empty string.
 std::string Conflict::cause_by_ruling() const {
   switch (first_.ruling) {
     case Ruling::lockstep:
@@ -221,7 +221,7 @@ std::string Conflict::cause() const {
 }
 
 void Conflict::conclude() const {
-  // An error of an earlier launch stays one.
+  // A race that an earlier launch has made an error must not become a warning.
   if (finding_.kind == Kind::same_value_stores ||
       (finding_.kind == Kind::race && finding_.message.empty()))
     finding_.kind = is_same_value_idiom() ? Kind::same_value_stores : Kind::race;

@@ -5,7 +5,8 @@
 
 namespace ferry::check {
 
-/// The races between two lines during one operation. Their pattern says more than any one does.
+/// Gathers the races between two lines during one operation. Their pattern says more about the
+/// cause than any single race does.
 class Conflict {
  public:
   /// What is known of the first race.
@@ -21,15 +22,17 @@ class Conflict {
 
   const Operation& operation() const { return *operation_; }
 
-  // These return whether a warning has become an error.
+  // These two record a race and the values that it stored. Each returns whether that turns a
+  // warning into an error.
   bool add(const MemoryAccess& access, const memory_model::Pair& pair);
   bool note_values(bool are_equal);
 
-  /// Words the finding from all that has been added.
+  /// Writes the finding's message, cause and figures from all that has been added.
   void conclude() const;
 
  private:
-  /// So far, all are stores of one value, by the lanes of one warp or to a lone flag.
+  /// Returns whether all races so far are stores of the same value, either by the lanes of one warp
+  /// or to a single element such as a flag.
   bool is_same_value_idiom() const;
   std::string message() const;
   std::string cause() const;
@@ -50,7 +53,7 @@ class Conflict {
   std::string allocation_name_;
   std::string element_;
   Unit unit_;
-  Bitmap conflicting_;  // By element.
+  Bitmap conflicting_;  // One bit for each element that has had a race.
 
   std::uint64_t stores_ = 0;
   bool has_reads_ = false;

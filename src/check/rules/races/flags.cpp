@@ -5,7 +5,8 @@
 namespace ferry::check {
 namespace {
 
-/// A search gives up after so many steps, or a faulty program could make it endless.
+/// A search gives up after this many steps and assumes that the accesses are ordered. Otherwise a
+/// faulty program could make it endless.
 constexpr int search_patience = 4096;
 
 void for_each_thread(const executor::Meeting& meeting, auto visit) {
@@ -92,11 +93,12 @@ void Flags::meet(const executor::Meeting& meeting) {
   if (is_whole_block) block_->has_news = false;
 }
 
-/// So that any of the threads can signal for the rest.
+/// Gives each thread of the meeting the fences of the others, so that any of them can signal for
+/// the rest.
 void Flags::share_fences(const executor::Meeting& meeting) {
   for (const Reach reach : {narrow, wide}) {
     std::vector<Fence> fences;
-    // A warp's threads keep what they have from the rest of the block.
+    // At a warp's meeting, keep the fences that came earlier from threads outside it.
     const Fences earlier =
         meeting.is_barrier() ? nullptr : state_of(meeting.arrivals.front().thread).others[reach];
     if (earlier) {
@@ -105,7 +107,7 @@ void Flags::share_fences(const executor::Meeting& meeting) {
                (meeting.mask >> fence.thread % executor::warp_lanes & 1) == 0;
       });
     }
-    // One that has fenced and ended counts as having come to a barrier.
+    // A thread that has fenced and then exited counts as having arrived at the barrier.
     for (unsigned rank = meeting.first_warp * executor::warp_lanes;
          rank < std::min<std::size_t>(std::size_t{meeting.last_warp} * executor::warp_lanes,
                                       block_->threads.size());
@@ -157,7 +159,7 @@ void Flags::release(const MemoryAccess& access, Reach reach, Fence own) {
   Flag& flag = flags_of(reach)[access.address];
   if (flag.chain == no_chain) flag.chain = signals_.open_chain();
   std::vector<Release>& releases = block_->launch->records[block_->rank].releases;
-  // A thread that spins on an atomic has nothing new to tell.
+  // Do not record a repeat of a recent release, as from a thread that spins on an atomic.
   const std::span latest = std::span(releases).last(std::min<std::size_t>(2, releases.size()));
   if (std::ranges::any_of(latest, [&](const Release& each) {
         return each.chain == flag.chain && each.own.own == own.own &&
@@ -177,8 +179,8 @@ bool Flags::covers(Knowledge known, Stamp stamp, std::uint64_t block) {
   int patience = search_patience;
   for (auto each = std::ranges::upper_bound(releases, Time{stamp.time}, {}, &Release::at);
        each != releases.end() && each->at <= signals_.latest_in(known); ++each) {
-    // Another block knows of a narrow release only by way of some wide one, which is the nearer to
-    // try.
+    // Another block can know of a narrow release only through a wide one. Try the wide one first,
+    // since the search for it is shorter.
     if (each->reach == narrow && block != block_->rank && std::next(each) != releases.end() &&
         std::next(each)->reach == wide && std::next(each)->covers(stamp) &&
         signals_.has(known, std::next(each)->chain, std::next(each)->at, patience))

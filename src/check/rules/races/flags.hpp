@@ -9,7 +9,8 @@
 
 namespace ferry::check {
 
-/// Up to when a fence covers the accesses of its own thread, of its warp, and of its block.
+/// A memory fence. It covers the accesses of its own thread, its warp and its block that were made
+/// before the three times below.
 struct Fence {
   unsigned thread = 0;
   Time own = 0;
@@ -17,11 +18,12 @@ struct Fence {
   Time block = 0;
 };
 
-/// The order that the threads of launches give each other through fences, flags and locks. All is
-/// for the block that was last entered.
+/// Tracks the ordering that a launch's threads establish through fences, flags and locks. Every
+/// function applies to the block that was last begun or entered.
 class Flags {
  public:
-  /// What the author of a stamp has done since, which tells why a signal has failed.
+  /// How far the thread that made an earlier access got with signalling it. This explains why two
+  /// accesses were left unordered.
   enum class Attempt { none, no_fence, narrow_fence, released };
 
   explicit Flags(Timeline& timeline) : timeline_(timeline) {}
@@ -32,15 +34,18 @@ class Flags {
 
   void fence(Fence fence, ferry_sim::Scope scope);
   void meet(const executor::Meeting& meeting);
-  /// After a kernel's strong access has been checked. `fence` is what a release of its own covers.
+  /// Records what a strong (atomic or volatile) access observes and releases. Call it after the
+  /// access has been checked. `fence` is what the access covers if it has release semantics itself.
   void use(const MemoryAccess& access, Fence fence);
 
-  /// False while nothing of the block's can be ordered by a signal.
+  /// Returns whether any thread of the block has observed a release. Until then, no signal can
+  /// order the block's accesses.
   bool has_any() const { return block_->has_observed; }
   bool is_full() const { return signals_.is_full(); }
   bool has_fenced(unsigned thread) { return state_of(thread).fence[wide].own != 0; }
 
-  // Whether the thread has acquired, or else observed, a release that covers a stamp of that block.
+  // These two return whether the thread has acquired, or has at least observed, a release that
+  // covers `stamp`. `block` is the block that made the stamp.
   bool has_acquired(unsigned thread, Stamp stamp, std::uint64_t block);
   bool has_observed(unsigned thread, Stamp stamp, std::uint64_t block);
   bool has_seen_flag(unsigned thread, Address flag, Time since);
@@ -48,7 +53,8 @@ class Flags {
   Attempt attempt_before(unsigned thread, Stamp stamp, std::uint64_t block);
 
  private:
-  /// A release is `narrow` for the threads of its block, and may be `wide` too, for all.
+  /// Which threads a release reaches: `narrow` is its own block, and `wide` is the whole device. A
+  /// release at device scope is recorded under both.
   enum Reach { narrow, wide };
   template <class Item>
   using ByReach = std::array<Item, 2>;
@@ -69,7 +75,7 @@ class Flags {
     Fences others;
   };
 
-  /// What one block has made known.
+  /// The releases that one block has made.
   struct Record {
     std::vector<Release> releases;
     Time signalled_at = 0;
@@ -81,9 +87,9 @@ class Flags {
   };
 
   struct Thread {
-    std::uint64_t serial = 0;  ///< Of the block that all this is from.
+    std::uint64_t serial = 0;  ///< The serial number of the block that this state belongs to.
     ByReach<Fence> fence{};
-    ByReach<Fences> others{};  ///< Those of the threads that it has met.
+    ByReach<Fences> others{};  ///< The fences of the threads that it has met at a barrier.
     bool has_unshared_fence = false;
     ByReach<Knowledge> observed{};
     Knowledge acquired = no_knowledge;
@@ -96,7 +102,8 @@ class Flags {
     std::uint64_t serial = 0;
     std::uint64_t rank = 0;
     bool has_observed = false;
-    bool has_news = false;  ///< For threads to share when they meet.
+    /// Some thread has a fence or an observation to share at its next barrier.
+    bool has_news = false;
     std::unordered_map<Address, Flag> flags;
     std::vector<Thread> threads;
   };

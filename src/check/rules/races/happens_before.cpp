@@ -84,7 +84,8 @@ void HappensBefore::signal(const MemoryAccess& access) {
   if (access.block) block_->times->now = timeline_.now();
 }
 
-/// All that ran before such a release counts as ordered by it. The host's stores need no fence.
+/// Tracks signals between operations, and with the host. Once one observes another's release, all
+/// that ran before that release counts as ordered. The host's stores release without a fence.
 void HappensBefore::hand_over(const MemoryAccess& access) {
   const auto latest = handovers_.empty() ? handovers_.end() : handovers_.find(access.address);
   if (access.kind != Access::Kind::write && latest != handovers_.end() &&
@@ -121,7 +122,7 @@ bool HappensBefore::have_met(Stamp stamp, unsigned thread) const {
 
 bool HappensBefore::holds_by_search(Stamp stamp, const MemoryAccess& access) {
   const Distance apart = distance(stamp, access);
-  // In the same stream, that is a launch which this one made and has waited for.
+  // Another operation in the same stream can only be a child launch that this one has waited for.
   if (apart == Distance::operation) return true;
   if (apart != Distance::grid && have_met(stamp, access.thread)) return true;
   if (!flags_.has_any() || !flags_.has_acquired(access.thread, stamp, author_of(stamp).block))

@@ -9,8 +9,8 @@ namespace ferry::check {
 
 using memory_model::Distance;
 
-/// Whether an earlier access is sure to come before the present one on a GPU too, by the rules of
-/// memory_model.hpp. Where it simplifies, it says yes.
+/// Decides whether an earlier access is sure to come before the present one on a GPU too, by the
+/// rules of memory_model.hpp. Where it approximates, it errs towards calling accesses ordered.
 class HappensBefore {
  public:
   explicit HappensBefore(const Order& order) : order_(order) {}
@@ -21,9 +21,9 @@ class HappensBefore {
   void fenced(const RunningBlock& block, unsigned thread, ferry_sim::Scope scope);
   void grid_barrier_passed(const Operation& launch);
   void operation_ended(const Operation& operation);
-  /// Before an access that is no kernel's.
+  /// Call this before an access that no kernel makes, such as the host's or a copy's.
   void resume(const OperationPtr& operation);
-  /// After an atomic or a volatile access has been checked.
+  /// Call this after an atomic or a volatile access has been checked.
   void signal(const MemoryAccess& access);
 
   Time now() const { return timeline_.now(); }
@@ -31,12 +31,13 @@ class HappensBefore {
   Distance distance(Stamp stamp, const MemoryAccess& access) const;
   Flags& flags() { return flags_; }
 
-  /// No stamp before this can race with a kernel's access in its own stream.
+  /// Returns the time before which no stamp of the same stream can race with this kernel's access.
   Time horizon(const MemoryAccess& access) const {
     return access.allocation->is_shared() ? block_->times->began : block_->launch->horizon;
   }
 
-  /// For a kernel's access, and a stamp of its stream from horizon() on.
+  /// Returns whether `stamp` happens before a kernel's access. The stamp must be from the same
+  /// stream, and no older than horizon().
   bool holds(Stamp stamp, const MemoryAccess& access) {
     const ferry_sim::Checks::Times& times = *block_->times;
     if (stamp.is_in_flight) return false;
@@ -47,7 +48,7 @@ class HappensBefore {
     return holds_by_search(stamp, access);
   }
 
-  /// For a stamp of another stream.
+  /// Returns whether a stamp from another stream happens before the access.
   bool holds_across(Stamp stamp, const MemoryAccess& access) const;
 
  private:
@@ -55,7 +56,8 @@ class HappensBefore {
 
   struct Launch {
     Time horizon;
-    Time signalled_until = 0;  ///< By other operations.
+    /// Other operations' signals have ordered all stamps before this time.
+    Time signalled_until = 0;
   };
 
   /// The latest release to an address, for launches that run side by side and for the host.
@@ -64,7 +66,8 @@ class HappensBefore {
     std::uint64_t operation;
   };
 
-  /// Times from before a block began order nothing of it, so these are never cleared.
+  /// When a warp last met others. These times are never cleared, since one from before a block
+  /// began cannot order any of that block's accesses.
   struct Warp {
     Time all_met = 0;
     Time some_met = 0;
@@ -91,7 +94,7 @@ class HappensBefore {
   std::unordered_map<Address, Handover> handovers_;
   std::map<const Operation*, Launch> launches_;
   PerBlock<Block> blocks_;
-  Block* block_ = nullptr;  // That has the scheduler lock.
+  Block* block_ = nullptr;  // The block that holds the scheduler lock.
   Time host_signalled_until_ = 0;
 };
 

@@ -19,7 +19,7 @@ bool Judge::judge(Stamp stamp, Access::Kind kind, const MemoryAccess& access) {
   memory_model::Pair pair{context_.traces[stamp.trace].traits, context_.traces[access.trace].traits,
                           order_.distance(stamp, access), stamp.is_in_flight != 0};
   std::tie(pair.earlier.kind, pair.later.kind) = std::pair(kind, access.kind);
-  // Most pairs are of atomics, and need no more to be known.
+  // Most pairs are two atomics, which are excused without the costlier facts below.
   if (is_excused(rule_on(pair))) return false;
   pair.is_polled = pair.earlier.polls || pair.later.polls || is_polled(access.address);
   if (pair.distance != Distance::operation) {
@@ -69,7 +69,7 @@ FindingTable::Key Judge::report(const memory_model::Pair& pair, Ruling ruling, S
                    .other = party_of_stamp(stamp, pair.earlier.kind),
                    .allocation = describe(context_, access)};
   });
-  // Stores of one value have to stay so in each later launch.
+  // Keep examining same-value stores in later launches, where the values may differ.
   if ((is_new || finding.kind == Kind::same_value_stores) && !conflicts_.contains(key)) {
     const Flags::Attempt attempt =
         pair.distance == Distance::operation
@@ -81,7 +81,7 @@ FindingTable::Key Judge::report(const memory_model::Pair& pair, Ruling ruling, S
   }
   const bool are_stores =
       pair.earlier.kind == Access::Kind::write && access.kind == Access::Kind::write;
-  // A read that came too early found nothing written, which is no fault of its own.
+  // If the earlier read found unwritten memory, this race is the cause, so report only the race.
   if (pair.earlier.kind != Access::Kind::write && access.kind == Access::Kind::write &&
       !access.operation->is_trial) {
     context_.findings.withdraw({Kind::uninitialized_read, there}, access.operation->number);

@@ -6,19 +6,21 @@
 
 namespace ferry::check {
 
-/// Rules on the conflicts that nothing orders, and keeps the findings of those that are races.
+/// Decides which unordered conflicting accesses are races, and maintains the findings for those.
 class Judge {
  public:
   Judge(Context& context, HappensBefore& order) : context_(context), order_(order) {}
 
-  /// Returns whether they race.
+  /// Returns whether `access` races with the earlier access of this stamp and kind, and reports the
+  /// race if so.
   bool judge(Stamp stamp, Access::Kind kind, const MemoryAccess& access);
-  /// After a strong access has been judged.
+  /// Call this after an atomic or a volatile access has been judged.
   void note_strong(const MemoryAccess& access);
-  /// Whether a kernel waits for the host to store there.
+  /// Returns whether a kernel polls this address, as it does to wait for a store by the host.
   bool is_polled(Address address) const { return polled_.contains(address); }
 
-  /// A hook comes before its store, so a racing store's value is compared at the next event.
+  /// Compares a racing store's value with the one that it replaced. A hook runs before its store,
+  /// so this has to wait until the next event.
   void compare_values() {
     if (store_.conflict) [[unlikely]]
       compare_pending_values();
@@ -33,7 +35,7 @@ class Judge {
     std::vector<std::byte> before{};
   };
 
-  /// A race on a volatile word, which is none if some thread turns out to poll that.
+  /// A reported race on a volatile word. It is retracted if some thread turns out to poll the word.
   struct Doubt {
     Address address;
     FindingTable::Key key;
@@ -50,7 +52,8 @@ class Judge {
   PendingStore store_;
   std::unordered_set<Address> polled_;
   std::vector<Doubt> doubts_;
-  /// By thread: the address of its latest strong access, if that was a load which does not poll.
+  /// For each thread, the address of its latest strong access if that was a load which does not
+  /// poll, and otherwise 0.
   std::array<Address, executor::max_block_threads> latest_loads_{};
 };
 

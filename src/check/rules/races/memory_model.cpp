@@ -10,7 +10,7 @@ bool has_scope(const Pair& pair) {
          (reaches_other_blocks(pair.earlier.scope) && reaches_other_blocks(pair.later.scope));
 }
 
-/// What the two accesses may do with nothing between them.
+/// Returns the ruling that allows the two accesses although nothing orders them, if there is one.
 std::optional<Ruling> excuse_for(const Pair& pair) {
   const AccessTraits& earlier = pair.earlier;
   const AccessTraits& later = pair.later;
@@ -19,7 +19,8 @@ std::optional<Ruling> excuse_for(const Pair& pair) {
   if ((earlier.is_guess && later.is_atomic()) || (later.is_guess && earlier.is_atomic()))
     return guess;
 
-  // Nothing shows which of the host's loads poll, or which of another launch's will.
+  // Across operations, assume polling: the checker cannot tell which of the host's loads poll, or
+  // which of another launch's will.
   const bool are_strong = earlier.is_strong() && later.is_strong() && has_scope(pair);
   if (are_strong && (pair.distance == Distance::operation || (pair.is_polled && !pair.writes_back)))
     return polled_word;

@@ -1,8 +1,9 @@
-// Two accesses to one byte, of which one writes, and of which neither is sure to come first.
+// Finds data races: two accesses to one byte, of which at least one writes, and of which neither is
+// sure to come first.
 //
-// A place remembers one read, one write and one atomic. Of two readers that nothing orders it keeps
-// the earlier: a thread runs until it waits, and blocks run in turn, so a later writer is then
-// another thread than the one that is kept.
+// Each location remembers one read, one write and one atomic. Of two unordered reads it keeps the
+// earlier. That is enough because a thread runs until it waits and blocks run in turn, so a later
+// writer is a different thread from the reader that was kept.
 #include "check/rules/races/races.hpp"
 
 #include "check/rules/races/async_copies.hpp"
@@ -88,7 +89,8 @@ class Races final : public Rule {
     }
   }
 
-  /// The page's layer, if no other stream may still be using it and all its stamps are plain.
+  /// Returns the page's layer if the fast path applies: no other stream may still be using the
+  /// page, and neither its stamps nor this access could be excused. Otherwise it returns null.
   static Layer* plain_layer_of(const MemoryAccess& access) {
     ShadowPage* const page = access.allocation->shadow[access.offset() / shadow_page_bytes].get();
     const bool is_alone =
@@ -102,8 +104,8 @@ class Races final : public Rule {
     return traits.is_strong() || traits.is_guess;
   }
 
-  /// What check_fully does, for the usual case: a plain access of its page's usual size, and no
-  /// race.
+  /// The fast path of check_fully(), for a plain access of its page's granule size. Returns false
+  /// if the full check is needed, as it is for any possible race.
   bool passes_quickly(const MemoryAccess& access) {
     const std::size_t offset = access.offset() % shadow_page_bytes;
     Layer* const layer = plain_layer_of(access);
@@ -124,7 +126,8 @@ class Races final : public Rule {
     return follows_reads || access.kind == read;
   }
 
-  /// Lets the kernel do as much by itself.
+  /// Fills in the shortcut, so that the kernel can run the fast path without an event. Returns
+  /// false if the access cannot have a shortcut.
   bool complete(ferry_sim::Shortcut& shortcut, const MemoryAccess& access) {
     Layer* const layer = plain_layer_of(access);
     if (!layer || !layer->of(access.kind).only(0, access.bytes) ||
@@ -142,7 +145,7 @@ class Races final : public Rule {
       if (access.is_by_host() && context().order.has_host_waited_for_all()) return;
       order_.resume(access.operation);
     }
-    // The host needs no volatile to raise a flag.
+    // The host's store to a flag that a kernel polls counts as volatile, even if it is not.
     if (access.is_by_host() && access.is_write() && judge_.is_polled(access.address)) {
       access.trace =
           context().traces.of_host(access.site, {.kind = access.kind, .is_volatile = true});
@@ -191,7 +194,8 @@ class Races final : public Rule {
       access.block->revoke_shortcuts();
   }
 
-  /// Of two unordered reads or atomics, the one that has fewer excuses is the one to keep.
+  /// Returns whether `access` should replace the stamp of an unordered read or atomic. The one to
+  /// keep is the one that is less likely to be excused, since it exposes more races.
   bool is_safer(Stamp stamp, const MemoryAccess& access) const {
     const ferry_sim::AccessTraits& old = context().traces[stamp.trace].traits;
     const ferry_sim::AccessTraits& mine = context().traces[access.trace].traits;
@@ -213,7 +217,8 @@ class Races final : public Rule {
     }
   }
 
-  /// The commonest excuse, which saves the search for an order.
+  /// Returns whether both accesses are atomics of device scope. This commonest excuse is tested
+  /// first, to save the search for an ordering.
   bool are_plain_atomics(Stamp stamp, const MemoryAccess& access) const {
     return access.block && access.instruction->is_atomic() &&
            rule_on(memory_model::Pair{context().traces[stamp.trace].traits, *access.instruction,

@@ -10,36 +10,37 @@ namespace ferry::check {
 using Chain = std::uint32_t;
 constexpr Chain no_chain = 0;
 
-/// A set of releases. With each, it has the earlier ones of that chain, and all that its thread had
-/// acquired. This stands in for a vector clock, which would need a place for every thread of a
-/// grid.
+/// A set of releases. With each release, it holds the earlier ones of that chain, and all that the
+/// releasing thread had acquired. It replaces a vector clock, which would need an entry for every
+/// thread of a grid.
 using Knowledge = std::uint32_t;
 constexpr Knowledge no_knowledge = 0;
 
-/// Holds such sets as a graph, in which they share their parts.
+/// Stores Knowledge sets as the nodes of a graph, so that they share their common parts.
 class Signals {
  public:
   Chain open_chain() { return ++chains_; }
-  /// `earlier` is the chain so far.
+  /// Returns the set of a new release. `earlier` is the chain so far, and `acquired` is what the
+  /// releasing thread has acquired.
   Knowledge release(Chain chain, Time now, Knowledge earlier, Knowledge acquired);
   Knowledge join(Knowledge a, Knowledge b);
 
   Time latest_in(Knowledge set) const { return nodes_[set].at; }
-  /// Whether it has a release of that chain from that time on. The search spends `patience`, and
-  /// says yes if that runs out.
+  /// Returns whether the set has a release of `chain` at time `from` or later. Each step of the
+  /// search decrements `patience`, and the answer is true if that runs out.
   bool has(Knowledge set, Chain chain, Time from, int& patience);
 
-  /// No more can be held. Each set then stays as it is.
+  /// Returns whether the graph has reached its limit, after which no set grows.
   bool is_full() const { return nodes_.size() >= most_nodes; }
 
  private:
   static constexpr std::size_t most_nodes = std::size_t{1} << 23;
 
   struct Node {
-    Time at;  ///< Of its latest release.
+    Time at;  ///< The time of the set's latest release.
     Chain chain;
     std::array<Knowledge, 2> parts;
-    std::uint32_t search = 0;  ///< The latest that has come here.
+    std::uint32_t search = 0;  ///< The latest search that has visited this node.
   };
 
   Knowledge add(Node node);

@@ -6,7 +6,8 @@
 
 namespace ferry::check {
 
-/// Who ran when. One block or operation runs at a time, so a stamp needs only a time to name both.
+/// Records which operation and block ran at each time. Only one runs at a time, so a stamp's time
+/// is enough to identify both.
 class Timeline {
  public:
   struct Author {
@@ -17,21 +18,22 @@ class Timeline {
   };
 
   Time now() const { return now_; }
-  /// Every stamp so far is earlier than the result.
+  /// Advances the time, and returns a value that is later than every stamp so far.
   Time tick() { return ++now_; }
 
-  /// From now on, stamps are this author's. Returns tick().
+  /// Attributes the stamps from now on to this operation and block. Returns the new time.
   Time begin(const OperationPtr& operation, std::uint64_t block);
   bool is_running(const OperationPtr& operation) const {
     return !spells_.empty() && spells_.back().operation == operation;
   }
   Author author_of(Time time) const;
 
-  /// Forgets all, and returns true, if no operation after number `settled` has run.
+  /// Clears the timeline and returns true, provided that no operation numbered above `settled` has
+  /// run.
   bool forget_if_all_before(std::uint64_t settled);
 
  private:
-  /// Consecutive blocks that each took the same time, as a kernel's mostly do.
+  /// A run of consecutive blocks that each took the same number of ticks, as most blocks do.
   struct Spell {
     OperationPtr operation;
     Time start;

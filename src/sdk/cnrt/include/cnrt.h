@@ -38,7 +38,7 @@ typedef enum {
   cnrtErrorUnknown = 999991
 } cnrtRet_t;
 
-/* CNRT 4's. Some have the number of an unrelated error above. */
+/* CNRT 4's error codes. Some have the same number as an unrelated error above. */
 #define CNRT_RET_SUCCESS ((cnrtRet_t)0)
 #define CNRT_RET_WARNING_FAKE_DEVICE ((cnrtRet_t)1)
 #define CNRT_RET_ERR_NOT_READY ((cnrtRet_t)632006)
@@ -104,7 +104,7 @@ cnrtRet_t cnrtWaitNotifier(cnrtNotifier_t notifier);
 cnrtRet_t cnrtQueueWaitNotifier(cnrtNotifier_t notifier, cnrtQueue_t queue, unsigned flags);
 cnrtRet_t cnrtNotifierDuration(cnrtNotifier_t start, cnrtNotifier_t end, float* microseconds);
 
-/* On a failure, says where and ends the program. */
+/* If the call fails, prints its location and ends the program. */
 #define CNRT_CHECK(call)                                                       \
   do {                                                                         \
     const cnrtRet_t ferry_result = (call);                                     \
@@ -174,7 +174,8 @@ typedef enum {
   cnrtAttrTotalMemSize = 0x405
 } cnrtDeviceAttr_t;
 
-/* As in CNRT 6.0. Later ones add fields, which the simulator's _V3 leaves alone. */
+/* The layout is CNRT 6.0's. Later versions add fields, which the simulator's
+ * cnrtGetDeviceProperties_V3 leaves untouched. */
 typedef struct {
   char name[256];
 } cnrtDeviceProp_t;
@@ -218,7 +219,7 @@ cnrtRet_t cnrtNotifierCreate(cnrtNotifier_t* notifier);
 cnrtRet_t cnrtNotifierDestroy(cnrtNotifier_t notifier);
 cnrtRet_t cnrtNotifierElapsedTime(cnrtNotifier_t start, cnrtNotifier_t end, float* milliseconds);
 
-/* Ferry's own. Only a simulator has it, and it gives the number of devices. */
+/* Returns the number of simulated devices. Only Ferry's simulator has this function. */
 unsigned ferry_simulated_mlus(void);
 
 #pragma GCC visibility pop

@@ -3,7 +3,7 @@
 #include "executor/observed.hpp"
 #include "sdk/cuda/device/thread_state.hpp"
 
-// The current thread's variables that lie in memory, in a checked build.
+// In a checked build, each thread lists those of its local variables that live in memory.
 namespace ferry_sim {
 
 inline bool holds(const Local& local, const void* address, std::size_t bytes) {
@@ -12,7 +12,8 @@ inline bool holds(const Local& local, const void* address, std::size_t bytes) {
   return offset <= local.bytes && bytes <= local.bytes - offset;
 }
 
-/// The one that has the address within itself or its margins, if any.
+/// Returns the current thread's variable that holds the address in its bytes or its margins, or
+/// null.
 inline const Local* local_near(const Block& block, const void* address) {
   if (!block.own_stack.holds(reinterpret_cast<std::uintptr_t>(address))) return nullptr;
   const Local* local = block.checks->locals[block.rank];

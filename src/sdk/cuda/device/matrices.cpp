@@ -1,8 +1,8 @@
-// The instructions in which a warp holds matrices. The layouts are those of PTX's manual, and the
+// Emulates the warp-wide matrix instructions. The layouts are those of PTX's manual, and the
 // results are an H100's, bit for bit.
 //
-// A fragment is made of tiles of 8 rows of 16 bytes, one to a register. Lane l has the word l % 4
-// of the row l / 4.
+// A fragment is made of tiles of 8 rows of 16 bytes, one tile to a register. Lane l holds word l %
+// 4 of row l / 4.
 #include <ferry_sim/formats.h>
 
 #include <algorithm>
@@ -36,7 +36,8 @@ unsigned field_of(unsigned word, unsigned index, unsigned bits) {
   return bits == 32 ? word : word >> index * bits & ((1U << bits) - 1);
 }
 
-/// Of A's row or B's column. `tiles` is how many lie across k's direction.
+/// Returns element `k` of row `line` of A, or of column `line` of B. `tiles` is the number of tiles
+/// in the direction of `line`.
 unsigned factor_at(const Fragment& fragment, unsigned tiles, unsigned line, unsigned k,
                    unsigned bits) {
   const unsigned word = k * bits / 32;
@@ -44,7 +45,7 @@ unsigned factor_at(const Fragment& fragment, unsigned tiles, unsigned line, unsi
                   bits);
 }
 
-// In C and D, a lane has two neighbours of a row, and then those of 8 rows further on.
+// In C and D, a lane holds two adjacent elements of a row, and then the two that are 8 rows below.
 
 unsigned element_at(const Fragment& fragment, unsigned lane, unsigned i, NumberFormat format) {
   return format == f16 ? field_of(fragment[i / 2][lane], i % 2, 16) : fragment[i][lane];
@@ -110,7 +111,8 @@ void multiply_doubles(MatrixRegisters& registers, const MatrixOperation& product
   });
 }
 
-/// A float holds each of these formats exactly. This has no branch, so that its loops are vectors.
+/// Converts a narrow float to a float, which is always exact. It has no branch, so that the loops
+/// that call it are vectorised.
 template <NumberFormat Format>
 float decode(unsigned bits) {
   if constexpr (Format == f16) {
@@ -138,8 +140,8 @@ unsigned encode_sum(float sum, NumberFormat format) {
   return std::isnan(sum) ? 0x7fffffff : std::bit_cast<unsigned>(sum);
 }
 
-/// Volta's form, in which each half of a lane's group of 8 has 4 rows. Later GPUs do it with plain
-/// floats.
+/// Volta's m8n8k4 product, in which each group of 8 lanes multiplies its own matrices, and each
+/// half of a group holds 4 rows. Later GPUs compute it with ordinary float arithmetic.
 void multiply_in_groups(MatrixRegisters& registers, const MatrixOperation& product) {
   using Place = std::pair<unsigned, unsigned>;
   const auto place_of = [](unsigned lane, unsigned i, NumberFormat format) {
@@ -170,8 +172,8 @@ void multiply_in_groups(MatrixRegisters& registers, const MatrixOperation& produ
   }
 }
 
-/// The factors of one pass of the tensor core. Of 8-bit floats, it takes two in each four at a
-/// time.
+/// Decodes the factors for one pass of the tensor core. With 8-bit floats, a pass takes two of
+/// every four.
 template <NumberFormat Format>
 void read_factors(const Fragment& fragment, unsigned lines, unsigned depth, unsigned pass,
                   auto&& place) {
@@ -200,7 +202,7 @@ void read_factors(NumberFormat format, auto&&... arguments) {
   }
 }
 
-/// An H100 makes 8-bit floats halves, sums their products in two passes, and adds C last.
+/// An H100 converts 8-bit floats to halves, sums their products in two passes, and adds C last.
 void multiply_floats(MatrixRegisters& registers, const MatrixOperation& product) {
   const unsigned passes = bits_of(product.a) == 8 ? 2 : 1;
   ferry_sim::TensorCore core{.depth = product.depth / passes,
@@ -226,7 +228,8 @@ void multiply_floats(MatrixRegisters& registers, const MatrixOperation& product)
   });
 }
 
-/// Calls `visit` with each half's place in the lanes' rows, and its place in the fragments.
+/// Calls `visit` with the two indices of each 16-bit element: in the lanes' rows, and in the
+/// fragments.
 void for_each_half(const MatrixOperation& move, auto visit) {
   for (unsigned row = 0; row < move.rows; ++row) {
     for (unsigned column = 0; column < columns; ++column) {
@@ -251,7 +254,8 @@ void move_halves(MatrixRegisters& registers, const MatrixOperation& move) {
   std::memcpy(registers.d.data(), to.data(), sizeof to);
 }
 
-/// In a checked build, each word has a word of two marks, one for each half.
+/// In a checked build, each word of `values` has a word in `marks`, with a mark for each 16-bit
+/// half.
 struct MarkedRegisters {
   MatrixRegisters values;
   MatrixRegisters marks;
@@ -264,7 +268,7 @@ Values* marks_of(Values* values) {
   return values + count;
 }
 
-/// A sum is as bad as the worst of its row of A, its column of B, and its element of C.
+/// Gives each sum the worst mark among its row of A, its column of B, and its element of C.
 void mark_sums(MatrixRegisters& marks, const MatrixOperation& product) {
   const auto worst_in = [&](const Fragment& fragment, unsigned tiles, unsigned line) {
     unsigned worst = 0;

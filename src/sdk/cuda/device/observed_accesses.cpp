@@ -63,11 +63,12 @@ Taint observe_narrow(Block& block, const ferry_sim::NarrowAtomic& narrow, Access
                  site);
 }
 
-/// A stamp as one word, whose top part is its time. One that is in flight seems far in the future.
+/// The fast path treats a stamp as one word with the time in its top bits. The in-flight bit lies
+/// above those, so a stamp that is in flight seems to be far in the future.
 constexpr unsigned time_shift = Stamp::trace_bits + Stamp::thread_bits;
 
-/// Whether the stamp's access is sure to come before the current thread's, as far as is plain to
-/// see. `mine` is the stamp that the thread would leave.
+/// Returns whether the stamp's access is sure to come before the current thread's, by the tests
+/// that need no search. `mine` is the stamp that the thread would leave.
 [[gnu::always_inline]] inline bool is_ordered(std::uint64_t stamp, std::uint64_t mine,
                                               const Shortcut& shortcut,
                                               const Checks::Times& times) {
@@ -78,8 +79,8 @@ constexpr unsigned time_shift = Stamp::trace_bits + Stamp::thread_bits;
           (time < times.barrier || (time <= times.now && ((stamp ^ mine) & thread_mask) == 0)));
 }
 
-/// Does all that the checker would for a sound access, or else does nothing that matters and
-/// returns false. The steps are in an order that needs few registers.
+/// Takes a site's shortcut: for a correct access, it does all that the checker would. Otherwise it
+/// returns false, having changed nothing that matters. The steps are ordered to need few registers.
 template <std::size_t Bytes, bool IsWrite>
 [[gnu::always_inline]] inline bool take(const Shortcut& shortcut, const Block& block,
                                         const void* address) {
@@ -117,7 +118,7 @@ template <std::size_t Bytes, bool IsWrite>
 
 }  // namespace
 
-// Each returns the taint of what a read is about to load.
+// For a read, each of these hooks returns the taint of the value that is about to be loaded.
 extern "C" {
 
 Taint ferry_observe_bytes(Block& block, const void* address, std::size_t bytes,
@@ -134,7 +135,7 @@ void ferry_observe_narrow(const void* address, unsigned bytes, int only_stores) 
   ferry_block->checks->narrow_atomics[ferry_block->rank] = {address, bytes, only_stores != 0};
 }
 
-/// The compiler knows which variable the address comes from.
+/// The hook for an access that the compiler has traced to one local variable.
 Taint ferry_observe_local(Block& block, const void* address, std::size_t bytes,
                           std::uint64_t traits, const Local* local, const Site* site) {
   return bytes == 0 ? 0

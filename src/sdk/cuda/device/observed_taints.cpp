@@ -1,5 +1,5 @@
-// What a checked kernel calls to keep a taint beside each value. executor/observed.hpp has their
-// form.
+// The hooks by which a checked kernel keeps a taint beside each value. executor/observed.hpp
+// defines the format of taints.
 #include <algorithm>
 #include <cmath>
 
@@ -24,8 +24,8 @@ Taint bytes_equal_to(std::uint8_t byte, std::uint64_t word) {
   return bytes;
 }
 
-/// What a value's taint becomes under a mask. A sound zero hides a byte, and a sound 0xff copies
-/// it.
+/// Returns the taint of `value & mask`. An untainted zero byte in the mask clears that byte's
+/// taint, and an untainted 0xff counts as copying the byte.
 Taint masked(Taint taint, Taint of_mask, std::uint64_t mask) {
   const Taint kept = taint & 0xffff & ~(bytes_equal_to(0, mask) & ~of_mask);
   const bool is_copy = (kept & ~(bytes_equal_to(0xff, mask) & ~of_mask)) == 0;
@@ -38,7 +38,7 @@ extern "C" {
 
 // Values.
 
-/// Moves a taint as a shift moves its value: to the left, or if negative to the right.
+/// Moves a taint as a shift moves its value: to the left, or to the right if `bits` is negative.
 Taint ferry_taint_shift(Taint taint, int bits, unsigned result_bytes) {
   const Taint bytes = taint & 0xffff;
   const auto moved = [&](int by) { return bits < 0 ? bytes >> by : bytes << by; };
@@ -49,10 +49,10 @@ Taint ferry_taint_shift(Taint taint, int bits, unsigned result_bytes) {
       (moved(distance / 8) | moved((distance + 7) / 8)) & ferry_sim::first_bytes(result_bytes));
 }
 
-/// Of a value that has the bytes of both.
+/// Returns the taint of a value that is assembled from the bytes of two others.
 Taint ferry_taint_join(Taint a, Taint b) { return make_taint(mark_of(std::max(a, b)), a | b); }
 
-/// For |, the compiler passes the values' complements.
+/// Returns the taint of `a & b`. For `a | b`, the compiler passes the complements of the values.
 Taint ferry_taint_and(Taint of_a, Taint of_b, std::uint64_t a, std::uint64_t b) {
   return (of_a | of_b) == 0 ? 0 : ferry_taint_join(masked(of_a, of_b, b), masked(of_b, of_a, a));
 }
@@ -61,7 +61,7 @@ Taint ferry_observe_first_read(Taint taint, const char* name, const Site* site) 
   return checks().read_unset(taint, name, site);
 }
 
-/// An operation has given a NaN. Its first `count` operands follow.
+/// Called when an operation has produced a NaN. The first `count` of a, b and c are its operands.
 Taint ferry_observe_nan(Taint taint, const char* operation, unsigned count, double a, double b,
                         double c, const Site* site) {
   const std::array all{a, b, c};
@@ -91,10 +91,10 @@ void ferry_observe_stored(const void* address, std::size_t bytes, Taint taint, c
   checks().stored(address, bytes, taint, local_near(*ferry_block, address), site);
 }
 
-/// The copy's hook has called all of `to` set.
+/// Carries the marks along with a copy, whose own hook has already marked all of `to` as written.
 void ferry_observe_copied(const std::byte* to, const std::byte* from, std::size_t bytes,
                           const Site* site) {
-  // Four bytes are seldom part of two values, which could have different marks.
+  // Copy the marks four bytes at a time. Such a piece seldom spans two values with different marks.
   for (std::size_t at = 0; to != from && at < bytes; at += 4) {
     const std::size_t piece = std::min<std::size_t>(4, bytes - at);
     if (const Taint taint = ferry_observe_loaded(from + at, piece, site); taint != 0)
@@ -102,7 +102,7 @@ void ferry_observe_copied(const std::byte* to, const std::byte* from, std::size_
   }
 }
 
-/// `arguments` is where printf's are packed.
+/// `arguments` points to the buffer in which printf's arguments are packed.
 void ferry_observe_print(const void* arguments, const Site* site) {
   const Local* const local = local_near(*ferry_block, arguments);
   if (!local) return;

@@ -12,7 +12,8 @@ using ferry_sim::Site;
 
 extern "C" {
 
-/// A variable's room on the stack has this record, a margin, its bytes, a margin and its marks.
+/// Registers a local variable. Its space on the stack holds, in order, this record, a margin, its
+/// bytes, another margin and its marks. A large variable's marks are on the heap.
 void ferry_observe_enter(Local* local, std::byte* data, std::size_t bytes, const char* name,
                          std::size_t element_bytes) {
   ferry_sim::Block& block = *ferry_block;
@@ -26,7 +27,7 @@ void ferry_observe_enter(Local* local, std::byte* data, std::size_t bytes, const
   latest = local;
 }
 
-/// Ends that variable and all later ones.
+/// Unregisters `first` and all variables that were registered after it.
 void ferry_observe_leave(const Local* first) {
   Local*& latest = ferry_block->checks->locals[ferry_block->rank];
   for (; latest != first->outer; latest = latest->outer) {
@@ -34,7 +35,8 @@ void ferry_observe_leave(const Local* first) {
   }
 }
 
-/// Before a call of a function that has no hooks.
+/// Called before a pointer is passed to a function without hooks. That function may write the
+/// variable, so all of it counts as set.
 void ferry_observe_lent(const void* pointer) {
   if (const Local* const local = local_near(*ferry_block, pointer))
     std::fill_n(local->marks, local->bytes, 0);
@@ -62,7 +64,8 @@ void ferry_observe_quotient() {
       "it divided an integer by zero, which a GPU lets pass with a meaningless result");
 }
 
-/// A GPU saturates at 32 bits, and then cuts that down to a narrower integer.
+/// Checks a cast of a float to an integer. A GPU saturates to 32 bits, and then truncates that
+/// result to a narrower integer.
 void ferry_observe_cast(double value, unsigned bits, int is_signed, const Site* site) {
   if (std::isnan(value)) return ferry_block->checks->wrapped_in_cast(value, 0, bits, site);
   const auto saturated = [&](unsigned width) {

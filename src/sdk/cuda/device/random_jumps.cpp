@@ -1,5 +1,5 @@
-// Jumping ahead in cuRAND's generators. A step of either is a linear map of its state, so a jump is
-// a product of that map's powers of two, which are worked out once.
+// Jumping ahead in cuRAND's XORWOW and MRG32k3a generators. A step of either is a linear map of its
+// state, so a jump is a product of that map's powers of two, which are computed once.
 #include <ferry_sim/generators.h>
 
 #include <array>
@@ -7,11 +7,12 @@
 
 namespace {
 
-/// Enough for any count, at the longest stride that each generator has.
+/// These cover any 64-bit count at each generator's longest stride, which is 2^67 or 2^127 steps.
 constexpr std::size_t xorwow_powers = 67 + 64;
 constexpr std::size_t mrg_powers = 127 + 64;
 
-/// Over GF(2). It has the image of each value of each 4 bits, so it takes 40 lookups to apply.
+/// A linear map over GF(2). It stores the image of every value of every 4-bit group, so applying it
+/// takes 40 lookups.
 struct BitMap {
   using State = std::array<unsigned, 5>;
 

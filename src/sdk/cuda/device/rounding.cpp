@@ -1,4 +1,4 @@
-// Arithmetic that rounds otherwise than to nearest.
+// Arithmetic in the rounding modes other than round-to-nearest.
 #include <ferry_sim/intrinsics.h>
 
 #include <array>
@@ -34,9 +34,9 @@ Real in_rounding_mode(Rounding rounding, Arithmetic operation, Real first, Real 
   return result;
 }
 
-/// To change the processor's mode is slow. Far from overflow and underflow, the error of the
-/// nearest sum or product can be had exactly, and its sign tells whether to take a neighbour
-/// instead.
+/// Changing the processor's rounding mode is slow, so sums and products avoid it. Far from overflow
+/// and underflow, the error of the result that is rounded to nearest can be computed exactly, and
+/// its sign tells whether to take a neighbouring float instead.
 template <class Real>
 Real calculate(Rounding rounding, Arithmetic operation, Real a, Real b, Real c) {
   const bool is_sum = operation == Arithmetic::add;

@@ -1,7 +1,7 @@
-// A tensor core adds up to 16 exact products and one earlier sum at once. It lines them up by the
-// largest exponent, cuts each off 25 bits below that, and adds what is left exactly. It then cuts
-// the total to a float, or rounds it to a half. A product's exponent is the sum of its factors',
-// even where their significands multiply to two or more.
+// A tensor core adds up to 16 exact products and one earlier sum at once. It aligns the terms to
+// the largest exponent, truncates each 25 bits below that, and adds them exactly. It then truncates
+// the total to a float, or rounds it to a half. A product's exponent is the sum of its factors'
+// exponents, even where their significands multiply to two or more.
 #include "sdk/cuda/device/tensor_core.hpp"
 
 #include <algorithm>
@@ -14,10 +14,11 @@ namespace {
 
 constexpr unsigned columns = 8;
 constexpr int kept_bits = 25;
-/// The terms are lined up by no lower exponent than this.
+/// The terms are never aligned to an exponent below this.
 constexpr int least_alignment = -133;
 
-/// A subnormal has the least exponent of its format, and a zero one that never counts.
+/// Returns the exponent for alignment. A subnormal gets its format's least exponent, and a zero
+/// gets one so low that it never counts.
 [[gnu::always_inline]] inline int exponent_of(float x, int least) {
   const int exponent = static_cast<int>(std::bit_cast<unsigned>(x) >> 23 & 0xff) - 127;
   return x == 0 ? -1000 : std::max(exponent, least);
@@ -40,7 +41,7 @@ constexpr int least_alignment = -133;
 
 }  // namespace
 
-// Each inner loop is one or two vectors.
+// Each inner loop compiles to one or two vector operations.
 #ifdef __x86_64__
 [[gnu::target_clones("avx2", "default")]]
 #endif

@@ -4,7 +4,8 @@
 
 namespace ferry_sim {
 
-/// One step of a product of 16 x 8 floats, each of which holds a narrower number exactly.
+/// The operands of one tensor-core step, whose result is a 16 x 8 matrix. Narrower numbers are held
+/// as floats, which represent them exactly.
 struct TensorCore {
   template <unsigned Rows, unsigned Columns>
   using Matrix = std::array<std::array<float, Columns>, Rows>;

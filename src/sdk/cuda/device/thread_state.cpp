@@ -2,8 +2,9 @@
 
 #include <array>
 
-// Shared memory is thread-local too, and a GPU forgives a small overrun of it. So the state lies
-// among the initialised variables, which come first, and a margin comes last.
+// Shared memory is thread-local too, and a GPU tolerates a small overrun of it. To keep such an
+// overrun harmless, this state goes in the initialised section, which lies before shared memory,
+// and a margin goes after it.
 // NOLINTBEGIN(readability-identifier-naming)
 extern "C" {
 [[gnu::section(".tdata")]] constinit thread_local ferry_sim::Index threadIdx{}, blockIdx{},

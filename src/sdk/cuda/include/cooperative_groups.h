@@ -1,5 +1,5 @@
-// Like any header that a program includes itself, this has no name that it may well have defined:
-// no T.
+// Like every header that a program includes itself, this one avoids names that the program may
+// already have defined as macros, such as T.
 #pragma once
 
 #include <cuda_runtime.h>
@@ -23,12 +23,12 @@ class thread_group {
     ferry_barrier(kind_ == Kind::block ? 0 : size_ / warpSize);
   }
 
-  /// To arrive costs nothing here, and all the waiting is done at the wait.
+  /// Arriving does nothing here, and barrier_wait() does all the synchronisation.
   struct arrival_token {};
   arrival_token barrier_arrive() const { return {}; }
   void barrier_wait(arrival_token&& = {}) const { sync(); }
 
-  /// The caller's part, when this group is cut into parts of `width`.
+  /// Returns the caller's part when this group is split into parts of `width` threads.
   thread_group ferry_part(unsigned width) const {
     const unsigned rank = rank_ % width;
     if (width > warpSize) return {Kind::warps, width, rank};
@@ -56,7 +56,8 @@ class thread_group {
   }
 
   Kind kind_;
-  /// False for a tile, so that the compiler can see which lane has which rank.
+  /// Whether the group's lanes may be non-contiguous. It is false for a tile, so that the compiler
+  /// can work out each rank's lane.
   bool may_have_gaps_;
   unsigned lanes_;
   unsigned long long size_;
@@ -147,7 +148,8 @@ class coalesced_group : public thread_group {
     return by_rank(__match_all_sync(lanes_, value, &all_match));
   }
 
-  /// The parts are numbered in the order of their first lanes.
+  /// Returns the group of threads that pass the same label. The parts are numbered in the order of
+  /// their first lanes.
   template <class Label>
   coalesced_group ferry_part_with(Label label) const {
     const unsigned same = __match_any_sync(lanes_, label);
@@ -161,7 +163,7 @@ class coalesced_group : public thread_group {
     return may_have_gaps_ ? __builtin_ctz(lanes_from(rank)) : ferry_sim::lane() - rank_ + rank;
   }
 
-  /// Takes a bit for each lane to a bit for each rank.
+  /// Converts a mask of lanes into a mask of ranks in this group.
   unsigned by_rank(unsigned lanes) const {
     if (!may_have_gaps_) return (lanes & lanes_) >> lane_of(0);
     unsigned ranks = 0;
@@ -215,7 +217,7 @@ template <unsigned MaxBlockSize>
 thread_block this_thread_block(block_tile_memory<MaxBlockSize>&) {
   return {};
 }
-/// Ferry has no clusters, so no run gets as far as having one of these.
+/// Ferry lacks clusters. This type only lets programs compile, since this_cluster() ends the run.
 struct cluster_group : grid_group {
   template <class Value>
   static Value* map_shared_rank(Value* address, int) {

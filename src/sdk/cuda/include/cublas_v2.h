@@ -34,7 +34,7 @@ FERRY_SIM_BLAS_COPY(GetVector, int n);
 FERRY_SIM_BLAS_COPY(SetMatrix, int m, int n);
 FERRY_SIM_BLAS_COPY(GetMatrix, int m, int n);
 
-// X(its letter, that in lower case, the type)
+// X(the type's letter, the same letter in lower case, the type)
 #define FERRY_SIM_REAL_TYPES(X) X(S, s, float) X(D, d, double)
 #define FERRY_SIM_COMPLEX_TYPES(X) X(C, c, cuComplex) X(Z, z, cuDoubleComplex)
 
@@ -81,7 +81,7 @@ FERRY_SIM_BLAS_COPY(GetMatrix, int m, int n);
   FERRY_SIM_BLAS(L##dgmm, cublasSideMode_t side, int m, int n, const T* A, int lda, const T* x,    \
                  int incx, T* C, int ldc);
 
-// A complex one ends in u, or in c if it conjugates.
+// The name of a complex routine ends in u, or in c if it conjugates.
 #define FERRY_SIM_DOT_AND_GER(L, ending, T)                                                      \
   FERRY_SIM_BLAS(L##dot##ending, int n, const T* x, int incx, const T* y, int incy, T* result);  \
   FERRY_SIM_BLAS(L##ger##ending, int m, int n, const T* alpha, const T* x, int incx, const T* y, \
@@ -144,7 +144,7 @@ FERRY_SIM_BLAS(SgemmEx, FERRY_SIM_GEMM, const float* alpha, const void* A, cudaD
 FERRY_SIM_PRODUCTS(H, h, __half)
 #endif
 
-// Before CUDA 11, a type of data said how to compute.
+// Before CUDA 11, the compute type was given as a cudaDataType. These overloads accept that.
 namespace ferry_sim {
 inline cublasComputeType_t computing_in(cudaDataType type) {
   return type == CUDA_R_16F                         ? CUBLAS_COMPUTE_16F

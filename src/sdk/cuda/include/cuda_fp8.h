@@ -34,7 +34,7 @@ FERRY_SIM_BOTH inline __half2_raw __nv_cvt_fp8x2_to_halfraw2(__nv_fp8x2_storage_
   return {__nv_cvt_fp8_to_halfraw(x, format).x, __nv_cvt_fp8_to_halfraw(x >> 8, format).x};
 }
 
-// Only a double's NaN keeps its sign.
+// The conversion from a double keeps a NaN's sign, and those from other types do not.
 #define FERRY_SIM_HOW __nv_saturation_t saturation, __nv_fp8_interpretation_t format
 #define FERRY_SIM_TO_FP8(name, From, value)                                              \
   FERRY_SIM_GIVES(__nv_fp8_storage_t, __nv_cvt_##name##_to_fp8, (From x, FERRY_SIM_HOW), \
@@ -119,7 +119,7 @@ struct Fp8x4 {
 
 }  // namespace ferry_sim
 
-// Other headers declare these as structs.
+// These are structs and not aliases, because other headers forward-declare them as structs.
 #define FERRY_SIM_FP8_TYPES(name, FORMAT)               \
   struct __nv_fp8_##name : ferry_sim::Fp8<FORMAT> {     \
     using Fp8::Fp8;                                     \
@@ -135,7 +135,7 @@ FERRY_SIM_FP8_TYPES(e5m2, __NV_E5M2)
 
 // E8M0 is a power of two, with no sign and no zero, by which a block of narrow floats is scaled.
 
-/// It rounds the size up, or else down.
+/// Rounds the magnitude up for cudaRoundPosInf, and down for any other mode.
 FERRY_SIM_BOTH inline __nv_fp8_storage_t __nv_cvt_double_to_e8m0(double x,
                                                                  __nv_saturation_t saturation,
                                                                  cudaRoundMode rounding) {

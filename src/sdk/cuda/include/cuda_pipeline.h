@@ -10,7 +10,7 @@
                "r"(static_cast<unsigned>(bytes - zeros))                                          \
                : "memory")
 
-/// The last `zeros` of the 4, 8 or 16 bytes are not read.
+/// Copies 4, 8 or 16 bytes. The last `zeros` of them are filled with zeros and not read.
 __device__ inline void __pipeline_memcpy_async(void* to, const void* from, size_t bytes,
                                                size_t zeros = 0) {
   assert((bytes == 4 || bytes == 8 || bytes == 16) && zeros <= bytes);
@@ -22,7 +22,7 @@ __device__ inline void __pipeline_memcpy_async(void* to, const void* from, size_
 
 __device__ inline void __pipeline_commit() { asm volatile("cp.async.commit_group;"); }
 
-/// Waits for all but the latest `groups`, of which a GPU counts up to 8.
+/// Waits for all but the latest `groups` groups of copies. As on a GPU, a count above 8 means 8.
 template <unsigned Most = 8>
 __device__ void __pipeline_wait_prior(size_t groups) {
   if (groups < Most) return __pipeline_wait_prior < Most == 0 ? 0 : Most - 1 > (groups);

@@ -3,7 +3,7 @@
 
 #include <cuda_runtime.h>
 
-// Programs look for this to learn what has been included.
+// Programs test this macro to learn whether cuRAND's header has been included.
 #define CURAND_H_
 #define CURAND_VERSION 10400
 

@@ -15,7 +15,8 @@
 namespace ferry_sim {
 
 using Philox = curandStatePhilox4_32_10;
-/// That generator has overloads of its own, which a class that is derived from it must get too.
+/// Excludes MRG32k3a, which has its own overloads, and the classes derived from it, which must get
+/// those too.
 template <class State>
 using UnlessMrg =
     typename std::enable_if<!std::is_base_of<curandStateMRG32k3a, State>::value>::type;
@@ -23,7 +24,7 @@ using UnlessMrg =
 constexpr double per_word = 1.0 / 4294967296;
 constexpr float full_turn = 6.2831855F;
 
-// These are over 0, and at most 1.
+// These two return a number in (0, 1].
 FERRY_SIM_BOTH inline float to_uniform(unsigned bits) {
   return (static_cast<float>(bits) + 0.5F) * static_cast<float>(per_word);
 }
@@ -52,7 +53,8 @@ FERRY_SIM_BOTH Pair to_log_normal(Pair normal, Scalar mean, Scalar deviation) {
 
 enum Spare { no_spare, spare_normal, spare_log_normal };
 
-/// Gives the first of a new pair, or the second of the last one if that was of this kind.
+/// Returns the spare number if it is of this kind. Otherwise it draws a new pair, returns the first
+/// and keeps the second as the spare.
 template <class Scalar, class Draw>
 FERRY_SIM_BOTH Scalar one_of_pair(Spare kind, int& flag, Scalar& spare, Draw draw) {
   flag = flag == kind ? no_spare : kind;
@@ -165,8 +167,8 @@ FERRY_SIM_BOTH unsigned poisson_by_product(State* state, float mean) {
   return count;
 }
 
-/// By rejection, from a squared logistic curve that is close to the cumulative distribution. The
-/// curve's slope and centre have to be cuRAND's, or other draws would be rejected.
+/// Rejection sampling from a squared logistic curve that is close to the cumulative distribution.
+/// The curve's slope and centre have to be cuRAND's, or different draws would be rejected.
 template <class State>
 FERRY_SIM_BOTH unsigned poisson_by_rejection(State* state, float mean) {
   const float slope = 1.4324803F / sqrtf(mean - 0.12400979F) + 0.00025361075F;

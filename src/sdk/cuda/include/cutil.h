@@ -32,10 +32,11 @@ static __inline__ void ferry_cutil_check(cudaError_t error, const char* what, co
 #define cutilDeviceReset cudaDeviceReset
 #define cutGetMaxGflopsDeviceId() 0
 
-// Weak, so that all files of a program share them. A timer's number is its place here.
+// The timers are weak symbols, so that all files of a program share them. A timer's number is its
+// index here.
 // NOLINTBEGIN(misc-definitions-in-headers)
 __attribute__((weak)) struct ferry_cutil_timer {
-  double total, start;  // Milliseconds. The start is 0 while it stands.
+  double total, start;  // In milliseconds. `start` is 0 while the timer is stopped.
   int starts;
 } ferry_cutil_timers[256];
 __attribute__((weak)) unsigned ferry_cutil_last_timer;

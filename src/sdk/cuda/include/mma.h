@@ -1,4 +1,4 @@
-// Products of matrices that a warp holds, made of PTX's mma.sync.
+// The WMMA interface for warp-wide matrix products, built on PTX's mma.sync.
 #pragma once
 
 #include <cuda_bf16.h>
@@ -17,7 +17,8 @@ namespace ferry_sim {
   __device__ __forceinline__ void multiply_tiles(const In*, const Sum*, unsigned* d, \
                                                  const unsigned* a, const unsigned* b, flag)
 
-// Each adds the product of a's and b's registers to d's. Its first two arguments only name types.
+// Each overload of multiply_tiles adds the product of a's and b's registers to d's. Its first two
+// arguments only select the overload by their types.
 #define FERRY_SIM_FLOAT_STEP(In, form)                                                     \
   FERRY_SIM_STEP(In, float, bool) {                                                        \
     FERRY_SIM_MMA(form, " {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};" \
@@ -89,7 +90,7 @@ struct Words {
   unsigned at[count];
 };
 
-/// `flag` is mma_sync's saturation, or for single bits, whether they are ANDed.
+/// `flag` is mma_sync's choice of saturation. For 1-bit elements, it selects AND instead of XOR.
 template <int M, int N, int K, class In, class Sum, class A, class B>
 __device__ __forceinline__ void multiply_fragments(Fragment<Sum, M * N / 32>& sum, const A& a,
                                                    const B& b, bool flag) {
@@ -100,7 +101,7 @@ __device__ __forceinline__ void multiply_fragments(Fragment<Sum, M * N / 32>& su
   const unsigned* const second = M < N ? left.at : right.at;
   const In* const in = nullptr;
   multiply_tiles(in, sum.x, d.at, first, second, flag);
-  // The second step has the next 8 columns of a square, or the next 16 rows of an oblong.
+  // A second step covers the next 8 columns of a square result, or the next 16 rows of any other.
   constexpr int tiles_along_k = FactorLayout<In, 8, K, false>::tiles_along_k;
   if (M * N > 64) {
     multiply_tiles(in, sum.x, d.at + d.count / 2, first + (M == N ? 0 : 2 * tiles_along_k),
@@ -109,7 +110,7 @@ __device__ __forceinline__ void multiply_fragments(Fragment<Sum, M * N / 32>& su
   __builtin_memcpy(static_cast<void*>(sum.x), d.at, sizeof d.at);
 }
 
-/// A word of elements that are narrower than a byte, each with the value's low bits.
+/// Fills a word with copies of the value's low bits, for elements that are narrower than a byte.
 template <int Bits, class Storage>
 __device__ std::enable_if_t<(Bits < 8), Storage> repeated(Storage value) {
   constexpr unsigned mask = (1U << Bits) - 1;
@@ -125,8 +126,8 @@ __device__ inline size_t index_at(MatrixPlace place, unsigned stride, bool is_by
                     : size_t{place.column} * stride + place.row;
 }
 
-/// A GPU may move each row 16 bytes at a time. This read does nothing but show the checker a row
-/// that is not aligned for that.
+/// A GPU may move each row 16 bytes at a time. If a row is not aligned for that, this makes a
+/// misaligned read, only so that the checker reports it.
 __device__ __forceinline__ void expect_aligned_rows(const void* start, size_t row_bytes) {
   const char* row = static_cast<const char*>(start);
   if (reinterpret_cast<size_t>(row) % 16 == 0) row += row_bytes;
@@ -195,7 +196,7 @@ __device__ __forceinline__ void store_matrix_sync(T* to,
   __syncwarp();
 }
 
-/// With halves on one side and floats on the other, the sum is made in floats.
+/// If one of C and D holds halves and the other floats, the sum is computed in floats.
 template <int M, int N, int K, class In, class D, class C, class LayoutA, class LayoutB>
 __device__ __forceinline__ void mma_sync(fragment<accumulator, M, N, K, D>& d,
                                          const fragment<matrix_a, M, N, K, In, LayoutA>& a,

@@ -64,8 +64,8 @@ void Allocations::reserve(std::size_t bytes, Kind kind) {
   usage_of(kind) += bytes;
 }
 
-// A kernel comes here with the checker's scheduler_lock, so the checker is never called under the
-// mutex.
+// A kernel calls this while it holds the checker's scheduler lock. To avoid a deadlock, the checker
+// is never called with `mutex_` held.
 void* Allocations::allocate(std::size_t bytes, Kind kind, std::shared_ptr<void> charge) {
   if (bytes == 0) return nullptr;
   if (kind == from_kernel) has_used_kernel_heap = true;

@@ -12,7 +12,7 @@
 
 namespace ferry::cudart {
 
-/// An allocation, or other memory that the device has been told of.
+/// An allocation, or other memory that is registered with the device.
 struct AllocationInfo {
   enum class Kind {
     device,
@@ -27,7 +27,8 @@ struct AllocationInfo {
   const std::byte* start;
   std::size_t bytes;
   Kind kind;
-  std::shared_ptr<void> charge{};  ///< Of a pool, which counts the bytes while this lasts.
+  /// A pool counts the allocation's bytes as used while this lives.
+  std::shared_ptr<void> charge{};
 
   bool is_managed() const { return kind == Kind::managed || kind == Kind::managed_variable; }
   std::size_t bytes_from(const void* address) const {
@@ -35,24 +36,25 @@ struct AllocationInfo {
   }
 };
 
-/// All memory that the device knows of. What fails throws a Refusal.
+/// All memory that the device knows of. Its functions fail by throwing a Refusal.
 class Allocations {
  public:
   using Kind = AllocationInfo::Kind;
 
-  /// Null for no bytes.
+  /// Returns null if `bytes` is 0.
   void* allocate(std::size_t bytes, Kind kind, std::shared_ptr<void> charge = {});
-  /// Memory that the program has itself.
+  /// Registers memory that the program owns.
   void add(const AllocationInfo& allocation);
-  /// Refuses with `code`, unless one of these kinds starts at `pointer`. Its memory stays until it
-  /// is released.
+  /// Removes the allocation that starts at `pointer`, or refuses with `code` if there is none of
+  /// these kinds. The memory stays valid until release().
   AllocationInfo remove(const void* pointer, std::initializer_list<Kind> kinds, cudaError_t code);
   void release(const AllocationInfo& allocation);
   /// Releases all but the program's variables.
   void reset();
 
   std::optional<AllocationInfo> find(const void* address) const;
-  /// Whether a kernel may be given this address: it is in or just past something of the device's.
+  /// Returns whether a kernel may be given this address, which is so if it is in or just past
+  /// memory that the device knows.
   bool is_reachable(const void* address) const;
 
   std::size_t capacity() const { return capacity_; }
@@ -61,7 +63,7 @@ class Allocations {
 
   /// cudaLimitMallocHeapSize
   std::atomic<std::size_t> kernel_heap_limit = std::size_t{8} << 20;
-  /// From then on its size is fixed.
+  /// Once this is set, the size of the kernels' heap cannot be changed.
   std::atomic<bool> has_used_kernel_heap = false;
 
  private:
@@ -82,7 +84,8 @@ class Allocations {
 
 Allocations& allocations();
 
-/// Allocations::remove, for the program's call of `function`. A checker hears of a refusal.
+/// Calls Allocations::remove for the program's call of `function`, and tells the checker of a
+/// refusal.
 AllocationInfo take_allocation(void* pointer, std::initializer_list<AllocationInfo::Kind> kinds,
                                cudaError_t code, const char* function);
 

@@ -26,7 +26,7 @@ void require_shape(cudaExtent extent, unsigned flags) {
                      : height != 0 && (fits(16384, 16384, 16384) || fits(8192, 8192, 32768)));
 }
 
-/// For bytes that run on from one row into the next.
+/// Returns one end of a copy whose bytes may continue from one row of the array into the next.
 Box run_in(cudaArray_const_t handle, size_t x, size_t y, size_t bytes) {
   const cudaArray array = array_at(handle);
   const Box box = array.box({x, y, 0}, {0, 1, 1});

@@ -4,12 +4,13 @@
 
 #include "sdk/cuda/runtime/transfers.hpp"
 
-/// Its texels are device memory, row after row with no gaps.
+/// A CUDA array. Its texels are in device memory, row after row with no gaps.
 struct cudaArray {
   size_t texel_bytes() const;
-  /// With 1 where its extent has 0.
+  /// Returns the extent, with 1 in place of 0 for each unused dimension.
   cudaExtent size() const;
-  /// Refuses a region that does not fit. Its x and its width are in bytes.
+  /// Returns a region as one end of a copy, and refuses a region that does not fit. `at.x` and
+  /// `region.width` are in bytes.
   ferry::cudart::Box box(cudaPos at, cudaExtent region) const;
 
   cudaChannelFormatDesc format;
@@ -24,7 +25,7 @@ cudaArray array_at(cudaArray_const_t handle);
 /// Refuses a format that no texture can have.
 int count_channels(const cudaChannelFormatDesc& format);
 
-// For a reset of the device.
+// cudaDeviceReset calls these two.
 void destroy_arrays();
 void destroy_textures();
 

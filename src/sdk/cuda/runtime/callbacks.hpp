@@ -7,7 +7,8 @@
 // The host's functions that run in a stream.
 namespace ferry::cudart {
 
-/// Such a function may be waiting for the thread that has queued it.
+/// The number of callbacks that are running. One may be waiting for the thread that queued it, so
+/// that thread must not wait for it indefinitely.
 extern std::atomic<int> running_callbacks;
 
 NodeContent host_node(const cudaHostNodeParams& host);

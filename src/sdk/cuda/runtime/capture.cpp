@@ -11,7 +11,7 @@ namespace ferry::cudart {
 struct Capture {
   struct Member {
     bool is_blocking;
-    std::vector<cudaGraphNode_t> last;  ///< What its next node comes after.
+    std::vector<cudaGraphNode_t> last;  ///< The nodes that the stream's next node will depend on.
   };
 
   static inline std::atomic<unsigned long long> next_id = 1;
@@ -19,7 +19,7 @@ struct Capture {
   cudaStreamCaptureMode mode;
   check::StreamId origin;
   cudaGraph_t graph;
-  std::unique_ptr<Graph> own_graph;  ///< Unless the program has given one.
+  std::unique_ptr<Graph> own_graph;  ///< Null if the program has supplied the graph.
   std::map<check::StreamId, Member> members{};
   bool is_spoilt = false;
   std::thread::id thread = std::this_thread::get_id();
@@ -31,10 +31,10 @@ namespace {
 using CapturePtr = std::shared_ptr<Capture>;
 
 thread_local cudaStreamCaptureMode threads_mode = cudaStreamCaptureModeGlobal;
-/// Saves the lock in a program that captures nothing.
+/// Lets a program that captures nothing skip the lock.
 std::atomic<std::size_t> capture_count = 0;
 
-/// The captures that are under way, locked.
+/// Gives access to the captures that are under way, and holds their lock while it lives.
 class Captures {
  public:
   static bool may_concern_caller() { return capture_count != 0 && !executor::in_kernel(); }

@@ -34,8 +34,8 @@ constexpr int status_of_tool_error = 2;
 enum class End { exit, abrupt_exit, exec, crash, unsupported, first_error };
 
 /// One process of a checked program. Under `ferry check`, it only logs its findings, and the
-/// command prints them and chooses the exit status. Otherwise it does so itself, and the first such
-/// process also collects its descendants' findings.
+/// command prints them and chooses the exit status. Otherwise the process does both itself, and the
+/// first checked process also collects its descendants' findings.
 class CheckedProcess final : public check::Recorder {
  public:
   CheckedProcess() : journal_(sdk::map_journal(sdk::open_journal().get())) {
@@ -88,7 +88,7 @@ class CheckedProcess final : public check::Recorder {
 
   void before_fork() {
     forking_.emplace(checker->engine().scheduler_lock());
-    // The child must have its mark from the start, since its parent may end at once.
+    // Take the child's RunningMark before the fork, since the parent may end at once afterwards.
     if (own_journal_) running_.emplace();
   }
   void in_parent() {
@@ -104,7 +104,8 @@ class CheckedProcess final : public check::Recorder {
     forking_.reset();
   }
 
-  /// Returns the status that the process should end with instead of its own, if any.
+  /// Concludes the check and delivers the report. Returns the status that the process should end
+  /// with instead of its own, if any.
   std::optional<int> hand_in(End end, std::optional<int> status = {}) {
     // The child of a vfork shares this memory with its parent.
     if (getpid() != process_ || has_ended_.exchange(true)) return {};
@@ -119,7 +120,7 @@ class CheckedProcess final : public check::Recorder {
     }
     const std::optional<int> instead = is_under_ferry() ? std::nullopt : show(report, end, status);
     set_untold(false);
-    has_ended_ = end != End::exec;  // That may fail.
+    has_ended_ = end != End::exec;  // An exec may fail, and the process then goes on.
     return instead;
   }
 
@@ -128,7 +129,8 @@ class CheckedProcess final : public check::Recorder {
  private:
   bool is_under_ferry() const { return journal_->reader == Journal::Reader::ferry_check; }
 
-  /// Code that Ferry has not compiled or linked can end the process with no word from the checker.
+  /// Tells `ferry exec` whether this process has errors that it has not printed yet. Code that
+  /// Ferry has not compiled or linked can end the process before the checker prints them.
   void set_untold(bool is_untold) {
     if (!exec_journal_ || std::exchange(has_untold_errors_, is_untold) == is_untold) return;
     is_untold ? ++exec_journal_->untold_errors : --exec_journal_->untold_errors;
@@ -159,7 +161,7 @@ class CheckedProcess final : public check::Recorder {
     return is_written && report.doubt.empty() ? std::nullopt : std::optional(status_of_tool_error);
   }
 
-  /// Refuses a file that cannot be written.
+  /// Returns the path pattern in an environment variable. Throws if the file cannot be written.
   std::string output_named_by(const char* variable) const {
     const std::string path = environment(variable);
     std::string pattern = path.empty() ? "" : std::filesystem::absolute(path);
@@ -167,7 +169,8 @@ class CheckedProcess final : public check::Recorder {
     return pattern;
   }
 
-  /// Empty for a descendant, unless the pattern has %p.
+  /// Returns the file that this process writes for a pattern. A descendant writes none, and gets an
+  /// empty path, unless the pattern has %p.
   std::string own_path(std::string pattern) const {
     const std::size_t at = pattern.find("%p");
     if (at != npos) return pattern.replace(at, 2, std::to_string(process_));
@@ -195,7 +198,8 @@ class CheckedProcess final : public check::Recorder {
   }
 
   Journal* journal_;
-  const sdk::OwnJournal* own_journal_ = nullptr;  // Either this or the log.
+  // Set only in the process that collects the findings. The others have `log_`.
+  const sdk::OwnJournal* own_journal_ = nullptr;
   Journal* exec_journal_ = nullptr;
   bool has_untold_errors_ = false;
   std::optional<sdk::FindingsLog> log_;
@@ -218,7 +222,8 @@ void at_exit(int status, void*) {
   _exit(*instead);
 }
 
-/// Whoever closes the program's output, as `head` does, still wants it checked to its end.
+/// Redirects output whose reader has gone, as with `head`, so that the program is still checked to
+/// its end.
 void on_broken_pipe(int signal) {
   const int saved = errno;
   bool was_output = false;
@@ -237,17 +242,18 @@ void on_broken_pipe(int signal) {
 }
 
 void start() {
-  // Under a limit on the size of files, making the journal should fail with a reason.
+  // Under a limit on file sizes, creating the journal should fail with a message and not a signal.
   const auto on_file_too_large = std::signal(SIGXFSZ, SIG_IGN);
   process = new CheckedProcess;
   std::signal(SIGXFSZ, on_file_too_large);
   on_exit(at_exit, nullptr);
   pthread_atfork([] { process->before_fork(); }, [] { process->in_parent(); },
                  [] { process->in_child(); });
-  // A descendant's output may be a pipe that its parent closes in order to stop it.
+  // Only the first process survives a closed pipe, since a parent may close a descendant's output
+  // in order to stop it.
   if (process->is_first() && std::signal(SIGPIPE, on_broken_pipe) == SIG_IGN)
     std::signal(SIGPIPE, SIG_IGN);
-  allocations();  // Which catches the other signals.
+  allocations();  // Its first call installs the handlers of the other signals.
 }
 
 }  // namespace
@@ -263,7 +269,7 @@ std::optional<int> report_unsupported() {
 
 void report_before_crash() {
   if (!process) return;
-  alarm(5);  // The crash may have left a lock taken.
+  alarm(5);  // The crash may have left a lock held, so limit the wait.
   process->hand_in(End::crash);
 }
 
@@ -282,14 +288,15 @@ ferry::check::Monitor* ferry_start_checking() {
   return ferry::cudart::checker();
 }
 
-/// Before _exit or its like, which run no exit handlers. Returns the status to end with.
+/// Called before _exit and similar functions, which run no exit handlers. Returns the status to end
+/// with.
 int ferry_before_exit(int status) {
   using namespace ferry::cudart;
   return process->hand_in(End::abrupt_exit, status & 0xFF).value_or(status);
 }
 
-/// The next program knows nothing of this one's errors, so a process that has any to tell by its
-/// exit status ends here.
+/// Called before an exec. The next program knows nothing of this one's errors, so a process that
+/// has to report any through its exit status ends here instead.
 void ferry_before_exec() {
   using namespace ferry::cudart;
   if (const std::optional<int> status = process->hand_in(End::exec)) _exit(*status);

@@ -71,7 +71,8 @@ cudaDeviceProp properties_of(int device) {
 #define FERRY_SET_LIMIT(field, attribute, number, value) p.field = (value);
   FERRY_SIM_LIMITS(FERRY_SET_LIMIT)
   p.deviceNumaId = p.hostNumaId = -1;
-  // Programs divide by these, so they are plausible. Only the first is true: clock64() counts so.
+  // Programs divide by these values, so they have to be plausible. Only clockRate is real:
+  // clock64() counts at that rate.
   p.clockRate = p.memoryClockRate = 1'000'000;
   p.memoryBusWidth = 128;
   p.l2CacheSize = p.accessPolicyMaxWindowSize = 4 * mib;

@@ -18,7 +18,7 @@ namespace {
 /// Never destroyed: tensors are freed until the process ends.
 Embedded* the_embedded = nullptr;
 
-/// The text lasts until this thread's next call.
+/// Returns the text as a C string that lasts until this thread's next call, or null if it is empty.
 const char* for_c(std::string text) {
   thread_local std::string kept;
   kept = std::move(text);
@@ -39,7 +39,7 @@ Embedded::Embedded()
     : checker_(check::Options::from_environment(), check::Context::Subject::program,
                check::make_rules) {
   check::know_only_checked_code();
-  // Many extensions call exit() when CUDA returns an error.
+  // Many extensions call exit() when CUDA returns an error, so print any unreported findings then.
   std::atexit([] {
     const check::Report untold = the_embedded->checker_.engine().conclude(false);
     if (!untold.findings.empty()) std::fputs(to_string(untold).c_str(), stderr);
@@ -116,7 +116,8 @@ Embedded* embedded() { return the_embedded; }
 extern "C" {
 #pragma GCC visibility push(default)
 
-/// Before any other call. Like the next, it returns news as JSON, or null.
+/// Call this before any other function. Like ferry_take_news(), it returns any problem as JSON, and
+/// otherwise null.
 const char* ferry_embed() try {
   using namespace ferry::cudart;
   if (!the_embedded) the_embedded = new Embedded;
@@ -135,7 +136,7 @@ void ferry_set_views(const void* const* starts, const std::size_t* bytes, std::s
   ferry::cudart::embedded()->set_views(std::move(views));
 }
 
-/// These two are of the allocation that has the address.
+/// These two ask about the allocation that holds the address.
 bool ferry_was_given_to_a_kernel(const void* address) {
   return ferry::cudart::ask_of(address,
                                [](const auto& record) { return record.writer.launch != nullptr; });
@@ -146,7 +147,7 @@ bool ferry_is_all_unwritten(const void* address) {
                                [](const auto& record) { return record.written.count() == 0; });
 }
 
-/// Code that has no hooks is about to use these bytes of the host's.
+/// Records a read by the host that code without hooks is about to make.
 void ferry_note_host_read(const void* start, std::size_t bytes) {
   ferry::cudart::embedded()->checker().host_accessed(
       {{.kind = ferry_sim::Access::Kind::read, .is_aggregate = true}, start, bytes}, nullptr);

@@ -12,9 +12,9 @@ using Clock = std::chrono::steady_clock;
 struct CUevent_st {
   bool is_timed;
   Point point{};
-  /// Null until it is recorded, and written by the time the mark is reached.
+  /// Null until the event is recorded. The value is valid once `point` has been reached.
   std::shared_ptr<Clock::time_point> time{};
-  /// If it was last recorded in a capture, those two are out of date.
+  /// Set if the event was last recorded in a capture. `point` and `time` are then out of date.
   std::optional<CapturedPoint> captured{};
 };
 
@@ -73,7 +73,8 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
       return Events::with(event, [&](CUevent_st& state) { state.captured = end; });
     }
     record_event(event, [&](Command command) {
-      // An idle stream gets there at once, which a program that times the host with events needs.
+      // In an idle stream, the event completes at once. Programs that time host code with events
+      // rely on that.
       return is_idle(stream) && !checker() ? Point{} : enqueue(stream, std::move(command));
     });
   });

@@ -5,11 +5,12 @@
 namespace ferry::cudart {
 
 void require_event(cudaEvent_t event);
-/// Where it was last recorded.
+/// Returns the point at which the event was last recorded.
 Point point_of(cudaEvent_t event);
-/// `submit` puts the command that takes the time where the event is to be.
+/// Records the event. `submit` is given the command that reads the clock, and queues it at the
+/// event's position.
 Point record_event(cudaEvent_t event, const std::function<Point(Command)>& submit);
-/// For a reset of the device.
+/// cudaDeviceReset calls this.
 void destroy_events();
 
 }  // namespace ferry::cudart

@@ -35,7 +35,8 @@ void fail_if_hosts_pointer(const void* address) {
   executor::fail_kernel(Failure::bad_address, message.data());
 }
 
-/// The heap may be what is broken, so this allocates nothing, and `ferry` looks up the line.
+/// Records the call stack in the journal. The heap may be corrupt, so this allocates nothing, and
+/// the `ferry` command looks up the line later.
 void note_crash(int signal, sdk::Journal::Crash& crash) {
   crash = {signal, {}};
   std::span<std::uint64_t> room = crash.stack;
@@ -76,7 +77,8 @@ void catch_faults() {
   program_bias = check::segment_at(getauxval(AT_ENTRY)).value_or(check::Segment{}).bias;
   struct sigaction action {};
   action.sa_sigaction = on_signal;
-  action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;  // A kernel's handler never returns.
+  // SA_NODEFER is needed since, in a kernel, the handler never returns.
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
   for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT}) {
     sigaction(signal, &action, &earlier_actions[static_cast<std::size_t>(signal)]);
   }

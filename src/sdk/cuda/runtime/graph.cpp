@@ -20,7 +20,7 @@ std::vector<cudaGraphNode_t> nodes_where(const Graph& graph, const auto& is_want
   return found;
 }
 
-/// With no `room`, the caller only asks how many there are.
+/// Copies the list into the caller's array `room`. If that is null, it gives only the count.
 void give_list(const std::vector<cudaGraphNode_t>& list, cudaGraphNode_t* room,
                cudaGraphEdgeData* data, size_t* count) {
   const size_t capacity = room ? out(count) : 0;
@@ -120,7 +120,7 @@ cudaError_t cudaGraphDestroyNode(cudaGraphNode_t node) {
   });
 }
 
-/// An edge's data can only let a kernel start earlier, which none does here.
+/// The edges' data is ignored. It can only let a kernel start earlier, which none does here.
 cudaError_t cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNode_t* from,
                                      const cudaGraphNode_t* to, const cudaGraphEdgeData*,
                                      size_t count) {
@@ -186,7 +186,7 @@ cudaError_t cudaGraphNodeFindInClone(cudaGraphNode_t* found, cudaGraphNode_t nod
   });
 }
 
-/// It gives the nodes and the edges, whatever the flags ask for.
+/// Writes only the nodes and the edges, whatever the flags ask for.
 cudaError_t cudaGraphDebugDotPrint(cudaGraph_t graph, const char* path, unsigned) {
   return call([&] {
     const auto& nodes = Graph::at(graph).nodes;

@@ -13,7 +13,7 @@ namespace ferry::cudart {
 
 class GraphMemory;
 
-/// What a kernel sets, and a conditional node reads.
+/// The value that a kernel sets and a conditional node reads.
 struct Condition : Registered<Condition>, std::enable_shared_from_this<Condition> {
   Condition() = default;
 
@@ -21,7 +21,7 @@ struct Condition : Registered<Condition>, std::enable_shared_from_this<Condition
   std::optional<unsigned> initial;  ///< If there is one, each launch starts with it.
 };
 
-/// All of a node but its edges and the graphs within it.
+/// Everything about a node except its edges and its child graphs.
 struct NodeContent {
   cudaGraphNodeParams parameters;
   Command command{};
@@ -49,23 +49,24 @@ struct CUgraphNode_st : ferry::cudart::Registered<CUgraphNode_st> {
   std::vector<std::unique_ptr<CUgraph_st>> bodies;
   std::vector<cudaGraph_t> body_handles;
   const std::uint64_t id = next_id++;
-  std::uint64_t original_id = 0;  ///< In a clone.
+  std::uint64_t original_id = 0;  ///< In a clone, the id of the node that this one was copied from.
 };
 
 struct CUgraph_st : ferry::cudart::Registered<CUgraph_st> {
   CUgraph_st() = default;
 
-  /// Refuses nodes that are not its own, or are given twice.
+  /// Returns the handles as a list. Refuses a node that belongs to another graph, or that appears
+  /// twice.
   std::vector<cudaGraphNode_t> own(const cudaGraphNode_t* handles, std::size_t count) const;
   CUgraphNode_st& add(ferry::cudart::NodeContent content, std::vector<cudaGraphNode_t> after);
   std::unique_ptr<CUgraph_st> clone() const;
-  /// CUDA neither clones such a graph nor takes anything out of it.
+  /// CUDA does not clone a graph that has memory nodes, or remove its nodes or edges.
   bool has_memory_nodes() const;
 
   std::vector<std::unique_ptr<CUgraphNode_st>> nodes;  ///< In the order in which they were added.
   std::vector<std::shared_ptr<ferry::cudart::Condition>> conditions;
   bool is_body = false;
-  std::weak_ptr<void> only_instance;  ///< Of a graph that may have just one.
+  std::weak_ptr<void> only_instance;  ///< The live instance, if the graph may have only one.
 };
 
 namespace ferry::cudart {

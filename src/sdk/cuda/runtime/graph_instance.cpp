@@ -9,7 +9,7 @@
 namespace ferry::cudart {
 namespace {
 
-/// Of the nodes that are ready, the oldest goes first. Refuses a cycle.
+/// Sorts the nodes topologically, taking the oldest ready node first. Refuses a cycle.
 std::vector<cudaGraphNode_t> in_order(const Graph& graph) {
   std::unordered_map<cudaGraphNode_t, std::vector<cudaGraphNode_t>> followers;
   std::unordered_map<cudaGraphNode_t, std::size_t> waits;
@@ -30,7 +30,8 @@ std::vector<cudaGraphNode_t> in_order(const Graph& graph) {
   return order;
 }
 
-/// Only that may be in a conditional node.
+/// Returns whether the plan has only work for the device, which is all that a conditional node may
+/// hold.
 bool is_work_of_device(const Plan& plan) {
   return std::ranges::all_of(plan, [](const Step& step) {
     const cudaGraphNodeType type = step.content.parameters.type;
@@ -65,7 +66,8 @@ void gather_conditions(const Graph& graph, std::vector<std::shared_ptr<Condition
   }
 }
 
-/// Gives each fresh step what stays of the old one.
+/// Checks that two plans have the same shape, and copies each old step's id and enabled state to
+/// the fresh step.
 cudaGraphExecUpdateResultInfo pair_up(const Plan& old, Plan& fresh, const Graph& graph) {
   if (old.size() != fresh.size())
     return {cudaGraphExecUpdateErrorTopologyChanged, nullptr, nullptr};

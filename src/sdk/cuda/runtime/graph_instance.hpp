@@ -2,23 +2,23 @@
 
 #include "sdk/cuda/runtime/graph.hpp"
 
-// A graph as it is launched: a copy, which later changes to the graph do not reach.
+// An instantiated graph. It is a copy, so later changes to the graph do not affect it.
 namespace ferry::cudart {
 
 struct Step;
-/// Each step comes later than those that it depends on.
+/// A graph's nodes in topological order.
 using Plan = std::vector<Step>;
 
 // NOLINTNEXTLINE(misc-no-recursion): graphs nest.
 struct Step {
   std::uint64_t node_id;
   NodeContent content;
-  std::vector<std::size_t> after{};  ///< Places in the plan.
+  std::vector<std::size_t> after{};  ///< Indices in the plan.
   std::vector<Plan> bodies{};
   bool is_enabled = true;
 };
 
-/// Gives the plan that graph's parameters, unless the two differ in more than those.
+/// Updates the plan with the graph's parameters. It fails if their topology or node types differ.
 cudaGraphExecUpdateResultInfo update(Plan& plan, const Graph& graph);
 
 }  // namespace ferry::cudart
@@ -30,7 +30,8 @@ struct CUgraphExec_st : ferry::cudart::Registered<CUgraphExec_st> {
 
   ferry::cudart::Plan plan;
   unsigned long long flags = 0;
-  std::vector<std::shared_ptr<ferry::cudart::Condition>> conditions;  ///< Its bodies' too.
+  /// Includes those of nested graphs.
+  std::vector<std::shared_ptr<ferry::cudart::Condition>> conditions;
   /// Each launch waits for the one before, in whichever stream that was.
   std::shared_ptr<ferry::cudart::Point> latest_launch = std::make_shared<ferry::cudart::Point>();
 };

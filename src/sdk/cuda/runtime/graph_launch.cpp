@@ -23,7 +23,8 @@ void for_each_chosen_body(const Step& step, const auto& visit) {
   if (branch < step.bodies.size()) visit(step.bodies[branch]);
 }
 
-/// From within a stream's command, with no checker.
+/// Runs a step and its bodies directly. It is called from a stream's command, and only when there
+/// is no checker.
 void run_now(const Step& step) {
   const auto run_all = [](const Plan& plan) { std::ranges::for_each(plan, run_now); };
   if (step.content.condition) return for_each_chosen_body(step, run_all);
@@ -71,8 +72,8 @@ class GraphLaunch {
     }
   }
 
-  /// A checker has to hear of each node as it is submitted, so under one the host waits for the
-  /// condition.
+  /// The checker has to be told of each node as it is submitted, so in a checked build the host
+  /// waits for the condition's value.
   Point submit_conditional(const Step& step, const Before& before) const {
     if (!launch_) return submit({{}, [step](const auto&) { run_now(step); }}, {}, before);
     Point end = submit({}, {}, before);
@@ -135,7 +136,7 @@ cudaError_t cudaGraphLaunch(cudaGraphExec_t exec, cudaStream_t stream) {
     };
     const Point start = enqueue(stream, {{}, reset}, *instance.latest_launch);
     const Point end = GraphLaunch(stream, start.operation).submit(instance.plan, start);
-    // A condition lasts for as long as a kernel may set it.
+    // This empty command keeps the conditions alive for as long as a kernel may set them.
     *instance.latest_launch =
         enqueue(stream, {{}, [kept = instance.conditions](const auto&) {}}, {{}, end.operation});
   });

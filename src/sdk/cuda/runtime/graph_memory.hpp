@@ -4,8 +4,8 @@
 
 namespace ferry::cudart {
 
-/// What an allocation node gives. It has one address in every launch, so it stays for as long as a
-/// node names it or it is live: from the launch of that node until a free.
+/// The memory of an allocation node. It has the same address in every launch, so it is kept while
+/// any node refers to it or while it is live. It is live from a launch of that node until a free.
 class GraphMemory : public std::enable_shared_from_this<GraphMemory> {
  public:
   explicit GraphMemory(std::size_t bytes);
@@ -13,9 +13,9 @@ class GraphMemory : public std::enable_shared_from_this<GraphMemory> {
   GraphMemory& operator=(const GraphMemory&) = delete;
   ~GraphMemory();
 
-  /// Null if none starts there.
+  /// Returns the graph memory that starts at this address, or null.
   static std::shared_ptr<GraphMemory> at(const void* start);
-  /// For a reset of the device, which releases all memory.
+  /// cudaDeviceReset calls this, since it releases all memory itself.
   static void forget_all();
 
   void* start() const { return start_; }
@@ -32,7 +32,7 @@ class GraphMemory : public std::enable_shared_from_this<GraphMemory> {
 NodeContent allocation_node(const cudaMemAllocNodeParams& wanted, const char* function);
 NodeContent free_node(void* start, const char* function);
 
-/// Frees it in the stream's order. Returns false if it is not a graph's memory.
+/// Frees a graph's memory in stream order. Returns false if `start` is not a graph's memory.
 bool free_graph_memory(void* start, cudaStream_t stream, const char* function);
 
 }  // namespace ferry::cudart

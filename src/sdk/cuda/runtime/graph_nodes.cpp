@@ -53,7 +53,7 @@ std::vector<std::unique_ptr<Graph>> bodies_for(const cudaGraphNodeParams& parame
   return bodies;
 }
 
-/// Fills in those of the parameters that are results.
+/// Adds a node, and fills in the output members of `parameters`.
 void add_node(FERRY_SIM_NEW_NODE, cudaGraphNodeParams& parameters) {
   std::vector<cudaGraphNode_t> earlier = Graph::at(graph).own(after, count);
   require(node);
@@ -182,7 +182,7 @@ cudaError_t cudaGraphNodeGetType(cudaGraphNode_t node, cudaGraphNodeType* type) 
 
 cudaError_t cudaGraphKernelNodeGetParams(cudaGraphNode_t node, cudaKernelNodeParams* kernel) {
   return call([&] {
-    // A library's routine counts as a kernel, and has none to show.
+    // A library's routine counts as a kernel node, but has no kernel parameters to return.
     require(parameters_of(node, cudaGraphNodeTypeKernel).kernel.func,
             cudaErrorInvalidDeviceFunction);
     out(kernel) = node->content.parameters.kernel;

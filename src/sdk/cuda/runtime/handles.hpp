@@ -17,7 +17,7 @@ class Handles {
     return *all().live_.insert(new Object(std::move(object))).first;
   }
 
-  /// Calls use(object) while no other thread can.
+  /// Calls use(object) under the table's lock. Refuses a handle that is not live.
   static auto with(Object* handle, const auto& use) {
     const std::lock_guard lock(all().mutex_);
     require(all().live_.contains(handle), cudaErrorInvalidResourceHandle);

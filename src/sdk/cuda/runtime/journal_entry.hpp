@@ -9,7 +9,7 @@ namespace ferry::cudart {
 
 using sdk::journal;
 
-/// A launch's place in the journal, if it has one.
+/// A launch's entry in the journal. It does nothing if there is no journal, or if that is full.
 class JournalEntry {
  public:
   explicit JournalEntry(const executor::Launch& launch);

@@ -67,7 +67,7 @@ class Gpu final : public executor::Machine {
                                                    cudaErrorInvalidValue));
       return;
     } catch (const Refusal&) {
-      // Failing never returns, so it must not happen within a handler.
+      // fail_kernel() never returns, so it must be called outside this catch block.
     }
     if (checker()) return checker()->refuse_free(pointer, "a kernel's free or delete");
     executor::fail_kernel(Failure::bad_address,
@@ -107,7 +107,7 @@ void run(const executor::Launch& launch, const JournalEntry& entry,
       }
       if (!operation) std::fprintf(stderr, "ferry: %s\n", printable(to_string(*fault)).c_str());
       set_sticky_error(code_of(fault->failure));
-      flush_output();  // No wait will get as far as that now.
+      flush_output();  // With the error set, no wait gets as far as flushing.
     }
   } catch (const Error& error) {
     if (embedded()) {
@@ -141,7 +141,7 @@ executor::Launch with_host_pointers_disarmed(executor::Launch launch) {
   return launch;
 }
 
-/// In a graph, `entry` is empty, since each launch of that needs its own.
+/// For a graph's node, `entry` is empty, since each launch of the graph needs its own entry.
 Command command_for(const executor::Launch& launch, std::optional<JournalEntry> entry) {
   return {"the launch",
           [entry,
@@ -174,8 +174,8 @@ NodeContent node_for(const void* stub, const executor::Launch& launch) {
           .is_cooperative = shape.is_cooperative};
 }
 
-/// What has stood between <<< and >>>. They nest, since an argument's expression may launch too.
-/// This has no destructor, so that the program's own destructors can launch.
+/// A stack of the values given between <<< and >>>. Launches nest, since an argument's expression
+/// may launch too. The array has no destructor, so the program's own destructors can still launch.
 thread_local std::array<std::tuple<dim3, dim3, size_t, cudaStream_t>, 16> configurations;
 thread_local std::size_t configuration_count = 0;
 /// A kernel's stub has been called with no configuration, and is about to launch.
@@ -286,8 +286,8 @@ cudaError_t cudaLaunchCooperativeKernel(const void* kernel, dim3 grid, dim3 bloc
                        arguments);
 }
 
-/// An event that a GPU would record as the kernel begins is recorded at its end. The attributes
-/// that are not named here only make a GPU faster.
+/// An event that a GPU would record as the kernel begins is recorded at its end. Attributes that
+/// are not handled here are ignored, since they affect only a GPU's speed.
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* launch, const void* kernel,
                                 void** arguments) {
   bool is_cooperative = false;

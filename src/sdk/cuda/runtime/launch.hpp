@@ -4,7 +4,7 @@
 
 namespace ferry::cudart {
 
-/// It keeps a copy of the arguments.
+/// Makes a kernel node, which keeps its own copy of the arguments.
 NodeContent kernel_node(const cudaKernelNodeParams& kernel, bool is_cooperative);
 
 void require_supported(const cudaLaunchAttribute& attribute);

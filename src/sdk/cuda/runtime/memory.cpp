@@ -162,7 +162,7 @@ cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void* pointer, size_t 
             (flags == cudaMemAttachSingle && (stream || !is_legacy(stream))));
     require_stream(stream);
     require_managed(pointer, bytes);
-    // It takes only a whole allocation.
+    // CUDA attaches only whole allocations.
     const AllocationInfo allocation = allocations().find(pointer).value_or(AllocationInfo{});
     require(allocation.start == pointer && (bytes == 0 || bytes == allocation.bytes));
   });

@@ -127,7 +127,8 @@ void ferry_register_module(const ferry_sim::Module* module, const ferry_sim::Sha
                *missing);
     _exit(2);
   }
-  // An extension is built with no OpenMP, so what else its process has does not matter.
+  // An embedded extension is built without OpenMP, so the process's OpenMP runtimes do not affect
+  // it.
   if (!ferry::cudart::embedded() && ferry::cudart::mixes_openmp_runtimes()) {
     fmt::print(stderr,
                "ferry: this program has two OpenMP runtimes, GCC's and LLVM's. Configure and link "

@@ -5,13 +5,13 @@
 // What kernels print. A GPU's driver passes that on once the kernel has run, and never at exit.
 namespace ferry::cudart {
 
-/// Writes it now, unless the program is checked. That runs its kernels as they are launched, sooner
-/// than a GPU would, so their output is held until flush_output().
+/// Writes the text at once, unless the program is checked. A checked program runs its kernels as
+/// they are launched, sooner than a GPU would, so their output is held until flush_output().
 void print_from_kernel(std::string_view text);
-/// The host has waited for the device.
+/// Writes the output that is held. Call this when the host has waited for the device.
 void flush_output();
 
-/// The program is ending, so nothing more will appear.
+/// Holds back all further output, because the program is ending.
 void withhold_output();
 void explain_withheld_output();
 

@@ -1,5 +1,5 @@
-// Each function of the runtime once more, for code that is compiled with --default-stream
-// per-thread. A program may mix both kinds of code.
+// Defines a second version of each runtime function, for code that is compiled with
+// --default-stream per-thread. A program may mix both kinds of code.
 #include <ferry_sim/types.h>
 
 #include <utility>
@@ -23,8 +23,8 @@ struct PerThread<Function> {
 
 }  // namespace ferry::cudart
 
-// A macro cannot forward parameters that it has only as a list. So the loader is told, by an
-// indirect function, to use the template's instance.
+// A macro cannot forward parameters that it has only as a list of declarations. Each symbol is
+// therefore an indirect function (ifunc), which the loader resolves to an instance of the template.
 #define FERRY_SIM_DECLARE(sides, name, ...)                                       \
   FERRY_SIM_LINKAGE cudaError_t name(__VA_ARGS__) __asm__("ferry_" #name);        \
   extern "C" [[gnu::no_sanitize_address]] decltype(&name) ferry_choose_##name() { \

@@ -20,7 +20,7 @@ namespace {
 
 using Pools = Handles<CUmemPoolHandle_st>;
 
-/// A GPU's pool grows and shrinks by so much.
+/// A GPU's pool grows and shrinks in steps of this size.
 constexpr std::size_t pool_granule = 32 * mib;
 
 bool is_switch(cudaMemPoolAttr attribute) { return attribute < cudaMemPoolAttrReleaseThreshold; }
@@ -30,7 +30,7 @@ cudaMemPool_t default_pool() {
   return only;
 }
 
-/// Null for the default one.
+/// Null means the default pool.
 std::atomic<cudaMemPool_t> chosen_pool = nullptr;
 
 cudaMemPool_t current_pool() {
@@ -92,7 +92,8 @@ void Pool::set(cudaMemPoolAttr attribute, const void* value) {
   std::uint64_t given = 0;
   std::memcpy(&given, value, is_switch(attribute) ? sizeof(int) : sizeof given);
   const std::lock_guard lock(mutex_);
-  // Of the figures, only the highest so far can be set. A 0 takes it back to the present one.
+  // Of the statistics, only the high-water marks can be set, and only to 0, which resets them to
+  // the current value.
   const bool is_figure = attribute > cudaMemPoolAttrReleaseThreshold;
   require(!is_figure || (given == 0 && (attribute == cudaMemPoolAttrReservedMemHigh ||
                                         attribute == cudaMemPoolAttrUsedMemHigh)));
@@ -151,7 +152,7 @@ cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
     require(!found || !found->is_managed(), cudaErrorNotSupported);
     AllocationInfo allocation = take_allocation(pointer, {AllocationInfo::Kind::device},
                                                 cudaErrorInvalidValue, "cudaFreeAsync");
-    // The stream's next allocation could reuse it.
+    // Return the bytes to the pool now, since the stream's next allocation could reuse them.
     allocation.charge = nullptr;
     enqueue(stream, {"cudaFreeAsync", [allocation](const ferry::check::OperationPtr& operation) {
                        if (operation)

@@ -9,7 +9,7 @@
 
 namespace ferry::cudart {
 
-/// A pool has no memory of its own here. It keeps the figures that a GPU's would, and its limit.
+/// A memory pool. It holds no memory here, and only keeps a GPU pool's statistics and its limit.
 class Pool : public std::enable_shared_from_this<Pool> {
  public:
   explicit Pool(std::size_t limit = SIZE_MAX, std::uint64_t release_threshold = 0);

@@ -7,7 +7,8 @@
 
 namespace ferry::cudart {
 
-/// A base for objects whose addresses are the program's handles, and which other objects own.
+/// A base class for objects that other objects own, and whose addresses serve as the program's
+/// handles. It tracks the live ones, so that a handle can be validated.
 template <class Object>
 class Registered {
  public:

@@ -6,8 +6,8 @@
 // How a library, such as cuBLAS, does its work in a stream.
 namespace ferry::cudart {
 
-/// A routine names each operand before it touches it. What it may not touch ends the routine, and
-/// loses the device as a kernel's fault does.
+/// A routine calls use() for each operand before it touches that memory. An invalid operand ends
+/// the routine and sets the sticky error, as a kernel's fault does.
 class Operands {
  public:
   Operands(std::string_view function, check::OperationPtr operation)
@@ -20,12 +20,13 @@ class Operands {
   check::OperationPtr operation_;
 };
 
-/// `work` runs with device memory open to it. In a capture it becomes one node.
+/// Queues a routine. `work` may access device memory, and in a capture it becomes one node.
 Point enqueue_routine(cudaStream_t stream, const std::string& function,
                       const std::function<void(const Operands&)>& work);
 
-/// Call this before the host goes through a pointer that should be the host's. Under a
-/// checker it refuses the device's memory. Otherwise that crashes, as with the real library.
+/// Call this before the host dereferences a pointer that should be a host pointer. In a checked
+/// build it refuses device memory. In a plain build the access then crashes, as with the real
+/// library.
 void require_on_host(std::string_view function, std::string_view name, const void* pointer,
                      const char* cause);
 

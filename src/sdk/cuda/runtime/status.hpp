@@ -16,7 +16,7 @@ inline void require(bool condition, cudaError_t code = cudaErrorInvalidValue) {
   if (!condition) throw Refusal{code};
 }
 
-/// For a result that the caller wants at `pointer`.
+/// Dereferences a pointer argument, such as one for a result. Refuses a null pointer.
 template <class T>
 T& out(T* pointer) {
   require(pointer != nullptr);
@@ -28,7 +28,8 @@ inline void require_device(int device) { require(device == 0, cudaErrorInvalidDe
 /// Keeps an error for cudaGetLastError on this thread, and returns it.
 cudaError_t note(cudaError_t code);
 
-/// After a kernel's fault, what every call that needs the device returns until the process ends.
+/// Returns the error of a kernel's fault, if there has been one. Every call that needs the device
+/// then returns it until the process ends.
 cudaError_t sticky_error();
 void set_sticky_error(cudaError_t code);
 
@@ -38,7 +39,8 @@ extern thread_local bool is_in_callback;
 /// Starts CUDA in this process. Refuses in a child that was forked after its parent had done so.
 void start_cuda();
 
-/// The body of a function that works on a lost device too.
+/// Runs the body of a runtime function, and turns a Refusal into its error code. This form is for
+/// functions that still work after a sticky error.
 template <class Body>
 cudaError_t query(Body body) {
   try {
@@ -52,7 +54,8 @@ cudaError_t query(Body body) {
   }
 }
 
-/// The body of any other.
+/// Like query(), for functions that need the device. They fail after a sticky error, and within a
+/// callback.
 template <class Body>
 cudaError_t call(Body body) {
   return query([&] {

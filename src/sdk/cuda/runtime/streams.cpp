@@ -32,7 +32,7 @@ constexpr int greatest_priority = -5;
 
 struct Device {
   Device() {
-    // Work that nothing has waited for still runs, so that its faults are told.
+    // At exit, run the work that nothing has waited for, so that its faults are reported.
     std::atexit([] {
       withhold_output();
       query(finish_device);
@@ -86,7 +86,8 @@ std::vector<sdk::Mark> work_in(cudaStream_t handle) {
   return stream.work == the_device().legacy.work ? ends_of(true) : std::vector{stream.work->end()};
 }
 
-/// Work that runs as it is issued has one order on every run. But it may be waiting for the host.
+/// Waits for a command in a checked build, since work that runs as it is issued has the same order
+/// on every run. It stops waiting if the work seems to be waiting for the host.
 void see_through(const sdk::Mark& mark, std::uint64_t idlings_before) {
   if (sdk::Stream::is_working()) return;
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(50);
@@ -185,7 +186,7 @@ Point enqueue_as(const check::OperationPtr& operation, cudaStream_t handle, Comm
       std::move(marks));
   lock.unlock();
   if (operation) see_through(mark, idlings);
-  // As a GPU's queue is only so long, a caller that is far ahead has to wait.
+  // A GPU's queue has a limited length, so a caller that is far ahead has to wait.
   constexpr std::uint64_t most_waiting = 1024;
   if (mark.commands > most_waiting && !sdk::Stream::is_working())
     sdk::Mark{mark.stream, mark.commands - most_waiting}.reach();

@@ -6,23 +6,24 @@
 #include "executor/executor.hpp"
 #include "sdk/simulator/streams.hpp"
 
-// CUDA's streams and the rules that order them. What fails throws a Refusal.
+// CUDA's streams and the rules that order them. These functions fail by throwing a Refusal.
 namespace ferry::cudart {
 
-/// The point after a command: where it runs here, and what a checker knows of its order.
+/// The position just after a command, both in the simulator's stream and in the checker's order.
 struct Point {
   sdk::Mark mark{};
   check::OperationPtr operation{};
 };
 
-/// Gets the command's operation, which is null with no checker and within a kernel.
+/// A command's work. It is passed the checker's operation, which is null if there is no checker or
+/// a kernel issued the command.
 using Work = std::function<void(const check::OperationPtr&)>;
 
 /// What a stream does in one step.
 struct Command {
-  std::string function{};  ///< For findings.
+  std::string function{};  ///< The name that findings give it.
   Work work{};
-  Work on_submit{};  ///< Called only under a checker, by the thread that submits it.
+  Work on_submit{};  ///< Called only in a checked build, by the submitting thread.
 };
 
 struct StreamIdentity {
@@ -39,10 +40,10 @@ StreamIdentity identity_of(cudaStream_t handle);
 /// Whether new work in the stream would have nothing to wait for.
 bool is_idle(cudaStream_t handle);
 
-/// The command runs in the stream's order and after `after`. Under a checker it has run on return,
-/// unless it waits for the host. The stream is not being captured.
+/// Queues a command, which runs in the stream's order and after `after`. In a checked build it has
+/// run by the time this returns, unless it waits for the host. The stream must not be in a capture.
 Point enqueue(cudaStream_t handle, Command command, const Point& after = {});
-/// The same, where the caller has told a checker what the command comes after.
+/// Like enqueue(), for a command whose operation the caller has already submitted to the checker.
 Point enqueue_as(const check::OperationPtr& operation, cudaStream_t handle, Command command,
                  const sdk::Mark& after = {});
 
@@ -50,7 +51,7 @@ Point enqueue_as(const check::OperationPtr& operation, cudaStream_t handle, Comm
 void finish(const Point& point);
 void finish_device();
 
-// For a reset of the device.
+// cudaDeviceReset calls this.
 void destroy_streams();
 
 }  // namespace ferry::cudart

@@ -28,7 +28,8 @@ TextureObjects& texture_objects() {
   return *kept;
 }
 
-/// Programs often leave this call's status unread, and then get zeros from the texture.
+/// Like require(), but also reports a finding. Programs often ignore cudaCreateTextureObject's
+/// status, and then read zeros from the texture.
 void require_for_texture(bool condition, cudaError_t code, const char* cause) {
   if (!condition) report_bad_call("cudaCreateTextureObject", cudaGetErrorName(code), cause);
   require(condition, code);
@@ -111,7 +112,7 @@ void set_sampling(Texture& texture, const cudaTextureDesc& sampling,
   }
   for (int axis = 0; const cudaTextureAddressMode mode : sampling.addressMode) {
     require(mode >= cudaAddressModeWrap && mode <= cudaAddressModeBorder);
-    // Only coordinates from 0 to 1 can wrap round.
+    // Only normalised coordinates can wrap round.
     texture.modes[axis++] =
         texture.steps != 0 || mode == cudaAddressModeBorder ? mode : cudaAddressModeClamp;
   }

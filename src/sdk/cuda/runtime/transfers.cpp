@@ -30,7 +30,8 @@ bool is_empty(cudaExtent extent) {
   return extent.width == 0 || extent.height == 0 || extent.depth == 0;
 }
 
-/// Returns whether it is the host's ordinary memory, which it may be only if `may_be_ordinary`.
+/// Validates one end of a copy, and returns whether that is the host's ordinary (pageable) memory.
+/// Such memory is refused unless `may_be_ordinary`.
 bool check_end(const Box& box, cudaExtent extent, bool may_be_ordinary) {
   if (box.is_checked_variable) return false;
   const std::optional<AllocationInfo> allocation = allocations().find(box.start);
@@ -73,7 +74,7 @@ Transfer transfer_of(const Box& to, const Box& from, cudaExtent extent, cudaMemc
           extent.width, extent.height, extent.depth};
 }
 
-/// Whether a finding says what is wrong with this thread's present copy.
+/// Whether a finding already explains what is wrong with this thread's current copy.
 thread_local bool is_explained = false;
 
 void vet(const Transfer& transfer, When when) {
@@ -82,8 +83,8 @@ void vet(const Transfer& transfer, When when) {
   require(verdict != Verdict::forbidden);
 }
 
-/// What the caller knows to be over when the call returns. Here a copy may be over where a GPU's
-/// need not be, which a checker must not count on.
+/// What CUDA guarantees to be finished when the call returns. A copy may finish earlier here than
+/// on a GPU, and the checker must not rely on that.
 enum class Known { nothing, earlier_work, copy };
 
 void submit(When when, bool waits, Known known, const Transfer& transfer,
@@ -105,8 +106,9 @@ bool is_on_device(const Box& box) {
   return box.is_checked_variable || (allocation && allocation->kind == device);
 }
 
-/// Returns for each end whether it is the host's ordinary memory. The kind can only demand the
-/// device's. Where it says host, any will do.
+/// Validates both ends, and returns whether each is the host's ordinary memory. An end that `kind`
+/// puts on the device must be known to the device, and one that it puts on the host may be any
+/// memory.
 std::pair<bool, bool> check_ends(const Boxes& boxes, cudaMemcpyKind kind) {
   require(kind >= cudaMemcpyHostToHost && kind <= cudaMemcpyDefault,
           cudaErrorInvalidMemcpyDirection);
@@ -121,7 +123,7 @@ void require_pitches(const Boxes& boxes) {
           boxes.extent.height > 1 ? cudaErrorInvalidPitchValue : cudaErrorInvalidValue);
 }
 
-/// If either end is an array, the width and that end's x count its texels.
+/// If either end is an array, the width counts texels, and so does the x offset in an array.
 Boxes boxes_of(const cudaMemcpy3DParms& order) {
   cudaExtent extent = order.extent;
   if (cudaArray_t array = order.dstArray ? order.dstArray : order.srcArray) {
@@ -141,8 +143,9 @@ Boxes boxes_of(const cudaMemcpy3DParms& order) {
   return boxes;
 }
 
-/// The checker's memory is the process's own, so a page that is given back reads as zeros. A large
-/// pool that is cleared and then hardly used thus costs neither time nor memory.
+/// Zeroes whole huge pages of the checker's memory by returning them to the system, after which
+/// they read as zeros. A large pool that is cleared and then hardly used thus costs neither time
+/// nor memory.
 void fill_row(void* row, int value, std::size_t bytes) {
   auto* const start = static_cast<std::byte*>(row);
   constexpr std::size_t huge_page = 2 * mib;
@@ -284,7 +287,8 @@ void copy(const Box& to, const Box& from, cudaExtent extent, cudaMemcpyKind kind
   const Transfer transfer = transfer_of(to, from, extent, kind);
   vet(transfer, when);
   const auto [to_ordinary, from_ordinary] = check_ends({to, from, extent}, kind);
-  // A copy is done with ordinary memory when it returns: a small one by setting the bytes aside.
+  // A copy must have finished with pageable memory when the call returns. A small upload achieves
+  // that by copying the bytes aside.
   const bool is_small = extent.width <= 64 * kib && extent.height == 1 && extent.depth == 1;
   if (when.is_async && from_ordinary && !to_ordinary && is_small) {
     return submit(when, false, Known::nothing, transfer,

@@ -2,7 +2,8 @@
 
 #include "sdk/cuda/runtime/graph.hpp"
 
-// Copies and fills, whichever function asks for them. What fails throws a Refusal.
+// The copies and fills behind every runtime function that makes one. They fail by throwing a
+// Refusal.
 namespace ferry::cudart {
 
 /// One end of a copy.
@@ -15,7 +16,7 @@ struct Box {
   std::byte* row(size_t y, size_t z) const { return start + z * slice_pitch + y * pitch; }
 };
 
-/// For which function, in which stream, and whether the caller waits.
+/// The runtime function that asks for a transfer, its stream, and whether it is asynchronous.
 struct When {
   const char* function;
   cudaStream_t stream = nullptr;
@@ -27,13 +28,14 @@ Box within(const cudaPitchedPtr& volume, cudaPos at = {});
 Box in_variable(const void* symbol, size_t bytes, size_t offset);
 cudaMemcpy3DParms volume_of(const Box& to, const Box& from, cudaExtent extent, cudaMemcpyKind kind);
 
-/// The body of a function that copies or fills. A checker hears why it fails.
+/// Runs the body of a function that copies or fills, and tells the checker why it fails, if it
+/// does.
 cudaError_t call_copy(When when, const std::function<void()>& body);
 
 // An extent's width is in bytes.
 
 void copy(const Box& to, const Box& from, cudaExtent extent, cudaMemcpyKind kind, When when);
-/// The same, with a check of the pitches.
+/// Like copy(), but it also checks that the width fits both pitches.
 void copy_rows(const Box& to, const Box& from, cudaExtent extent, cudaMemcpyKind kind, When when);
 void copy_volume(const cudaMemcpy3DParms& order, When when);
 void fill(const Box& to, int value, cudaExtent extent, When when);

@@ -21,7 +21,7 @@ void end_as_unsupported(std::string_view message) {
   }
   std::fflush(nullptr);
   sdk::Journal* const journal = sdk::journal();
-  // Those commands print it themselves.
+  // `ferry run` and `ferry check` print the message themselves.
   if (journal && journal->is_read_by_command()) {
     sdk::set_text(journal->unsupported, message);
   } else {

@@ -4,11 +4,12 @@
 
 namespace ferry::cudart {
 
-/// Ends the process, which has come to something that Ferry lacks. To return an error would let a
-/// program that ignores it go on, and print a wrong result. An embedded runtime throws instead.
+/// Ends the process, which has reached a feature that Ferry lacks. Returning an error would let a
+/// program that ignores it continue and print a wrong result. An embedded runtime throws instead.
 [[noreturn]] void end_as_unsupported(std::string_view message);
 
-/// The same, for a function that the host has called. This finds the line.
+/// Calls end_as_unsupported() for a function that the host has called, and names the line of that
+/// call.
 [[noreturn]] void refuse_call(std::string_view feature, std::string_view name);
 
 }  // namespace ferry::cudart

@@ -1,9 +1,10 @@
-// The C library of a kernel: ferry_libc_NAME takes the place of NAME. This is linked into each
-// module as LLVM bitcode, first of all, so it is checked and flushes subnormals as its callers do.
+// The C library for kernels, in which ferry_libc_NAME replaces NAME. It is linked into each module
+// as LLVM bitcode before the other passes run, so it is checked and flushes subnormals just as its
+// callers do.
 //
-// The host's math library picks its code by the processor, and the last bit of a result with it.
-// SLEEF's "cinz" functions give the same bits everywhere. The host's serve only where the result is
-// exact, and for the Bessel functions, which SLEEF lacks.
+// The host's math library picks its code by the processor, which changes the last bit of a result.
+// SLEEF's "cinz" functions give the same bits everywhere. The host's functions are used only where
+// the result is exact, and for the Bessel functions, which SLEEF lacks.
 #include <ferry_sim/intrinsics.h>
 
 #include <bit>
@@ -34,16 +35,18 @@ FERRY_UNARY(erf, u10)   FERRY_UNARY(erfc, u15)  FERRY_UNARY(lgamma, u10) FERRY_U
 
 namespace {
 
-/// The compiler takes this for arithmetic: its NaNs are all alike, and -ftz flushes its subnormals.
+/// The compiler treats this as arithmetic, so it gives NaNs their canonical form, and flushes
+/// subnormals under -ftz.
 float result(float x) { return __builtin_canonicalizef(x); }
-/// A GPU's math functions make the NaN that x86 does, and pass on one that they are given.
+/// Returns `y`, the result for the argument `x`, with a GPU's NaN: a NaN argument is passed on, and
+/// a new NaN is x86's default one.
 double result(double y, double x) {
   return y == y ? y : x != x ? x : std::bit_cast<double>(std::uint64_t{0xfff8} << 48);
 }
 
 float flush(float x) { return std::abs(x) < 0x1p-126F ? std::copysign(0.0F, x) : x; }
 
-// SLEEF's own forms of these overflow sooner than the function does.
+// SLEEF's versions of the functions below overflow before the true result does.
 double half_of_exp(double x) {
   const double root = sleef::exp(x / 2);
   return root / 2 * root;
@@ -64,8 +67,8 @@ Real power(Real x, Real y) {
   return y == 2 ? x * x : sleef::pow(x, y);
 }
 
-/// Calls a function that leaves a second result, by way of a local variable. The store to `out` is
-/// then code of the kernel's, which the checker sees.
+/// Calls a function that returns a second result through a pointer, and gives it a local variable
+/// for that. The store to `out` then happens in the kernel's own code, where the checker sees it.
 template <class Out>
 auto with_output(Out* out, auto function, auto... arguments) {
   Out own{};
@@ -146,7 +149,7 @@ float ferry_libc___logf(float x) { return ferry_libc_logf(x); }
 float ferry_libc___log2f(float x) { return ferry_libc_log2f(x); }
 float ferry_libc___log10f(float x) { return ferry_libc_log10f(x); }
 float ferry_libc___powf(float x, float y) {
-  // The logarithm of the largest floats would round up to 128, which is infinity's.
+  // The logarithm of the largest floats would round up to 128, and 2^128 is infinity.
   const float logarithm = ferry_libc___log2f(x);
   return ferry_libc_exp2f(y * (logarithm == 128 ? 0x1.fffffep6F : logarithm));
 }

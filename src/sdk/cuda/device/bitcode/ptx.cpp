@@ -20,9 +20,10 @@ namespace {
 /// A tf32 is a float without this many of its low bits.
 constexpr unsigned tf32_shift = 13;
 
-/// Where the fields of a named barrier's word start. Each has 16 bits.
+/// The bit offsets of the 16-bit fields in a named barrier's word.
 constexpr unsigned arrivals_at = 0, votes_at = 16, last_votes_at = 32, generation_at = 48;
-/// An mbarrier's word has the arrivals that are pending, then those of each phase, then the phase.
+/// From its low bits up, an mbarrier's word holds the pending arrivals, the arrivals that each
+/// phase expects, and the phase.
 constexpr unsigned expected_at = 32, phase_at = 63;
 
 Word field(Word word, unsigned start) { return word >> start & 0xffff; }
@@ -55,7 +56,7 @@ extern "C" {
   }
 }
 
-/// To nearest, with a tie going away from zero.
+/// Rounds to nearest, with ties away from zero.
 unsigned ferry_ptx_round_to_tf32(float x, int keeps_finite) {
   constexpr unsigned step = 1U << tf32_shift;
   constexpr unsigned infinity = 0x7f800000;
@@ -73,7 +74,8 @@ unsigned ferry_ptx_round_to_tf32(float x, int keeps_finite) {
                    : ferry_sim::sticky_double(x);
 }
 
-/// The place of the `offset`th set bit from `base` on, or down from it if that is negative.
+/// Returns the position of the `offset`th set bit, counting up from `base`, or down if `offset` is
+/// negative. Returns ~0 if there is none.
 unsigned ferry_ptx_find_nth_set(unsigned mask, unsigned base, int offset) {
   if (offset == 0) return mask >> base & 1 ? base : ~0U;
   const int step = offset > 0 ? 1 : -1;
@@ -109,7 +111,8 @@ void ferry_ptx_clear_barriers(Word* barriers, unsigned count) {
   ferry_barrier(0);
 }
 
-/// Returns the votes, if it waits. As on a GPU, each warp counts as 32 threads, however few it has.
+/// Arrives at a named barrier and, if it `waits`, returns the number of votes. As on a GPU, each
+/// warp counts as 32 threads, however few it has.
 // NOLINTNEXTLINE(readability-non-const-parameter): atomics write it.
 unsigned ferry_ptx_named_barrier(Word* barrier, unsigned threads, int waits, unsigned vote) {
   const unsigned present = ferry_ballot(~0U, 1);
@@ -135,7 +138,7 @@ void ferry_ptx_mbarrier_init(Word* barrier, unsigned count) {
   *barrier = Word{count} << expected_at | count;
 }
 
-/// Returns the word as it was.
+/// Returns the barrier's word from before this arrival.
 // NOLINTNEXTLINE(readability-non-const-parameter): atomics write it.
 Word ferry_ptx_mbarrier_arrive(Word* barrier, unsigned count, int drops) {
   const Word change = (drops ? Word{count} << expected_at : 0) | count;

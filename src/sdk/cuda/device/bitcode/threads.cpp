@@ -31,7 +31,8 @@ namespace {
   return block.threads->exchanged();
 }
 
-/// An operation that changes nothing may be part of a wait, and so spends more.
+/// Spends some of the block's patience, and returns whether it is time to let other threads run. An
+/// operation that changes nothing may be part of a spin loop, so it spends more.
 [[gnu::always_inline]] inline bool runs_out_of_patience(int has_made_progress) {
   return (ferry_block->patience -= has_made_progress ? 1 : 64) < 0;
 }
@@ -64,16 +65,16 @@ float flushed(float x) { return is_subnormal(x) ? std::copysign(0.0F, x) : x; }
 
 extern "C" {
 
-// The compiler's pass take_turns replaces these two. All that follows the first is run for each
-// warp.
+// The compiler's pass take_turns replaces calls of these two. All code after a call of the first is
+// run once for each warp.
 const WarpRows* ferry_for_each_warp(const WarpRows** current, const WarpRows* first,
                                     std::size_t count);
 void ferry_suspend(Suspension reason);
 
 #pragma clang attribute push([[gnu::always_inline]], apply_to = function)
 
-// Each kernel's entry is `begin(); do kernel(arguments); while (next());`. The caller keeps
-// `thread`, which can so stay in registers.
+// Each kernel's entry is `begin(); do kernel(arguments); while (next());`. The caller owns
+// `thread`, so that it can stay in registers.
 
 void ferry_begin_threads(Block& block, Index& thread) {
   begin_block(block);
@@ -104,7 +105,7 @@ int ferry_next_checked_thread(Block& block, Index&) {
   return block.rank < ferry_sim::max_block_threads ? 1 : 0;
 }
 
-/// `slot` is thread-local, and remembers the answer.
+/// Returns the address of a __shared__ variable, which it caches in the thread-local `slot`.
 void* ferry_place_shared(void** slot, const ferry_sim::Variable* variable) {
   if (!*slot) *slot = ferry_block->threads->place_shared(*variable);
   return *slot;
@@ -163,7 +164,8 @@ void ferry_spend_patience(int has_made_progress) {
     ferry_block->threads->poll();
 }
 
-/// What an atomic addition makes of a float. In global memory, a GPU flushes subnormals to zero.
+/// Returns the result of an atomic float addition. In global memory, a GPU flushes subnormals to
+/// zero.
 float ferry_atomic_sum(const float* address, float before, float value,
                        SharedOffset shared_offset) {
   float after = before + value;

@@ -14,7 +14,8 @@
 #define FERRY_SIM_LINKAGE
 #endif
 
-// Under these other symbols, the null stream is the calling thread's own.
+// With a per-thread default stream, calls go to a second set of symbols, in which the null stream
+// is the calling thread's own.
 #ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
 #define FERRY_SIM_PREFIX "ferry_per_thread_"
 #else

@@ -9,7 +9,7 @@
 
 namespace ferry_sim {
 
-/// T, if it is one of the others. As a parameter's type it takes no part in deduction.
+/// Names T if T is one of `Allowed`. As a parameter's type it takes no part in deduction.
 template <class T, class... Allowed>
 using OneOf = std::enable_if_t<(std::is_same<T, Allowed>::value || ...), T>;
 
@@ -41,7 +41,7 @@ using OneOf = std::enable_if_t<(std::is_same<T, Allowed>::value || ...), T>;
                                 __ATOMIC_RELAXED);                                 \
     return expected;                                                               \
   }
-// Each element is atomic by itself.
+// Each element is added atomically, but the vector as a whole is not.
 #define FERRY_SIM_ADD_VECTORS(name, target, ...)                          \
   template <class T>                                                      \
   __device__ T name(T* address, ferry_sim::OneOf<T, __VA_ARGS__> value) { \
@@ -64,7 +64,8 @@ FERRY_SIM_IN_EACH_SCOPE(FERRY_SIM_ATOMIC, atomicXor, xor, FERRY_SIM_WORDS, long 
 FERRY_SIM_IN_EACH_SCOPE(FERRY_SIM_EXCHANGE, atomicExch, FERRY_SIM_WORDS, float)
 FERRY_SIM_IN_EACH_SCOPE(FERRY_SIM_COMPARE_AND_SWAP, atomicCAS, FERRY_SIM_WORDS, unsigned short)
 
-// The address may also be an object that converts to a pointer, which those cannot deduce.
+// These overloads accept an object that converts to a pointer, from which the templates above
+// cannot deduce T.
 #define FERRY_SIM_CONVERTING(name, ...)                                                            \
   template <class Object, class... Values, class = std::enable_if_t<std::is_class<Object>::value>> \
   __device__ auto name(const Object& address, Values... values)                                    \

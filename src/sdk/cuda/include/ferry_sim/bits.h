@@ -1,4 +1,4 @@
-// What both sides need in order to take numbers apart.
+// Helpers for the bits and the rounding of numbers, which host and device code both use.
 #pragma once
 
 #include <ferry_sim/intrinsics.h>
@@ -22,8 +22,9 @@ FERRY_SIM_BOTH inline double to_whole(double x, Rounding rounding) {
                                              : __builtin_floor(x);
 }
 
-/// A double that any narrower float rounds to as it would to the number itself: where a long
-/// integer has too many bits, the last one that is kept stands for all the rest.
+/// Converts an integer to a double that rounds to any narrower float just as the integer would. If
+/// the integer has too many bits, the last one that is kept is a sticky bit: it is set if any
+/// dropped bit was.
 template <class Number>
 FERRY_SIM_BOTH std::enable_if_t<std::is_integral<Number>::value, double> sticky_double(Number x) {
   const bool is_negative = x < Number{1} && x != Number{0};

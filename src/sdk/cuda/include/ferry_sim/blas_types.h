@@ -1,4 +1,4 @@
-// The types of cuBLAS and cuBLASLt, with their own values.
+// The types of cuBLAS and cuBLASLt, with NVIDIA's values.
 #pragma once
 
 #include <cuComplex.h>
@@ -11,7 +11,7 @@
 #include <cuda_fp16.h>
 #endif
 
-// Programs look for this to learn what has been included.
+// Programs test this macro to learn whether cuBLAS's header has been included.
 #define CUBLAS_API_H_
 #define CUBLAS_VER_MAJOR 13
 #define CUBLAS_VER_MINOR 1

@@ -1,4 +1,4 @@
-// The language of kernels: all that device code has without an #include.
+// Everything that device code can use without an #include.
 #pragma once
 
 #include <ferry_sim/keywords.h>
@@ -17,7 +17,8 @@
 #include <time.h>
 #pragma clang force_cuda_host_device end
 
-// <math.h> would bring in these, which are the host's alone.
+// Include these first, so that they stay host-only. <math.h> would include them under the pragma
+// below.
 #include <limits>
 #include <new>
 #include <type_traits>

@@ -1,11 +1,12 @@
-// Floats that are narrower than a double, as their bits.
+// Conversions between doubles and the bits of narrower floats.
 #pragma once
 
 #include <ferry_sim/bits.h>
 
 namespace ferry_sim {
 
-/// One with no infinities has only the NaN with all bits set, and numbers in the place of the rest.
+/// A binary floating-point format. One without infinities has a single NaN, with all bits set, and
+/// uses the other patterns of the top exponent for numbers.
 template <int ExponentBits, int FractionBits, bool HasInfinity = true>
 struct FloatFormat {
   static constexpr unsigned sign = 1U << (ExponentBits + FractionBits);
@@ -15,7 +16,8 @@ struct FloatFormat {
   static constexpr unsigned infinity = HasInfinity ? sign - least_normal : nan;
   static constexpr int bias = (1 << (ExponentBits - 1)) - 1;
 
-  /// The value, exactly. Unlike a float, a double is never flushed to zero.
+  /// Returns the exact value. It is a double because, unlike a float, a double is never flushed to
+  /// zero.
   FERRY_SIM_BOTH static double decode(unsigned bits) {
     const unsigned long long size = bits & nan;
     const unsigned long long moved = size << (52 - FractionBits);
@@ -27,7 +29,8 @@ struct FloatFormat {
     return bits & sign ? -value : value;
   }
 
-  /// With `keeps_finite`, the largest number stands for all that is larger.
+  /// Rounds a double to this format. With `keeps_finite`, an overflow or an infinity gives the
+  /// largest finite number.
   FERRY_SIM_BOTH static unsigned encode(double value, Rounding rounding,
                                         bool keeps_finite = false) {
     const auto bits = bit_cast<unsigned long long>(value);
@@ -62,9 +65,10 @@ struct FloatFormat {
 using E4m3 = FloatFormat<4, 3, false>;
 using E5m2 = FloatFormat<5, 2>;
 
-/// a * b + c, with an odd last bit unless that is exact, so that it can be rounded again.
+/// Returns a * b + c rounded to odd: the last bit is set unless the result is exact. Rounding that
+/// again to a narrower format gives the correctly rounded result.
 FERRY_SIM_BOTH inline double sticky_multiply_add(double a, double b, double c) {
-  const double product = a * b;  // Exact, for operands so narrow.
+  const double product = a * b;  // Exact, since the operands come from narrow floats.
   const double sum = product + c;
   const double part = sum - product;
   const double error = (product - (sum - part)) + (c - part);

@@ -1,5 +1,5 @@
-// The fragments of <mma.h>, and which elements of its matrix each lane holds on a GPU from Ampere
-// on. Lane l is in the group l / 4, which picks a row, and l % 4 picks a word of that row.
+// The fragments of <mma.h>, and which elements of a matrix each lane holds on Ampere and later
+// GPUs. For lane l, l / 4 picks a row, and l % 4 picks a word of that row.
 #pragma once
 
 #include <cuda_bf16.h>
@@ -66,15 +66,15 @@ struct MatrixPlace {
   unsigned row, column;
 };
 
-/// Of A, or of B's transpose: it has `Lines` rows of `K` elements. The instructions take 16 rows of
-/// their first factor at a time, and 8 of their second.
+/// The layout of A, or of B's transpose, as `Lines` rows of `K` elements. The instructions take 16
+/// rows of their first factor at a time, and 8 of their second.
 template <class T, int Lines, int K, bool IsFirstFactor>
 struct FactorLayout {
   static constexpr int each_word =
       FragmentElement<T>::bits < 32 ? 32 / FragmentElement<T>::bits : 1;
   static constexpr int tiles_along_k = K / (4 * each_word);
   static constexpr int distinct_elements = Lines * K / 32;
-  /// A fragment of halves always has 16, and repeats them if need be.
+  /// A fragment of halves always has 16 elements, repeating them if necessary.
   static constexpr int elements = std::is_same<T, __half>::value ? 16 : distinct_elements;
 
   __device__ static MatrixPlace place_of(unsigned i) {
@@ -86,7 +86,7 @@ struct FactorLayout {
   }
 };
 
-/// A product of 8 x 32 is worked out as its transpose.
+/// The layout of an accumulator. An 8 x 32 product is computed as its transpose.
 template <int M, int N>
 struct SumLayout {
   static constexpr bool is_transposed = M < N;

@@ -1,15 +1,16 @@
-// cuRAND's generators of 32 random bits, with its own seeding and its own sizes of state.
+// cuRAND's generators of 32 random bits, with the same seeding and state sizes as NVIDIA's.
 #pragma once
 
 #include <ferry_sim/vectors.h>
 
-// Each of these takes a generator `count` * 2^`shift` steps on.
+// Each of these advances a generator by `count` * 2^`shift` steps.
 extern "C" FERRY_SIM_BOTH void ferry_jump_xorwow(unsigned* five_words, unsigned long long count,
                                                  unsigned shift);
 extern "C" FERRY_SIM_BOTH void ferry_jump_mrg(unsigned* six_words, unsigned long long count,
                                               unsigned shift);
 
-// Normal numbers come in pairs. A flag says which kind the spare one is, if there is one.
+// Normal numbers are made in pairs, and the second is kept as a spare. Each flag says whether there
+// is a spare, and whether it is normal or log-normal.
 #define FERRY_SIM_SPARE_NORMALS              \
   int boxmuller_flag, boxmuller_flag_double; \
   float boxmuller_extra;                     \
@@ -62,7 +63,8 @@ FERRY_SIM_BOTH inline unsigned step_mrg(unsigned* first, unsigned* second) {
   return static_cast<unsigned>(a > b ? a - b : a - b + mrg_modulus_1);
 }
 
-// A checker does not see into the jumps, so they get a copy of the state.
+// The checker cannot see the accesses of the ferry_jump functions, so they work on a copy of the
+// state.
 
 FERRY_SIM_BOTH inline void jump(curandState* state, unsigned long long count, unsigned shift) {
   unsigned words[5];

@@ -70,7 +70,8 @@ typedef cudaMemAllocNodeParams cudaMemAllocNodeParamsV2;
 typedef struct cudaGraphNodeParams {
   cudaGraphNodeType type;
   union {
-    /// As the first member and the largest, it makes `{type}` clear all the others.
+    /// This member is the first and the largest, so initialising with `{type}` zeroes all the
+    /// others.
     long long reserved[29];
     cudaKernelNodeParams kernel;
     cudaMemcpyNodeParams memcpy;

@@ -28,7 +28,8 @@ FERRY_SIM_API(cudaGraphDebugDotPrint, cudaGraph_t graph, const char* path, unsig
 // A new node comes after the `count` nodes of `after`.
 #define FERRY_SIM_NEW_NODE \
   cudaGraphNode_t *node, cudaGraph_t graph, const cudaGraphNode_t *after, size_t count
-// A kind of node can be added, changed in its graph, and changed in an instance of that.
+// Declares the three functions of a kind of node: to add one, to change it in its graph, and to
+// change it in an instantiated graph.
 #define FERRY_SIM_NODE_API(add, set, ...)                            \
   FERRY_SIM_API(cudaGraphAdd##add, FERRY_SIM_NEW_NODE, __VA_ARGS__); \
   FERRY_SIM_API(cudaGraph##set, cudaGraphNode_t node, __VA_ARGS__);  \

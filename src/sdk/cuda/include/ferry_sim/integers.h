@@ -70,7 +70,8 @@ __device__ inline int __rhadd(int a, int b) { return (1LL * a + b + 1) >> 1; }
 __device__ inline unsigned __uhadd(unsigned a, unsigned b) { return (1ULL * a + b) >> 1; }
 __device__ inline unsigned __urhadd(unsigned a, unsigned b) { return (1ULL * a + b + 1) >> 1; }
 
-/// The place of the `offset`th set bit from `base` on, or down from it if that is negative.
+/// Returns the position of the `offset`th set bit, counting up from `base`, or down if `offset` is
+/// negative.
 __device__ inline unsigned __fns(unsigned mask, unsigned base, int offset) {
   unsigned place;
   asm("fns.b32 %0, %1, %2, %3;" : "=r"(place) : "r"(mask), "r"(base), "r"(offset));

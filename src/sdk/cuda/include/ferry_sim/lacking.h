@@ -1,5 +1,5 @@
-// What Ferry lacks of the runtime and the driver. A program may name all this, so that it builds. A
-// run that calls one of the functions ends there, and says which it was.
+// The functions of the runtime and the driver that Ferry lacks. They are declared so that programs
+// build. A run that calls one ends there, with a message that names it.
 #pragma once
 
 #include <ferry_sim/api.h>

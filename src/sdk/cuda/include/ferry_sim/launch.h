@@ -1,4 +1,4 @@
-// What clang turns <<< >>> into.
+// The functions that clang calls for a <<< >>> launch in device code.
 #pragma once
 
 #include <ferry_sim/api.h>
@@ -20,6 +20,6 @@ __device__ inline cudaError_t cudaLaunchDevice(void* kernel, void* arguments, di
 }
 }
 
-// Here a kernel starts only once the one before it in its stream has ended.
+// These do nothing, since here a kernel starts only after the previous one in its stream has ended.
 __device__ inline void cudaGridDependencySynchronize() {}
 __device__ inline void cudaTriggerProgrammaticLaunchCompletion() {}

@@ -1,4 +1,4 @@
-// What a program can set on a launch, a stream or a kernel's node. Most only tunes a GPU.
+// The attributes of a launch, a stream or a kernel node. Most of them only tune a GPU's speed.
 #pragma once
 
 #include <ferry_sim/types.h>

@@ -13,7 +13,7 @@ FERRY_SIM_LOAD(__ldg, )
 FERRY_SIM_LOAD(__ldca, )
 FERRY_SIM_LOAD(__ldcs, )
 FERRY_SIM_LOAD(__ldlu, )
-// These pass the nearest cache by, and so can be used to wait for another thread.
+// These loads bypass the L1 cache, so a program may use them to wait for another thread.
 FERRY_SIM_LOAD(__ldcg, ferry_spin())
 FERRY_SIM_LOAD(__ldcv, ferry_spin())
 

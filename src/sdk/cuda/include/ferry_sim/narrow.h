@@ -1,4 +1,4 @@
-// Floats of 16 bits, and pairs of them: their types and conversions.
+// The types and conversions of 16-bit floats, and of pairs of them.
 #pragma once
 
 #include <cuda_runtime.h>
@@ -8,7 +8,7 @@
 
 namespace ferry_sim {
 
-/// `Raw` is a struct with the bits as its member x.
+/// The base of __half and __nv_bfloat16. `Raw` is a struct whose member x holds the bits.
 template <class Self, class Raw, int FractionBits>
 class Narrow {
  public:
@@ -40,7 +40,8 @@ class Narrow {
     return (__x & ~Format::sign) > Format::infinity ? bit_cast<float>(0x7fffffff)
                                                     : static_cast<float>(wide());
   }
-  /// From a float, these would wrap round. From here they saturate.
+  /// Converts directly to the small integers, which saturates. Going through a float would wrap
+  /// round.
   template <class Small, class = std::enable_if_t<std::is_integral<Small>::value &&
                                                   sizeof(Small) < sizeof(int) &&
                                                   !std::is_same<Small, bool>::value>>

@@ -1,4 +1,5 @@
-// Arithmetic on floats of 16 bits, and on pairs of them. Each is done in double and rounded once.
+// Arithmetic on 16-bit floats, and on pairs of them. Each operation is done in double and rounded
+// once.
 #pragma once
 
 #include <ferry_sim/narrow.h>
@@ -31,7 +32,8 @@ __device__ Value add_atomically(Value* address, Add add) {
 
 }  // namespace ferry_sim
 
-// Each defines `single` by an expression of the doubles a, b and c, and `pair` as that twice.
+// Each macro defines the function `single` from an expression of the doubles a and b, and the
+// function `pair`, which applies that to both elements.
 #define FERRY_SIM_NARROW_1(Half, single, pair, expression) \
   FERRY_SIM_BOTH inline Half single(Half x) {              \
     const double a = x.wide();                             \
@@ -126,7 +128,7 @@ __device__ Value add_atomically(Value* address, Add add) {
 #define FERRY_SIM_NARROW_RELATION(Value, op, function) \
   FERRY_SIM_GIVES(bool, operator op, (const Value& a, const Value& b), function(a, b))
 
-// For a pair, `two` is 2 and `both` is b; for a single one, both are empty.
+// `two` and `both` are parts of function names: 2 and b for a pair, and empty for a single value.
 #define FERRY_SIM_NARROW_OPERATORS(Value, two, both, one)   \
   FERRY_SIM_NARROW_OPERATOR(Value, +, __hadd##two)          \
   FERRY_SIM_NARROW_OPERATOR(Value, -, __hsub##two)          \

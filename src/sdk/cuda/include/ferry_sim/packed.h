@@ -8,7 +8,7 @@
 
 namespace ferry_sim {
 
-/// Lane i of a word that holds one or more of type Lane.
+/// Returns lane i of a word that packs one or more values of type Lane.
 template <class Lane>
 FERRY_SIM_BOTH long long lane_of(unsigned word, unsigned i) {
   return static_cast<Lane>(word >> i * 8 * sizeof(Lane));
@@ -34,7 +34,8 @@ FERRY_SIM_BOTH long long saturated(long long x) {
   return least(greatest(x, std::numeric_limits<Lane>::min()), std::numeric_limits<Lane>::max());
 }
 
-/// Of the lanes of `a` with as many bytes of `b`, from byte `first` on.
+/// Adds to `sum` the dot product of the lanes of `a` with as many bytes of `b`, starting at byte
+/// `first`.
 template <class Lane, class Byte>
 __device__ unsigned dot(unsigned a, unsigned b, unsigned sum, unsigned first = 0) {
   for (unsigned i = 0; i < 4 / sizeof(Lane); ++i)
@@ -75,7 +76,7 @@ FERRY_SIM_DOTS(int, short, signed char, short2, char4)
 FERRY_SIM_DOTS(unsigned, unsigned short, unsigned char, ushort2, uchar4)
 
 // These are templates only so that they cost nothing to compile until they are used. `expression`
-// is of a lane of each operand: a, b and c.
+// computes one lane of the result from a, b and c, the operands' lanes.
 #define FERRY_SIM_LANEWISE(Word, name, Type, parameters, x, y, z, expression)                    \
   template <class Lane = Type>                                                                   \
   FERRY_SIM_BOTH Word name parameters {                                                          \

@@ -1,5 +1,6 @@
-// Comes before each CUDA source that Ferry compiles, which ends with the pragma's `pop`. It has no
-// include guard, since a precompiled header does not keep the pragma, and so reads this too.
+// The compiler puts this before each CUDA source, and the matching `pop` of the pragma after it.
+// There is no include guard: a precompiled header does not keep the pragma, so this file is read
+// again after one.
 #include <cuda_runtime.h>
 
 // See compiler/frontend/leniency.cpp.

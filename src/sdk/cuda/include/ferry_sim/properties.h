@@ -1,4 +1,4 @@
-// What a device says of itself. Fields that CUDA has dropped stay, for older programs.
+// The device's properties and attributes. Fields that CUDA has dropped stay, for older programs.
 #pragma once
 
 #include <stddef.h>
@@ -79,7 +79,7 @@
   X(unsigned, gpuPciSubsystemID, cudaDevAttrGpuPciSubsystemId, 140)                             \
   X(int, hostNumaMultinodeIpcSupported, cudaDevAttrHostNumaMultinodeIpcSupported, 143)
 
-// X(field, its attribute, that one's number, an H100's value)
+// X(field, its attribute, the attribute's number, an H100's value)
 #define FERRY_SIM_LIMITS(X)                                                           \
   X(maxTexture1D, cudaDevAttrMaxTexture1DWidth, 21, 131072)                           \
   X(maxTexture2D[0], cudaDevAttrMaxTexture2DWidth, 22, 131072)                        \

@@ -15,7 +15,8 @@ FERRY_SIM_BOTH inline double max(double a, float b) { return fmax(a, b); }
 
 FERRY_SIM_BOTH inline float fdividef(float a, float b) { return a / b; }
 FERRY_SIM_BOTH inline double fdivide(double a, double b) { return a / b; }
-/// Past 2^126, the divisor's reciprocal is flushed to zero.
+/// A GPU multiplies by the divisor's reciprocal, which is flushed to zero if the divisor exceeds
+/// 2^126.
 __device__ inline float __fdividef(float a, float b) {
   return fabsf(b) > 0x1p126F ? a * copysignf(0, b) : a / b;
 }
@@ -48,7 +49,7 @@ FERRY_SIM_BOTH inline double scaled_erfc(double x) {
          root_of_pi / x;
 }
 
-/// Likewise, erfc would magnify the rounding of its argument.
+/// erfc would magnify the rounding error of its argument, so the result is corrected for that.
 FERRY_SIM_BOTH inline double normal_distribution(double x) {
   constexpr double factor = -0.7071067811865476;
   constexpr double factors_error = 4.8336466567264567e-17;
@@ -75,7 +76,7 @@ FERRY_SIM_BOTH inline double bessel_i(int order, double x) {
   return order == 0 ? value : copysign(value, x);
 }
 
-/// The result of a function of floats that was worked out in doubles.
+/// Rounds to a float the result of a float function that was computed in double.
 FERRY_SIM_BOTH inline float narrowed(double x) {
 #ifdef __CUDA_ARCH__
   return __builtin_canonicalizef(static_cast<float>(x));
@@ -96,7 +97,7 @@ FERRY_SIM_BOTH inline double solve_erfc(double y) {
   return y > 1 ? -x : x;
 }
 
-/// Near zero, 1 - y has lost digits, and a step on erf itself brings them back.
+/// Near zero, computing 1 - y loses digits, and one Newton step on erf itself recovers them.
 FERRY_SIM_BOTH inline double inverse_erf(double y) {
   const double x = copysign(solve_erfc(1 - fabs(y)), y);
   return fabs(y) < 0.5 ? x - (erf(x) - y) * exp(x * x) * root_of_pi / 2 : x;

@@ -5,7 +5,7 @@
 
 namespace ferry_sim {
 
-/// Nothing that names its rounding is ever fused.
+/// An operation with an explicit rounding mode is never fused into a multiply-add.
 template <class Real>
 __device__ Real calculate(Rounding rounding, Arithmetic operation, Real a, Real b = 0, Real c = 0) {
 #pragma clang fp contract(off)

@@ -1,11 +1,12 @@
-// Reading and writing surfaces in a kernel. Their x counts bytes.
+// Reading and writing surfaces in a kernel. A surface's x coordinate counts bytes.
 #pragma once
 
 #include <ferry_sim/textures.h>
 
 namespace ferry_sim {
 
-/// Null if it is outside, and the mode says to ignore that.
+/// Returns the element's address, or null if the element is outside the surface and the mode says
+/// to ignore that.
 template <class T>
 __device__ T* surface_element(cudaSurfaceObject_t object, int x, int y, int z,
                               cudaSurfaceBoundaryMode mode) {

@@ -7,7 +7,7 @@
 
 namespace ferry_sim {
 
-/// Of a number, or of a vector such as uchar4.
+/// The channel type and the channel count of a scalar, or of a vector such as uchar4.
 template <class Texel, class = void>
 struct Channels {
   using Channel = Texel;
@@ -19,20 +19,22 @@ struct Channels<Texel, decltype(void(Texel::x))> {
   static constexpr int count = sizeof(Texel) / sizeof(Channel);
 };
 
-/// It lies in device memory, so a checker sees a kernel use one that has been destroyed.
+/// What a texture or surface object points to. It is in device memory, so the checker sees a kernel
+/// use one that has been destroyed.
 struct Texture {
   char* texels;
   size_t pitch, slice_pitch;
   int size[3];  ///< Layers and a cube's faces count as depth.
   int channels, channel_bytes;
   cudaChannelFormatKind kind;
-  /// The integer that is read as 1, or 0 if integers are read as they are.
+  /// The integer that a normalised read turns into 1.0, or 0 if reads are not normalised.
   int full_scale;
   int is_filtered;
-  /// A coordinate from 0 to 1 is rounded down to a multiple of 1 / steps. 0 if they count texels.
+  /// A normalised coordinate is rounded down to a multiple of 1 / steps. This is 0 if coordinates
+  /// count texels.
   int steps;
   cudaTextureAddressMode modes[3];
-  unsigned border[4];  ///< As load_channel() would give it.
+  unsigned border[4];  ///< The border's colour, in the form that load_channel() returns.
 };
 
 }  // namespace ferry_sim

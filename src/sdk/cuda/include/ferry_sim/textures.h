@@ -16,7 +16,7 @@ __device__ inline const Texture& texture_of(unsigned long long object) {
   return *reinterpret_cast<const Texture*>(object);
 }
 
-/// The bits of a float, or an integer of 32 bits.
+/// Returns one channel of a texel, as the bits of a float or as a 32-bit integer.
 __device__ inline unsigned load_channel(const Texture& texture, int x, int y, int z, int channel) {
   if (channel >= texture.channels) return 0;
   if ((x | y | z) < 0) return texture.border[channel];
@@ -42,7 +42,7 @@ __device__ inline unsigned read_channel(const Texture& texture, int x, int y, in
   return texture.full_scale == 0 ? bits : normalise(static_cast<int>(bits), texture.full_scale);
 }
 
-/// A weighted sum keeps the precision of its texels, or 16 bits for integers.
+/// Rounds a filtered value to the precision of its texels, or to 16 bits if they are integers.
 __device__ inline unsigned round_blend(const Texture& texture, double sum) {
   if (texture.full_scale != 0) {
     const int finer = texture.kind == cudaChannelFormatKindSigned ? 32767 : 65535;
@@ -59,7 +59,8 @@ struct Neighbours {
   int first, second, weight;
 };
 
-/// `index` is at most two sizes and a few texels outside.
+/// Maps an index into the texture by the addressing mode. It must be no more than twice the size,
+/// plus a few texels, outside.
 __device__ inline int apply_mode(cudaTextureAddressMode mode, int index, int size) {
   if (mode == cudaAddressModeClamp) return index < 0 ? 0 : index < size ? index : size - 1;
   if (mode == cudaAddressModeBorder) return index >= 0 && index < size ? index : on_border;
@@ -98,8 +99,8 @@ __device__ inline Neighbours in_layer(const Texture& texture, int layer, int fac
   return {index, index, 0};
 }
 
-/// The weight is split by z, then by x and then by y, and rounded each time. Bits 0 to 2 of
-/// `corner` say which neighbour it is along x, y and z.
+/// Returns the filtering weight of one corner. The whole weight is split by z, then by x and then
+/// by y, and rounded each time. Bits 0 to 2 of `corner` select the neighbour along x, y and z.
 __device__ inline int weight_of(int corner, Neighbours x, Neighbours y, Neighbours z) {
   const auto part = [](int weight, int share) {
     return (weight * share + whole_weight / 2) / whole_weight;
@@ -110,7 +111,7 @@ __device__ inline int weight_of(int corner, Neighbours x, Neighbours y, Neighbou
   return (corner & 1) == (corner >> 1 & 1) ? diagonal : column - diagonal;
 }
 
-/// `channel(i)` gives the bits of a float or an integer.
+/// Builds a texel from `channel(i)`, which returns the bits of a float or an integer.
 template <class Texel, class Channel>
 __device__ Texel make_texel(Channel channel) {
   using Number = typename Channels<Texel>::Channel;

@@ -19,7 +19,8 @@ __device__ T in_words(T value, Move move) {
   unsigned long long words[(sizeof value + 7) / 8] = {};
   __builtin_memcpy(words, static_cast<const void*>(&value), sizeof value);
   words[0] = move(words[0]);
-  // With no loop at all, the words can be values in a checked build too.
+  // Small values skip the loop entirely, so that `words` can stay out of memory in a checked build
+  // too.
   if (sizeof words > 8) {
     for (unsigned i = 1; i < sizeof words / 8; ++i) words[i] = move(words[i]);
   }
@@ -35,7 +36,8 @@ __device__ T value_of_lane(unsigned lanes, T mine, unsigned source) {
 
 __device__ inline unsigned segment_start(int width) { return lane() & -width; }
 
-/// `source`, unless it lies past the caller's segment of the warp.
+/// Returns `source`, or the caller's own lane if `source` lies past the caller's segment of the
+/// warp.
 __device__ inline unsigned within_segment(unsigned source, int width) {
   return source < segment_start(width) + width ? source : lane();
 }

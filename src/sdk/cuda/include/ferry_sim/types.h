@@ -6,20 +6,21 @@
 #include <ferry_sim/properties.h>
 #include <stddef.h>
 
-// Programs look for these to learn what has been included.
+// Programs test these macros to learn whether CUDA's headers have been included.
 #define __DRIVER_TYPES_H__
 #define CUDART_VERSION 13000
 #define CUDA_VERSION 13000
 
-// Or Thrust, under g++, would take the headers of these from a toolkit that is installed.
+// Without these, Thrust under g++ would take the FP6 and FP4 headers from an installed CUDA
+// toolkit.
 #define CCCL_DISABLE_NVFP6_SUPPORT
 #define CCCL_DISABLE_NVFP4_SUPPORT
-// And it would mark its algorithms with NVTX, which records nothing here.
+// Thrust would also annotate its algorithms with NVTX, which records nothing here.
 #ifndef CCCL_DISABLE_NVTX
 #define CCCL_DISABLE_NVTX
 #endif
 
-// In C++ these can hold any int, since a program may pass a value that has no name.
+// In C++ these enums can hold any int, since a program may pass a value that has no name.
 #ifdef __cplusplus
 #define FERRY_SIM_ENUM(name, ...) enum name : int { __VA_ARGS__ }
 #else

@@ -56,7 +56,7 @@ typedef struct nvtxEventAttributes_v2 {
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
-// `result` is what follows `return`.
+// Defines a function that does nothing and returns `result`, which is empty for void.
 #define FERRY_SIM_IDLE(Result, result, name, ...) \
   static __inline__ Result nvtx##name(__VA_ARGS__) { return result; }
 #define FERRY_SIM_NAMER(name, Object)                              \
