@@ -11,7 +11,7 @@ std::string check_above_zero(const std::string& text) {
   return std::strtod(text.c_str(), nullptr) > 0 ? "" : text + " is no number above zero";
 }
 
-/// With its value forgotten, an option would take the next one for it.
+/// An option whose value was forgotten would otherwise take the next option as its value.
 std::string check_is_value(const std::string& text) {
   return text.starts_with("--") ? "its value is missing before " + text : "";
 }

@@ -5,14 +5,14 @@
 namespace ferry::cli {
 
 struct Parsed {
-  /// With its options filled in. Null if there is nothing to run: then the help, the version or an
-  /// error has been printed.
+  /// The command, with its options filled in. It is null if there is nothing to run, in which case
+  /// the help, the version or an error has been printed.
   Command* command = nullptr;
   Status status = Status::ok;
   std::string error{};  ///< What is wrong with the words, if anything.
 };
 
-/// Null if the first word names none.
+/// Returns the command that the first word names, or null.
 Command* find_command(const Commands& commands, const Words& words);
 
 Parsed parse(const Commands& commands, const Words& words);

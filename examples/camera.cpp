@@ -1,5 +1,5 @@
-// A camera's frames on their way to a network: packed bytes become planar, normalised halves in one
-// pass. Two frames are in flight, so that one's upload overlaps the other's kernels.
+// Prepares a camera's frames for a neural network: packed bytes become planar, normalised 16-bit
+// floats in one pass. Two frames are in flight, so that one's upload overlaps the other's kernels.
 #include <array>
 #include <cstdint>
 #include <ferry/ferry.hpp>
@@ -59,7 +59,7 @@ int main() try {
   std::vector<float> want;
   for (std::size_t frame = 0; frame < frames; ++frame) {
     auto& [queue, pixels, packed, planar] = slots[frame % slots.size()];
-    queue.wait();  // For the frame before last, which has had these pixels.
+    queue.wait();  // The frame before last used this slot, and may still be reading its pixels.
     for (const float sum : capture(pixels, frame)) want.push_back(sum);
 
     packed.upload_async(queue, pixels);

@@ -1,4 +1,5 @@
-// To the device and back: at once from ordinary memory, then queued into pinned memory.
+// Copies data to the device and back: a blocking upload from ordinary memory, and then an
+// asynchronous download into pinned memory.
 #include <ferry/ferry.hpp>
 #include <iostream>
 #include <numeric>

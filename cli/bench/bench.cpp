@@ -17,7 +17,8 @@ namespace {
 template <class T>
 class Rotation {
  public:
-  /// A run touches `arrays` arrays of `count` values, and Ferry and the limit hold `held` in all.
+  /// Each run touches `arrays` arrays of `count` values. Ferry and the baseline together hold
+  /// `held` arrays for each set.
   Rotation(const Device& device, std::size_t count, std::size_t arrays, std::size_t held,
            const BenchOptions& options)
       : device_(device), count_(count), samples_(options.samples) {
@@ -46,7 +47,8 @@ class Rotation {
     return each([&] { return poisoned<T>(device_, count_); });
   }
 
-  /// Times two functions of a set's number, which move that many arrays a run.
+  /// Times `ferry` against `limit`. Each takes the index of a set, and moves the given number of
+  /// arrays in a run.
   Measurement race(const Work& ferry, std::size_t ferry_arrays, const Work& limit,
                    std::size_t limit_arrays, std::string limit_name) const {
     const auto in_turn = [&](const Work& work) {

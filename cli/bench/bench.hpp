@@ -9,12 +9,12 @@ namespace ferry::cli {
 
 struct Speed {
   Timing timing;
-  std::size_t bytes = 0;  ///< That one run reads and writes; 0 for a launch.
+  std::size_t bytes = 0;  ///< The bytes that one run reads and writes; 0 for a launch.
 
   double gigabytes_per_second() const { return static_cast<double>(bytes) / timing.seconds / 1e9; }
 };
 
-/// Ferry and its limit, timed in turns.
+/// Ferry's speed, and that of the baseline which limits it. The two are timed in turns.
 struct Measurement {
   Speed ferry;
   Speed limit;
@@ -27,7 +27,7 @@ struct Measurement {
 
 struct BenchOptions {
   std::size_t samples = 15;
-  /// The data that a case rotates through is at least this much, and four times the cache.
+  /// A case rotates through at least this much data, and at least four times the cache's size.
   std::size_t working_set_bytes = std::size_t{512} << 20;
 };
 

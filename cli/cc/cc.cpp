@@ -98,7 +98,7 @@ void archive(const compiler::BuildRequest& request, const compiler::ProgramBuild
   write_file(first_of(request.output, "a.a"), read_file(library, gib));
 }
 
-/// Device code links as any other does here, so this step's object is empty.
+/// Device code links like any other code here, so the object that -dlink makes is empty.
 void device_link(const compiler::BuildRequest& request) {
   const TemporaryFolder scratch;
   const fs::path object = scratch.path() / "empty.o";

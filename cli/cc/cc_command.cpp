@@ -29,7 +29,7 @@ class CcCommand final : public Command {
         output.line(fmt::format("{}_{}", has("--list-gpu-code") ? "sm" : "compute", number));
       return static_cast<int>(Status::ok);
     }
-    // CMake asks this with a file that does not exist.
+    // Print this before parsing, because CMake passes -v with a file that does not exist.
     if (has("-v") || has("--verbose"))
       fmt::print(stderr, "{}",
                  compiler::describe_toolkit(has("--check") ? compiler::Build::checked

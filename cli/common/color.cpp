@@ -14,7 +14,7 @@ namespace {
 struct Label {
   std::string_view text;
   std::string_view style;
-  bool is_indented;  ///< It starts a line within a report, where the others head one.
+  bool is_indented;  ///< Whether it starts an indented line, and not a report's first line.
 };
 
 constexpr std::array labels{Label{"error:", "1;31", false},  Label{"FAILED", "1;31", false},

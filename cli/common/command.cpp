@@ -8,7 +8,7 @@ namespace ferry::cli {
 
 int run_in_child(const std::function<Status()>& work, const Output& output) {
   const Ending ending = run_tidily({}, [&]() -> int {
-    // With the exit handlers of drivers and profilers.
+    // std::exit, unlike _exit, runs the exit handlers of drivers and profilers.
     std::exit(static_cast<int>(output.attempt(work)));
   });
   if (ending.cause == Ending::Cause::signal) end_by(ending.code);

@@ -24,8 +24,8 @@ struct Option {
     none,
     required,
     above_zero,
-    bytes,        ///< It may have a unit, as in 48K.
-    memory_size,  ///< Likewise, and above zero. A small number with no unit is in MiB.
+    bytes,        ///< A size that may have a unit, as in 48K.
+    memory_size,  ///< A size above zero that may have a unit. A small bare number is in MiB.
   };
 
   std::string name;
@@ -63,7 +63,8 @@ class Command {
   Command& operator=(const Command&) = delete;
   virtual ~Command() = default;
 
-  /// In the order of the help. They point into this object.
+  /// Returns the options in the order that the help lists them. Their targets point into this
+  /// object.
   virtual Options options() { return {}; }
   /// Every file that the options may name. The report must replace none of them.
   virtual Words files() const { return {}; }

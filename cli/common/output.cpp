@@ -19,7 +19,7 @@ enum class Reader { may_leave, must_stay };
 
 void print(const std::string& text, Reader reader) {
   if (std::fputs(text.c_str(), stdout) == EOF || std::fflush(stdout) != 0) {
-    // As behind `head`. The report and the exit status are still wanted.
+    // The reader has left, as `head` does. The report and the exit status are still wanted.
     if (errno == EPIPE && reader == Reader::may_leave) return;
     fail(Error::Kind::system,
          "cannot write to standard output: " + std::generic_category().message(errno));

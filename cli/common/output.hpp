@@ -30,7 +30,8 @@ class Output {
   /// or any other file that is no report.
   void check_report(const std::vector<std::string>& files) const;
 
-  /// So that no report of an earlier run can pass for this one's, however this ends.
+  /// Replaces an existing report with a failure, so that an earlier run's report cannot pass for
+  /// this run's, however this run ends.
   void void_old_report() const;
 
   /// Prints a line at once. The lines of a text that has several align with its first.
@@ -40,10 +41,10 @@ class Output {
   void report(const Json& body) const;
   /// Tells standard error, and the report, why the job could not be done.
   void failure(const std::exception& error) const noexcept;
-  /// Tells the report alone, unless check_report() refuses that for `files`.
+  /// Writes the failure to the report only, unless check_report() refuses the path given `files`.
   void report_failure(const char* message,
                       const std::vector<std::string>& files = {}) const noexcept;
-  /// What `job` returns; or if it throws, not_done, after failure().
+  /// Returns what `job` returns. If it throws, this calls failure() and returns Status::not_done.
   Status attempt(const std::function<Status()>& job) const noexcept;
 
  private:

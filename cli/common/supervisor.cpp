@@ -159,7 +159,8 @@ bool Supervisor::wait_for_others(const Limits& limits) const {
 Ending run_tidily(const Limits& limits, const std::function<int()>& work,
                   const std::function<std::string()>& doing) {
   const Ending ending = [&] {
-    const Supervisor supervisor;  // Before the folder, so that no signal comes until that is gone.
+    // Declared first, so that signals stay blocked until the folder has been removed.
+    const Supervisor supervisor;
     const TemporaryFolder scratch;
     const auto in_scratch = [&] {
       setenv("TMPDIR", scratch.path().c_str(), 1);

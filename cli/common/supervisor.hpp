@@ -11,7 +11,7 @@ namespace ferry::cli {
 /// Zero is no limit.
 struct Limits {
   double seconds = 0;
-  std::size_t memory_bytes = 0;  ///< Resident, of all the processes together.
+  std::size_t memory_bytes = 0;  ///< The resident memory of all the processes together.
   /// How long the processes that outlive the child are waited for, before they are stopped.
   double grace_seconds = 0;
 };
@@ -23,14 +23,15 @@ struct Ending {
   int code = 0;  ///< The exit status, or the signal.
   double seconds = 0;
   std::size_t peak_memory_bytes = 0;
-  bool has_stopped_others = false;  ///< Some outlived the child, and the grace.
+  bool has_stopped_others = false;  ///< Whether other processes outlived the grace period.
 
-  /// By a signal that asks a process to end, such as Ctrl-C's.
+  /// Whether a signal that asks a process to end, such as Ctrl-C's, ended the child.
   bool is_interrupt() const;
 };
 
-/// Runs work in child processes. While one exists, a signal that would end this process goes to the
-/// child instead, so that there is time to clear up. For a process with one thread.
+/// Runs work in child processes. While a Supervisor exists, a signal that would end this process
+/// goes to the child instead, so that there is time to clean up. The process must have only one
+/// thread.
 class Supervisor {
  public:
   Supervisor();
@@ -49,7 +50,8 @@ class Supervisor {
 
   sigset_t watched_{};
   sigset_t mask_before_{};
-  /// A shell leaves such children, as for `> >(tee log)`. They are not ours to end.
+  /// Children that this process already had, which a shell leaves for `> >(tee log)`. They are
+  /// spared.
   std::vector<pid_t> inherited_;
 };
 

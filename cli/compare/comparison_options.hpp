@@ -18,7 +18,7 @@ struct ComparisonOptions {
   std::string picture;
 
   void add_to(Options& options);
-  /// Nothing for the type's default.
+  /// Returns nothing if no option was given, so that the type's default applies.
   std::optional<Tolerance> tolerance() const;
   /// Before the work: refuses a picture that cannot be written, or would replace one of `files`.
   void check_picture(const std::vector<std::string>& files) const;

@@ -64,7 +64,7 @@ Status embed(EmbedRequest request, const Output& output) {
   require_identifier(request.name);
   if (request.cuda) request.ahead.cuda_architectures = parse_architectures(*request.cuda);
   const std::filesystem::path stem = std::filesystem::path(request.folder) / request.name;
-  // Names that no file of the user's has, since they are replaced without a question.
+  // The .ferry infix keeps clear of the user's files, since these are overwritten without asking.
   const auto path_of = [&](const char* extension) { return stem.string() + ".ferry." + extension; };
   const detail::BuiltAhead built = detail::build_ahead(request.ahead);
   const std::string bytes = encode(built.bundle);

@@ -42,8 +42,8 @@ void become_the_toolkit(compiler::Build build) {
   put_first("PATH", root / "bin", ':');
   // For a Makefile that gives g++ the folders of a toolkit which is not there.
   put_first("CPATH", root / "include", ':');
-  // CMake leaves out of its commands any folder that these name. So they name one that it has no
-  // need of, or its build would fail outside this environment.
+  // CMake leaves out of its commands any folder that these variables name. So they name one that
+  // CMake does not need, or its build would fail outside this environment.
   const std::filesystem::path libraries = root / "search";
   put_first("LIBRARY_PATH", libraries, ':');
   put_first("LD_RUN_PATH", sim_folder(), ':');
@@ -74,7 +74,7 @@ class ExecCommand final : public Command {
   }
 
  private:
-  /// The statuses of a failure are a shell's.
+  /// Replaces this process with the command. On failure, it returns 126 or 127 as a shell would.
   int become_command() const {
     execvp(program_words.front().c_str(), c_strings(program_words).data());
     const int error = errno;
@@ -83,8 +83,8 @@ class ExecCommand final : public Command {
     return error == ENOENT ? 127 : 126;
   }
 
-  /// Each checked program reports for itself. This makes sure that none passes for checked and is
-  /// not.
+  /// Runs the command and waits. Each checked program reports for itself, so this only makes sure
+  /// that no error goes untold and no unchecked program passes for a checked one.
   int watch_command() const {
     const sdk::OwnJournal journal(sdk::Journal::Reader::ferry_exec);
     const Ending ending =

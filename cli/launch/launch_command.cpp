@@ -89,7 +89,7 @@ Json to_json(const LaunchResult& result) {
   return json;
 }
 
-/// Of the first output that is wrong, or else the first that was compared.
+/// Draws the picture for the first output that is wrong, or else for the first that was compared.
 void finish(const LaunchResult& result, const ComparisonOptions& options, const Output& output) {
   for (const bool may_match : {false, true}) {
     for (const launch::OutputResult& each : result.outputs) {
@@ -100,7 +100,7 @@ void finish(const LaunchResult& result, const ComparisonOptions& options, const 
     fmt::print(stderr, "ferry: no picture is drawn, since nothing was compared\n");
 }
 
-/// A text of the child process's, where its parent can read it once the child is dead.
+/// Text in shared memory, which the child writes and the parent can read even after the child dies.
 class Announcement {
  public:
   Announcement()
@@ -149,7 +149,7 @@ Status report_death(const Ending& ending, const std::string& kernel,
   return Status::wrong_result;
 }
 
-/// It runs in a child process, since a kernel on the CPU can crash it.
+/// The launch runs in a child process, since a kernel on the CPU can crash the process.
 Status launch_in_child(launch::LaunchRequest request, const ComparisonOptions& options,
                        const Limits& limits, const Output& output) {
   request.tolerance = options.tolerance();

@@ -53,7 +53,8 @@ std::optional<FileConversion> conversion_of(const PermuteRequest& request) {
   return conversion;
 }
 
-/// The trip to an accelerator takes longer than the CPU needs for the whole job.
+/// The default is the CPU, which does the whole job faster than the data could reach an
+/// accelerator.
 std::string device_or_default(const std::string& device) {
   if (!device.empty()) return device;
   return environment("FERRY_DEVICE").empty() ? "cpu" : "auto";

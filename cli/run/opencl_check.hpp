@@ -12,10 +12,10 @@ class OpenclCheck {
   /// Fails if there is no Oclgrind.
   explicit OpenclCheck(const compiler::ProgramBuild& build);
 
-  /// For the process that is to become the program. Sends its standard error to the log, and
+  /// Call this in the process that will become the program. It sends standard error to the log, and
   /// returns the command to exec, to which the program's arguments can be added.
   std::vector<std::string> enter(const std::filesystem::path& program) const;
-  /// After the run. Also passes on what the program wrote to standard error.
+  /// Reads the log after the run, and passes on what the program itself wrote to standard error.
   void add_findings(check::Report& report) const;
 
  private:

@@ -47,7 +47,8 @@ std::string describe(const Ending& ending, const Limits& limits, std::string_vie
   return fmt::format("{} was ended by signal {} ({})", what, ending.code, strsignal(ending.code));
 }
 
-/// A source can keep a compiler busy too, but a limit that suits the program would stop any build.
+/// The build needs limits too, since a source can keep a compiler busy. They are raised, because
+/// limits that suit the program could stop any build.
 Limits build_limits(Limits limits) {
   if (limits.seconds > 0) limits.seconds = std::max(limits.seconds, 60.0);
   if (limits.memory_bytes != 0) limits.memory_bytes = std::max(limits.memory_bytes, 2 * gib);
@@ -70,11 +71,12 @@ class Run {
     executor::vector_setting();
   }
 
-  /// Nothing if it succeeded.
+  /// Builds the program, and returns a result only if that fails.
   std::optional<RunResult> build() const {
     const Limits limits = build_limits(request_.limits);
     const auto work = [&] {
-      setenv("TMPDIR", scratch_.path().c_str(), 1);  // So that nothing is left, however this ends.
+      // The compiler's files go in scratch_, so that none is left behind however the build ends.
+      setenv("TMPDIR", scratch_.path().c_str(), 1);
       try {
         compiler::write_program(program_, compiler::ProgramBuild(build_request_).link());
         return static_cast<int>(Outcome::ran);
@@ -190,7 +192,7 @@ class Run {
                        so_far.launches.back().kernel);
   }
 
-  /// Empty unless the program has left its stack, and a line of the user's is on it.
+  /// Returns ", at file:line" if the program recorded its stack and a line of the user's is on it.
   std::string locate_crash(int signal) const {
     const Journal::Crash crash = journal_->crash;
     if (crash.signal != signal) return {};
@@ -214,7 +216,8 @@ class Run {
 
   const RunRequest& request_;
   compiler::BuildRequest build_request_;
-  const Supervisor supervisor_;  // Before the folder, so that no signal comes until that is gone.
+  // Declared before scratch_, so that signals stay blocked until the folder has been removed.
+  const Supervisor supervisor_;
   const TemporaryFolder scratch_;
   const fs::path program_ = scratch_.path() / program_name(build_request_);
   const sdk::OwnJournal journal_{request_.checks ? Journal::Reader::ferry_check

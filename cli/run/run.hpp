@@ -33,11 +33,11 @@ struct RunResult {
 
   Outcome outcome = Outcome::ran;
   std::string problem{};             ///< Empty if it ran.
-  std::optional<Ending> ending{};    ///< Of the program, or of a build that was interrupted.
+  std::optional<Ending> ending{};    ///< How the program ended, or else an interrupted build.
   std::string called_before_init{};  ///< The first CNRT 4 function called without cnrtInit.
   std::uint64_t launch_count = 0;
   std::vector<Launch> launches{};  ///< The first 10,000.
-  check::Report report{};          ///< With checks.
+  check::Report report{};          ///< Filled in only for a checked run.
 };
 
 /// Builds a program for the CPU and runs it, with this process's standard streams.

@@ -62,7 +62,8 @@ std::string describe(const RunResult& result, bool is_checked) {
       status_is_programs
           ? fmt::format("but the program itself exited with status {}", result.ending->code)
           : "";
-  // The summary repeats a doubt. And the program may not have ended its last line.
+  // A tool error is not printed twice: the summary already gives it as its doubt. A newline goes
+  // before the findings, since the program may not have ended its last line.
   const bool is_news = !result.problem.empty() && result.outcome != RunResult::Outcome::tool_error;
   return (is_news ? problem : "") + (has_findings ? "\n" : "") +
          colored_for(stderr, to_string(result.report, remark));
@@ -108,7 +109,7 @@ int RunCommand::run(const Output& output) {
       result.outcome == RunResult::Outcome::tool_error)
     return static_cast<int>(Status::not_done);
 
-  constexpr int first_signal_status = 128;  // As a shell has it.
+  constexpr int first_signal_status = 128;  // A shell reports signal N as 128 + N.
   if (result.ending && result.ending->cause == Ending::Cause::exit) return result.ending->code;
   if (result.ending && result.ending->cause == Ending::Cause::signal)
     return first_signal_status + result.ending->code;

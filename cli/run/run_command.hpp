@@ -5,7 +5,7 @@
 
 namespace ferry::cli {
 
-/// `ferry run`, and all of `ferry check` but its own options.
+/// Implements `ferry run`, and is the base of `ferry check`, which adds its own options.
 class RunCommand : public Command {
  public:
   RunCommand(std::string name, std::string job, std::string example);
@@ -15,7 +15,7 @@ class RunCommand : public Command {
   int run(const Output& output) override;
 
  private:
-  /// Nothing for a run without checks.
+  /// Returns the checker's options, or nothing for a run without checks.
   virtual std::optional<check::Options> checks() const { return {}; }
   virtual void conclude(const RunResult&) const {}
 

@@ -50,7 +50,7 @@ void permute_plainly(std::span<std::byte> out, std::span<const std::byte> in, co
                      const Axes& axes) {
   const std::size_t size = in.size() / element_count(shape);
   const Shape extents = permuted(shape, axes);
-  Shape strides;  // In the input, by the output's axes.
+  Shape strides;  // The input's strides in bytes, in the order of the output's axes.
   for (const std::int64_t axis : axes) {
     strides.push_back(
         std::accumulate(shape.begin() + axis + 1, shape.end(), size, std::multiplies()));

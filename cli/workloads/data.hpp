@@ -15,11 +15,12 @@ namespace ferry::cli {
 using Random = std::mt19937_64;
 
 std::vector<std::uint8_t> random_bytes(std::size_t count, Random& random);
-/// In [1, 2), so that no sum is a subnormal, which some devices flush to zero, or the poison.
+/// Returns floats in [1, 2), so that no sum is the poison or a subnormal, which some devices flush
+/// to zero.
 std::vector<float> random_floats(std::size_t count, Random& random);
 
 std::vector<float> expected_sum(std::span<const float> a, std::span<const float> b);
-/// By a plain loop. `axes` are checked.
+/// Permutes with a plain loop, as a reference. `axes` must be checked already.
 void permute_plainly(std::span<std::byte> out, std::span<const std::byte> in, const Shape& shape,
                      const Axes& axes);
 

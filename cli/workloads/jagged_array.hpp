@@ -4,7 +4,7 @@
 
 namespace ferry::cli {
 
-// As in workloads.cu.
+// These structs must match those in workloads.cu.
 struct Row {
   int* values;
   std::uint32_t count;
@@ -24,7 +24,7 @@ class RandomJaggedArray : detail::MoveOnly {
   JaggedArray& array() { return array_; }
   std::size_t bytes() const { return first_values_.size() * sizeof(int); }
 
-  /// Against what that many runs of the kernel shift_rows leave.
+  /// Compares the rows with what `runs` runs of the kernel shift_rows should leave.
   Report verify(int runs) const;
 
  private:

@@ -41,7 +41,7 @@ class Array {
   T& operator[](std::size_t index) { return data_[index]; }
   const T& operator[](std::size_t index) const { return data_[index]; }
 
-  // Growing past the capacity moves the elements, which a Mirror of them then refuses.
+  // Growing past the capacity moves the elements, after which an existing Mirror refuses them.
 
   void reserve(Size capacity) {
     if (capacity <= capacity_) return;

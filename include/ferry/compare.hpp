@@ -17,9 +17,10 @@ namespace ferry {
 ///
 ///     |got - want| <= absolute + relative * |want|
 ///
-/// A sum whose terms cancel fails that however right it is, and `nearby` excuses it. Its error must
-/// be like those of the elements that match to within `nearby`, at the scale of its own row and
-/// column, and such elements must be as rare as chance makes them.
+/// A sum whose terms cancel can fail that test even though it was computed correctly, so `nearby`
+/// excuses such an element on two conditions. Its error must resemble the errors of the elements
+/// that match to within `nearby`, measured at the scale of its own row and column. And excused
+/// elements must be no more common than chance would make them.
 struct Tolerance {
   double relative = 0;
   double absolute = 0;
@@ -27,33 +28,33 @@ struct Tolerance {
   double nearby = relative;  ///< Zero judges each element by itself alone.
 
   static constexpr Tolerance exact() { return {}; }
-  /// What compare() allows unless told otherwise.
+  /// Returns the tolerance that compare() uses for `type` by default.
   FERRY_API static Tolerance of(NumberType type);
 };
 
 /// Why two arrays differ: the first of these that fits all of the data.
 enum class Cause {
-  none,         ///< They match.
+  none,         ///< The arrays match.
   overflow,     ///< A narrow type has overflowed, or a sum that then served as a divisor.
   clamped,      ///< The result is the expected data, cut off at a bound.
-  unwritten,    ///< The wrong elements hold one fill value.
-  constant,     ///< They hold one value that is no fill.
-  transposed,   ///< They are the expected data with its axes in another order.
-  shifted,      ///< They are the expected data at a constant offset.
-  scaled,       ///< They are the expected data times, or plus, a constant.
-  byte_order,   ///< They are right once their bytes are swapped.
-  not_finite,   ///< They are NaN or infinite, or should be.
+  unwritten,    ///< The wrong elements all hold one fill value, such as zero.
+  constant,     ///< The wrong elements all hold one value that is not a fill value.
+  transposed,   ///< The result is the expected data with its axes in another order.
+  shifted,      ///< The result is the expected data at a constant offset.
+  scaled,       ///< The result is the expected data times, or plus, a constant.
+  byte_order,   ///< The wrong elements are right once their bytes are swapped.
+  not_finite,   ///< The wrong elements are NaN or infinite, or should have been.
   axis_scaled,  ///< Each row, column or channel has a factor or an offset of its own.
   wrong_term,   ///< The errors are those of one term of a matrix product.
-  rounding,     ///< Another order of operations or a narrower type explains them.
-  reordered,    ///< They are the expected values in some other order.
-  edge,         ///< They lie in the first or last rows, columns or partial tile.
-  biased,       ///< They are all too large, or all too small.
+  rounding,     ///< Another order of operations or a narrower type explains the errors.
+  reordered,    ///< The result holds the expected values in some other order.
+  edge,         ///< The wrong elements lie in the first or last rows, columns or partial tile.
+  biased,       ///< The wrong elements are all too large, or all too small.
   unknown,
   shape,  ///< The arrays' shapes differ, and not by a transposition.
 };
 
-/// "byte-order"
+/// Returns the name of a cause, such as "byte-order".
 FERRY_API std::string to_string(Cause cause);
 
 /// One element that differs. A long double holds any 64-bit integer exactly.
@@ -74,19 +75,20 @@ struct Interval {
   bool operator==(const Interval&) const = default;
 };
 
-/// True when the arrays match. Printing it says how they do not, and why.
+/// The result of compare(). It converts to true when the arrays match. Printing it says how they
+/// differ, and why.
 struct Report {
   NumberType type = NumberType::uint8;
   Shape got_shape{};
   Shape want_shape{};
-  std::size_t mismatches = 0;  ///< Among the elements that both arrays have.
+  std::size_t mismatches = 0;  ///< Counted among the elements that both arrays have.
   std::optional<Mismatch> first{};
-  std::optional<Mismatch> worst{};  ///< By |got - want|, with NaN the worst of all.
-  std::vector<Interval> region{};   ///< For each axis, of the smallest box with every mismatch.
-  std::vector<std::string> map{};   ///< Lines of text that show where they are.
+  std::optional<Mismatch> worst{};  ///< Has the largest |got - want|. NaN counts as largest.
+  std::vector<Interval> region{};   ///< The bounding box of the mismatches, axis by axis.
+  std::vector<std::string> map{};   ///< Lines of text that show where the mismatches are.
   Cause cause = Cause::none;
   std::string particulars{};  ///< "rows 992 to 999 were never written: they hold zero"
-  std::string advice{};       ///< What usually produces that.
+  std::string advice{};       ///< The mistake that usually produces this cause.
   std::size_t excused = 0;    ///< The elements that match only through Tolerance::nearby.
 
   explicit operator bool() const { return cause == Cause::none; }
@@ -129,7 +131,7 @@ Report compare(const Got& got, const Want& want, const Tolerance& tolerance) {
   return detail::compare(got, want, {}, tolerance);
 }
 
-/// `shape` is want's. With it, the report speaks of rows and columns.
+/// `shape` is the shape of `want`. It lets the report speak of rows and columns.
 template <class Got, class Want>
   requires detail::Alike<Got, Want>
 Report compare(const Got& got, const Want& want, const Shape& shape,
@@ -137,7 +139,7 @@ Report compare(const Got& got, const Want& want, const Shape& shape,
   return detail::compare(got, want, shape, tolerance);
 }
 
-/// So that {rows, columns} is a shape, and not a Tolerance's first two members.
+/// This overload makes {rows, columns} mean a shape, and not a Tolerance's first two members.
 template <class Got, class Want>
   requires detail::Alike<Got, Want>
 Report compare(const Got& got, const Want& want, std::initializer_list<Size> shape,

@@ -22,22 +22,23 @@ class Coefficients {
   std::vector<double> values_;
 };
 
-/// out = in * scale + offset, rounded to the nearest, ties to even. An integer saturates, and takes
-/// a NaN as 0. A float that is too large becomes infinite.
+/// Describes the conversion out = in * scale + offset, rounded to the nearest, ties to even. An
+/// integer output saturates, and NaN becomes 0. A float output that is too large becomes infinite.
 struct Convert {
   Coefficients scale = 1;
   Coefficients offset = 0;
-  /// The input's axis, if the scale or the offset is a list.
+  /// The axis of the input that indexes `scale` or `offset`, if either is a list.
   std::optional<Axis> axis{};
 };
 
 namespace detail {
-/// With no `shape`, the input has one axis.
+/// A null `shape` means that the input has one axis.
 FERRY_API void convert(const Queue* queue, NumericRegion out, NumericRegion in, const Shape* shape,
                        const Convert& how);
 }  // namespace detail
 
-/// `out` may be the very bytes of `in`, if their elements have one size, but not overlap in part.
+/// Queues the conversion of each element of `in` to the type of `out`. The two may occupy exactly
+/// the same bytes if their elements have the same size, but must not partly overlap.
 void convert(NumericOutput auto&& out, const NumericInput auto& in, const Convert& how = {}) {
   detail::convert(nullptr, detail::numeric_region(out), detail::numeric_region(in), nullptr, how);
 }
@@ -47,7 +48,7 @@ void convert(const Queue& queue, NumericOutput auto&& out, const NumericInput au
   detail::convert(&queue, detail::numeric_region(out), detail::numeric_region(in), nullptr, how);
 }
 
-/// With the shape to which `how.axis` refers.
+/// These overloads also take the input's shape, to which `how.axis` refers.
 void convert(NumericOutput auto&& out, const NumericInput auto& in, const Shape& shape,
              const Convert& how) {
   detail::convert(nullptr, detail::numeric_region(out), detail::numeric_region(in), &shape, how);

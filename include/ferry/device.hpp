@@ -59,19 +59,20 @@ class FERRY_API Device {
                                                          !std::is_const_v<T>));
   }
 
-  /// The pinned memory that the device holds now for copies of ordinary memory.
+  /// Returns how much pinned memory the device now holds for staging copies of ordinary memory.
   std::size_t staging_bytes() const;
-  /// Caps that, and gives back what is over. With 0, the driver makes those copies by itself.
+  /// Limits the staging memory, and frees any excess. With a limit of 0, Ferry leaves copies of
+  /// ordinary memory to the driver.
   void limit_staging(Size bytes) const;
 
   /// Compiles source in the device's language, or takes the result from the cache on disk.
   Program compile(std::string_view source, const CompileOptions& options = {}) const;
   Program compile_file(const std::string& path, const CompileOptions& options = {}) const;
-  /// Needs no compiler on `cpu`, nor on a GPU that the kernels were built for. Any other device
-  /// compiles the source that they carry.
+  /// Loads kernels that were built into the application. This needs no compiler on `cpu`, or on a
+  /// GPU that they were built for. Any other device compiles the source that is embedded with them.
   Program load(const BuiltKernels& kernels) const;
 
-  /// The queue that gets the work for which none is named.
+  /// Returns the queue that is used by calls that do not name one.
   Queue default_queue() const;
   Queue create_queue() const;
 

@@ -19,33 +19,33 @@ struct DeviceInfo {
   std::string driver;
   Kind kind = Kind::cpu;
   Language language = Language::none;
-  /// It stands for other hardware, so its speed says nothing.
+  /// Whether the device simulates other hardware, in which case its timings mean nothing.
   bool simulated = false;
 
   std::size_t compute_units = 0;
   std::size_t memory_bytes = 0;
   std::size_t max_allocation_bytes = 0;
   std::size_t cache_bytes = 0;  ///< The largest cache, as the driver reports it.
-  double clock_hertz = 0;  ///< Of a compute unit at its fastest, or 0 if the driver does not say.
-  double memory_bytes_per_second = 0;  ///< In theory, likewise.
+  double clock_hertz = 0;  ///< A compute unit's top clock rate, or 0 if the driver does not say.
+  double memory_bytes_per_second = 0;  ///< The theoretical peak, or 0 if the driver does not say.
   bool unified_memory = false;
   bool has_double = true;
-  /// Whether a Mirror's pointers are real ones there, and not offsets.
+  /// Whether a Mirror stores real pointers on this device. If not, it stores offsets.
   bool has_pointers = true;
 
   std::size_t max_block_threads = 0;
   Dim3 max_block;
   Dim3 max_blocks;
   std::size_t max_shared_bytes = 0;
-  /// If not, shared memory is ordinary cached memory, and staging a tile there gains nothing.
+  /// When false, shared memory is ordinary cached memory, and staging a tile there gains nothing.
   bool has_fast_shared = true;
-  /// A view that goes to a user's kernel starts at a multiple of this many bytes.
+  /// A view that is passed to a user's kernel must start at a multiple of this many bytes.
   std::size_t view_alignment = 1;
 };
 
 struct Inventory {
   struct Unavailable {
-    std::string backend;  ///< Its name, or the id of one of its devices.
+    std::string backend;  ///< The backend's name, or the id of one of its devices.
     std::string reason;
   };
 
@@ -53,7 +53,7 @@ struct Inventory {
   std::vector<Unavailable> unavailable;
 };
 
-/// Every device here, and why each backend that has none does not. Opens no device.
+/// Lists this machine's devices, and the reason why any backend has none. It opens no device.
 FERRY_API Inventory list_devices();
 
 }  // namespace ferry

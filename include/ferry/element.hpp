@@ -46,7 +46,7 @@ consteval ElementType element_type_of() {
   } else if constexpr (std::is_same_v<Plain, bool>) {
     return {boolean, size};
   } else if constexpr (std::is_same_v<Plain, char>) {
-    return {signed_integer, 1};  // As in OpenCL C, whatever the host's convention.
+    return {signed_integer, 1};  // char is signed in OpenCL C, whatever it is on the host.
   } else if constexpr (std::is_integral_v<Plain> && size <= 8) {
     return {std::is_signed_v<Plain> ? signed_integer : unsigned_integer, size};
   } else if constexpr (std::is_same_v<Plain, float> || std::is_same_v<Plain, double>) {

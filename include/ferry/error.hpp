@@ -7,14 +7,15 @@
 
 namespace ferry {
 
-/// Every failure. what() says what failed, on which device, the vendor's code, and what to try.
+/// The exception for all of Ferry's failures. what() says what failed, on which device, the
+/// vendor's error code, and what to try.
 class FERRY_API Error : public std::runtime_error {
  public:
   enum class Kind {
     bad_argument,   ///< Refused before anything ran.
     unavailable,    ///< A device, driver or compiler is not on this machine.
     unsupported,    ///< The device cannot do this.
-    out_of_memory,  ///< On the device, or of pinned host memory.
+    out_of_memory,  ///< Device memory or pinned host memory has run out.
     compile,        ///< The message holds the compiler's log.
     fault,          ///< Work failed on the device after it was queued.
     system,         ///< The driver or the operating system failed.

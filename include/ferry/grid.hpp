@@ -22,7 +22,8 @@ struct Dim3 {
 /// The threads of a launch. A block is OpenCL's work-group. An empty grid runs nothing.
 class Grid {
  public:
-  /// At least one thread an element, in whole blocks: the kernel must check its bounds.
+  /// Launches at least one thread per element. The grid is rounded up to whole blocks, so the
+  /// kernel must check its bounds.
   static Grid covering(Size width, Size height = 1, Size depth = 1) {
     return Grid({.extent = {width, height, depth}, .counts_blocks = false});
   }
@@ -39,7 +40,8 @@ class Grid {
     return grid;
   }
 
-  /// Sizes a CUDA kernel's `extern __shared__` array. ferry::shared serves OpenCL too.
+  /// Sizes a CUDA kernel's `extern __shared__` array. For a kernel that must also run on OpenCL,
+  /// pass a ferry::shared argument instead.
   [[nodiscard]] Grid with_shared_bytes(Size bytes) const {
     Grid grid = *this;
     grid.state_.shared_bytes = bytes;

@@ -102,7 +102,8 @@ struct ferry_shared_array {
   }
 };
 
-// A user who has defined one of its members' names has no use for it.
+// ferry_array is left out if the user has a macro with the name of one of its members, since it
+// would not compile.
 #if !defined(data) && !defined(size) && !defined(capacity) && !defined(begin) && !defined(end)
 template <class ferry_element>
 struct ferry_array {
@@ -159,7 +160,7 @@ using ferry_u64 = unsigned long long;
 #endif
 
 #ifdef FERRY_OFFSETS
-// An offset counts from this far before the root, so that none is null.
+// Offsets count from this many bytes before the root, so that offset 0 can stand for null.
 #define FERRY_ROOT_OFFSET 4096
 #define FERRY_POINTER(T) ferry_u64
 #define ferry_follow(T, root, pointer) ((T __global*)ferry_at_offset(root, pointer))
@@ -190,7 +191,7 @@ static inline ferry_u64 ferry_offset_of(__global const void* ferry_root,
 // clang-format on
 #endif
 
-// On the low half, since OpenCL 1.2 has no 64-bit atomics.
+// The atomic works on the low 32 bits of the size, since OpenCL 1.2 has no 64-bit atomics.
 #define ferry_claim(array) ferry_atomic_add((FERRY_GLOBAL ferry_u32*)&(array).size, 1u)
 
 // NOLINTBEGIN(modernize-use-using): OpenCL C reads these too.
@@ -201,7 +202,7 @@ typedef int ferry_i32;
 typedef unsigned int ferry_u32;
 // NOLINTEND(modernize-use-using)
 
-// Across the whole grid, in 64 bits.
+// The thread's index and the number of threads across the whole grid, as 64-bit integers.
 #define ferry_global_index(axis) \
   ((ferry_u64)ferry_block_index(axis) * ferry_block_size(axis) + ferry_thread_index(axis))
 #define ferry_global_size(axis) ((ferry_u64)ferry_block_count(axis) * ferry_block_size(axis))

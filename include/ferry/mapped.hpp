@@ -30,8 +30,8 @@ class Mapped : public detail::HostArray<T> {
   /// Whether this is a copy, because the host cannot reach the device's memory.
   bool copied() const { return copied_; }
 
-  /// Gives the elements back to the device, and leaves this empty. The destructor does the same,
-  /// but can only leave a failure for the next Device::wait().
+  /// Gives the elements back to the device, and leaves this object empty. The destructor also
+  /// unmaps, but it cannot throw, so the next Device::wait() reports its failure.
   void unmap() {
     this->let_go();
     if (const auto state = std::exchange(state_, nullptr)) detail::unmap(*state);

@@ -8,13 +8,14 @@
 namespace ferry {
 
 struct Timing {
-  double seconds = 0;  ///< Of one run: the median over the samples.
+  double seconds = 0;  ///< The time of one run, as the median over the samples.
   double spread = 0;   ///< The samples' interquartile range, as a share of the median.
 };
 
 struct MeasureOptions {
   std::size_t samples = 15;
-  /// Runs queued back to back between two events, so that a sample outlasts the launch latency.
+  /// How many runs are queued back to back between two events. Use more than one to make a sample
+  /// outlast the launch latency.
   std::size_t runs_per_sample = 1;
 };
 
@@ -22,8 +23,9 @@ struct MeasureOptions {
 /// device's cache holds.
 using Work = std::function<void(std::size_t run)>;
 
-/// Times work on `queue` by the device's clock, or else the host's, after a warm-up. The contenders
-/// take turns sample by sample, so that a drift in the machine's speed touches them all alike.
+/// Times work on `queue` after a warm-up, by the device's clock if it has one and else by the
+/// host's. The contenders take turns sample by sample, so that a drift in the machine's speed
+/// affects them all alike.
 FERRY_API std::vector<Timing> measure(const Queue& queue, const std::vector<Work>& contenders,
                                       const MeasureOptions& options = {});
 

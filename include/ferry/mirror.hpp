@@ -17,7 +17,7 @@ struct Graph {
   Roots roots;
   bool is_const;
   bool is_range;
-  std::function<Roots()> find_roots{};  // Where a container has them now.
+  std::function<Roots()> find_roots{};  // Returns where a container keeps the roots now.
 };
 
 /// `count` members of `bytes` each, `stride` apart.
@@ -45,7 +45,7 @@ template <RootRange Root>
 struct RootElement<Root>
     : std::type_identity<typename decltype(std::span(std::declval<Root&>()))::element_type> {};
 
-/// An object that lasts, or a span of some.
+/// A root that outlives the constructor's call: an lvalue, or a non-owning range such as a span.
 template <class Root>
 concept Borrowable = std::is_lvalue_reference_v<Root> || std::ranges::borrowed_range<Root>;
 
@@ -57,8 +57,9 @@ concept MemberOfGraph =
 
 }  // namespace detail
 
-/// A copy on a device of an object, or a range of them, and of all that its pointers reach. A
-/// kernel takes it as a T*. It borrows all of that memory, which must outlive it.
+/// A device copy of an object, or of a range of objects, and of everything that their pointers
+/// reach. A kernel takes a Mirror as a T*. The Mirror borrows the host objects, so they must
+/// outlive it.
 template <class T>
 class Mirror : detail::MirrorBase, detail::MoveOnly {
  public:
@@ -71,14 +72,16 @@ class Mirror : detail::MirrorBase, detail::MoveOnly {
     requires(!detail::Borrowable<Root>)
   Mirror(const Device&, Root&&) = delete;
 
-  /// The objects at the root.
+  /// Returns the number of root objects.
   std::size_t size() const { return state_ ? roots_.count : 0; }
-  /// Of the one allocation.
+  /// Returns the size of the single device allocation that holds the whole graph.
   std::size_t size_bytes() const { return state_ ? detail::whole_mirror(state_.get()).bytes() : 0; }
   Device device() const { return detail::device_of(detail::whole_mirror(state_.get())); }
 
-  // These follow the queue's earlier work, and are done when they return. Given a member, as in
-  // pull(scene.meshes[3].vertices) or pull(&Row::values), they move only that and all it reaches.
+  // push() copies the host's objects to the device, and pull() copies them back. Both run after the
+  // queue's earlier work, and are done when they return. Given a member, as in
+  // pull(scene.meshes[3].vertices) or pull(&Row::values), they move only that member and what it
+  // reaches.
 
   void push() { detail::push(nullptr, state_.get(), nullptr); }
   void push(const Queue& queue) { detail::push(&queue, state_.get(), nullptr); }
@@ -94,7 +97,8 @@ class Mirror : detail::MirrorBase, detail::MoveOnly {
     on_part(detail::pull, &queue, member);
   }
 
-  /// The device's copy of the roots; as bytes, unless they are trivially copyable.
+  /// Returns a view of the device's copy of the roots. It is a view of bytes unless T is trivially
+  /// copyable.
   auto view() const {
     using Bytes = std::conditional_t<std::is_const_v<T>, const std::byte, std::byte>;
     using Seen = std::conditional_t<std::is_trivially_copyable_v<T>, T, Bytes>;
@@ -103,7 +107,8 @@ class Mirror : detail::MirrorBase, detail::MoveOnly {
                             detail::element_type_of<Seen>()));
   }
 
-  /// The device's copy of the elements that a member points to or holds, or else of the member.
+  /// Returns a view of the device's copy of the elements that `member` points to or contains. For
+  /// any other kind of member, the view is of the member itself.
   template <detail::MemberOfGraph Named>
   auto view(Named&& member) const {
     using Field = std::remove_reference_t<Named>;

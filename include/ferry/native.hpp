@@ -79,7 +79,8 @@ DeviceElement<Range>* pointer(Range&& range) {
   return detail::native_pointer("mlu", std::forward<Range>(range));
 }
 
-/// As in queue<cnrtQueue_t>(mine): the type has had two definitions.
+/// Returns the queue's CNRT handle. Call it as queue<cnrtQueue_t>(mine): the caller names the type
+/// because its definition differs between versions of CNRT.
 template <class Handle>
 Handle queue(const Queue& queue) {
   return static_cast<Handle>(detail::mlu_queue(queue));
@@ -99,12 +100,13 @@ View<T> borrow(const Device& device, _cl_mem* buffer, Size count) {
   return detail::borrow_as<T>("opencl", device, buffer, count);
 }
 
-/// `queue` must be in order. Timing its events needs CL_QUEUE_PROFILING_ENABLE.
+/// Returns a Queue on the caller's command queue, which must be an in-order one. Timing its events
+/// needs CL_QUEUE_PROFILING_ENABLE.
 FERRY_API Queue borrow_queue(const Device& device, _cl_command_queue* queue);
 
 struct Memory {
   _cl_mem* buffer;          ///< The whole allocation; null if that is empty.
-  std::size_t byte_offset;  ///< Of the first element.
+  std::size_t byte_offset;  ///< Where the first element lies in `buffer`.
 };
 
 template <DeviceRange Range>

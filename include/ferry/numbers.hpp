@@ -12,7 +12,8 @@ struct __nv_bfloat16;  // NOLINT(readability-identifier-naming)
 
 namespace ferry {
 
-/// IEEE 754's binary16, to store and compare. A conversion rounds to the nearest, ties to even.
+/// IEEE 754's binary16, for storage and comparison only. A conversion rounds to the nearest, ties
+/// to even.
 struct FERRY_API Half {
   Half() = default;
   explicit Half(double value);
@@ -21,7 +22,8 @@ struct FERRY_API Half {
   std::uint16_t bits;
 };
 
-/// The upper half of a float, likewise.
+/// The bfloat16 format, which is the upper 16 bits of a float. Like Half, it is for storage and
+/// comparison only, and rounds to the nearest, ties to even.
 struct FERRY_API BFloat16 {
   BFloat16() = default;
   explicit BFloat16(double value);
@@ -30,7 +32,7 @@ struct FERRY_API BFloat16 {
   std::uint16_t bits;
 };
 
-/// What compare() can read.
+/// The element types that compare() can read.
 enum class NumberType {
   boolean,
   int8,
@@ -49,7 +51,7 @@ enum class NumberType {
   complex128,
 };
 
-/// NumPy's name for it: "bool", "float32", "complex64".
+/// Returns NumPy's name for the type, such as "bool", "float32" or "complex64".
 FERRY_API std::string to_string(NumberType type);
 
 namespace detail {

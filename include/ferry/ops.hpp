@@ -5,8 +5,8 @@
 #include <ferry/numbers.hpp>
 
 // The built-in operations, besides those of convert.hpp, permute.hpp and reduce.hpp. Each takes
-// Buffers or Views, output first, and is queued: on the queue that is named before the output, else
-// on the device's default one.
+// Buffers or Views, output first, and queues its work. An optional first argument names the queue.
+// Without it, the device's default queue is used.
 namespace ferry {
 
 /// A Buffer or View that can be written.
@@ -27,7 +27,7 @@ concept NumericOutput = DeviceOutput<Range> && NumericInput<Range>;
 
 namespace detail {
 
-/// A Region alone cannot tell the two 16-bit floats apart.
+/// A Region with its number type, since a Region alone cannot tell Half from BFloat16.
 struct NumericRegion {
   const Region& region;
   NumberType type;

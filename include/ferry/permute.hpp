@@ -28,8 +28,8 @@ FERRY_API void permute(const Queue* queue, const Region& out, const Region& in,
                        const PermutationState* planned);
 }  // namespace detail
 
-/// As numpy.transpose, and then a copy: `in` has `shape`, and axis i of `out` is its axis axes[i].
-/// The first call on a large shape compiles a kernel for it.
+/// Reorders an array's axes, like numpy.transpose followed by a copy. `in` has `shape`, and axis i
+/// of `out` is axis axes[i] of `in`. The first call on a large shape compiles a kernel for it.
 template <DeviceOutput Out>
 void permute(Out&& out, const InputFor<Out> auto& in, const Shape& shape, const Axes& axes) {
   detail::permute(nullptr, detail::region(out), detail::region(in), shape, axes);
@@ -41,7 +41,7 @@ void permute(const Queue& queue, Out&& out, const InputFor<Out> auto& in, const 
   detail::permute(&queue, detail::region(out), detail::region(in), shape, axes);
 }
 
-/// The same, and a conversion, in one pass over the data.
+/// Permutes and converts in one pass over the data.
 void permute(NumericOutput auto&& out, const NumericInput auto& in, const Shape& shape,
              const Axes& axes, const Convert& how) {
   detail::permute(nullptr, detail::numeric_region(out), detail::numeric_region(in), shape, axes,
@@ -65,8 +65,8 @@ void transpose(const Queue& queue, Out&& out, const InputFor<Out> auto& in, Size
   permute(queue, out, in, {rows, cols}, {1, 0});
 }
 
-/// A permute that is planned and compiled now, so that no call on whole buffers has to wait for it.
-/// One that converts has the output's type first, and then the input's.
+/// A permute that is planned and compiled on construction, so that no later call on whole buffers
+/// waits for the compiler. If it also converts, T is the output's type and From is the input's.
 template <Element T, Element From = T>
 class Permutation {
  public:

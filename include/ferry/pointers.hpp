@@ -12,7 +12,7 @@
 namespace ferry {
 namespace detail {
 
-// What stands in the place of a count.
+// Tags that take the place of a count in a member's description.
 struct Single {};
 struct OwnCount {};
 struct ByValue {};
@@ -25,9 +25,9 @@ struct Described {
   Count count;
   Each each_count{};
 
-  /// The elements are pointers themselves, each to one object or null.
+  /// Declares that the elements are pointers themselves, each to one object or null.
   constexpr auto each() const { return each(Single{}); }
-  /// The elements are pointers themselves, each to many.
+  /// Declares that the elements are pointers themselves, each to `element_count` objects.
   template <class ElementCount>
   constexpr Described<Pointer, Count, ElementCount> each(ElementCount element_count) const {
     static_assert(std::is_same_v<Each, NotPointers>,
@@ -48,32 +48,35 @@ constexpr auto describe(detail::Described<Pointers, Counts, Eaches>... members) 
   return std::tuple(members...);
 }
 
-/// A pointer, a std::unique_ptr or a std::shared_ptr to one object, or null.
+/// Describes a pointer, a std::unique_ptr or a std::shared_ptr that points to one object or is
+/// null.
 template <class Member, class Owner>
 constexpr detail::Described<Member Owner::*, detail::Single> one(Member Owner::*member) {
   return {member, {}};
 }
 
-/// A pointer to `count` elements: a number, a member, or a function of the object. Where there are
-/// several pointers, an array member or a function of the object and an index counts each apart.
+/// Describes a pointer to `count` elements. The count is a number, a member, or a function of the
+/// object. If `member` is an array of pointers, each can have a count of its own: pass an array
+/// member, or a function of the object and an index.
 template <class Member, class Owner, class Count>
 constexpr detail::Described<Member Owner::*, Count> many(Member Owner::*member, Count count) {
   return {member, count};
 }
 
-/// A ferry::Array, a std::vector or a std::span.
+/// Describes a ferry::Array, a std::vector or a std::span, which knows its own count.
 template <class Member, class Owner>
 constexpr detail::Described<Member Owner::*, detail::OwnCount> many(Member Owner::*member) {
   return {member, {}};
 }
 
-/// A struct, held by value or in a std::optional, that has pointers of its own.
+/// Describes a struct, held by value or in a std::optional, that has pointers of its own.
 template <class Member, class Owner>
 constexpr detail::Described<Member Owner::*, detail::ByValue> inside(Member Owner::*member) {
   return {member, {}};
 }
 
-/// Bytes that go up as they are and never come back: a device pointer, or what only the host uses.
+/// Describes a member that is uploaded unchanged and never pulled back, such as a device pointer or
+/// something that only the host uses.
 template <class Member, class Owner>
 constexpr detail::Described<Member Owner::*, detail::Untouched> opaque(Member Owner::*member) {
   return {member, {}};

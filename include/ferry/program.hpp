@@ -12,13 +12,14 @@
 namespace ferry {
 
 struct CompileOptions {
-  /// Searched after a source file's own folder, and before the working directory.
+  /// Folders to search for headers, after a source file's own and before the working directory.
   std::vector<std::string> include_dirs{};
-  /// "NAME" or "NAME=VALUE".
+  /// Macros to define, each as "NAME" or "NAME=VALUE".
   std::vector<std::string> defines{};
   /// Passed to the device's compiler as they are.
   std::vector<std::string> flags{};
-  /// Template kernels to compile with the rest, so that they share its __device__ variables.
+  /// Instances of template kernels, such as "scale<float, 4>", to compile with the rest of the
+  /// source so that they share its __device__ variables.
   std::vector<std::string> instances{};
   /// What the compiler's messages call a source that is given as a string.
   std::string name = "source";
@@ -50,7 +51,7 @@ class FERRY_API Kernel : detail::MoveOnly {
   }
 
   const std::string& name() const;
-  /// As the compiler saw it: "add(const float*, const float*, float*, int)".
+  /// Returns the signature as the compiler saw it: "add(const float*, const float*, float*, int)".
   std::string signature() const;
   /// The most threads that a block of this kernel can have.
   std::size_t max_block_threads() const;
@@ -74,7 +75,7 @@ class FERRY_API Program : detail::MoveOnly {
   /// `name` is written as in the source: "add", "image::blur", "scale<float, 4>". An instance that
   /// is not in CompileOptions::instances gets __device__ variables of its own.
   Kernel kernel(std::string_view name) const;
-  /// Leaves out templates that were not instantiated.
+  /// Lists the program's kernels, except for templates that were not instantiated.
   std::vector<std::string> kernel_names() const;
   /// The compiler's warnings.
   const std::string& log() const;

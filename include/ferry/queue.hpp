@@ -13,8 +13,8 @@ class FERRY_API Event : detail::MoveOnly {
  public:
   bool done() const;
   void wait() const;
-  /// The time between two events of one device, by its own clock or else the host's. Waits for
-  /// both.
+  /// Waits for both events, which must be of one device, and returns the time between them. It uses
+  /// the device's clock if there is one, and else the host's.
   double seconds_since(const Event& earlier) const;
 
  private:

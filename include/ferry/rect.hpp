@@ -5,8 +5,8 @@
 
 namespace ferry {
 
-/// A strided copy of `height` rows of `width` elements. A pitch is the elements from the start of
-/// one row to the start of the next, and 0 stands for `width`.
+/// A strided copy of `height` rows of `width` elements. A pitch is the number of elements from the
+/// start of one row to the start of the next, and 0 stands for `width`.
 struct Rect {
   Size width;
   Size height;
@@ -14,7 +14,7 @@ struct Rect {
   Size from_pitch = 0;
 };
 
-/// With none, a copy is of everything.
+/// A copy that is given no Rect copies all of the elements.
 using MaybeRect = std::optional<Rect>;
 
 }  // namespace ferry

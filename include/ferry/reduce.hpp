@@ -12,7 +12,8 @@ namespace ferry {
 
 enum class Reduction { sum, min, max };
 
-/// What sum() and dot() return: 64 bits for an integer, and at least a float for any other.
+/// The type that sum() and dot() return: a 64-bit integer for integers, double for double, and
+/// float for the other floats.
 template <Numeric T>
 using SumOf = std::conditional_t<std::is_integral_v<T>,
                                  std::conditional_t<detail::element_type_of<T>().kind ==
@@ -25,7 +26,8 @@ namespace detail {
 FERRY_API void reduce(const Queue* queue, NumericRegion out, NumericRegion in, const Shape& shape,
                       const Axes& axes, Reduction reduction);
 FERRY_API void dot(const Queue* queue, NumericRegion out, NumericRegion x, const Region& y);
-/// Reduces all of `x`, or of its products with `y`, to one number of the host's.
+/// Reduces all of `x` to one number in host memory. If `y` is not null, it reduces the products
+/// x[i] * y[i] instead.
 FERRY_API void reduce_to_host(const Queue* queue, void* result, NumberType type, NumericRegion x,
                               const Region* y, Reduction reduction);
 
@@ -41,8 +43,8 @@ Result reduced(const Queue* queue, Reduction reduction, const auto& x, const Reg
 
 }  // namespace detail
 
-/// `in` has `shape`, and `out` has those of its axes that are not among `axes`. A sum's output may
-/// have another type than its input, such as float for bytes.
+/// Queues a reduction of `in`, which has `shape`, along `axes`. `out` keeps the remaining axes. A
+/// sum's output may have another type than its input, such as float for bytes.
 void reduce(NumericOutput auto&& out, const NumericInput auto& in, const Shape& shape,
             const Axes& axes, Reduction reduction) {
   detail::reduce(nullptr, detail::numeric_region(out), detail::numeric_region(in), shape, axes,

@@ -29,14 +29,16 @@ class Axis {
 namespace detail {
 [[noreturn]] FERRY_API void refuse_rank();
 
-/// Text is none: "1,0" would be three large numbers.
+/// A range of values that convert to `Checked`. Strings are excluded, because "1,0" would be read
+/// as three character codes.
 template <class Range, class Checked>
 concept RangeOf = requires(const Range& range) {
   { *std::begin(range) } -> std::convertible_to<Checked>;
   requires !std::same_as<std::remove_cvref_t<decltype(*std::begin(range))>, char>;
 };
 
-/// A number for each axis, from braces or from a range. Each goes through `Checked`.
+/// Holds a number for each axis, given in braces or as a range. Each number is validated by
+/// converting it to `Checked`.
 template <class Checked, class Stored>
 class PerAxis {
  public:
@@ -75,7 +77,8 @@ class Shape : public detail::PerAxis<Size, std::size_t> {
   using PerAxis::PerAxis;
 };
 
-/// For each axis of a result, the axis of the input that it is.
+/// A list of axes. In a permutation, entry i names the input's axis that becomes the result's axis
+/// i.
 class Axes : public detail::PerAxis<Axis, std::int64_t> {
  public:
   using PerAxis::PerAxis;
@@ -86,9 +89,9 @@ FERRY_API std::size_t element_count(const Shape& shape);
 /// The shape of a permutation's result. It is an Error unless `axes` names each axis once.
 FERRY_API Shape permuted(const Shape& shape, const Axes& axes);
 
-/// "64 x 1080 x 1920", or "a scalar".
+/// Returns text such as "64 x 1080 x 1920", or "a scalar".
 FERRY_API std::string to_string(const Shape& shape);
-/// "0,3,1,2"
+/// Returns text such as "0,3,1,2".
 FERRY_API std::string to_string(const Axes& axes);
 
 }  // namespace ferry

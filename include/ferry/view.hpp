@@ -34,7 +34,7 @@ class View : detail::DeviceRangeBase {
   View view() const { return *this; }
   View view(Size offset, Size count) const { return View(detail::slice(state_, offset, count)); }
 
-  /// The same bytes as elements of another type.
+  /// Returns a view of the same bytes as elements of another type.
   template <Element Other>
   auto as() const {
     using Result = View<std::conditional_t<std::is_const_v<T>, const Other, Other>>;
@@ -42,7 +42,8 @@ class View : detail::DeviceRangeBase {
         detail::reinterpret(state_, detail::element_type_of<Other>(), alignof(Other)));
   }
 
-  // These copies follow the queue's earlier work, and are done with host memory on return.
+  // These copies run after the queue's earlier work. The host memory may be reused once they
+  // return.
 
   void upload(std::span<const value_type> host, const MaybeRect& rect = {}) const {
     write(nullptr, host, rect, on_return);
@@ -65,7 +66,8 @@ class View : detail::DeviceRangeBase {
     return host;
   }
 
-  // These return at once. They take a Pinned or a span of one, to be left alone until a wait.
+  // These copies return at once. The host memory must be a Pinned or a span of one, and must not be
+  // touched until the copy has been waited for.
 
   void upload_async(const Queue& queue, std::span<const value_type> pinned,
                     const MaybeRect& rect = {}) const {
@@ -76,11 +78,12 @@ class View : detail::DeviceRangeBase {
     read(&queue, pinned, rect, queued);
   }
 
-  // These wait for the queue, and give the elements to the host: in place where memory is unified.
+  // These wait for the queue, and then give the host access to the elements. Where memory is
+  // unified, nothing is copied.
 
   Mapped<T> map() const { return mapped(nullptr, state_, plain_use); }
   Mapped<T> map(const Queue& queue) const { return mapped(&queue, state_, plain_use); }
-  /// The contents are unspecified, which spares a download.
+  /// Like map(), but the initial contents are unspecified, which saves a download.
   Mapped<T> map_for_overwrite() const { return mapped(nullptr, writable(), overwriting); }
   Mapped<T> map_for_overwrite(const Queue& queue) const {
     return mapped(&queue, writable(), overwriting);

@@ -4,9 +4,9 @@
 
 namespace ferry {
 
-/// Host memory that a device works on: in place if it can, else in a copy. It is a View, and the
-/// same calls are right either way. Its destructor waits for the device, after which the memory is
-/// the host's alone and any view of it that is left is refused.
+/// A View of host memory. The device works on that memory in place if it can, and on a copy
+/// otherwise; call push() and pull() in either case. The destructor waits for the device and
+/// returns the memory to the host, and using any remaining view of it is then an Error.
 template <Element T>
 class Wrapped : public View<T>, detail::MoveOnly {
  public:
@@ -14,11 +14,12 @@ class Wrapped : public View<T>, detail::MoveOnly {
 
   bool copied() const { return copied_; }
 
-  /// After the host has written the memory, and before the device reads it.
+  /// Call this after the host has written the memory, and before the device reads it.
   void push() const { detail::push(nullptr, wrap_); }
   void push(const Queue& queue) const { detail::push(&queue, wrap_); }
 
-  /// After the device has written it, and before the host reads it. Waits for the queue.
+  /// Call this after the device has written the memory, and before the host reads it. It waits for
+  /// the queue.
   void pull() const
     requires(!std::is_const_v<T>)
   {

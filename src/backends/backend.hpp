@@ -36,9 +36,10 @@ struct Span;
 class Memory : public Object {
  public:
   virtual void* native() const = 0;
-  /// As a kernel's pointer to its first byte, or 0 if that may differ from launch to launch.
+  /// Returns a kernel's pointer to the first byte, or 0 if that may differ from launch to launch.
   virtual std::uint64_t address() const { return reinterpret_cast<std::uintptr_t>(native()); }
-  /// On a device that checks its kernels, holds them to these parts, which are in order.
+  /// On a device that checks its kernels, restricts them to these parts, which are sorted by
+  /// offset.
   virtual void divide(std::span<const Span> /*parts*/) {}
 };
 
@@ -69,8 +70,8 @@ struct Rows {
 
 struct Borrowed {
   std::unique_ptr<Memory> allocation;
-  std::size_t offset;  ///< Of the handle's first byte.
-  std::size_t bytes;   ///< From there to the end.
+  std::size_t offset;  ///< Where the handle's first byte lies in the allocation.
+  std::size_t bytes;   ///< The size from `offset` to the end of the allocation.
   bool writable = true;
 };
 
@@ -78,7 +79,7 @@ class Event : public Object {
  public:
   virtual bool done() const = 0;
   virtual void wait() const = 0;
-  /// Both are done.
+  /// The caller has waited for both events.
   virtual double seconds_since(const Event& earlier) const = 0;
 };
 
@@ -116,7 +117,7 @@ struct Geometry {
   std::size_t shared_bytes = 0;  ///< Dynamic, the shared arrays included.
 };
 
-/// In order. Each call may return before its work is done.
+/// A queue runs its work in order. Each call may return before its work is done.
 class Queue : public Object {
  public:
   virtual void upload(Span to, const void* from) = 0;
@@ -130,10 +131,12 @@ class Queue : public Object {
   virtual void fill(Span to, std::span<const std::byte> pattern) = 0;
   virtual void launch(const Kernel& kernel, const Geometry& geometry,
                       std::span<const Binding> arguments);
-  /// For a device whose native memory handles are host addresses.
+  /// Runs `task` on the host, in the queue's order. Only a device whose native memory handles are
+  /// host addresses supports this.
   virtual void run_on_host(const std::function<void()>& task);
 
-  /// The span's own bytes, for the host once the queue has finished; null if that takes a copy.
+  /// Returns a host pointer to the span's own bytes, valid once the queue has finished. Returns
+  /// null if the host can reach them only through a copy.
   virtual void* map(Span /*span*/, detail::MapFor /*use*/) { return nullptr; }
   virtual void unmap(Span /*span*/, void* /*mapped*/) {}
 
@@ -143,15 +146,16 @@ class Queue : public Object {
   virtual void* native() const;
 };
 
-/// For any element: fills the first, `piece` bytes at a time, then doubles what is written. All of
-/// it is queued, and none of it needs a compiler.
+/// Fills with an element of any size: writes the first element `piece` bytes at a time, then
+/// doubles the filled part by copying. All of the work is queued, and none needs a compiler.
 void fill_by_doubling(Queue& queue, Span to, std::span<const std::byte> element, std::size_t piece);
 
 class Device : public Object {
  public:
   virtual const DeviceInfo& info() const = 0;
   virtual std::unique_ptr<Memory> allocate(std::size_t bytes) = 0;
-  /// Its native handle is its host address. The runtime keeps it until copies of it are done.
+  /// The result's native handle is its host address. The runtime keeps it until its copies are
+  /// done.
   virtual std::unique_ptr<Memory> allocate_pinned(std::size_t bytes) = 0;
   /// Whether the driver copies this address at full speed, whoever allocated it.
   virtual bool is_pinned(const void* /*host*/) const { return false; }
@@ -159,26 +163,27 @@ class Device : public Object {
 
   // The runtime waits for the device before it destroys the memory from these two.
 
-  /// With an address(), if the device has_pointers.
+  /// Allocates memory whose address() is fixed, provided that the device has_pointers.
   virtual std::unique_ptr<Memory> allocate_addressable(std::size_t bytes) {
     return allocate(bytes);
   }
-  /// These very bytes as the device's memory, or nothing if it cannot work on them in place.
+  /// Makes these host bytes device memory, or returns nothing if the device cannot use them in
+  /// place.
   virtual std::optional<Borrowed> wrap(void* /*host*/, std::size_t /*bytes*/, bool /*writable*/) {
     return {};
   }
 
-  /// Whether finish() waits for all queues at once. If not, the runtime has to follow each.
+  /// Whether finish() waits for all queues at once. If not, the runtime tracks each queue itself.
   virtual bool can_finish() const { return false; }
   virtual void finish() {}
 
-  /// All that decides compile()'s result, apart from the Source.
+  /// Describes everything besides the Source that decides compile()'s result, for the cache key.
   virtual std::string compiler_identity();
   virtual Binary compile(const Source& source);
   /// A digest of what the preprocessor makes of the source now. It is asked for only if a cached
   /// Binary has one.
   virtual std::string digest_preprocessed(const Source& /*source*/) { return {}; }
-  /// Where one of the `earlier` modules has a variable of the same name, the new one uses that.
+  /// If one of the `earlier` modules has a variable of the same name, the new module shares it.
   virtual std::unique_ptr<Module> load(const Binary& binary, Modules earlier);
 
   virtual Borrowed borrow_memory(void* handle);

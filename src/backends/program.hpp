@@ -16,7 +16,7 @@ struct Source {
   std::string text;
   std::vector<std::string> include_dirs{};
   std::vector<std::string> flags{};
-  /// Kernels that only a request by name brings out, such as the instances of a template.
+  /// Kernels that are compiled only when asked for by name, such as the instances of a template.
   std::vector<std::string> requests{};
 };
 
@@ -25,8 +25,9 @@ struct Parameter {
 
   Role role = Role::value;
   std::string name{};       ///< Empty if the compiler does not tell.
-  std::string type_name{};  ///< Of the value, or of the elements pointed to.
-  ElementType type{};       ///< Likewise. Its size is 0 for void and for incomplete types.
+  std::string type_name{};  ///< The type of the value, or of the elements pointed to.
+  /// The same type, as a kind and a size. The size is 0 for void and for incomplete types.
+  ElementType type{};
   std::size_t alignment = 1;
   bool is_const = false;
 };
@@ -41,11 +42,14 @@ struct Binary {
   std::string code;
   std::string log;
   std::vector<Signature> kernels;
-  /// If the compiler finds headers by itself, what Device::digest_preprocessed gave for this build.
+  /// If the compiler finds headers by itself, this holds what Device::digest_preprocessed gave for
+  /// this build, so that a cached binary can be checked against today's headers.
   std::string preprocessed{};
-  /// On CUDA, the PTX of a module with a request and a __device__ variable, which may be shared.
+  /// On CUDA, the PTX of a module that has both a requested kernel and a __device__ variable. It is
+  /// patched on loading to share the variable with an earlier module.
   std::string assembly{};
-  bool may_be_cached = true;  ///< False if even that does not cover all that it was made from.
+  /// False if the build had inputs that neither the cache key nor `preprocessed` covers.
+  bool may_be_cached = true;
 };
 
 /// "const float* a"
@@ -55,7 +59,7 @@ std::string to_string(const Signature& signature);
 
 /// A type that CUDA C++, OpenCL C or <ferry/kernel.h> has built in: a number, or a vector of them.
 struct BuiltInType {
-  ElementType lane;  ///< For half and bfloat16, which C++20 lacks, uint16.
+  ElementType lane;  ///< For half and bfloat16, which C++20 lacks, this is uint16.
   std::size_t lanes = 1;
   bool is_number = false;
 };

@@ -15,7 +15,7 @@ struct CauseTest {
   Answer (*test)(const Evidence&);
 };
 
-/// Those that say the most come first.
+/// The most specific causes come first.
 constexpr auto tests = std::to_array<CauseTest>({
     {Cause::overflow, test_overflow},
     {Cause::clamped, test_clamped},

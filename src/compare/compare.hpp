@@ -13,7 +13,7 @@ Report compare(const Numbers& got, const Shape& got_shape, const Numbers& want,
                const Shape& want_shape, const Tolerance& tolerance,
                const Bitmap* untouched = nullptr);
 
-/// For elements that are known to be unwritten, with nothing to compare the rest with.
+/// Reports elements that are known to be unwritten, when there is no expected array.
 Report report_unwritten(NumberType type, const Shape& shape, const Bitmap& unwritten);
 
 }  // namespace ferry::comparison

@@ -61,7 +61,7 @@ std::size_t Bitmap::find_last(std::size_t first, std::size_t last) const {
 
 // NOLINTNEXTLINE(misc-no-recursion): once at most.
 Bitmap Bitmap::fold(bool value, std::size_t first, std::size_t last, std::size_t period) const {
-  // Short rows are first folded many at a time, so that whole words are at work.
+  // Short rows are first folded many at a time, so that the loop works on whole words.
   constexpr std::size_t long_row = 1024;
   const bool has_two_steps = period < long_row && last - first > 2 * long_row * period;
   const std::size_t width = has_two_steps ? long_row * period : period;

@@ -7,7 +7,7 @@
 
 namespace ferry {
 
-/// Ranges are [first, last).
+/// A fixed-size array of bits. All ranges are half-open: [first, last).
 class Bitmap {
  public:
   Bitmap() = default;
@@ -38,14 +38,14 @@ class Bitmap {
   void assign(std::size_t first, std::size_t last, bool value);
   std::size_t count(std::size_t first, std::size_t last) const;
   std::size_t count() const { return count(0, size_); }
-  /// The first bit that has `value`, or `last`.
+  /// Returns the index of the first bit that has `value`, or `last` if there is none.
   std::size_t find(bool value, std::size_t first, std::size_t last) const;
-  /// The last set bit, or `last`.
+  /// Returns the index of the last set bit, or `last` if there is none.
   std::size_t find_last(std::size_t first, std::size_t last) const;
   /// Takes the range as rows of `period` bits, and sets a bit for each column that has `value`.
   Bitmap fold(bool value, std::size_t first, std::size_t last, std::size_t period) const;
 
-  /// Calls visit(first, last) for each run of `value`, which it may change.
+  /// Calls visit(first, last) for each run of bits that have `value`. `visit` may change that run.
   void for_each_run(bool value, std::size_t first, std::size_t last, auto visit) const {
     while ((first = find(value, first, last)) < last) {
       const std::size_t end = find(!value, first, last);

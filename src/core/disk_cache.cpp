@@ -24,8 +24,8 @@ std::string digest(std::string_view bytes) {
   return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
 }
 
-/// An entry is its checksum and then the value. The sum covers the key too, so an entry under
-/// another's name is damaged.
+/// An entry is its checksum followed by the value. The checksum covers the key too, so an entry
+/// that is stored under the wrong name counts as damaged.
 std::string checksum(CacheKey key, std::string_view value) { return key.add(value).hex(); }
 
 fs::path cache_root() {
@@ -41,7 +41,7 @@ bool is_private(const fs::path& folder) {
          status.st_uid == geteuid() && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
 }
 
-/// Anything else in the folder is not Ferry's to remove.
+/// Returns whether the file is one that the cache has made. No other file may be removed.
 bool is_entry(const std::string& name) {
   return (name.size() == 32 && name.find_first_not_of("0123456789abcdef") == npos) ||
          (name.starts_with(".ferry-") && name.ends_with(".part"));

@@ -17,20 +17,20 @@ class CacheKey {
   std::string hex_;
 };
 
-/// Results that can be made again, so whatever goes wrong here is a miss and never an error.
+/// A cache of results that can be recomputed, so any failure here is a miss and never an error.
 class DiskCache {
  public:
-  /// In FERRY_CACHE_DIR, else in ferry/ under the user's cache folder. Entries are code that will
-  /// be run, so a folder that anyone else can write is not used.
-  /// It holds that share of FERRY_CACHE_MIB.
+  /// Opens the folder `section` in FERRY_CACHE_DIR, or else in ferry/ under the user's cache
+  /// folder. Entries are code that will be run, so a folder that anyone else can write is not used.
+  /// `share` is the fraction of FERRY_CACHE_MIB that the section may fill.
   explicit DiskCache(std::string_view section, double share = 0.5);
 
   std::optional<std::string> find(const CacheKey& key) const;
-  /// Past its share, a section drops what was used longest ago.
+  /// When the section outgrows its share, this removes the least recently used entries.
   void store(const CacheKey& key, std::string_view value) const;
 
  private:
-  std::filesystem::path folder_;  // Empty when there is no usable one.
+  std::filesystem::path folder_;  // Empty when there is no usable folder.
   std::size_t max_bytes_;
 };
 

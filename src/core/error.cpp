@@ -13,7 +13,7 @@ std::string message(const Error::Details& details) {
   text += details.problem;
   if (!details.code.empty()) text += " (" + details.code + ")";
   if (!details.advice.empty()) text += "\n" + details.advice;
-  return printable(text);  // It may quote a source, or a name of the user's.
+  return printable(text);  // The text may quote a source file or a name that the user gave.
 }
 
 }  // namespace

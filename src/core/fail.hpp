@@ -14,7 +14,7 @@ namespace ferry {
 /// Fails because of what the caller passed.
 [[noreturn]] void refuse(std::string problem, std::string advice = {});
 
-/// a * b, or a refusal that says `what` does not fit in 64 bits.
+/// Returns a * b. On overflow it throws an Error that says that `what` does not fit in 64 bits.
 std::size_t checked_product(std::size_t a, std::size_t b, std::string_view what);
 
 }  // namespace ferry

@@ -34,7 +34,8 @@ bool write_all(std::FILE* file, std::string_view bytes, std::string_view more) {
   return file && put(bytes) && put(more) && std::fflush(file) == 0;
 }
 
-/// Renaming over a link would replace the link and not its file, which need not exist yet.
+/// Follows symbolic links to their target, which need not exist yet. Renaming over a link would
+/// replace the link itself.
 fs::path behind_links(const fs::path& path) {
   std::error_code failed;
   fs::path target = fs::absolute(path, failed);
@@ -48,8 +49,8 @@ void require_written(bool succeeded, const fs::path& path) {
   if (!succeeded) fail(Error::Kind::system, failure("write", path));
 }
 
-/// A file that is to take another's name. Where the file system allows it, it has none until then,
-/// so even a process that is killed leaves nothing behind.
+/// A new file that will replace another. Where the file system allows, it has no name until it is
+/// published, so even a process that is killed leaves nothing behind.
 class Draft {
  public:
   explicit Draft(const fs::path& folder)
@@ -70,7 +71,8 @@ class Draft {
 
   std::FILE* file() const { return file_.get(); }
 
-  /// The old file may be the only copy of its data, so the new one has to be on the disk first.
+  /// Takes over the old file's owner and permissions, and syncs. The old file may be the only copy
+  /// of its data, so the new one has to be on the disk before it replaces it.
   bool succeed(const Status& old) const {
     // Neither is possible for every user, or on every file system.
     std::ignore = fchown(fileno(file()), old.st_uid, old.st_gid);
@@ -87,7 +89,7 @@ class Draft {
 
  private:
   fs::path path_;
-  std::string handle_;  // By which an unnamed file can be linked.
+  std::string handle_;  // The /proc path through which an unnamed file can be linked.
   File file_;
 };
 

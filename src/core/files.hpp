@@ -24,7 +24,7 @@ class InputFile {
 
   /// Returns fewer than `bytes` only at the end.
   std::size_t read(void* to, std::size_t bytes);
-  /// Unknown for a pipe.
+  /// Returns nothing for a pipe, whose length is unknown.
   std::optional<std::size_t> bytes_left() const;
 
  private:
@@ -38,31 +38,32 @@ std::string read_file(const std::filesystem::path& path, std::size_t max_bytes);
 
 enum class StandardOutput { free, holds_text };
 
-/// For a path that the user gave, before the work. Fails now as write_file would later, as far as
-/// that can be foreseen, and refuses to replace a source: an option's value was forgotten.
+/// Checks an output path that the user gave, before any work is done. It fails now as write_file
+/// would later, as far as that can be foreseen. It also refuses to replace a source file, since
+/// that usually means that an option's value was forgotten.
 void check_output(const std::filesystem::path& path,
                   StandardOutput standard_output = StandardOutput::free);
 
-/// Readers see the old file or all of the new one, which takes over its owner and permissions. A
-/// pipe, a terminal or standard output is written directly.
+/// Writes `bytes` and then `more`, replacing the file atomically and keeping its owner and
+/// permissions. A pipe, a terminal or standard output is written directly.
 void write_file(const std::filesystem::path& path, std::string_view bytes,
                 std::string_view more = {});
 
-/// Stands for a file's content: its name, its size and when it last changed. Unlike the time of
-/// writing, that time cannot be set back, as by `cp -p` or `touch`.
+/// Returns a cheap substitute for a hash of the file: its name, size and ctime. Unlike the
+/// modification time, the ctime cannot be set back by `cp -p` or `touch`.
 std::string stamp_of(const std::string& file);
 
-/// Neither has to exist.
+/// Returns whether two paths name the same file, which need not exist yet.
 bool is_same_file(const std::filesystem::path& a, const std::filesystem::path& b);
 bool is_standard_output(const std::filesystem::path& path);
 
-/// A file in memory, which a full disk cannot fail and which no ending leaves behind.
+/// A file in memory. It works on a full disk, and is never left behind however the process ends.
 class MemoryFile {
  public:
   explicit MemoryFile(const char* name);
 
   int descriptor() const { return file_.get(); }
-  /// By which this process and its children can open it.
+  /// Returns a path by which this process and its children can open the file.
   const std::filesystem::path& path() const { return path_; }
   void resize(std::size_t bytes) const;
 

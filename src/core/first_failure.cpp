@@ -8,7 +8,8 @@
 namespace ferry::detail {
 namespace {
 
-/// Nothing for a lost device, which gives its one fault at every call.
+/// Returns the details if `failure` is a kernel's fault. A lost device does not count, since it
+/// repeats the same fault at every call.
 std::optional<Error::Details> fault_in(const std::exception_ptr& failure) {
   try {
     std::rethrow_exception(failure);

@@ -5,8 +5,8 @@
 
 namespace ferry::detail {
 
-/// For steps that must all be taken: it keeps the first exception of theirs, to be thrown later.
-/// Faults of kernels each tell of a mistake of their own, so those are joined.
+/// Runs steps that must all be attempted, and keeps the first exception to throw later. Each kernel
+/// fault reports a separate mistake, so the messages of faults are joined instead.
 class FirstFailure {
  public:
   void run(const auto& step) noexcept {
@@ -17,7 +17,7 @@ class FirstFailure {
     }
   }
 
-  /// To be called in a handler.
+  /// Keeps the exception that is being handled. Call it only in a catch block.
   void keep_current() noexcept;
 
   /// Does nothing if no step has failed since the last call.

@@ -73,7 +73,7 @@ std::size_t host_memory_bytes() {
 }
 
 std::size_t core_cache_bytes() {
-  // Kept, because a virtual machine takes microseconds to answer.
+  // The result is cached, because a virtual machine takes microseconds to answer.
   static const std::size_t bytes = system_value(_SC_LEVEL2_CACHE_SIZE);
   return bytes;
 }

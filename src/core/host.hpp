@@ -7,24 +7,25 @@ namespace ferry {
 
 std::size_t host_memory_bytes();
 
-/// The cache that each core has to itself, or 0 if the system does not say.
+/// Returns the size of a core's private cache, or 0 if the system does not say.
 std::size_t core_cache_bytes();
 
 /// Whether every page of these bytes belongs to the process. It costs a system call.
 bool is_mapped(const void* start, std::size_t bytes);
 
-/// False for a page that is unmapped or only reserved, as drivers and allocators reserve gigabytes.
+/// Returns false for a page that is unmapped or merely reserved. Drivers and allocators reserve
+/// gigabytes of address space that cannot be read.
 bool is_readable(const void* address);
 
-/// Aligned for any element. A large block gets huge pages, which spare it most page faults and TLB
-/// misses. Throws Error::Kind::out_of_memory.
+/// Allocates memory that is aligned for any element. A large block gets huge pages, which avoid
+/// most page faults and TLB misses. Throws Error::Kind::out_of_memory.
 void* allocate_host(std::size_t bytes);
 /// Up to 64 MiB of large blocks are kept for the next use, since the system clears fresh pages more
 /// slowly than a Mirror fills them.
 void free_host(void* block, std::size_t bytes) noexcept;
 
-/// Takes the page faults of fresh memory now, each on one thread. Threads that met on a huge page
-/// would each clear one, and all but one in vain.
+/// Faults in fresh memory now, with each huge page touched by only one thread. If several threads
+/// faulted on the same huge page, the kernel would clear a page for each and keep only one.
 void touch_pages(void* start, std::size_t bytes);
 
 struct Free {
@@ -37,7 +38,7 @@ inline HostBlock make_host_block(std::size_t bytes) {
   return {static_cast<std::byte*>(allocate_host(bytes)), Free{bytes}};
 }
 
-/// For vectors that may grow large.
+/// An allocator for vectors that may grow large, which then get huge pages.
 template <class T>
 struct HostAllocator {
   using value_type = T;

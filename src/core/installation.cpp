@@ -13,8 +13,8 @@ fs::path find_sim_folder() {
   std::error_code ignored;
   Dl_info self{};
   dladdr(reinterpret_cast<void*>(&find_sim_folder), &self);
-  // The first is right for libferry.so and for the Python module, and the second for a program in
-  // bin/.
+  // `library` finds the folder for libferry.so and the Python module, and `prefix` finds it for a
+  // program in bin/.
   const fs::path library =
       fs::canonical(self.dli_fname ? self.dli_fname : "", ignored).parent_path();
   const fs::path prefix = fs::canonical("/proc/self/exe", ignored).parent_path().parent_path();

@@ -4,7 +4,8 @@
 
 namespace ferry {
 
-/// A shared library, loaded for good: drivers run threads and exit handlers that outlive any owner.
+/// A shared library that is never unloaded, since drivers run threads and exit handlers that
+/// outlive any owner.
 class Library {
  public:
   /// Throws Error::Kind::unavailable with the loader's reason.

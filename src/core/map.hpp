@@ -8,8 +8,8 @@
 
 namespace ferry {
 
-/// A small picture of where a row-major array is in some `state`, after a line that explains it.
-/// Even one marked element shows.
+/// Draws a small text map of the marked elements of a row-major array, after a legend that calls
+/// them `state`. Even a single marked element is visible.
 std::vector<std::string> draw_map(const Bitmap& marked, std::size_t columns,
                                   std::string_view state);
 

@@ -10,7 +10,7 @@
 namespace ferry {
 namespace {
 
-/// As Open MPI, MPICH or another launcher tells it. Empty if there is none.
+/// Returns the rank that Open MPI, MPICH or another launcher has set, or an empty string.
 std::string mpi_rank() {
   for (const char* const name : {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK"}) {
     std::string rank = environment(name);

@@ -23,7 +23,7 @@ struct NumberFormat {
 };
 
 const NumberFormat& format_of(NumberType type);
-/// By NumPy's name or C's.
+/// Looks a type up by its name in NumPy or in C.
 std::optional<NumberType> type_named(std::string_view name);
 
 /// Calls `visit` with a zero of the C++ type. bool counts as uint8.

@@ -2,7 +2,8 @@
 
 #include "core/text.hpp"
 
-// The variables that choose a part of a program to check. The compiler has to know of them too.
+// The environment variables that restrict a check to part of a program. They are in core/ because
+// the compiler reads them too.
 namespace ferry {
 
 constexpr const char* only_kernels_variable = "FERRY_ONLY_KERNELS";

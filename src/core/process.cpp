@@ -59,9 +59,9 @@ bool read_some(int descriptor, std::string& bytes) {
 }
 
 /// A tool that runs under a shell, in a process group of its own. The shell does two things that
-/// this process cannot. It writes the tool's exit status to descriptor 3, where waitpid would tell
-/// nothing to an application that ignores SIGCHLD. And unless a line on descriptor 4 says that all
-/// is well, it ends the whole group when that pipe closes, as it does even if we are killed.
+/// this process cannot. It writes the tool's exit status to descriptor 3, because waitpid tells
+/// nothing to an application that ignores SIGCHLD. It also kills the whole group if the pipe on
+/// descriptor 4 closes before a line arrives, which happens even when this process is killed.
 class WatchedTool {
  public:
   enum class Streams { merged, apart };
@@ -125,7 +125,7 @@ class WatchedTool {
     if (!read_some(status_.reader.get(), line))
       fail(Error::Kind::system, name_ + " was ended from outside");
     std::ignore = write(lifeline_.writer.get(), "\n", 1);
-    // These are a shell's own numbers.
+    // A shell exits with 126 or 127 if it cannot run a program, and with 128 + N after signal N.
     const int status = std::stoi(line);
     if (status == 126 || status == 127)
       fail(Error::Kind::system, fmt::format("cannot run {}: {}", name_, trim(messages)));

@@ -13,9 +13,9 @@ struct ToolResult {
   std::string output;  ///< Standard output and standard error together.
 };
 
-/// Runs the program at `arguments[0]` to its end, with no input and with untranslated messages. The
-/// arguments reach it as they are. Each of `variables` is a NAME=VALUE that replaces the
-/// environment's. If this process ends first, however it does, so does the tool.
+/// Runs the program at `arguments[0]` to its end, with no input and in the C locale. No shell
+/// expands the arguments. Each of `variables` is a NAME=VALUE that overrides the environment. If
+/// this process ends first, for whatever reason, the tool is killed.
 ToolResult run_tool(const std::vector<std::string>& arguments,
                     std::vector<std::string> variables = {});
 
@@ -25,8 +25,8 @@ struct FilterResult {
   std::string messages;  ///< Standard error.
 };
 
-/// As run_tool, for one that writes its product to standard output. Once that is over
-/// `max_product_bytes`, it stops the tool and gives nothing.
+/// Like run_tool, for a tool that writes its product to standard output. If the product exceeds
+/// `max_product_bytes`, this stops the tool and returns nothing.
 std::optional<FilterResult> run_filter(const std::vector<std::string>& arguments,
                                        std::vector<std::string> variables,
                                        std::size_t max_product_bytes);

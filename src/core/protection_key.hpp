@@ -4,14 +4,14 @@
 
 namespace ferry {
 
-/// Closes the pages that have it to every thread. A process has only 15 keys, so all device memory
-/// shares one. Negative if there is none.
+/// Returns the memory protection key that makes device memory inaccessible to host code, or a
+/// negative number if there is none. A process has only 15 keys, so all device memory shares one.
 inline int protection_key() {
   static const int key = pkey_alloc(0, PKEY_DISABLE_ACCESS);
   return key;
 }
 
-/// Opens those pages to the calling thread, at no cost.
+/// Lets the calling thread access pages with that key for a scope. It makes no system call.
 class KeyAccess {
  public:
   KeyAccess() {

@@ -10,7 +10,7 @@
 
 namespace ferry {
 
-/// Keeps the values that were asked for last. Any thread may ask, and a hit allocates nothing.
+/// A thread-safe cache that evicts the least recently used value. A hit allocates nothing.
 template <class Value>
 class Recent {
  public:

@@ -9,8 +9,8 @@
 #include <string>
 #include <vector>
 
-// This needs nothing else of Ferry's, so that tests and benchmarks of the shared library can use
-// it.
+// This header depends on nothing else in Ferry, so that tests and benchmarks of the shared library
+// can use it.
 namespace ferry {
 
 /// The null-terminated array that exec takes. It points into `texts`.
@@ -24,8 +24,8 @@ inline std::vector<char*> c_strings(const std::vector<std::string>& texts) {
 /// How a child process is to start.
 struct Spawn {
   struct Copied {
-    int descriptor;  ///< The child's.
-    int from;        ///< This process's.
+    int descriptor;  ///< The descriptor's number in the child.
+    int from;        ///< The descriptor of this process that it duplicates.
   };
   struct Opened {
     int descriptor;
@@ -35,12 +35,12 @@ struct Spawn {
 
   /// The first is the program, which is looked for on the PATH unless it has a slash.
   std::vector<std::string> arguments;
-  /// All of its environment, as NAME=VALUE. The default is this process's.
+  /// The child's whole environment, as NAME=VALUE. By default it inherits this process's.
   std::optional<std::vector<std::string>> variables{};
   std::vector<Copied> copied{};
   std::vector<Opened> opened{};
   std::string folder{};
-  /// Gives it a process group of its own, with no signal blocked or ignored.
+  /// Gives the child a process group of its own, with no signal blocked or ignored.
   bool is_isolated = false;
 };
 

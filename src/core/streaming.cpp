@@ -41,7 +41,7 @@ HWY_EXPORT(stream_lines);
 void stream_copy(std::byte* to, const std::byte* from, std::size_t bytes) {
   const std::size_t head = std::min(bytes, gap_to(cache_line, reinterpret_cast<std::size_t>(to)));
 #ifdef __SANITIZE_THREAD__
-  const std::size_t lines = 0;  // It does not see streaming stores.
+  const std::size_t lines = 0;  // ThreadSanitizer does not see streaming stores.
 #else
   const std::size_t lines = (bytes - head) / cache_line * cache_line;
 #endif

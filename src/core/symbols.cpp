@@ -9,7 +9,7 @@ namespace ferry {
 
 std::string demangle(const std::string& symbol) {
   return symbol.starts_with("_Z") ? demangle_type(symbol)
-                                  : symbol;  // A C function `f` is no float.
+                                  : symbol;  // A C function `f` is not "float".
 }
 
 std::string demangle_type(const std::string& name) {

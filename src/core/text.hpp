@@ -29,14 +29,15 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
 std::vector<std::string> split(std::string_view text, char separator);
 /// Drops white space and NULs, which C interfaces leave behind, from both ends.
 std::string trim(std::string_view text);
-/// Breaks `text` into lines of up to 100 columns, each with its end. All but the first get
-/// `indent`.
+/// Breaks `text` into lines of up to 100 columns, each ending in a newline. All but the first start
+/// with `indent`.
 std::string wrap(std::string_view text, std::string_view indent);
 bool contains(std::string_view text, std::string_view part);
 
 /// The variable's value; empty if it is not set.
 std::string environment(const char* name);
-/// Nothing if it is not set. Refuses what is not a whole number from `least` to `most`.
+/// Reads an environment variable as a whole number from `least` to `most`, and refuses any other
+/// value. Returns nothing if the variable is not set.
 std::optional<std::size_t> environment_number(const char* name, std::size_t least,
                                               std::size_t most);
 

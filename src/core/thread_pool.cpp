@@ -21,11 +21,11 @@ namespace {
 
 constexpr std::size_t max_threads = 1024;
 
-/// To wake a thread takes longer than a small job does. So one that waits first looks for this
-/// long.
+/// Waking a thread takes longer than a small job does, so a thread spins for this long before it
+/// sleeps.
 constexpr std::chrono::microseconds spin_time{30};
 
-/// Returns whether it came true in time.
+/// Returns whether `is_true` became true within spin_time.
 bool spin_until(const auto& is_true) {
   if (is_true()) return true;
   const auto deadline = std::chrono::steady_clock::now() + spin_time;
@@ -39,8 +39,8 @@ struct Job {
   const std::function<void(std::size_t)>& task;
   const std::size_t count;
   std::atomic<std::size_t> next = 0;
-  std::atomic<std::size_t> helpers = 0;  // Changed under the pool's mutex,
-  std::exception_ptr failure{};          // as is this.
+  std::atomic<std::size_t> helpers = 0;  // Changed only under the pool's mutex.
+  std::exception_ptr failure{};          // Guarded by the pool's mutex.
 };
 
 class Pool {
@@ -49,7 +49,7 @@ class Pool {
     try {
       for (std::size_t i = 0; i < workers; ++i) std::thread(&Pool::serve, this).detach();
     } catch (const std::system_error&) {
-      // At the process's thread limit. Callers work too, so fewer helpers only cost time.
+      // The process is at its thread limit. Callers run tasks too, so fewer helpers only cost time.
     }
   }
 
@@ -135,7 +135,8 @@ Pool& pool() {
   return *current_pool;
 }
 
-/// Threads beyond a quota only use it up sooner, and then all stand still together.
+/// Returns how many CPUs the container's quota is worth. More threads would only use the quota up
+/// sooner, and then all be throttled together.
 std::size_t cpus_in_quota() {
   std::size_t quota = 0;
   std::size_t period = 0;

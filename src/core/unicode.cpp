@@ -26,7 +26,7 @@ std::optional<std::string> transcode(std::string_view bytes, const char* from, c
 }
 
 std::string printable(std::string_view bytes) {
-  // By way of JSON, so that the terminal and the report show a damaged line alike.
+  // The JSON library replaces invalid UTF-8, so the terminal and a JSON report show the same text.
   using nlohmann::json;
   const std::string valid =
       json::parse(json(bytes).dump(-1, ' ', false, json::error_handler_t::replace));

@@ -22,7 +22,7 @@ std::optional<std::size_t> find_parameter(const Signature& signature, const std:
   return found - signature.parameters.begin();
 }
 
-/// Levenshtein's, without regard to case.
+/// Returns the Levenshtein distance, ignoring case.
 std::size_t distance(std::string_view a, std::string_view b) {
   std::vector<std::size_t> row(b.size() + 1);
   std::iota(row.begin(), row.end(), 0);
@@ -52,7 +52,7 @@ const Assignment* find_assignment(const std::vector<Assignment>& assignments,
 
 LaunchValue bind(const Signature& signature, const Parameter& parameter, const std::string& text,
                  std::uint64_t seed) {
-  // From the name, so that an array keeps its data when other parameters come and go.
+  // The seed depends on the name, so that an array keeps its data when other parameters change.
   for (const char letter : parameter.name)
     seed = (seed ^ static_cast<unsigned char>(letter)) * 0x100000001B3;
   try {
@@ -65,7 +65,7 @@ LaunchValue bind(const Signature& signature, const Parameter& parameter, const s
   }
 }
 
-/// A reference may well compute in a wider type.
+/// Gives the reference the kernel's value, converted if need be: it may well use a wider type.
 LaunchValue share(const Signature& reference, const Parameter& parameter, const Parameter& original,
                   LaunchValue value) {
   const Lanes lanes(parameter);

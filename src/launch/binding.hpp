@@ -5,7 +5,8 @@
 
 #include "launch/values.hpp"
 
-// From NAME=VALUE to parameters. Every refusal gives the signature and the fix.
+// Binds NAME=VALUE arguments to a kernel's parameters. Every refusal gives the signature and the
+// fix.
 namespace ferry::launch {
 
 struct Assignment {
@@ -20,18 +21,20 @@ std::vector<Assignment> parse_assignments(const std::vector<std::string>& words,
 
 std::size_t position_of(const backend::Signature& signature, const std::string& name);
 
-/// One for each parameter.
+/// Returns one value for each parameter, in order.
 std::vector<LaunchValue> bind_values(const backend::Signature& signature,
                                      const std::vector<Assignment>& assignments,
                                      std::uint64_t seed);
 
 struct ReferenceBinding {
   std::vector<LaunchValue> values;
-  /// For each parameter of the kernel under test, the reference's that shares its value.
+  /// For each parameter of the kernel under test, the position of the reference's parameter that
+  /// shares its value.
   std::vector<std::optional<std::size_t>> counterparts;
 };
 
-/// By name if all of the reference's names are given, and otherwise by position.
+/// Binds the reference's parameters by name if all of its names are given, and otherwise by
+/// position.
 ReferenceBinding bind_reference(const backend::Signature& reference,
                                 const backend::Signature& signature,
                                 const std::vector<LaunchValue>& values,

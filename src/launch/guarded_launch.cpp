@@ -19,7 +19,8 @@ ElementType type_of(const backend::Parameter& parameter) {
   return parameter.type.size != 0 ? parameter.type : element_type_of<std::uint8_t>();
 }
 
-/// Wide enough for whole rows too many. The checker has better bounds of its own.
+/// A guard band is wide enough to catch an overrun by whole rows. sim needs none, since the checker
+/// tests bounds itself.
 std::size_t guard_bytes_for(const DeviceInfo& device, std::size_t bytes) {
   if (device.backend == "sim") return 0;
   return round_up(std::clamp(bytes, 256 * kib, 16 * mib), std::max(device.view_alignment, 4 * kib));
@@ -117,7 +118,7 @@ NdArray GuardedLaunch::download(std::size_t position) const {
   return array;
 }
 
-/// Each array has its own, or a copy from one guard band to another would not show.
+/// Each array has its own guard byte, or a copy from one guard band to another would not show.
 std::byte GuardedLaunch::guard_byte(std::size_t position) const {
   return static_cast<std::byte>(std::to_integer<std::size_t>(fills_.guards) + 1 + position % 8);
 }

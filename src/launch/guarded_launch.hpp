@@ -13,7 +13,7 @@ namespace ferry::launch {
 
 /// What the memory that a kernel should not read holds before a run.
 struct Fills {
-  std::optional<std::byte> outputs = poison;  ///< Nothing leaves them as they are.
+  std::optional<std::byte> outputs = poison;  ///< If empty, the outputs are left as they are.
   std::byte guards = poison;
 };
 
@@ -28,8 +28,9 @@ class GuardedLaunch {
 
   /// Runs from fresh inputs, waits, and returns the kernel's seconds. Only the first run may print.
   double run(const Fills& fills);
-  /// On sim, runs with the outputs left unwritten and then fetches them, so that the checker sees a
-  /// read of one, or an unset value that is copied to one. It has to be the first run.
+  /// On sim, runs without filling the outputs and then downloads them, so that the checker sees any
+  /// read of an unwritten output, or an unset value that is copied to one. It has to be the first
+  /// run.
   void run_for_checker();
   /// On sim, runs once more to see which thread is the last to store to that byte of an array.
   std::optional<check::Party> find_writer(std::size_t position, std::size_t byte);

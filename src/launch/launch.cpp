@@ -52,8 +52,8 @@ KernelChoice kernel_choice(const LaunchRequest& request) {
   return choice;
 }
 
-/// Which elements of `got` hold what they did before the run. The kernel's `value` may be of
-/// another type, if it stands for a struct or for complex numbers.
+/// Marks the elements of `got` that still hold what they did before the run. `value` may have
+/// another type than `got`, if it stands for a struct or for complex numbers.
 Bitmap find_untouched(const NdArray& got, const LaunchValue& value, const Bitmap* unwritten) {
   const comparison::Numbers now = got.numbers();
   const comparison::Numbers before(got.type(), value.bytes());
@@ -120,7 +120,7 @@ class Launch {
   struct Expected {
     std::string source;
     NdArray array;
-    const Bitmap* unwritten = nullptr;  ///< By a reference that is another kernel.
+    const Bitmap* unwritten = nullptr;  ///< What a reference kernel left unwritten.
   };
 
   std::map<std::size_t, std::string> files_for(const std::vector<std::string>& words,
@@ -305,7 +305,8 @@ class Launch {
     return are_pairs ? got.reinterpreted(want.type()) : got;
   }
 
-  /// A kernel knows no shapes, so of two with as many elements, the one with more axes serves.
+  /// A kernel knows no shapes, so if both arrays have as many elements, the shape with more axes is
+  /// used.
   ArrayPair pair_of(NdArray got, NdArray want) const {
     if (got.size() == want.size() && got.shape().size() > want.shape().size())
       want = want.reshaped(got.shape());

@@ -16,16 +16,16 @@ struct LaunchRequest {
   GeometryRequest geometry;
   std::uint64_t seed = 1;
   std::size_t repeats = 3;
-  bool gives_advice = false;  ///< The checker's, on memory traffic.
+  bool gives_advice = false;  ///< Whether the checker advises on memory traffic.
 
   std::vector<std::string> expected;   ///< NAME=FILE
   std::vector<std::string> saved;      ///< NAME=FILE
   std::string against;                 ///< The device of the reference.
   std::string reference;               ///< FILE, FILE:KERNEL or :KERNEL
-  GeometryRequest reference_geometry;  ///< If empty, the kernel's.
+  GeometryRequest reference_geometry;  ///< If empty, the kernel's geometry is used.
   std::optional<Tolerance> tolerance;
 
-  /// Every file that it may name.
+  /// Lists every file that the request may name.
   std::vector<std::string> files() const;
 };
 
@@ -39,19 +39,19 @@ struct OutputResult {
 struct LaunchResult {
   DeviceInfo device;
   backend::Signature signature;
-  bool could_be_checked = false;  ///< Of the kernel that ran last.
+  bool could_be_checked = false;  ///< Whether the kernel that ran last could also run on sim.
   backend::Geometry geometry{};
   std::vector<OutputResult> outputs{};
   std::vector<Problem> problems{};
   std::vector<std::string> notes{};
-  std::optional<check::Report> checked{};  ///< If a kernel ran on sim.
-  std::optional<KernelSpeed> speed{};      ///< If nothing is wrong, and the device is real.
+  std::optional<check::Report> checked{};  ///< Set if a kernel ran on sim.
+  std::optional<KernelSpeed> speed{};      ///< Set if nothing is wrong and the device is real.
 
   bool is_right() const;
 };
 
-/// A kernel on the CPU can end the process. So this hears which one is about to run, and then an
-/// empty name once it has.
+/// A kernel on the CPU can end the process. So this callback gets the name of each kernel that is
+/// about to run, and an empty name once it has finished.
 using Announce = std::function<void(const std::string& kernel, const LaunchResult& so_far)>;
 
 LaunchResult launch(const LaunchRequest& request, const Announce& announce);

@@ -25,7 +25,8 @@ bool has(const source::Unit& unit, std::initializer_list<std::string_view> phras
 
 enum class Where { own_body, all_but_other_kernels };
 
-/// The same, in a part of the source. A kernel that a macro defines has no body of its own.
+/// Like the overload above, within one part of the source. A kernel that a macro defines has no
+/// body of its own.
 bool has(const source::Unit& unit, std::string_view kernel, Where where,
          std::initializer_list<std::string_view> phrase) {
   return std::ranges::any_of(unit.texts(), [&](std::string_view text) {
@@ -59,7 +60,7 @@ bool may_have_rows(const source::Unit& unit, std::string_view kernel) {
              });
 }
 
-/// None for a source that serves both.
+/// Returns Language::none for a source that suits both CUDA and OpenCL.
 Language language_of(const source::Unit& unit) {
   if (has(unit, {"FERRY_KERNEL"})) return Language::none;
   if (unit.name().ends_with(".cl")) return Language::opencl;
@@ -93,7 +94,7 @@ Device choose_device(Language language, const std::string& preferred) {
     try {
       return Device::open(device.id);
     } catch (const Error& error) {
-      // A bad setting would fail on the next device too. One that is busy or full is passed over.
+      // A bad setting would fail on the next device too, but a busy or full device is skipped.
       if (error.kind() == Error::Kind::bad_argument) throw;
       if (!first_failure) first_failure = std::current_exception();
     }

@@ -19,26 +19,27 @@ struct NamedKernel {
   Device device;
   Kernel kernel;
   backend::Signature signature;
-  /// Whether its source asks for a thread's place along y.
+  /// Whether its source uses a thread's y index.
   bool may_have_rows;
-  bool has_dynamic_array;        ///< An `extern __shared__` one, in its own body.
-  bool is_opencl_c;              ///< And no source that serves CUDA too.
-  bool lacks_host_code = false;  ///< The file compiled only without that.
+  bool has_dynamic_array;        ///< Whether its own body declares an `extern __shared__` array.
+  bool is_opencl_c;              ///< Whether the source is OpenCL C only, and not portable to CUDA.
+  bool lacks_host_code = false;  ///< Whether the file compiled only without its host code.
 
   bool is_checked() const { return device.info().backend == "sim"; }
   /// Whether advice to run it on sim is of any use.
   bool could_be_checked() const { return !is_opencl_c && !is_checked(); }
 };
 
-/// A file's host code may need what is not here, such as PyTorch, and a launch has no use for it.
-/// Also returns whether that was left out. `kernel` is the one that is wanted, or empty for all.
+/// Compiles `unit`, and retries without its host code if that fails: host code may need what is not
+/// installed, such as PyTorch, and a launch has no use for it. Also returns whether the host code
+/// was left out. `kernel` is the one that is wanted, or empty for all.
 std::pair<Program, bool> compile_device_code(const Device& device, const source::Unit& unit,
                                              std::string_view kernel,
                                              const CompileOptions& options);
 
 NamedKernel name_parameters(const Device& device, Kernel kernel);
 
-/// With no device chosen, `preferred` serves if it has the language.
+/// If `choice` names no device, `preferred` is used provided that it runs the file's language.
 NamedKernel load_kernel(const KernelChoice& choice, const CompileOptions& options,
                         const std::string& preferred = {});
 

@@ -26,7 +26,7 @@ struct KernelDefinition {
   Range body;
 };
 
-/// Of CUDA C++ or OpenCL C.
+/// Finds the kernel definitions in CUDA C++ or OpenCL C.
 std::vector<KernelDefinition> find_kernels(const Tokens& tokens);
 /// "scale" for "image::scale<float>".
 std::string unqualified(std::string_view kernel);
@@ -35,8 +35,9 @@ using Names = std::vector<std::string>;
 
 Names names_of(const Tokens& tokens, const KernelDefinition& kernel);
 
-/// The names of a CUDA C++ kernel's `count` parameters, which NVRTC and nvcc do not tell. One that
-/// has none is empty. Nothing if the source has no such definition, or several that disagree.
+/// Finds the names of a CUDA C++ kernel's `count` parameters, which NVRTC and nvcc do not report.
+/// An unnamed parameter gets an empty string. Returns nothing if the source has no such definition,
+/// or several that disagree.
 std::optional<Names> parameter_names(const source::Unit& unit, std::string_view kernel,
                                      std::size_t count);
 

@@ -50,7 +50,8 @@ KernelSpeed measure_speed(const GuardedLaunch& guarded, const Trial& trial) {
       measure(device.default_queue(), contenders, {.samples = 7, .runs_per_sample = runs});
   double seconds = trial.least_seconds;
   if (!is_slow) {
-    // Noise can make restoring the inputs seem to take longer than that and the kernel together.
+    // Noise can make restoring the inputs seem to take longer than restoring them and running the
+    // kernel.
     const double net = timings[2].seconds - (originals.empty() ? 0 : timings[1].seconds);
     seconds = net > 0 ? net : seconds > 0 ? seconds : timings[2].seconds;
   }

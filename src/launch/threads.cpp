@@ -16,7 +16,7 @@ Dim3 parse_dim(const std::string& text) {
   return {sides[0], sides.size() > 1 ? sides[1] : 1, sides.size() > 2 ? sides[2] : 1};
 }
 
-/// One for each element of the first output, or else of the largest array.
+/// Returns one thread for each element of the first output, or else of the largest array.
 std::size_t default_threads(const NamedKernel& kernel, const std::vector<LaunchValue>& values) {
   const std::string doubt =
       "Ferry cannot tell how many threads " + kernel.signature.name + " needs";
@@ -36,7 +36,8 @@ std::size_t default_threads(const NamedKernel& kernel, const std::vector<LaunchV
   return *largest;
 }
 
-/// OpenCL's own launch has exactly the threads that were asked for, and its kernels count on that.
+/// Chooses a block that divides `threads` exactly. A plain OpenCL launch has no extra threads, and
+/// OpenCL kernels count on that.
 Dim3 dividing_block(const Dim3& threads, const NamedKernel& kernel) {
   std::size_t room = std::min<std::size_t>(256, kernel.kernel.max_block_threads());
   const auto side = [&](std::size_t extent, std::size_t most) {

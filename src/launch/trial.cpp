@@ -12,7 +12,7 @@ namespace {
 
 using Arrays = std::map<std::size_t, NdArray>;
 
-// As a float the first poison is almost zero, and a sum that starts from it looks right. This one
+// As a float, the first poison is almost zero, so a sum that starts from it looks right. The second
 // is huge.
 constexpr std::byte second_poison = ~poison;
 
@@ -58,7 +58,7 @@ void restore_poison(const Trial& trial, const Arrays& arrays) {
   }
 }
 
-/// How the first array that differs does, or nothing.
+/// Describes how the first differing array differs, or returns nothing if all match.
 std::optional<std::string> difference(const GuardedLaunch& guarded, const Arrays& before,
                                       const Arrays& after,
                                       const std::optional<Tolerance>& tolerance) {
@@ -105,8 +105,8 @@ Problem describe(const GuardedLaunch& guarded, const GuardedLaunch::Overrun& ove
           advice};
 }
 
-/// Two runs over different poisons have differed. Either a poison was read, or no run is like
-/// another.
+/// Finds out why two runs over different poisons differ: either the kernel reads a poison, or its
+/// results vary from run to run.
 Problem explain_difference(GuardedLaunch& guarded, const Trial& trial, const Arrays& second,
                            const std::string& how, const std::optional<Tolerance>& tolerance) {
   const auto differs = [&](const Arrays& earlier, const Fills& fills) {

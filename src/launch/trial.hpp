@@ -8,7 +8,7 @@
 
 namespace ferry::launch {
 
-/// A fault that shows with no expected result.
+/// A fault that can be detected without knowing the expected result.
 struct Problem {
   std::string kind;  ///< "overrun", "stale-read", "overread", "varies", "changed-input", "fault"
   std::string message;
@@ -20,7 +20,7 @@ constexpr const char* sim_names_the_line = "With --device sim, the line is named
 
 /// What several runs of a kernel, from fresh inputs and over different poisons, have shown.
 struct Trial {
-  /// Of the first run, by position: each array that the kernel may write.
+  /// The first run's contents of each array that the kernel may write, by parameter position.
   std::map<std::size_t, NdArray> results;
   /// For each `out:` array, the elements that kept both poisons.
   std::map<std::size_t, Bitmap> unwritten;
@@ -37,7 +37,7 @@ inline bool is_told_by_poison(const check::Finding& finding) {
   return finding.kind == check::Kind::unwritten_output;
 }
 
-/// If the latest run has changed the array at `position`, which the kernel was only to read.
+/// Returns a problem if the latest run has changed the array at `position`, which is only an input.
 std::optional<Problem> find_change_of_input(const GuardedLaunch& guarded, std::size_t position);
 
 /// Adds a problem if the device's arrays no longer hold the trial's results.

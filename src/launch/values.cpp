@@ -13,7 +13,7 @@ namespace {
 using backend::Parameter;
 using Kind = LaunchValue::Kind;
 
-/// As C writes numbers, with any suffix.
+/// Parses a number as C writes it, with any suffix.
 std::optional<long double> parse_number(const std::string& text) {
   if (text == "true" || text == "false") return text == "true";
   char* end = nullptr;
@@ -124,7 +124,8 @@ LaunchValue generate(const std::vector<std::string>& words, const Parameter& par
   return {kind == "out" ? Kind::output : Kind::input, array};
 }
 
-/// PATH, or PATH:TYPE, which converts a .npy file and names the type of a raw one or of bits.
+/// Reads PATH or PATH:TYPE. The type converts a .npy file, or says what a raw file or an array of
+/// raw bits holds.
 NdArray read_file_for(const std::string& text, const Parameter& parameter) {
   const Lanes lanes(parameter);
   std::error_code ignored;

@@ -17,7 +17,8 @@ bool has_unchecked_class(const Layout& layout) {
   return layout.may_hide_owner;
 }
 
-/// A smaller word may well be a count, or two numbers.
+/// Guesses whether `word` is a host address. A value below 2^40 may well be a count, or two
+/// numbers.
 bool is_address(std::uint64_t word) {
   return word >> 40 != 0 && word >> 48 == 0 && is_readable(bytes_at(word));
 }

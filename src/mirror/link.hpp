@@ -44,17 +44,17 @@ inline std::size_t start_of(const Member& member) {
 struct Link {
   const Member* member;
   Address owner;  ///< The object that has the count.
-  Address slot;   ///< Where the pointer is.
+  Address slot;   ///< The host address of the pointer itself.
   Address target;
   std::size_t count;
-  std::size_t target_offset;      ///< In the device's copy.
+  std::size_t target_offset;      ///< The target's offset in the device's copy.
   std::uint32_t parent;           ///< The link by which the walk came to this one.
-  std::uint32_t index : 31;       ///< Among the pointers that share a count.
+  std::uint32_t index : 31;       ///< The index among pointers that share a count.
   std::uint32_t is_unlinked : 1;  ///< The root no longer reaches it, and `parent` means nothing.
 
   Reading read() const {
     if (is_unlinked && member->kind == Member::Kind::many) {
-      // Its count may lie in what has been given up.
+      // The count may lie in an object that the host has unlinked and freed, so it is not read.
       const auto* const now = load<const void*>(bytes_at(slot));
       return {now, address_of(now) == target ? count : 0};
     }

@@ -17,7 +17,8 @@ namespace {
 
 constexpr std::uint64_t root_offset = 4096;  // FERRY_ROOT_OFFSET
 
-// A smaller image is kept, since its page faults would be much of a pull's time.
+// An image up to this size is kept between pulls, since its page faults would be much of their
+// time.
 constexpr std::size_t max_kept_image_bytes = 256 * mib;
 
 /// The root's type comes first.
@@ -122,7 +123,8 @@ class MirrorState {
   }
 
  private:
-  /// What a push or a pull moves, and what it checks. Nothing stands for the whole graph.
+  /// What a push or a pull moves, and which links it checks. An empty optional means the whole
+  /// graph.
   struct Scope {
     std::optional<Pieces> part{};
     Watched watched{};
@@ -158,7 +160,8 @@ class MirrorState {
 
   Scope begin(const Part* part) {
     require_usable(device_, memory_, "the Mirror");
-    // A member that is not in the graph may be so because the graph has changed, which says more.
+    // A member may be missing because the graph has changed. Check that first, for the better
+    // message.
     if (!part ||
         (part->count != 0 && !topology_.placement().block_at_host(address_of(part->first))))
       topology_.check_host();
@@ -191,7 +194,8 @@ class MirrorState {
   void send(backend::Queue& queue, const Selection& selection) {
     const Pieces& pieces = selection.pieces;
     for (const Run run : selection.runs) {
-      // Scattered members would take a transfer each. So what lies between them goes down and up.
+      // Sending scattered members one by one would take a transfer each. Instead the whole run is
+      // downloaded, patched and sent back.
       const bool is_mixed = &selection != &everything_ && has_other_data(topology_, pieces, run);
       if (is_mixed) download(queue, run);
       send_packed(device_, queue, span_of(run), [&](std::size_t done, std::span<std::byte> window) {
@@ -207,9 +211,10 @@ class MirrorState {
     note_root(pieces);
   }
 
-  /// Counts may be any function of the objects, so they can be checked only once they are in place.
-  /// If a kernel's relinking has made some of the holes writable, this leaves the host's objects
-  /// as they were and returns those holes.
+  /// Downloads the selection and exchanges it with the host's objects. Counts may be any function
+  /// of the objects, so they can be checked only afterwards. `holes` are the read-only pieces that
+  /// were left out. If a kernel's relinking has made some of them writable, this restores the
+  /// host's objects and returns those holes, so that the caller can try again.
   Pieces receive(backend::Queue& queue, const Selection& selection, const Pieces& holes,
                  const Scope& scope) {
     device_.wait(queue);

@@ -10,7 +10,7 @@
 namespace ferry::mirror {
 namespace {
 
-/// "Mesh", of "geometry::Mesh<float>".
+/// Turns "geometry::Mesh<float>" into "Mesh".
 std::string own_name(const std::string& qualified) {
   const std::string plain = qualified.substr(0, qualified.find('<'));
   return plain.substr(plain.rfind(':') + 1);
@@ -24,7 +24,7 @@ std::string root_name(const Layout& layout) {
   return name;
 }
 
-/// ".cameras[1].lens", of the pointer at `offset` in an object.
+/// Returns the path to the pointer at `offset` in an object, such as ".cameras[1].lens".
 std::string path_within(const Layout& layout, std::size_t offset) {
   std::string path;
   for (const Layout* within = &layout; within;) {

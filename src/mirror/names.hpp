@@ -11,7 +11,8 @@ std::string type_name(const Layout& layout);
 /// "vertices", or empty for an element.
 std::string member_name(const Member& member);
 
-/// "scene.meshes[3].vertices", for the links of one walk. The root is named after its type.
+/// Returns the path to a link, such as "scene.meshes[3].vertices". `links` must come from one walk.
+/// The root is named after its type.
 std::string path_of(const Links& links, std::size_t link);
 
 }  // namespace ferry::mirror

@@ -10,24 +10,27 @@
 namespace ferry::mirror {
 namespace {
 
-/// Kernels load arrays this much at a time, trusting malloc.
+/// Kernels load arrays this many bytes at a time, counting on the alignment that malloc gives.
 constexpr std::size_t vector_bytes = 16;
 
-/// The links from `first` on. One core reads them at a fraction of the memory's speed.
+/// Sorts the links from `first` on by `key_of`. The keys are read in parallel, since one core
+/// reaches only a fraction of the memory's speed.
 Table<Keyed> sorted_by(const Links& links, std::size_t first, auto key_of) {
   Table<Keyed> entries(links.size() - first);
   parallel_pieces(entries.size(), 8192, [&](std::size_t begin, std::size_t end) {
     for (std::size_t i = begin; i < end; ++i) entries[i] = {key_of(links[first + i]), first + i};
   });
-  // Three times as fast as std::sort, and linear on what is in order, as allocations often are.
+  // This is three times as fast as std::sort, and linear on sorted input, which is common here.
   boost::sort::pdqsort_branchless(entries.begin(), entries.end(),
                                   [](const Keyed& a, const Keyed& b) { return a.key < b.key; });
   return entries;
 }
 
-/// The first link too, which may be null where the roots are an empty range.
+/// Sorts the links by target and drops null ones. The first link is always kept, though it may be
+/// null if the roots are an empty range.
 Table<Keyed> targets_in_order(const Links& links) {
-  // At one address the empty come first, since they may be the end of what lies before.
+  // At one address, empty targets come first, since they may point to the end of the previous
+  // array.
   Table<Keyed> targets = sorted_by(
       links, 0, [](const Link& link) { return 2 * link.target + (link.count == 0 ? 0 : 1); });
   std::erase_if(targets, [](const Keyed& target) { return target.key == 0 && target.link != 0; });
@@ -44,7 +47,7 @@ struct Cluster {
   bool has_array;
 };
 
-/// Whether an array that starts `after` has the element type of one `before`.
+/// Returns whether an array at the start of `after` has the same element type as one in `before`.
 bool continues_array(const Links& links, std::span<const Keyed> before,
                      std::span<const Keyed> after) {
   const Member* tried = nullptr;
@@ -65,18 +68,20 @@ bool continues_array(const Links& links, std::span<const Keyed> before,
 Cluster first_cluster(const Links& links, std::span<const Keyed> targets) {
   const Address roots = links.front().target;
   Cluster cluster{targets.front().key, targets.front().key, 1, 0, false};
-  bool ends_in_pointer = true;  // Which a kernel may take for either side's.
+  // A pointer at the cluster's end may belong to the memory on either side, so the two stay
+  // together.
+  bool ends_in_pointer = true;
   for (const auto& [address, index] : targets) {
     if (address > cluster.end) break;
     const Link& link = links[index];
     const Layout& layout = link.member->target();
     if (address == cluster.end && address != cluster.start && link.count != 0) {
-      if (address == roots) break;  // They start a block where they can.
+      if (address == roots) break;  // The roots start a block of their own where they can.
       // Nodes from one pool join up, to be copied together.
       const bool is_node = link.member->kind == Member::Kind::one && !layout.members.empty() &&
                            layout.alignment <= cluster.alignment;
       if (!is_node && !ends_in_pointer) {
-        // So do the rows of one matrix, which a kernel may index from the first.
+        // The rows of one matrix join up too, since a kernel may index them all from the first row.
         if (!continues_array(links, targets.first(cluster.targets),
                              targets.subspan(cluster.targets)))
           break;
@@ -157,7 +162,7 @@ Placement::Placement(Links& links, Spacing spacing) {
       const Cluster cluster = first_cluster(links, rest);
       const std::size_t bytes = cluster.end - cluster.start;
       std::size_t step = cluster.has_array && bytes >= vector_bytes ? vector_bytes : 1;
-      // More is for where it costs little.
+      // Use the wider alignment of a view only where its padding costs little.
       if (is_small_graph || bytes >= 8 * view_alignment) step = view_alignment;
       const std::size_t offset = round_up(next_offset, std::max(step, cluster.alignment)) +
                                  cluster.start % cluster.alignment;
@@ -171,7 +176,8 @@ Placement::Placement(Links& links, Spacing spacing) {
     }
   };
 
-  // In the host's order, from the roots' block on and then round from the lowest address.
+  // Place the blocks in address order, starting at the roots' block and wrapping round to the
+  // lowest.
   std::span<const Keyed> from_roots = targets;
   for (;;) {
     const std::span cluster = from_roots.first(first_cluster(links, from_roots).targets);

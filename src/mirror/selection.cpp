@@ -21,9 +21,9 @@ Pieces targets(const Links& links, auto is_wanted) {
   return pieces;
 }
 
-/// The slots that have been seen. Pieces may overlap a great deal, so a stretch of them is skipped
-/// in a few steps. It has pages only where it is used, so that a small part of a graph costs
-/// little.
+/// The set of slots that have been seen. Pieces may overlap a great deal, so it skips a stretch of
+/// seen slots in a few steps, by path compression. Its pages are made on demand, so that a small
+/// part of a graph costs little.
 class SeenSlots {
  public:
   void add(std::size_t slot) { skip(slot) = 1; }
@@ -89,7 +89,7 @@ Pieces select(const Topology& topology, const detail::Part& part) {
 
 Watched links_near(const Topology& topology, const detail::Part& part, const Pieces& pieces,
                    std::size_t object_bytes) {
-  // To sort a large share of the links would take longer than to look at all.
+  // Sorting a large share of the links would take longer than checking all of them.
   const std::size_t most = topology.links().size() / 8;
   if (part.count > 1 && part.count > most) return {};
   std::vector<std::size_t> near;

@@ -15,8 +15,8 @@ Problem changed_topology(std::string_view how) {
   return {fmt::format("{}: the graph's shape has changed since the upload", how), remirror};
 }
 
-/// A base's member is also its derived type's, and an element, which has no name, may be any
-/// member.
+/// Returns whether two descriptions may be of one member. A base's member is also its derived
+/// type's, and an element, which has no name, may be any member.
 bool may_be_the_same(const Member& a, const Member& b) {
   const std::string_view name_of_a = a.spelling;
   const std::string_view name_of_b = b.spelling;
@@ -42,7 +42,8 @@ Topology::Topology(detail::Graph graph, Spacing spacing)
   for (const Piece& block : placement_.blocks()) wiring_.bytes_reached += block.bytes;
 }
 
-/// Only the first pointer is looked for: that tells a node from the middle of one, or from numbers.
+/// Returns whether an object of `layout` plausibly starts at `offset`. Checking its first pointer
+/// is enough to tell a node from the middle of one, or from plain numbers.
 bool Topology::has_known_slots(const Layout& layout, std::size_t offset) const {
   const Member* first = nullptr;
   for (const Layout* within = &layout; !within->members.empty(); within = &first->target()) {
@@ -57,7 +58,8 @@ bool Topology::has_known_slots(const Layout& layout, std::size_t offset) const {
   });
 }
 
-/// In the walk's order, so that nothing is read that the host may have unlinked and freed.
+/// Checks the links in the walk's order, so that it reads nothing that the host has unlinked and
+/// freed.
 const Link* Topology::first_change(const Watched& watched) const {
   if (watched) {
     const auto found = std::ranges::find_if(
@@ -96,7 +98,8 @@ std::optional<Problem> Topology::find_misfit(const Member& member, const Reading
   return {};
 }
 
-/// Of an optional, whose value's pointers are known only if it had one at the upload.
+/// Reports an optional that has gained or lost its value. The pointers in a value are known only if
+/// it was there at the upload.
 std::optional<Problem> Topology::find_switch(const Link& link, const Reading& reading) const {
   const Keyed* const slot = slot_at(slots(), locate(link.slot, 1).offset);
   if (slot && links()[slot->link].count == reading.count) return {};
@@ -118,8 +121,8 @@ std::size_t Topology::find_target_offset(const Link& link) const {
   if (link.target == 0) return 0;
   const Piece* block = placement_.block_at_host(link.target);
   if (link.count == 0 && link.target == block->host) {
-    // An array's start may be the end of one of another type, and a cursor that has come to that
-    // end stays there.
+    // One array's start may also be the end of an array of another type. A cursor that has advanced
+    // to that end stays with the array that it came from.
     const Keyed* const slot = slot_at(slots(), locate(link.slot, 1).offset);
     if (const Link* const old = slot ? &links()[slot->link] : nullptr; old && old->target != 0) {
       const Piece* const home = placement_.block_at_offset(old->target_offset);
@@ -129,7 +132,8 @@ std::size_t Topology::find_target_offset(const Link& link) const {
   return block->offset + (link.target - block->host);
 }
 
-/// Finds the offsets, and adds the pointers that are no longer reached: they are still copied.
+/// Sets the links' offsets, and adds the pointers that the root no longer reaches, which are still
+/// copied.
 Wiring Topology::complete(Wiring reached) const {
   Links& all = reached.links;
   for (Link& link : std::span(all).subspan(1)) link.target_offset = find_target_offset(link);

@@ -14,14 +14,15 @@ struct Wiring {
   std::size_t bytes_reached = 0;
 };
 
-/// The numbers of the links to hold against the host's pointers, in order. Nothing stands for all.
+/// The sorted indices of the links to compare with the host's pointers. An empty optional means
+/// all.
 using Watched = std::optional<std::vector<std::size_t>>;
 
 /// A graph's pointers and the memory that they reach. The memory is fixed, and the pointers may
 /// move about in it.
 class Topology {
  public:
-  /// A problem whose path is still to be found.
+  /// Thrown for a bad link. refuse() turns it into an Error that names the link's path.
   struct Refusal {
     Link link;
     Problem problem;
@@ -39,19 +40,20 @@ class Topology {
   /// Goes up whenever a link changes.
   std::size_t version() const { return version_; }
 
-  /// Follows the host where it has relinked the graph, and refuses any other change. It looks at
-  /// the whole graph only if one of those links has changed.
+  /// Updates the links if the host has relinked the graph, and refuses any other change. It walks
+  /// the whole graph only if one of the `watched` links has changed.
   void check_host(const Watched& watched = {});
 
-  /// The host's pointers, if they differ from the links. Refuses one that leaves the graph, or
-  /// throws a Refusal for it.
+  /// Returns the host's current pointers if they differ from the links. For a pointer that leaves
+  /// the graph, it throws an Error or a Refusal.
   std::optional<Wiring> find_changes(const Watched& watched) const;
   void apply(Wiring wiring);
 
-  /// The host's graph must be sound, since this walks it.
+  /// Throws the Error for `refusal`. It walks the host's graph to find the path, so that must be
+  /// sound.
   [[noreturn]] void refuse(const Refusal& refusal) const;
 
-  /// The host's bytes as a piece. Refuses those that are not in the graph.
+  /// Returns the piece for these host bytes. Refuses bytes that are not in the graph.
   Piece locate(Address address, std::size_t bytes) const;
 
  private:

@@ -36,7 +36,8 @@ void for_each_slot(std::span<const Piece> pieces, std::span<const Keyed> slots, 
   }
 }
 
-/// Copies what a window at `offset` has in common with `bytes` that belong at `place`.
+/// Copies into `window`, which starts at `offset`, whatever part of the `bytes` at `place` falls in
+/// it.
 void copy_into(std::span<std::byte> window, std::size_t offset, const void* from, std::size_t place,
                std::size_t bytes) {
   const std::size_t begin = std::max(offset, place);
@@ -126,7 +127,7 @@ std::optional<Problem> Translator::restore(const Link& link, std::byte* slot) co
 void Translator::restore_pointers(const Selection& selection, std::byte* image) const {
   std::mutex mutex;
   std::optional<std::pair<std::size_t, Problem>>
-      first;  // In the walk's order, whichever thread comes first.
+      first;  // Keep the earliest in the walk's order, whichever thread finds it.
   for_each_window(selection, [&](std::size_t begin, std::size_t end) {
     for_each_slot(pieces_in(selection.pieces, begin, end), slots_in(topology_.slots(), begin, end),
                   [&](const Keyed& slot) {

@@ -13,13 +13,15 @@ class Translator {
   /// Writes those of the pieces' bytes that fall in `window`, which starts at `offset` of the copy.
   void pack(const Pieces& pieces, std::size_t offset, std::span<std::byte> window) const;
 
-  /// Gives the pieces of `image`, a download, the host's pointers. Throws a Topology::Refusal.
+  /// Replaces the device's pointers with the host's in the downloaded `image`. Throws a
+  /// Topology::Refusal for a pointer that it cannot translate.
   void restore_pointers(const Selection& selection, std::byte* image) const;
 
  private:
   using Words = std::array<std::uint64_t, 3>;
 
-  /// What the device has in a link's slot, and how many bytes of that are not the host's own.
+  /// Returns the words that the device has in a link's slot, and how many of their bytes replace
+  /// the host's.
   std::pair<Words, std::size_t> on_device(const Link& link) const;
   std::optional<Problem> restore(const Link& link, std::byte* slot) const;
 

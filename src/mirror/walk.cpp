@@ -15,10 +15,11 @@ namespace {
 
 using enum Member::Kind;
 
-/// A bit for each word of memory, by pages. Neighbours are found together, so it is seldom hashed.
+/// A set of addresses, as pages with a bit for each word. It remembers the last page, so
+/// neighbouring addresses need no hash lookup.
 class SlotSet {
  public:
-  /// False if it was there already.
+  /// Returns false if `slot` was already in the set.
   bool insert(Address slot) {
     const std::size_t word = slot / sizeof(void*);
     if (!page_ || word / page_words != page_number_) {
@@ -124,7 +125,7 @@ class Walker {
     link.count = reading.count;
   }
 
-  /// Of the last link.
+  /// Refuses `reading`, which is of the newest link, if the judge finds a problem.
   void require_sound(const Reading& reading) const {
     if (auto problem = judge_(links_.back(), reading)) {
       refuse(fmt::format("{} {}", path_of(links_, links_.size() - 1), problem->text),

@@ -101,7 +101,7 @@ Shape parse_shape(std::string_view text) {
     const std::string word = trim(text.substr(start, end - start));
     std::size_t extent = 0;
     const auto [rest, error] = std::from_chars(word.data(), word.data() + word.size(), extent);
-    // 1,000 is no matrix.
+    // Refuse "1,000", which is a number with a separator and not a shape.
     const bool is_grouped = word.size() > 1 && word.starts_with('0');
     if (error != std::errc() || rest != word.data() + word.size() || is_grouped)
       refuse(fmt::format("{:?} is no shape", text), "Write one as 1024, or as 64x48.");

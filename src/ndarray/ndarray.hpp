@@ -12,7 +12,7 @@ namespace ferry {
 /// Numbers in row-major order and the host's byte order. Copies share their bytes.
 class NdArray {
  public:
-  /// With unspecified contents.
+  /// Allocates an array with unspecified contents.
   NdArray(NumberType type, const Shape& shape);
   /// Shares a block that is large enough.
   NdArray(NumberType type, const Shape& shape, std::shared_ptr<std::byte> block);
@@ -25,12 +25,13 @@ class NdArray {
 
   /// Refuses a shape with another number of elements.
   NdArray reshaped(const Shape& shape) const;
-  /// The same bytes, flat. They must be a whole number of elements.
+  /// Returns the same bytes as a flat array of `type`. They must be a whole number of its elements.
   NdArray reinterpreted(NumberType type) const;
   /// PyTorch's bfloat16 can reach NumPy only as 16-bit integers. If `type` is bfloat16 and this
   /// array holds those, returns their bits as that type. Returns any other array as it is.
   NdArray with_bits_as(NumberType type) const;
-  /// Nothing if an element does not fit. A float may be rounded, but not to zero or infinity.
+  /// Converts to `type`, or returns nothing if an element does not fit. A float may be rounded, but
+  /// not to zero or infinity.
   std::optional<NdArray> converted(NumberType type) const;
 
  private:
@@ -48,20 +49,21 @@ Shape parse_shape(std::string_view text);
 /// Refuses a name that is no type's.
 NumberType parse_type(std::string_view name);
 
-/// Of a .npy file's type, such as "<f4", whatever its byte order. Nothing if it is no number's.
+/// Parses a .npy type code such as "<f4", ignoring its byte order. Returns nothing unless it is a
+/// NumberType.
 std::optional<NumberType> type_of_code(std::string_view code);
 
-/// The opposite, in the host's byte order.
+/// Returns the .npy type code, in the host's byte order.
 std::string code_of(NumberType type);
 /// `path` is for messages.
 NdArray from_npy(NpyArray file, const std::filesystem::path& path);
 
-/// Such as a .csv file, which would pass for raw bytes.
+/// Refuses a path such as a .csv file's, whose contents would otherwise pass for raw bytes.
 void refuse_other_formats(const std::filesystem::path& path);
-/// A .npy file. With `raw_type`, a file that is none and has another extension is read as bare
-/// elements of that type.
+/// Reads a .npy file. Given `raw_type`, it reads a file that has neither that format nor that
+/// extension as bare elements of the type.
 NdArray read_array(const std::filesystem::path& path, std::optional<NumberType> raw_type = {});
-/// As .npy if the name ends so, and otherwise as bare elements.
+/// Writes a .npy file if the name ends in .npy, and bare elements otherwise.
 void write_array(const std::filesystem::path& path, const NdArray& array);
 
 }  // namespace ferry

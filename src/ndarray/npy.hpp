@@ -23,7 +23,7 @@ struct NpyArray {
   NpyHeader header;
   HostBlock block;
   std::span<const std::byte> data;
-  bool is_followed = false;  ///< By more bytes, as when several arrays were saved to one file.
+  bool is_followed = false;  ///< Whether more bytes follow, as when a file holds several arrays.
 };
 
 /// `text` is the Python dictionary that follows the version and the length.

@@ -31,7 +31,7 @@ class Literals {
     if (at_ != text_.size()) refuse_without("its end");
   }
 
-  /// Calls `item` for each, up to `closing`. The last may have a comma too.
+  /// Calls `item` for each entry of a list, up to `closing`. A trailing comma is allowed.
   void items(std::string_view closing, const auto& item) {
     while (!take(closing)) {
       item();

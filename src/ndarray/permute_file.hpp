@@ -15,7 +15,7 @@ struct PermutedFile {
 };
 
 struct FileConversion {
-  std::optional<NumberType> type;  ///< Of the output. The default is the input's.
+  std::optional<NumberType> type;  ///< The output's type. The default is the input's.
   Convert how;
 };
 
@@ -25,7 +25,8 @@ Axes parse_axes(std::string_view text);
 /// The array's elements, permuted and in C order.
 Buffer<std::byte> permute_data(const Device& device, const NpyArray& array, const Axes& axes);
 
-/// No axes means reversed ones. `out` may be `in`. The result is in C order.
+/// Permutes a .npy file into C order. With no `axes`, it reverses them. `out` may be the same as
+/// `in`.
 PermutedFile permute_file(const Device& device, const std::filesystem::path& in,
                           const std::filesystem::path& out, const std::optional<Axes>& axes,
                           const std::optional<FileConversion>& conversion = {});

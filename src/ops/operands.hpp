@@ -62,7 +62,7 @@ class Operand {
   std::size_t offset_;
 };
 
-/// A block's size for a kernel that has no wishes: a power of two.
+/// Returns a power-of-two block size for a kernel that works with any.
 inline std::size_t block_threads(const detail::KernelState& kernel) {
   return std::bit_floor(std::min<std::size_t>(kernel.limits.max_block_threads, 256));
 }
@@ -72,7 +72,7 @@ inline std::string word_type(std::size_t bytes) {
   return bytes == 16 ? "uint4" : "ferry_u" + std::to_string(bytes * 8);
 }
 
-/// Refuses an array that does not have that many elements.
+/// Refuses an array whose number of elements differs from the shape's.
 inline void require_count(const Region& region, const Shape& shape, std::string_view what) {
   if (region.count == element_count(shape)) return;
   refuse(fmt::format("{} has {}, and {} is {}: sizes differ", what,

@@ -36,7 +36,7 @@ enum class Kind {
   out_of_range_cast,
   aliasing,
   unset_upload,
-  // Races that are only warnings. They are called "race" too, and each has the name of its idiom.
+  // Races that are only warnings. Reports call them "race" too, and add the name of the idiom.
   same_value_stores,
   missing_acquire,
   uncoalesced,
@@ -45,11 +45,11 @@ enum class Kind {
 
 /// "out-of-bounds"
 std::string_view name_of(Kind kind);
-/// Empty for most.
+/// Returns the idiom's name for a race that is only a warning, and an empty string for other kinds.
 std::string_view idiom_of(Kind kind);
 std::string_view name_of(Severity severity);
 Severity severity_of(Kind kind);
-/// By its name or its idiom's.
+/// Looks a kind up by its name, or by the name of its idiom.
 std::optional<Kind> kind_named(std::string_view name);
 std::vector<std::string> all_kind_names();
 
@@ -65,7 +65,7 @@ std::string name_of(const Place& place);
 
 using Coordinates = std::array<unsigned, 3>;
 
-/// Who did what, and where. The host has no kernel.
+/// Who did what, and where. For the host, `kernel` is empty.
 struct Party {
   Place place{};
   std::string action{};  ///< "read", "write", "atomic", "barrier", or a function of the runtime.
@@ -76,7 +76,7 @@ struct Party {
 };
 
 struct Storage {
-  std::string name;   ///< Of the variable, or of a parameter that pointed to it; or empty.
+  std::string name;   ///< The variable, or a parameter that pointed to it. It may be empty.
   std::string space;  ///< "device", "shared", "managed", "pinned" and so on.
   std::uint64_t bytes = 0;
   Place made{};
@@ -86,7 +86,7 @@ struct Finding {
   Kind kind;
   Party party{};
   std::string message{};  ///< What happened.
-  std::string cause{};    ///< What usually lies behind that, and the cure.
+  std::string cause{};    ///< The usual reason for it, and the fix.
   std::optional<Party> other{};
   std::optional<Storage> allocation{};
   std::uint64_t count = 1;
@@ -94,7 +94,7 @@ struct Finding {
   std::vector<std::pair<std::string, std::uint64_t>> figures{};  ///< The message's numbers.
 };
 
-/// What one line's requests of one kind cost a GPU's memory.
+/// The cost to a GPU's memory of one line's reads or writes.
 struct Traffic {
   Place place;
   std::string kernel;
@@ -105,10 +105,10 @@ struct Traffic {
   std::uint64_t ideal = 0;
 };
 
-/// Equal for findings that are repeats of one another.
+/// Returns a key that is equal for findings that are repeats of one another.
 std::string identity_of(const Finding& finding);
 
-/// A check that was not made, or not throughout.
+/// A check that was not made, or was made for only part of the run.
 struct Skipped {
   std::string check;   ///< A kind of finding, or "all".
   std::string reason;  ///< Follows "not looked for", as in "after a call of sincos".
@@ -132,7 +132,7 @@ struct Report {
   void merge(Report other);
 };
 
-/// For a terminal. Each ends with a new line.
+/// Formats a finding for a terminal. The text ends with a newline.
 std::string to_string(const Finding& finding);
 /// `remark` goes at the end of the summary.
 std::string to_string(const Report& report, std::string_view remark = {});

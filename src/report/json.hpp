@@ -8,11 +8,11 @@
 namespace ferry::check {
 
 nlohmann::ordered_json to_json(const Report& report);
-/// Throws for any other JSON.
+/// Reads what to_json() wrote, and throws for any other JSON.
 Report parse_report(const nlohmann::ordered_json& json);
 
-/// What the Python package makes its exceptions and warnings of: each finding with its text, and
-/// any other failure.
+/// Returns the JSON from which the Python package makes its exceptions and warnings: each finding
+/// with its text, and any other failure.
 std::string to_news(const Report& report, const std::optional<Error>& failure);
 
 }  // namespace ferry::check

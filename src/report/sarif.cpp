@@ -25,7 +25,7 @@ std::string uri_of(const std::string& file) {
   return uri;
 }
 
-/// Brackets would make a link, and braces a placeholder.
+/// Escapes brackets and braces, which SARIF would read as links and placeholders.
 Sarif message_of(std::string_view text) {
   std::string plain;
   for (const char c : text) {

@@ -12,7 +12,8 @@ namespace {
 
 constexpr std::size_t most_shown = 20;
 
-/// The user's text must not steer the terminal, nor fill it.
+/// Removes control characters and truncates, so that the user's text cannot control or flood the
+/// terminal.
 std::string one_line(std::string_view bytes) {
   constexpr std::size_t longest = 400;
   std::string text = printable(bytes);

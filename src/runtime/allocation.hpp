@@ -17,36 +17,37 @@ struct Allocation {
   ~Allocation();
 
   const std::shared_ptr<DeviceState> device;
-  const std::unique_ptr<backend::Memory> memory;  // Null when empty.
+  const std::unique_ptr<backend::Memory> memory;  // Null if `bytes` is 0.
   const std::size_t bytes;
 
   bool is_addressable = false;
-  std::uintptr_t wrapped_at = 0;  // Its first byte, if that is the host's.
+  std::uintptr_t wrapped_at = 0;  // The host address of byte 0 if it is wrapped in place, else 0.
 
-  std::atomic<int> mappings = 0;  // Of readers; -1 for a writer.
+  std::atomic<int> mappings = 0;  // The number of read-only mappings, or -1 for a writable one.
   std::atomic<bool> is_unwrapped = false;
-  std::atomic<bool> is_known_outside = false;  // By its native handle.
+  std::atomic<bool> is_known_outside = false;  // Whether other code has its native handle.
 };
 
-/// Bytes that keep their address, so that they may hold pointers to one another.
+/// Allocates bytes that keep their device address, so that they may hold pointers to one another.
 Region allocate_addressable(const Device& device, std::size_t bytes);
 
-/// For the device itself to keep. Unlike any other allocation, it does not hold the device open.
+/// Allocates memory that the DeviceState itself will own. Unlike any other allocation, it does not
+/// keep the device open.
 Region allocate_for_device(DeviceState& device, std::size_t count, ElementType type);
 
-/// Refuses a region that has no allocation.
+/// Returns the region's device. Refuses a region that has no allocation.
 DeviceState& owner_of(const Region& region);
 
-// `what` is a region's part in the call: "the source", "input a".
+// In these checks, `what` names the region for the error message: "the source", "input a".
 
-/// It is on this device, and the host has neither mapped it nor taken it back.
+/// Refuses a region that is on another device, is mapped, or has outlived its Wrapped.
 void require_usable(const DeviceState& device, const Region& region, std::string_view what);
 void require_still_wrapped(const Region& region, std::string_view what);
 void require_aligned(const Region& region, std::size_t alignment, std::string_view what);
 [[noreturn]] void refuse_misaligned(std::string_view what, std::size_t start,
                                     std::size_t alignment);
 
-/// How far `b` starts after `a`, if they can share bytes at all.
+/// Returns how many bytes after `a` the region `b` starts, or nothing if they cannot share bytes.
 std::optional<std::ptrdiff_t> distance(const Region& a, const Region& b);
 bool overlap(const Region& a, const Region& b);
 

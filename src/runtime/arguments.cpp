@@ -80,9 +80,10 @@ BoundArguments::BoundArguments(const DeviceState& device, const KernelState& ker
   if (device.info().language == Language::opencl) require_views_apart();
 }
 
-// OpenCL takes a view as a sub-buffer, and a driver may keep a copy of each: a write through one is
-// undefined if another overlaps it. Views that start together are passed as one, as long as the
-// longest. Shared virtual memory goes as plain pointers, which may overlap.
+// OpenCL takes a view as a sub-buffer, and a driver may keep a copy of each, so a write through one
+// is undefined if another overlaps it. Views that start at the same byte are safe, since they are
+// passed as one sub-buffer that covers the longest. Shared virtual memory is passed as plain
+// pointers, which may overlap.
 void BoundArguments::require_views_apart() const {
   const std::vector<Parameter>& parameters = kernel_.signature.parameters;
   const auto same_buffer = [](const backend::Span& a, const backend::Span& b) {
@@ -174,7 +175,8 @@ Binding BoundArguments::bind_mirror(const Parameter& parameter, const GraphArgum
   kernel_.source->require_agreement(device_.backend(), parameter, graph);
   if (parameter.role == Parameter::Role::buffer) {
     Binding binding = bind_buffer(parameter, as_buffer);
-    // Offsets lead from the root to all the rest, which a sub-buffer must therefore hold too.
+    // The kernel reaches the rest of the graph by offsets from the root, so the sub-buffer must
+    // extend to the end of the allocation.
     if (graph.has_offsets && binding.span.memory)
       binding.span.bytes = root.allocation->bytes - root.byte_offset;
     return binding;

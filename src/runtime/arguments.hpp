@@ -10,7 +10,8 @@
 namespace ferry::detail {
 
 /// A launch's arguments, checked against the kernel's signature and converted for the backend.
-/// This is on every launch's path: unless it refuses or meets a struct anew, it allocates nothing.
+/// Every launch makes one, so it allocates only to report an error or to check a struct type for
+/// the first time.
 class BoundArguments {
  public:
   /// Shared arrays are laid out after the first `shared_bytes`.

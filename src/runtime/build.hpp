@@ -17,9 +17,9 @@ Build build(backend::Device& device, const source::Unit& unit,
             const std::vector<std::string>& flags, const std::vector<std::string>& requests,
             backend::Modules earlier = {});
 
-/// From now on, this process takes the system's headers to stay as they were at a source's first
-/// hit in the cache. It is for tests, each of which may ask for the same source, and would wait for
-/// the preprocessor.
+/// Makes this process assume that the system's headers do not change after a source's first cache
+/// hit. This is for tests, which ask for the same source many times and would otherwise wait for
+/// the preprocessor each time.
 void read_system_headers_once();
 
 }  // namespace ferry::detail

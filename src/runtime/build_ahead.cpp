@@ -29,12 +29,13 @@ void add_cuda_binary(BuiltAhead& built, const backend::Source& source, int archi
   const bool is_ptx = !binary.code.starts_with("\177ELF");
   std::vector<backend::Binary>& all = built.bundle.binaries["cuda"];
   if (std::ranges::count(all, binary.code, &backend::Binary::code) != 0) return;
-  // A driver has to translate PTX, so that comes after all machine code.
+  // PTX goes after all machine code, because the driver has to translate it.
   all.insert(is_ptx ? all.end() : all.begin(), std::move(binary));
   built.targets.push_back(is_ptx ? "PTX" : fmt::format("sm_{}", architecture));
 }
 
-/// A kernel may need a later GPU than the oldest, but one that compiles for none is at fault.
+/// Builds for each architecture that accepts the source. A kernel may need a recent GPU, so a
+/// compile error is thrown only if every architecture fails.
 void build_for_any_cuda(BuiltAhead& built, const backend::Source& source) {
   constexpr int later_than_any = 9990;
   std::optional<Error> failure;

@@ -70,12 +70,12 @@ std::optional<Build> load_best(backend::Device& device, const Bundle& bundle) {
     try {
       return Build{device.load(binary, {}), binary.kernels, binary.log, false};
     } catch (const Error& error) {
-      // Only the driver or the processor knows whether it has those instructions.
+      // Try the next binary: only loading one shows whether the device has its instructions.
       if (error.kind() == Error::Kind::out_of_memory || error.device_lost()) throw;
       failure = std::current_exception();
     }
   }
-  // The last is for any processor, so it has failed for another reason.
+  // The last CPU binary runs on any processor, so its failure has another cause and is reported.
   if (device.info().backend == "cpu") std::rethrow_exception(failure);
   return {};
 }

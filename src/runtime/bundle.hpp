@@ -12,7 +12,8 @@ struct Bundle {
   source::Unit unit;
   std::vector<std::string> flags;
   std::vector<std::string> instances;
-  /// By backend, the best first. There are none if another version of Ferry has built them.
+  /// Each backend's binaries, best first. This is empty if another version of Ferry built the
+  /// bundle.
   std::map<std::string, std::vector<backend::Binary>> binaries{};
   KernelStructs structs{};
 };

@@ -13,7 +13,7 @@ struct Side {
   std::size_t count;
 };
 
-/// In bytes.
+/// Checks that the rows fit in `side`, and returns its pitch in bytes.
 std::size_t check_pitch(const Rect& rect, std::size_t chosen, Side side, ElementType type) {
   const std::size_t pitch = chosen == 0 ? std::size_t{rect.width} : chosen;
   if (pitch < rect.width) {
@@ -29,7 +29,7 @@ std::size_t check_pitch(const Rect& rect, std::size_t chosen, Side side, Element
   return (rect.height == 1 ? std::size_t{rect.width} : pitch) * type.size;
 }
 
-/// One row if the bytes are contiguous on both sides.
+/// Checks the sizes of a copy and returns its rows, merged into one if both sides are contiguous.
 Rows check_shape(Side to, Side from, const MaybeRect& rect, ElementType type) {
   if (!rect) {
     if (to.count == from.count) return contiguous(to.count * type.size);
@@ -53,7 +53,8 @@ backend::Span span_of(const Region& region, const Rows& rows, std::size_t pitch)
   return {region.allocation->memory.get(), region.byte_offset, reach(rows, pitch)};
 }
 
-/// `start` queues a copy of these host bytes, which then live until it is done.
+/// Calls `start`, which queues a copy, and keeps the pinned host bytes alive until the copy is
+/// done.
 void keep_pinned(DeviceState& device, backend::Queue& queue, const void* host, std::size_t bytes,
                  auto start) {
   const auto block = device.pinned().find(host, bytes);
@@ -72,13 +73,14 @@ void keep_pinned(DeviceState& device, backend::Queue& queue, const void* host, s
 
 bool may_return_early(DeviceState& device, const backend::Queue& queue, const Region& to,
                       const void* from, const Rows& rows) {
-  // Pinned memory may have an earlier download still to come.
+  // Pinned memory is excluded, because an earlier download into it may still be pending.
   return rows.count == 1 && rows.width <= SmallUploads::max_bytes &&
          &queue == &device.default_queue() && !to.allocation->is_known_outside &&
          is_ordinary(device, from);
 }
 
-/// Rows may interleave, as two halves of one image do.
+/// Compares the two sides row by row, since rows may interleave without overlapping, as the left
+/// and right halves of an image do.
 bool rows_overlap(const Region& to, const Region& from, const Rows& rows) {
   const std::optional<std::ptrdiff_t> apart = distance(to, from);
   if (!apart) return false;

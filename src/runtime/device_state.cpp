@@ -20,7 +20,8 @@ constexpr std::size_t max_staging_bytes = 61 * mib;
 /// The devices that are open.
 struct Registry {
   void report_faults() {
-    // A kernel that calls exit() holds its queue, and a forked child has only the parent's faults.
+    // Waiting would deadlock if a kernel called exit(), since the kernel holds its queue. A forked
+    // child would only repeat its parent's faults.
     if (executor::in_kernel() || getpid() != process) return;
     const std::lock_guard lock(mutex);
     for (const auto& [key, device] : devices) {
@@ -52,7 +53,8 @@ void DeviceState::wait_for_the_last_time() noexcept {
   try {
     wait_all();
   } catch (const std::exception& failure) {
-    // No one is left to throw it to. On the CPU, to hear of faults is what the user came for.
+    // No caller is left to catch this. On the CPU it is printed, since users run there to find
+    // faults.
     if (runs_on_the_host())
       std::fprintf(stderr, "ferry: %s is closed, and nothing has waited for this: %s\n",
                    info_.id.c_str(), failure.what());

@@ -31,8 +31,8 @@ class DeviceState {
   backend::Device& backend() const { return *device_; }
   const DeviceInfo& info() const { return info_; }
 
-  /// Runs `call`, and completes any Error with this device's id and, for a fault, the suspects.
-  /// Every public function works inside this.
+  /// Runs `call`, and adds to any Error this device's id and, for a fault, the kernels that may
+  /// have caused it. Every public function works inside this.
   template <class Call>
   decltype(auto) attempt(Call&& call) const {
     try {
@@ -49,11 +49,12 @@ class DeviceState {
   void remove_queue(backend::Queue& queue) noexcept;
 
   void wait(backend::Queue& queue);
-  /// Goes on past a failure and throws at the end, since the caller may free what other work uses.
+  /// Waits for every queue. It throws only after waiting for all, since the caller may then free
+  /// memory that another queue uses.
   void wait_all();
   /// For destructors. A failure is kept for the next wait_all().
   void wait_without_throwing() noexcept;
-  /// As the device closes or the process exits. On `cpu` and `sim`, it prints any fault.
+  /// Waits when the device closes or the process exits. On `cpu` and `sim`, it prints any fault.
   void wait_for_the_last_time() noexcept;
   bool runs_on_the_host() const { return info_.backend == "cpu" || info_.backend == "sim"; }
 
@@ -61,7 +62,7 @@ class DeviceState {
   const KernelState& kept_kernel(const std::string& key,
                                  const std::function<std::unique_ptr<KernelState>()>& make);
 
-  /// What operations have worked out for a shape.
+  /// The plans that built-in operations have made for recent shapes.
   Recent<void>& plans() { return plans_; }
   Workspace& workspace(const backend::Queue& queue);
   LaunchLog& launches() { return launches_; }
@@ -69,12 +70,13 @@ class DeviceState {
   InFlight& in_flight() { return in_flight_; }
   StagingRing& ring() { return ring_; }
   SmallUploads& small_uploads() { return small_uploads_; }
-  /// Shares `bytes` between those two.
+  /// Divides `bytes` between the staging ring and the small uploads.
   void limit_staging(std::size_t bytes);
 
  private:
   Error explain(const Error& error) const;
-  /// So that wait_all() covers the work of a queue that is gone. Failing that, it waits now.
+  /// Records an event, so that wait_all() still covers the queue's work once the queue is
+  /// destroyed. If that fails, it waits for the work now.
   void keep_track_of_work(backend::Queue& queue);
 
   std::unique_ptr<backend::Device> device_;  // First, so that it is destroyed last.
@@ -105,10 +107,10 @@ inline const std::shared_ptr<DeviceState>& state_of(const Device& device) {
   return state_of(device, "Device");
 }
 
-/// A public Device on any implementation of backend.hpp.
+/// Wraps any implementation of backend.hpp in a public Device.
 Device make_device(std::unique_ptr<backend::Device> device);
 
-/// The Device that is open under `key`, else a new one on what `open` gives.
+/// Returns the Device that is open under `key`, or else makes one from the result of `open`.
 Device shared_device(const std::string& key,
                      const std::function<std::unique_ptr<backend::Device>()>& open);
 

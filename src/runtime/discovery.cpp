@@ -64,8 +64,8 @@ class Search {
  public:
   explicit Search(std::string_view wanted) : wanted_(wanted) {}
 
-  /// The first that opens. It asks no more backends than it must, since starting a driver can take
-  /// a second.
+  /// Returns the first matching device that opens. It asks no more backends than it must, since
+  /// starting a driver can take a second.
   std::optional<Device> run() {
     for (const Backend& backend : backends) {
       if (!may_have_it(backend)) continue;
@@ -108,7 +108,7 @@ class Search {
       try {
         return open_shared(backend, device.id);
       } catch (const Error& error) {
-        // A bad setting would fail on the next device too. One that is busy or full is passed over.
+        // A bad setting would fail on the next device too, but a busy or full device is skipped.
         if (error.kind() == Error::Kind::bad_argument) throw;
         failures_.push_back(error);
         reasons_.push_back(on_one_line(error.what()));
@@ -120,7 +120,7 @@ class Search {
   }
 
   std::string_view wanted_;
-  std::vector<Error> failures_;       // Of the devices that fit and did not open.
+  std::vector<Error> failures_;       // The errors of matching devices that did not open.
   std::vector<std::string> reasons_;  // A line for each backend or device that was of no use.
 };
 

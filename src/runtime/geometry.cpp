@@ -14,7 +14,8 @@ bool within(const Dim3& dim, const Dim3& limit) {
   return dim.x <= limit.x && dim.y <= limit.y && dim.z <= limit.z;
 }
 
-/// 256 threads, 32 of them along a row so that a warp reads neighbours; fewer where it must be.
+/// Chooses 256 threads, or fewer if the limits require it. Rows are 32 threads or more, so that a
+/// warp reads neighbouring elements.
 Dim3 default_block(const Dim3& extent, std::size_t max_threads, const Dim3& max_block) {
   Dim3 block = extent.z > 1 ? Dim3(32, 4, 2) : extent.y > 1 ? Dim3(32, 8) : Dim3(256);
   block = {std::min(block.x, max_block.x), std::min(block.y, max_block.y),

@@ -21,13 +21,13 @@ bool InFlight::is_over(const backend::Event& event) {
   } catch (const Error&) {
     failure_.keep_current();
   }
-  // Only the question may have failed, with the work still running.
+  // The query may have failed while the work is still running, so wait for the work.
   failure_.run([&] { event.wait(); });
   return true;
 }
 
 void InFlight::collect() {
-  std::vector<Entry> finished;  // Destroyed after the lock is: freeing memory can be slow.
+  std::vector<Entry> finished;  // Destroyed after unlocking, since freeing memory can be slow.
   const std::lock_guard lock(mutex_);
   while (!entries_.empty() && is_over(*entries_.front().done)) {
     finished.push_back(std::move(entries_.front()));

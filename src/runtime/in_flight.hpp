@@ -13,16 +13,17 @@ namespace ferry::detail {
 /// copy with its host memory, or the last work of a queue that is gone.
 class InFlight {
  public:
-  /// Keeps `resource`, which may be null, until `done` is.
+  /// Keeps `resource`, which may be null, alive until the event `done` completes.
   void add(std::shared_ptr<const backend::Event> done, std::shared_ptr<const void> resource);
-  /// Lets go of what has finished. It blocks only where the device cannot say.
+  /// Releases the entries that have finished. It blocks only if querying an event fails.
   void collect();
   /// Waits for every entry, and then throws if one of those waits failed.
   void wait();
 
-  /// In a handler that cannot throw: leaves its exception for throw_kept_failure().
+  /// Keeps the current exception for throw_kept_failure(). Call it in a catch block that must not
+  /// throw.
   void keep_failure() noexcept;
-  /// Throws that, or the failure of work that collect() has let go of, once.
+  /// Throws, once, any failure that keep_failure() or collect() has kept.
   void throw_kept_failure();
 
  private:

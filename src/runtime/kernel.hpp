@@ -16,7 +16,7 @@ struct KernelState {
   std::unique_ptr<backend::Kernel> kernel;
   backend::Signature signature;
   backend::KernelLimits limits;
-  std::shared_ptr<const KernelSource> source{};  // Null for one of Ferry's own.
+  std::shared_ptr<const KernelSource> source{};  // Null for a built-in kernel.
 };
 
 /// Checks the grid and the arguments, then queues the kernel.
@@ -27,10 +27,10 @@ inline void launch(DeviceState& device, backend::Queue& queue, const KernelState
   launch(device, queue, kernel, grid, std::span(arguments));
 }
 
-/// One of Ferry's own kernels. `defines` is "NAME=VALUE;NAME=VALUE".
+/// Compiles one of Ferry's own kernels. `defines` is "NAME=VALUE;NAME=VALUE".
 std::unique_ptr<KernelState> compile_built_in(DeviceState& device, const EmbeddedFile& file,
                                               std::string_view name, std::string_view defines);
-/// The same, compiled on first use and kept while the device is open.
+/// Like compile_built_in, but compiles on first use and keeps the kernel while the device is open.
 const KernelState& built_in_kernel(DeviceState& device, const EmbeddedFile& file,
                                    std::string_view name, std::string_view defines);
 

@@ -17,7 +17,7 @@ bool mentions_offsets(std::string_view text) {
   return std::ranges::any_of(names, [&](const char* name) { return contains(text, name); });
 }
 
-/// "Mesh", of "struct geometry::Mesh".
+/// Turns "struct geometry::Mesh" into "Mesh".
 std::string_view unqualified(std::string_view name) {
   return name.substr(name.find_last_of(": ") + 1);
 }
@@ -39,7 +39,8 @@ const std::vector<source::StructDefinition>& KernelSource::definitions() const {
   return *definitions_;
 }
 
-/// The host may have the struct in other namespaces than the kernel does.
+/// Falls back on the unqualified name if that is unambiguous, since the host may declare the struct
+/// in another namespace than the kernel does.
 const source::StructDefinition* KernelSource::find_definition(std::string_view name) const {
   const Definition* best = nullptr;
   bool is_ambiguous = false;

@@ -19,16 +19,17 @@ struct GraphArgument {
   const Layout* layout;
   /// The root's type, and then the structs below it.
   std::vector<HostStruct> structs;
-  /// A root that is one object, as of the last push or pull: for a kernel that takes it by value.
+  /// The bytes of a single root object as of the last push or pull, for a kernel that takes the
+  /// root by value.
   std::vector<std::byte> root_value{};
   bool has_offsets = false;
 };
 
-/// By a spelling of each.
+/// The layouts of a source's structs, keyed by how the source spells each type.
 using KernelStructs = std::map<std::string, KernelStruct>;
 
-/// A program's source, which tells what its signatures do not: whether its structs are the host's.
-/// The first use of a struct compiles a probe.
+/// A program's source, kept to check what signatures cannot show: whether a kernel's structs have
+/// the same layout as the host's. The first use of a struct compiles a probe kernel.
 class KernelSource {
  public:
   KernelSource(source::Unit unit, std::vector<std::string> flags);
@@ -36,16 +37,18 @@ class KernelSource {
   const source::Unit& unit() const { return unit_; }
   const std::vector<std::string>& flags() const { return flags_; }
 
-  /// The two have one size.
+  /// Refuses a host struct whose layout differs from the parameter's. The caller has checked that
+  /// their sizes match.
   void require_agreement(backend::Device& device, const backend::Parameter& parameter,
                          MarkStruct mark) const;
   void require_agreement(backend::Device& device, const backend::Parameter& parameter,
                          const GraphArgument& graph) const;
 
-  /// All that a launch of these kernels may ask about, for a machine that cannot compile.
+  /// Probes every struct that a launch of these kernels may check, for use on a machine that has no
+  /// compiler.
   KernelStructs describe_all(backend::Device& device,
                              const std::vector<backend::Signature>& kernels) const;
-  /// From then on, it compiles nothing.
+  /// Takes the result of describe_all(). From then on, this object compiles no probe.
   void adopt(KernelStructs structs);
 
  private:
@@ -64,7 +67,7 @@ class KernelSource {
   mutable std::mutex mutex_;
   mutable std::optional<std::vector<Definition>> definitions_;
   mutable KernelStructs structs_;
-  /// Each parameter with a host's type that it is known to agree with.
+  /// The pairs of a parameter and a host type that are already known to agree.
   mutable std::set<std::pair<const void*, const void*>> agreed_;
 };
 

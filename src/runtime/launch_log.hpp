@@ -12,7 +12,8 @@ namespace ferry::detail {
 /// The kernels that no wait has yet shown to have succeeded: the suspects when a device faults.
 class LaunchLog {
  public:
-  /// Counts launches. Take one before a wait, since other threads may launch during it.
+  /// A position in the sequence of launches. Take a mark before a wait, since other threads may
+  /// launch during the wait.
   using Mark = std::uint64_t;
 
   void add(const backend::Queue& queue, const std::string& kernel);

@@ -53,7 +53,7 @@ class MappingState {
     }
   }
 
-  /// Apart from the constructor, so that the destructor undoes what a failure leaves.
+  /// This is separate from the constructor so that the destructor cleans up if it fails.
   void open() {
     if (region_.count != 0) in_place_ = queue_.map(span_of(region_), use_);
     device_.wait(queue_);
@@ -65,7 +65,7 @@ class MappingState {
     copy_ = std::move(copy);
   }
 
-  /// It waits, so that any queue may use the buffer next.
+  /// Waits until the data is back on the device, so that any queue may use the buffer next.
   void close() {
     const std::unique_ptr<Hold> hold = std::move(hold_);
     const HostBlock copy = std::move(copy_);

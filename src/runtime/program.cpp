@@ -105,13 +105,15 @@ class ProgramState {
     return is_cuda() && !is_built_ahead_ ? request(name) : nullptr;
   }
 
-  /// Lets the compiler make sense of a name: a template's instance, or another spelling.
+  /// Compiles the source again to resolve `name`, which may be a template's instance or another
+  /// spelling of a known kernel.
   std::unique_ptr<KernelState> request(const std::string& name) {
     Build extra;
     try {
       extra = build(device_->backend(), source_->unit(), source_->flags(), {name}, modules_);
     } catch (const Error& error) {
-      // The source compiled before, so only an instance can have anything new in its log.
+      // The source compiled before, so the error means that no such kernel exists. Only for a
+      // template's instance is the compiler's log worth showing.
       if (error.kind() != Error::Kind::compile || contains(name, "<")) throw;
       return nullptr;
     }
@@ -126,8 +128,8 @@ class ProgramState {
   Build main_;
   bool is_built_ahead_ = false;
   std::mutex mutex_;
-  std::vector<std::shared_ptr<const backend::Module>>
-      modules_;  // They share their __device__ variables.
+  // These modules share their __device__ variables.
+  std::vector<std::shared_ptr<const backend::Module>> modules_;
   std::map<std::string, std::shared_ptr<const KernelState>> kernels_;
 };
 

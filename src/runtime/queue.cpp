@@ -5,7 +5,7 @@ namespace detail {
 
 struct EventState {
   std::shared_ptr<DeviceState> device;
-  const backend::Queue* queue;  // Only to name it in the launch log: it may be gone.
+  const backend::Queue* queue;  // Only a key for the launch log: the queue may be destroyed.
   LaunchLog::Mark mark;
   std::unique_ptr<backend::Event> event;
 };

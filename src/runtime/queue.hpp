@@ -16,7 +16,7 @@ class QueueState {
   backend::Queue& queue;
 };
 
-/// A public Queue on one that `device` holds.
+/// Makes a public Queue for a backend queue that `device` owns.
 Queue make_queue(const std::shared_ptr<DeviceState>& device, backend::Queue& queue);
 
 }  // namespace ferry::detail

@@ -9,8 +9,9 @@
 
 namespace ferry::detail {
 
-/// Most of a small upload's time is the wait for it. So its bytes go to pinned memory, the call
-/// returns, and whatever could see the buffer waits in its place.
+/// Lets small uploads return early, since most of their time is spent waiting. The bytes are copied
+/// to pinned memory and queued, and any later work that could see the buffer waits for them
+/// instead.
 class SmallUploads {
  public:
   static constexpr std::size_t max_bytes = 32 * kib;
@@ -18,7 +19,7 @@ class SmallUploads {
 
   SmallUploads(backend::Device& device, backend::Queue& queue) : device_(device), queue_(queue) {}
 
-  /// False if there is no room just now.
+  /// Queues the upload. Returns false if the pinned block has no room just now.
   bool try_upload(backend::Span to, const void* from);
   /// Holds back the later work of `other` until the uploads so far have arrived.
   void go_before(backend::Queue& other);

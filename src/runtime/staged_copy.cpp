@@ -19,13 +19,14 @@ namespace {
 // A core copies 3 to 5 GB/s, so this many fill the bus.
 constexpr std::size_t max_threads = 14;
 
-/// The bus moves chunks, which are large to spare calls to the driver. Threads move pieces of them,
-/// which are small so that all can work on one. Chunk k goes through slot k modulo their number.
+/// The bus moves chunks, which are large to save calls to the driver. Threads move pieces of
+/// chunks, which are small so that all threads can work on one chunk. Chunk k goes through the
+/// pinned slot k % slots().
 class Pipeline {
  public:
   struct Piece {
     std::size_t chunk;
-    std::size_t offset;  // In the whole copy.
+    std::size_t offset;  // Where the piece starts in the whole copy.
     std::span<std::byte> pinned;
   };
 
@@ -46,8 +47,8 @@ class Pipeline {
         {thread_count(), max_threads, divide_up(device_.bytes, 2 * staged_piece_bytes)});
   }
 
-  /// Calls `move` for each piece. Pieces are taken in order, so whatever one waits for
-  /// is in the hands of a thread already.
+  /// Calls `move` for each piece. Pieces are taken in order, so a piece can only wait for one that
+  /// another thread already has, and no deadlock is possible.
   void run(const std::function<void(const Piece&)>& move) {
     try {
       parallel_for(threads(), [&](std::size_t thread) {
@@ -68,7 +69,7 @@ class Pipeline {
     queue_.finish();
   }
 
-  /// Whether the piece was the last of its chunk to be finished.
+  /// Records that the piece is done, and returns whether that completes its chunk.
   bool finish(const Piece& piece) {
     finish_streaming();
     std::atomic<std::size_t>& moved = slot_of(piece.chunk).bytes_moved;
@@ -78,8 +79,9 @@ class Pipeline {
     return true;
   }
 
-  /// Has the bus move these chunks. Threads that meet in the driver put one another to sleep, which
-  /// costs ten times the calls themselves. So one calls for all, and the others go on copying.
+  /// Queues the transfers of chunks [begin, end). Threads that contend in the driver put one
+  /// another to sleep, which costs ten times as much as the calls. So one thread submits for all,
+  /// and the others go on copying.
   void submit(std::size_t begin, std::size_t end) {
     std::unique_lock lock(mutex_);
     for (std::size_t chunk = begin; chunk < std::min(end, chunks()); ++chunk)
@@ -95,7 +97,8 @@ class Pipeline {
     is_submitting_ = false;
   }
 
-  /// Until the bus has moved it. One thread asks the driver, whose lock the others would fight for.
+  /// Waits until the bus has moved the chunk. Only one thread asks the driver, to avoid contention
+  /// for the driver's lock.
   void await(std::size_t chunk) {
     Slot& slot = slot_of(chunk);
     wait_until(slot.queued, chunk + 1);
@@ -110,7 +113,7 @@ class Pipeline {
   struct Abandoned {};
 
   struct alignas(cache_line) Slot {
-    // Each is one more than the last chunk to have got that far.
+    // Each holds 1 + the index of the last chunk that has reached that stage.
     std::atomic<std::size_t> queued, awaited, arrived;
     std::atomic<std::size_t> bytes_moved;
     std::unique_ptr<backend::Event> event;
@@ -127,7 +130,8 @@ class Pipeline {
                  {pinned(chunk) + start, std::min(staged_piece_bytes, bytes_in(chunk) - start)}};
   }
 
-  /// A wait lasts about as long as waking a thread would, so it sleeps only if something is amiss.
+  /// Yields at first, because a normal wait is about as short as waking a thread. It sleeps only
+  /// when the wait is unusually long.
   void wait_until(const std::atomic<std::size_t>& progress, std::size_t goal) const {
     for (std::size_t tries = 0; progress < goal; ++tries) {
       if (has_failed_) throw Abandoned();
@@ -197,7 +201,7 @@ void upload_staged(backend::Queue& queue, const StagingRing::Lease& ring, const 
     const std::byte* const bytes =
         pack(piece.offset, std::span(scratch).first(piece.pinned.size()));
     if (piece.chunk >= pipeline.slots()) pipeline.await(piece.chunk - pipeline.slots());
-    // The bus reads a line from a core's own cache at a third of the speed.
+    // Streaming stores bypass the core's cache, from which the bus reads at a third of the speed.
     stream_copy(piece.pinned.data(), bytes, piece.pinned.size());
     if (pipeline.finish(piece)) pipeline.submit(piece.chunk, piece.chunk + 1);
   });
@@ -206,8 +210,9 @@ void upload_staged(backend::Queue& queue, const StagingRing::Lease& ring, const 
 void download_staged(backend::Queue& queue, const StagingRing::Lease& ring, const DeviceRows& from,
                      const Unpack& unpack) {
   Pipeline pipeline(Way::down, queue, ring, from);
-  // The bus writes at half its speed to lines that a core's own cache still holds from the last
-  // round. A large ring flushes them for free, and evicting them costs a third of a thread's time.
+  // The bus writes at half its speed to lines that a core's cache still holds from the last round.
+  // A large ring pushes them out by itself, so they are evicted by hand, at a third of a thread's
+  // time, only when the ring is small.
   const bool stays_cached = ring.bytes() < pipeline.threads() * core_cache_bytes() * 3 / 2;
   pipeline.run([&](const Pipeline::Piece& piece) {
     pipeline.await(piece.chunk);

@@ -15,11 +15,12 @@ constexpr std::size_t staged_piece_bytes = 128 * kib;
 /// The widest row of a strided DeviceRows.
 constexpr std::size_t max_staged_width = 512 * kib;
 
-/// Returns the bytes from `offset` on, as many as `scratch` holds. It may put them together there.
+/// Returns the source's bytes from `offset` on, as many as `scratch` holds. It may assemble them in
+/// `scratch`, or return a pointer to where they already are.
 using Pack = std::function<const std::byte*(std::size_t offset, std::span<std::byte> scratch)>;
 using Unpack = std::function<void(std::size_t offset, std::span<const std::byte> bytes)>;
 
-/// The device's side: `bytes` in all, in rows from the start of `span`.
+/// The device's side of a copy: `bytes` in all, in rows that begin at the start of `span`.
 struct DeviceRows {
   backend::Span span;
   std::size_t bytes = span.bytes;

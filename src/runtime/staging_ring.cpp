@@ -6,7 +6,7 @@
 namespace ferry::detail {
 namespace {
 
-// More than the copying cores' own caches hold, yet it leaves some for a second copy.
+// A lease is larger than the copying cores' caches, but leaves part of the ring for a second copy.
 constexpr std::size_t max_lease_bytes = 48 * mib;
 
 // Pinning a byte takes as long as the driver's copy of about five. At this rate, even a copy that

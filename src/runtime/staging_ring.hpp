@@ -10,7 +10,7 @@
 
 namespace ferry::detail {
 
-/// Null if the system will pin no more: a copy can do without.
+/// Allocates pinned memory, or returns null if the system will pin no more. A copy can do without.
 std::unique_ptr<backend::Memory> pin_if_possible(backend::Device& device, std::size_t bytes);
 
 /// The pinned blocks through which a device copies ordinary memory.
@@ -21,14 +21,16 @@ class StagingRing {
   /// Blocks that one copy has to itself.
   class Lease {
    public:
-    /// For a copy of `bytes`. It is empty if the ring is off, or all in use.
+    /// Leases blocks for a copy of `bytes`. The lease is empty if the ring is disabled or all in
+    /// use.
     Lease(StagingRing& ring, std::size_t bytes);
     Lease(const Lease&) = delete;
     Lease& operator=(const Lease&) = delete;
     ~Lease();
 
     std::size_t bytes() const { return blocks_.size() * block_bytes; }
-    /// Contiguous up to the next multiple of block_bytes.
+    /// Returns the address of `offset`. Memory is contiguous only up to the next multiple of
+    /// block_bytes.
     std::byte* at(std::size_t offset) const {
       return static_cast<std::byte*>(blocks_[offset / block_bytes]->native()) +
              offset % block_bytes;
@@ -42,7 +44,7 @@ class StagingRing {
   explicit StagingRing(backend::Device& device) : device_(device) {}
 
   std::size_t bytes() const;
-  /// Blocks that are leased go when they come back.
+  /// Frees any blocks over the limit. Leased blocks are freed when they are returned.
   void set_limit(std::size_t bytes);
 
  private:

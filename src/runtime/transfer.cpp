@@ -13,8 +13,9 @@ namespace {
 using backend::Rows;
 using backend::Span;
 
-/// Calls visit(position, done, bytes) for each part of a row among `bytes` from `offset` of rows
-/// laid end to end. `position` counts in the strided memory, and `done` from `offset`.
+/// Takes the rows as laid end to end, and splits the `bytes` from `offset` at row boundaries. Calls
+/// visit(position, done, bytes) for each part, where `position` is its offset in the strided memory
+/// and `done` is the size of the earlier parts.
 void for_each_part(std::size_t width, std::size_t pitch, std::size_t offset, std::size_t bytes,
                    auto visit) {
   std::size_t row = offset / width;
@@ -25,7 +26,7 @@ void for_each_part(std::size_t width, std::size_t pitch, std::size_t offset, std
   }
 }
 
-/// Nothing if the driver does better by itself.
+/// Returns the rows to stage, or nothing if the driver's own copy is faster.
 std::optional<DeviceRows> plan_staging(DeviceState& device, Way way, const void* host, Span span,
                                        const Rows& rows) {
   const std::size_t pitch = way == Way::up ? rows.to_pitch : rows.from_pitch;
@@ -36,8 +37,9 @@ std::optional<DeviceRows> plan_staging(DeviceState& device, Way way, const void*
   return DeviceRows{span, bytes, rows.width, pitch};
 }
 
-/// False if there is no ring to be had. It waits for the queue's earlier work first, so that no
-/// thread and no block of the ring is held up behind a kernel.
+/// Runs `copy` with a lease of the ring, or returns false if none is available. It waits for the
+/// queue's earlier work first, so that no thread and no block of the ring is held up behind a
+/// kernel.
 bool through_ring(DeviceState& device, backend::Queue& queue, std::size_t bytes,
                   const std::function<void(const StagingRing::Lease&)>& copy) {
   device.wait(queue);
@@ -46,7 +48,7 @@ bool through_ring(DeviceState& device, backend::Queue& queue, std::size_t bytes,
   return ring.bytes() != 0;
 }
 
-/// Runs `start` and waits. The driver is done with the host's memory after a failure too.
+/// Runs `start` and waits, even after a failure, so that the driver is done with the host's memory.
 void directly(DeviceState& device, backend::Queue& queue, auto start) {
   try {
     start();
@@ -57,8 +59,8 @@ void directly(DeviceState& device, backend::Queue& queue, auto start) {
   device.wait(queue);
 }
 
-/// A driver stages a small download too, but more slowly. From 2 MiB on, it is level or ahead.
-/// False if this would not pay, or there is no block to be had.
+/// Stages a small download through one pinned block, which beats the driver's own staging below 2
+/// MiB. Returns false if that would not pay, or if no block is available.
 bool fetch_through_one_block(DeviceState& device, backend::Queue& queue, void* to, Span from) {
   if (from.bytes > mib || device.info().unified_memory || !is_ordinary(device, to)) return false;
   const StagingRing::Lease block(device.ring(), from.bytes);

@@ -21,7 +21,7 @@ void send_packed(DeviceState& device, backend::Queue& queue, backend::Span to, c
 void enqueue(backend::Queue& queue, backend::Span to, const void* from, const backend::Rows& rows);
 void enqueue(backend::Queue& queue, void* to, backend::Span from, const backend::Rows& rows);
 
-/// Whether the driver has to stage it: it is neither Ferry's pinned memory nor anyone else's.
+/// Returns whether `host` is pageable memory, which neither Ferry nor anyone else has pinned.
 bool is_ordinary(DeviceState& device, const void* host);
 
 }  // namespace ferry::detail

@@ -7,8 +7,8 @@ namespace ferry::detail {
 
 class DeviceState;
 
-/// Device memory for what an operation passes from one of its kernels to the next. Each queue has
-/// its own, since to allocate and free for each call would wait for the device.
+/// Device memory for what an operation passes from one of its kernels to the next. Each queue keeps
+/// its own, since allocating and freeing on each call would wait for the device.
 class Workspace {
  public:
   /// Keep it until the last kernel that uses the bytes is queued.

@@ -52,7 +52,8 @@ Wrap wrap(const Device& device, const void* host, std::size_t count, ElementType
   return {region, std::make_shared<WrapState>(region, data), !in_place && count != 0};
 }
 
-// Memory that is shared changes hands by a mapping, which is when a driver sees to its caches.
+// For memory that is wrapped in place, mapping and unmapping makes the driver synchronise its
+// caches.
 
 void push(const Queue* queue, const std::shared_ptr<const WrapState>& state) {
   const WrapState& wrap = require_state(state);

@@ -43,7 +43,7 @@ bool has_assembler_includes(std::string_view text) {
   // A directive may be in either case, and may be put together from several literals.
   std::string dense;
   for (std::size_t at = 0; at < text.size(); ++at) {
-    // These are members, as in PyTorch's headers.
+    // Skip member names such as .included, which PyTorch's headers have.
     if (text.substr(at).starts_with(".included") || text.substr(at).starts_with(".includes"))
       continue;
     const char c = text[at];

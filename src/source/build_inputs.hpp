@@ -7,8 +7,9 @@
 // What a cache key needs in order to stand for a compilation by g++ or clang++.
 namespace ferry::source {
 
-/// What `command`, a compiler with its flags, would really run. That looks through wrappers such as
-/// ccache, files of options and -march=native, and stamps each program, plugin or list it names.
+/// Describes what `command`, a compiler with its flags, would really run. It sees through wrappers
+/// such as ccache, files of options and -march=native, and adds the size and ctime of each program,
+/// plugin or other file that is named.
 std::string describe_toolchain(std::vector<std::string> command, bool is_c);
 
 /// Preprocessed text without the paths that differ from run to run: that of the `folder` in which

@@ -10,7 +10,7 @@ namespace ferry::source {
 struct Include {
   std::string name;
   bool is_quoted;
-  std::size_t offset;  ///< Of the name in the text.
+  std::size_t offset;  ///< Where the name starts in the text.
 };
 
 struct Includes {
@@ -28,7 +28,7 @@ std::string line_directive(std::string_view name);
 /// Makes a compiler fail with `message`.
 std::string error_directive(std::string_view message);
 
-/// "name:line" for a line of `text` that follows a line_directive(), else nothing.
+/// Returns "name:line" for a line of `text` that follows a line_directive(), and nothing otherwise.
 std::optional<std::string> presumed_place(std::string_view text, std::size_t line);
 
 /// The #define for "NAME" or "NAME=VALUE". Refuses text that would reach past that one line.

@@ -16,7 +16,7 @@ struct ByteOrderMark {
   const char* encoding;
 };
 
-// The first starts as the third does.
+// UTF-32 comes first, because its little-endian mark begins with that of UTF-16.
 constexpr std::array wide_marks{
     ByteOrderMark{"\xFF\xFE\0\0"sv, "UTF-32"}, ByteOrderMark{"\0\0\xFE\xFF"sv, "UTF-32"},
     ByteOrderMark{"\xFF\xFE", "UTF-16"}, ByteOrderMark{"\xFE\xFF", "UTF-16"}};

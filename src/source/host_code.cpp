@@ -56,7 +56,8 @@ struct Declaration {
   const Tokens* tokens;
   std::size_t first;
   std::size_t last;
-  /// Of a function, of a class, or of a macro that defines functions. Anything else stays.
+  /// The name of a function, a class, or a macro that defines functions. It is empty for anything
+  /// else, which is never blanked.
   std::string_view name{};
 };
 
@@ -107,7 +108,7 @@ class HostCode {
     }
   }
 
-  /// The whole text, if it has none.
+  /// Returns the end of the text if it has no kernel.
   std::size_t end_of_last_kernel(const std::string& text) const {
     std::size_t end = text.size();
     for (const Declaration& each : declarations_) {
@@ -153,7 +154,7 @@ class HostCode {
       function_macros_.insert(tokens[2].text);
   }
 
-  /// Its words, and those that they may expand to.
+  /// Returns the declaration's words, and all that its macros may expand to.
   WordSet expanded(const Declaration& declaration) const {
     WordSet words = words_of(*declaration.tokens, declaration.first, declaration.last);
     for (std::vector pending(words.begin(), words.end()); !pending.empty();) {
@@ -167,7 +168,7 @@ class HostCode {
     return words;
   }
 
-  /// Returns where the next one starts.
+  /// Reads the declaration at `first`, and returns where the next one starts.
   std::size_t read_declaration(std::string& text, const Tokens& tokens, std::size_t first) {
     Head head;
     const auto add = [&](std::size_t last, std::string_view name) {
@@ -200,7 +201,7 @@ class HostCode {
   }
 
   std::deque<std::string> copies_;
-  std::deque<Tokens> tokens_;  // Of each text without its directives.
+  std::deque<Tokens> tokens_;  // The tokens of each text, without its directives.
   std::map<std::string_view, WordSet> macros_;
   WordSet function_macros_;
   std::vector<Declaration> declarations_;

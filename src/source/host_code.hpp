@@ -6,12 +6,12 @@
 
 namespace ferry::source {
 
-/// Blanks the functions and classes that `wanted` does not lead to. That is a kernel's name with
+/// Blanks the functions and classes that `wanted` does not need. `wanted` is a kernel's name with
 /// any template arguments, or empty for all device code. `texts` are a source and its headers.
 /// Lines and columns stay as they are. Returns where the source's last kernel ends.
 ///
-/// This reads tokens, so that it serves every compiler. If it blanks too much, the rest does not
-/// compile: it takes all that has one name, or none of it.
+/// This works on tokens, so that it serves every compiler. It keeps or blanks all declarations of a
+/// name together, so blanking too much causes a compile error and not a change of meaning.
 std::size_t blank_host_code(const std::vector<std::string*>& texts, std::string_view wanted);
 
 /// Whether an #include of this name is surely of a library, and not of a project's own settings.

@@ -62,7 +62,7 @@ char plain_mark(char32_t c) {
   return at == npos ? '\0' : meant[at];
 }
 
-/// Empty if nothing is wrong with it.
+/// Describes any lookalike punctuation in the token, or returns an empty string.
 std::string complaint_about(const Token& token) {
   if (token.kind == Token::Kind::literal || is_ascii(token.text)) return {};
   const std::optional<std::u32string> codes = code_points(token.text);

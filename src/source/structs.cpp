@@ -54,13 +54,13 @@ class StructFinder {
     }
   }
 
-  /// Outside any brackets. `end` if there is none.
+  /// Finds the token `text` outside any brackets. Returns `end` if there is none.
   std::size_t find(std::size_t at, std::size_t end, std::string_view text) const {
     while (at < end && !tokens_[at].is(text)) at = tokens_.skip(at);
     return std::min(at, end);
   }
 
-  /// Its semicolon, or the closing brace of a function or a namespace.
+  /// Returns the statement's semicolon, or the closing brace of a function or a namespace.
   std::size_t end_of_statement(std::size_t at, std::size_t end) const {
     for (bool has_type = false; at < end && !tokens_[at].is(";"); at = tokens_.skip(at)) {
       if (tokens_[at].is_any({"struct", "class", "union", "enum", "="})) has_type = true;

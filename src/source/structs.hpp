@@ -8,7 +8,7 @@
 namespace ferry::source {
 
 /// A struct, a class or a typedef, as its tokens show it. Macros and #if can mislead, so this is
-/// only what to ask a compiler about.
+/// only a guess, which a compiler must confirm.
 struct StructDefinition {
   struct Member {
     std::string name;
@@ -17,11 +17,11 @@ struct StructDefinition {
   };
 
   std::string name;      ///< With its scopes: "geometry::Mesh".
-  std::string spelling;  ///< That serves in C too: "struct Mesh".
+  std::string spelling;  ///< A spelling that works in C too: "struct Mesh".
   std::vector<Member> members{};
 };
 
-/// Those at file scope and in namespaces, but no templates.
+/// Finds the definitions at file scope and in namespaces, except for templates.
 std::vector<StructDefinition> find_structs(const Unit& unit);
 
 }  // namespace ferry::source

@@ -10,13 +10,13 @@ namespace ferry::source {
 /// Splits a list such as CPATH's, in which an empty part means the working directory.
 std::vector<std::string> folders_in(std::string_view list);
 
-/// A CUDA or Cambricon toolkit's include folder, which would hide the SDK's headers. Or the SDK's
-/// own, which is searched anyway.
+/// Returns whether this is a CUDA or Cambricon toolkit's include folder, which would hide the SDK's
+/// headers, or the SDK's own, which is searched anyway.
 bool is_toolkit_folder(const std::filesystem::path& folder);
 /// A file of a CUDA toolkit, by whatever link it is reached.
 bool is_toolkit_header(const std::filesystem::path& file);
 
-/// CPATH and its like, as NAME=VALUE, less any toolkit's folder.
+/// Returns CPATH and similar variables as NAME=VALUE, with any toolkit's folder removed.
 std::vector<std::string> search_variables();
 
 /// The files that a compiler has listed under -MD, but for those in `own_folders`.

@@ -15,15 +15,18 @@ struct Token {
   std::string_view text{};
   std::size_t line = 0;
   bool in_system_header = false;
-  std::size_t partner = 0;  ///< Of a bracket. Any other token, and an unmatched one, is its own.
+  /// The index of the matching bracket. Any other token, or an unmatched bracket, has its own
+  /// index.
+  std::size_t partner = 0;
 
   bool is(std::string_view spelling) const { return text == spelling; }
   bool is_any(std::initializer_list<std::string_view> spellings) const;
   bool is_word() const { return kind == Kind::word; }
 };
 
-/// C++ text as tokens, with no comments. Any text will do: what is left open ends with its line, or
-/// with the text. A symbol is one character, but for ::, -> and ... . The text must outlive this.
+/// C++ text as tokens, with no comments. Any text is accepted: an unterminated literal or comment
+/// ends with its line or with the text. A symbol is one character, except for `::`, `->` and `...`.
+/// The text must outlive this object.
 class Tokens {
  public:
   /// Preprocessed text has its line markers applied, and any other directive as one token.
@@ -35,7 +38,7 @@ class Tokens {
   std::size_t size() const { return tokens_.size(); }
   auto begin() const { return tokens_.begin(); }
   auto end() const { return tokens_.end(); }
-  /// Past either end, which an index that wraps below zero is too, an empty token.
+  /// Returns an empty token for an index out of range, including one that has wrapped below zero.
   const Token& operator[](std::size_t index) const {
     return index < size() ? tokens_[index] : none_;
   }

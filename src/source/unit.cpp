@@ -98,7 +98,7 @@ std::string Unit::redirect(std::string_view text, const fs::path& own_folder) {
   std::string redirected;
   std::size_t done = 0;
   for (const auto& [name, is_quoted, offset] : includes.found) {
-    if (offset < done) continue;  // Within another's name.
+    if (offset < done) continue;  // This include lies inside the previous one's name.
     if (const auto index = resolve(name, is_quoted ? own_folder : fs::path())) {
       redirected.append(text.substr(done, offset - done)).append(copy_name(*index));
       done = offset + name.size();
@@ -188,7 +188,8 @@ Unit Unit::device_code(std::string_view wanted) const {
         text->replace(each.offset, each.name.size(), stand_in);
     }
   }
-  // Most such libraries bring these, and many files say `using namespace` of PyTorch's.
+  // Most such libraries include the headers below, and many files have a `using namespace` for
+  // PyTorch's namespaces.
   reduced.headers_.push_back(
       {"library.h", "namespace at {} namespace c10 {} namespace torch {}\n"});
   for (const char* const name : {"cuda_bf16.h", "cuda_fp16.h", "float.h", "stdint.h"})

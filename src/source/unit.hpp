@@ -15,7 +15,7 @@
 
 namespace ferry::source {
 
-/// Of a source, and of each header.
+/// The limit on the size of a source, and of each header.
 constexpr std::size_t max_source_bytes = 64 * mib;
 
 /// A source and all that it may include, read once. Ferry resolves each #include itself and points
@@ -33,7 +33,7 @@ class Unit {
        const std::vector<std::string>& include_dirs, const std::vector<std::string>& defines,
        Search search = Search::kernel);
 
-  /// One that has all its headers, as texts() and header_paths() gave it.
+  /// Restores a unit that has all its headers, from what texts() and header_paths() returned.
   Unit(std::string name, const std::vector<std::string>& texts,
        const std::vector<std::string>& header_paths);
 
@@ -47,24 +47,26 @@ class Unit {
   /// False if the source, compiled with these flags, may include a file of the user's that was not
   /// read.
   bool has_all_headers(const std::vector<std::string>& flags) const;
-  /// Nothing unless it has all its headers, nor if the result may depend on the time.
+  /// Returns the cache key, or nothing if a header may be missing or the result may depend on the
+  /// time.
   std::optional<CacheKey> key(const std::vector<std::string>& flags = {}) const;
 
   /// The files that were read besides the source, some perhaps under a false #if.
   std::vector<std::string> header_paths() const;
   /// The names in its #includes that were not found among the user's folders.
   const std::vector<std::string>& system_includes() const { return system_includes_; }
-  /// Whether it or a header includes, from the system, a name that starts so.
+  /// Returns whether the source or a header includes a system header whose name starts with
+  /// `prefix`.
   bool includes_from_system(std::string_view prefix) const;
 
   /// The source and the user's headers.
   std::vector<std::string_view> texts() const;
-  /// The same unit, with `text` at its end.
+  /// Returns a copy of this unit with `text` appended.
   Unit followed_by(std::string_view text) const;
 
-  /// The same unit, for a file whose host code does not compile here. It lacks that code, and the
-  /// headers that were not found among the user's folders, if they are a library's or follow all
-  /// kernels. `wanted` is a kernel's name.
+  /// Returns a copy without host code, for a file whose host code does not compile here. The copy
+  /// also drops each header that was not found in the user's folders, if it is a known library's or
+  /// is included after all kernels. `wanted` is a kernel's name.
   Unit device_code(std::string_view wanted) const;
 
   /// Puts any lookalike punctuation, which compilers explain badly, ahead of a compile error.

@@ -17,7 +17,8 @@ struct KernelState;
 struct Allocation;
 class MirrorState;
 
-/// The library's one way into the public classes, so that their interfaces stay the user's.
+/// Gives the library access to the private parts of the public classes, so that their public
+/// interfaces hold only what users need.
 struct Access {
   template <class Handle>
   static const auto& state(const Handle& handle) {

@@ -20,7 +20,7 @@ struct Argument {
   const Region* region = nullptr;
   std::size_t shared_count = 0;
   const GraphArgument* graph = nullptr;
-  MarkStruct mark = nullptr;  // Of a struct.
+  MarkStruct mark = nullptr;  // Set only for a struct, or a buffer of structs.
 };
 
 struct SharedArray {

@@ -4,9 +4,9 @@
 #include <ferry/detail/holders.hpp>
 #include <tuple>
 
-// Puts the name of a member that ferry::pointers<T> leaves out into the compiler's error. Only a
-// structured binding can do that. It fails on some types, so it is tried only once an error is
-// sure.
+// Makes the compiler's error name the member that ferry::pointers<T> leaves out. Only a structured
+// binding can do that, and one fails to compile for some types. So this is used only when
+// compilation is already certain to fail.
 namespace ferry::detail {
 
 template <class T>
@@ -32,8 +32,8 @@ constexpr void require_described() {
                 "the member that is left out is named above");
 }
 
-/// The address of member `Index`, or of the last if there are fewer. Each has braces of its own, so
-/// that an array counts as one.
+/// Returns the address of member `Index`, or of the last member if there are fewer. Members are
+/// counted with one {} initialiser each, so that an array counts as one member.
 template <class T, std::size_t Index>
 constexpr auto address_of_member() {
   constexpr auto pick = [](const auto&... members) {

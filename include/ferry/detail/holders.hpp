@@ -72,7 +72,8 @@ consteval bool holds_pointer() {
     return std::tuple_size_v<decltype(pointers<T>)> > 0;
   } else if constexpr (Optional<T>) {
     return holds_pointer<std::remove_cv_t<typename T::value_type>>();
-  } else if constexpr (is_pair<T>) {  // Only its assignment keeps it from being trivially copyable.
+  } else if constexpr (is_pair<T>) {
+    // A pair is safe to copy as bytes: only its operator= keeps it from being trivially copyable.
     return holds_pointer<std::remove_cv_t<typename T::first_type>>() ||
            holds_pointer<std::remove_cv_t<typename T::second_type>>();
   } else if constexpr (std::is_aggregate_v<T>) {

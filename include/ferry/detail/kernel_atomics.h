@@ -64,7 +64,7 @@ FERRY_IN_EACH_SPACE(FERRY_ATOMICS)
 
 #elif defined(FERRY_OPENCL)
 
-// Without overloads, there are OpenCL's own, for integers.
+// Without overloading, the names stand for OpenCL's own atomics, which take only integers.
 #define ferry_atomic_add atomic_add
 #define ferry_atomic_min atomic_min
 #define ferry_atomic_max atomic_max

@@ -1,7 +1,7 @@
-// Part of <ferry/kernel.h>. C's math for float and double, with ferry_ before each name. The two
-// languages differ in which mixtures of arguments their own functions take, and these take the same
-// in both. ferry_min, ferry_max, ferry_clamp and ferry_abs also take integers, so their arguments
-// must all have one type.
+// Part of <ferry/kernel.h>. C's math functions for float and double, with ferry_ before each name.
+// CUDA's and OpenCL's own functions accept different mixtures of argument types, whereas these
+// accept the same in both languages. ferry_min, ferry_max, ferry_clamp and ferry_abs also take
+// integers, so their arguments must all have one type.
 #ifdef FERRY_OVERLOAD
 
 // clang-format off

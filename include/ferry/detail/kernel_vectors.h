@@ -23,10 +23,12 @@
   typedef name##4 ferry_##name##4;   \
   FERRY_MAKERS(name, lane, (name##2)(ferry_x, ferry_y), (name##4)(ferry_x, ferry_y, ferry_z, ferry_w))
 
-// A user who has defined one of the members' names has no use for them.
+// The vectors are left out if the user has a macro named x, y, z or w, since they would not
+// compile.
 #elif !defined(x) && !defined(y) && !defined(z) && !defined(w)
 
-// OpenCL C refuses a number that it would have to narrow, and so does this.
+// A scalar operand of a vector. As in OpenCL C, a number that would have to be narrowed is an
+// error.
 template <class ferry_lane>
 struct ferry_scalar {
   template <class ferry_given>

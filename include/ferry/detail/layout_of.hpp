@@ -23,7 +23,8 @@ constexpr const char* spell_member() {
   return __PRETTY_FUNCTION__;
 }
 
-/// T without its fixed arrays.
+/// Strips fixed arrays from T: Element is the innermost type, and add_extents() records the
+/// extents.
 template <class T>
 struct Fixed {
   using Element = T;
@@ -50,7 +51,7 @@ auto as_number(const Value& value) {
   if constexpr (std::is_enum_v<Value>) {
     return +static_cast<std::underlying_type_t<Value>>(value);
   } else {
-    return +value;  // Which also loads an atomic.
+    return +value;  // The unary plus also loads an atomic.
   }
 }
 
@@ -76,7 +77,8 @@ auto evaluate(const Count& count, const Owner& owner, std::size_t index) {
   }
 }
 
-/// `Entry` gives the count as Entry::count(), and the type that it is a function of as Owner.
+/// Reads the pointer in `slot` and its count. Entry::count() describes the count, and Entry::Owner
+/// is the type from which it is computed.
 template <class Entry, class Field>
 Reading read_field(const void* owner, const void* slot, std::size_t index) {
   if constexpr (is_array<Field>) {
@@ -115,7 +117,7 @@ struct EachOf {
   static constexpr NotPointers each() { return {}; }
 };
 
-/// For what is an element, and so has no description of its own.
+/// The Entry for an element of an array or a range, which no ferry::pointers<T> lists.
 template <class Field>
 struct Unlisted {
   using Owner = Field;

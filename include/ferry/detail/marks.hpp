@@ -30,7 +30,7 @@ FERRY_MARKS inline void* operator new(decltype(sizeof 0), ferry::detail::MarkedB
 namespace ferry::detail {
 
 constexpr unsigned long long mark_value = 0x4B5A69788796A5B4;
-/// The members after so many numbers are not marked.
+/// Only this many numbers of a struct are marked. Later members are not.
 constexpr int most_marks = 64;
 
 template <bool>
@@ -70,7 +70,7 @@ struct MarkOf<Target Owner::*> {
 template <class Member>
 constexpr bool is_one_member = !__is_aggregate(Member) || __is_union(Member);
 
-/// A constructor that may throw may do anything, so it is never called for a mark's sake.
+/// A constructor that may throw may have any side effect, so marking never calls one.
 template <class Member>
 constexpr bool starts_quietly = __is_nothrow_constructible(Member);
 
@@ -85,7 +85,7 @@ struct Marker {
   operator Member() const = delete;
 };
 
-/// Only a constructor that takes anything takes this.
+/// Detects a member whose constructor accepts any type, since nothing else accepts this one.
 struct Unconvertible {};
 
 template <class... Values>
@@ -109,7 +109,8 @@ struct Leaves<Whole, Initialisers<Values...>, decltype(void(Whole{Values()..., {
   static constexpr bool some = true;
 };
 
-/// Takes one more marker for as long as a member is left that can safely have it.
+/// Adds one Marker to the initialiser list for each member that can safely take one, and then
+/// initialises a Whole from that list.
 template <class Whole, class... Markers>
 FERRY_MARKS void mark_members(void* bytes) {
   using Marked = Initialisers<Markers...>;
@@ -123,7 +124,7 @@ FERRY_MARKS void mark_members(void* bytes) {
   }
 }
 
-/// `bytes` are zero, and have the size and the alignment of a Whole.
+/// Marks a Whole in `bytes`, which must be zeroed and have its size and alignment.
 template <class Whole>
 FERRY_MARKS void mark_struct(void* bytes) {
   if constexpr (__is_aggregate(Whole) && !__is_union(Whole)) mark_members<Whole>(bytes);

@@ -43,7 +43,7 @@ template <class T>
 concept Optional = wrapper_of<T> == Member::Wrapper::optional;
 template <class T>
 concept SmartPointer = wrapper_of<T> != Member::Wrapper::none && !Optional<T>;
-/// As std::unique_ptr<float[]>, which does not know its count.
+/// A smart pointer to an array, such as std::unique_ptr<float[]>, which does not know its count.
 template <class T>
 concept SmartArray = SmartPointer<T> && requires(T pointer) { pointer[0]; };
 

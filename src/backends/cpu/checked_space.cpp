@@ -119,7 +119,8 @@ class CheckedSpace final : public Space {
   };
 
  private:
-  /// Whatever is no error goes to standard error, once.
+  /// Returns the checker's errors as one message. Other findings are printed to standard error,
+  /// once each.
   std::optional<std::string> take_errors() {
     const check::Report report = checker_->engine().conclude(false);
     if (findings_sink) {

@@ -55,13 +55,13 @@ class CpuEvent final : public Event {
   std::chrono::steady_clock::time_point time_ = std::chrono::steady_clock::now();
 };
 
-/// What a device's queues have left behind.
+/// The faults of destroyed queues, which no wait has thrown yet.
 struct GoneQueues {
   std::mutex mutex;
   PendingFaults faults;
 };
 
-/// Does its work at once: every core is busy with it anyway, so there is nothing to overlap.
+/// Runs each piece of work during the call. The work uses every core, so nothing could overlap it.
 class CpuQueue final : public Queue {
  public:
   CpuQueue(Space& space, GoneQueues& gone) : space_(space), gone_(gone) {}

@@ -18,7 +18,7 @@ std::vector<DeviceInfo> list_sim();
 std::unique_ptr<Device> open_sim(std::size_t index);
 /// While `sink` is set, it gets what the checker finds on sim, and no finding is thrown or printed.
 void divert_findings(std::function<void(const check::Report&)> sink);
-/// Of the threads that store to the first byte of `span` on sim during `work`, the last.
+/// Runs `work` on sim, and returns the last thread that stored to the first byte of `span`.
 std::optional<check::Party> find_last_writer(Span span, const std::function<void()>& work);
 
 }  // namespace ferry::backend::cpu

@@ -7,8 +7,8 @@
 
 namespace ferry::backend::cpu {
 
-/// Faults that are kept for a wait, where a GPU's would surface. Whatever comes after the work has
-/// a copy, and the first of those to be waited for throws them.
+/// Faults that are held back until a wait, where a GPU would report them. Each event and queue that
+/// follows the faulty work shares them, and the first to be waited for throws them.
 class PendingFaults {
  public:
   /// A repeat of one that is still to be thrown adds nothing.
@@ -21,7 +21,8 @@ class PendingFaults {
   struct Fault {
     std::string message;
     std::atomic<bool> is_thrown = false;
-    std::atomic<std::size_t> left_out = 0;  ///< Later faults, for which there was no room.
+    /// How many later faults were dropped for lack of room.
+    std::atomic<std::size_t> left_out = 0;
   };
 
   void forget_thrown();

@@ -51,7 +51,7 @@ class SharedObject final : public Module {
  public:
   SharedObject(const std::string& code, check::Checker* checker, Modules earlier)
       : checker_(checker), earlier_(earlier.begin(), earlier.end()) {
-    // The loader takes two files of one name for the same.
+    // Each file gets a new name, because dlopen reuses a loaded library that has the same path.
     static std::atomic<std::size_t> loads = 0;
     const TemporaryFolder folder;
     const std::string path = folder.path() / fmt::format("kernels-{}.so", ++loads);
@@ -143,7 +143,7 @@ class SharedObject final : public Module {
   }
 
   check::Checker* checker_;
-  std::vector<std::shared_ptr<const Module>> earlier_;  // Whose variables this one may use.
+  std::vector<std::shared_ptr<const Module>> earlier_;  // This module may use their variables.
   std::unique_ptr<void, Close> handle_;
   ferry_sim::Module* module_ = nullptr;
 };

@@ -13,7 +13,7 @@
 namespace ferry::backend::cuda {
 namespace {
 
-// NVRTC searches the folder in a program's name for headers. None can be in this one.
+// NVRTC searches for headers in the folder of the program's name, and this folder can hold none.
 constexpr std::string_view program_name = "/dev/null/source";
 
 /// One run of NVRTC over a source and the probe.
@@ -113,7 +113,7 @@ Compiler::Compiler(const Gpu& gpu)
 std::string Compiler::identity() const {
   std::vector<std::string> facts{fmt::format("{} {}", gpu_.architecture, gpu_.driver_version),
                                  stamp_of(nvrtc_.path), join(nvrtc_.include_dirs), probe_source()};
-  // These decide which nvcc would be taken. To ask them would start a process for each.
+  // The files' stamps stand for their versions, since asking each nvcc would start a process.
   for (const std::string& nvcc : nvcc_candidates(nvrtc_.path)) facts.push_back(stamp_of(nvcc));
   for (const char* const variable : {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN"})
     facts.push_back(environment(variable));

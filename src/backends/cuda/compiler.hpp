@@ -13,7 +13,7 @@ class Compiler {
 
   std::string identity() const;
   Binary compile(const Source& source) const;
-  /// Of a source that has needed nvcc.
+  /// Digests what nvcc's preprocessor makes of the source. Only sources that needed nvcc come here.
   std::string digest_preprocessed(const Source& source) const;
 
  private:

@@ -71,7 +71,7 @@ class CudaDevice final : public Device {
   bool is_pinned(const void* host) const override { return cuda::is_pinned(context_, host); }
   std::unique_ptr<Queue> create_queue() override { return cuda::create_queue(context_); }
 
-  // This spares touching a borrowed stream, which its owner may have destroyed by now.
+  // Waiting for the whole context avoids touching a borrowed stream, which may be destroyed by now.
   bool can_finish() const override { return true; }
   void finish() override { check(Current(context_)->finish_context(), "waiting for the device"); }
 

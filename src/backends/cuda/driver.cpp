@@ -6,8 +6,9 @@
 namespace ferry::backend::cuda {
 namespace {
 
-/// Once a context has ended, every call in it gives the same error. That finds out the errors which
-/// fault_advice does not know, such as a newer driver's, or that of a GPU which has left the bus.
+/// Returns whether `result` has killed the context, after which every call gives the same error.
+/// This catches errors that fault_advice does not know, such as a newer driver's or that of a GPU
+/// which has dropped off the bus.
 bool is_sticky(Result result) {
   std::size_t free = 0;
   std::size_t total = 0;
@@ -98,7 +99,7 @@ const char* fault_advice(Result result) {
 void fail(Result result, std::string_view doing) {
   Error::Details details = describe(driver(), result, doing);
   if (const char* advice = fault_advice(result)) {
-    // Every call after a fault returns it, so which call this is says nothing.
+    // Every call after a fault returns the same error, so naming this call would mislead.
     details = describe(driver(), result, "work on the device");
     details.kind = Error::Kind::fault;
     details.advice = advice;

@@ -158,17 +158,18 @@ struct Driver {
 #undef FERRY_DECLARE
 };
 
-/// Loaded and initialised on first use. Throws the reason if there is none.
+/// Loads and initialises the driver on first use. If there is no driver, it throws the reason.
 const Driver& driver();
 
-/// 12040 is CUDA 12.4.
+/// Returns the driver's version as a number, such as 12040 for CUDA 12.4.
 int driver_version();
 int attribute(int device, DeviceAttribute which);
 
-/// What to look for after an error that is known to end the context; null for any other.
+/// Returns advice for an error that is known to kill the context, and null for any other error.
 const char* fault_advice(Result result);
 
-/// `doing` completes "... failed". The context in which it failed should still be current.
+/// Throws an Error that says "`doing` failed". The context in which the call failed should still be
+/// current.
 [[noreturn]] void fail(Result result, std::string_view doing);
 
 inline void check(Result result, std::string_view doing) {

@@ -21,7 +21,8 @@ std::vector<fs::path> children(const fs::path& folder, std::string_view prefix =
   return found;
 }
 
-/// Folders that may hold the library. Relative ones are left out: they could be anyone's.
+/// Folders that may hold NVRTC. Relative paths are left out, since they could lead to anyone's
+/// files.
 class Places {
  public:
   void add_toolkit(const fs::path& root) {
@@ -78,7 +79,7 @@ Places search_places() {
   return places;
 }
 
-/// Up to CUDA 12, a wheel has the major version in its name.
+/// Returns the name to give pip. Up to CUDA 12, a wheel has the major version in its name.
 std::string wheel(std::string_view part, int major) {
   return major >= 13 ? fmt::format("\"nvidia-cuda-{}=={}.*\"", part, major)
                      : fmt::format("nvidia-cuda-{}-cu{}", part, major);
@@ -140,7 +141,7 @@ std::vector<std::string> headers_beside(const fs::path& nvrtc) {
   return dirs;
 }
 
-// A prefix would not do: many a project has a cuda_utils.h.
+// Matching the prefix "cuda" would not do, since many projects have a cuda_utils.h of their own.
 bool is_cuda_header(std::string_view name) {
   constexpr std::string_view files_and_folders =
       "builtin_types.h cooperative_groups.h cuComplex.h cuda.h cuda_awbarrier.h cuda_bf16.h "

@@ -10,7 +10,8 @@
 // Where toolkits, conda and pip put CUDA's compilers and headers, and how to get them from each.
 namespace ferry::backend::cuda {
 
-/// The files and sonames to try, best first. A driver cannot load a newer major version's code.
+/// Lists the files and sonames to try, best first. It leaves out major versions newer than the
+/// driver, which could not load their code.
 std::vector<std::string> nvrtc_candidates(int driver_major);
 
 /// FERRY_NVCC alone if it is set, else the nvcc of this NVRTC's toolkit and then each on the PATH.
@@ -23,7 +24,7 @@ std::vector<std::string> headers_beside(const std::filesystem::path& nvrtc);
 bool is_cuda_header(std::string_view name);
 
 std::string advice_on_nvrtc(const Gpu& gpu);
-/// For an NVRTC of that major version.
+/// Says how to install CUDA's headers for an NVRTC of that major version.
 std::string advice_on_headers(int major);
 
 }  // namespace ferry::backend::cuda

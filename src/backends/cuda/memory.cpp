@@ -60,7 +60,8 @@ std::unique_ptr<Memory> allocate_pinned(const Context& context, std::size_t byte
 }
 
 bool is_pinned(const Context& context, const void* host) {
-  // Unlike its singular form, this succeeds on ordinary memory, and leaves the type 0.
+  // Unlike cuPointerGetAttribute, the plural call succeeds on pageable memory and leaves the type
+  // 0.
   PointerAttribute which = PointerAttribute::memory_type;
   MemoryType type{};
   void* answer = &type;

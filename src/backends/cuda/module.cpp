@@ -13,8 +13,8 @@ class CudaModule final : public Module {
     std::optional<std::string> ptx = with_variables_at(
         binary.assembly, [&](const std::string& symbol) { return find_earlier(symbol); });
     Result result = api->load_module(&module_, ptx ? ptx->c_str() : binary.code.c_str());
-    // A driver runs the cubins of a newer minor release, but not its PTX, which seldom needs to be
-    // so new.
+    // A driver runs the cubins of a newer minor release, but refuses its PTX. That PTX seldom uses
+    // anything new, so retry with a lower version number.
     while (result == Result::unsupported_ptx_version && ptx && lower_version(*ptx))
       result = api->load_module(&module_, ptx->c_str());
     check(result, "loading a compiled program");
@@ -49,7 +49,7 @@ class CudaModule final : public Module {
   }
 
   const Context& context_;
-  std::vector<std::shared_ptr<const Module>> earlier_;  // Whose variables this one may use.
+  std::vector<std::shared_ptr<const Module>> earlier_;  // This module may use their variables.
   CUmod_st* module_ = nullptr;
 };
 
@@ -66,7 +66,8 @@ CudaKernel::CudaKernel(const Context& context, CUfunc_st* function) : function_(
       .max_block_threads = static_cast<std::size_t>(read(FunctionAttribute::max_block_threads)),
       .static_shared_bytes = static_cast<std::size_t>(static_bytes)};
 
-  // Past 48 KiB, shared memory has to be asked for. Asking costs a launch that needs less nothing.
+  // A kernel must opt in to more than 48 KiB of shared memory. Opting in costs nothing for a launch
+  // that needs less.
   const int most = attribute(context.device(), DeviceAttribute::max_shared_bytes_on_request);
   check(driver().set_function_attribute(function, FunctionAttribute::max_dynamic_shared_bytes,
                                         most - static_bytes),

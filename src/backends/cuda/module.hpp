@@ -6,7 +6,7 @@ namespace ferry::backend::cuda {
 
 class CudaKernel final : public Kernel {
  public:
-  /// The context is current.
+  /// `context` must be current.
   CudaKernel(const Context& context, CUfunc_st* function);
 
   KernelLimits limits() const override { return limits_; }

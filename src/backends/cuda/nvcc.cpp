@@ -25,8 +25,9 @@ class NvccBuild {
       command_.push_back(option);
   }
 
-  /// Compiles to PTX, and returns the signatures of the kernels in `names`. nvcc does not tell a
-  /// name's symbol, but the PTX shows it in a variable that holds the address.
+  /// Compiles to PTX, and returns the signatures of the kernels in `names`. nvcc cannot be asked
+  /// for a name's symbol, so each kernel's address is stored in a variable, whose initialiser in
+  /// the PTX shows the symbol.
   std::vector<Signature> run(const std::vector<std::string>& names) {
     std::string text = probe_source() + source_.text + "\n";
     for (std::size_t i = 0; i < names.size(); ++i) {

@@ -16,7 +16,7 @@ struct Nvcc {
 Nvcc find_nvcc(const std::vector<std::string>& candidates, const Gpu& gpu);
 
 Binary compile_with_nvcc(const Nvcc& nvcc, const Source& source);
-/// Of what its preprocessor makes of the source.
+/// Returns a digest of what nvcc's preprocessor makes of the source.
 std::string digest_with_nvcc(const Nvcc& nvcc, const Source& source);
 
 }  // namespace ferry::backend::cuda

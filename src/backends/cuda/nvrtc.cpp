@@ -28,7 +28,8 @@ Nvrtc load_nvrtc(const std::string& name) {
   nvrtc.release = {version_of(major, minor), std::vector<int>(static_cast<std::size_t>(count))};
   nvrtc.architectures(nvrtc.release.architectures.data());
 
-  // NVRTC loads this by its soname, which works outside the loader's path only if it is loaded.
+  // NVRTC opens its builtins by soname. Outside the loader's path, that works only if the library
+  // is already loaded.
   const std::filesystem::path builtins =
       nvrtc.path.parent_path() / fmt::format("libnvrtc-builtins.so.{}.{}", major, minor);
   if (exists(builtins, ignored)) static_cast<void>(Library(builtins));
@@ -48,7 +49,8 @@ Nvrtc find_nvrtc(const Gpu& gpu) {
       target_for(gpu, nvrtc.release, nvrtc.path);
       return nvrtc;
     } catch (const Error& error) {
-      // That the loader lacks a soname is no news, and several places may lead to one library.
+      // A soname that the loader cannot find is not worth reporting, and several candidates may
+      // lead to the same library.
       const std::string& reason = error.details().problem;
       const bool is_absent = candidates.size() > 1 && !contains(candidate, "/") &&
                              reason.starts_with(candidate + ": cannot open");

@@ -48,8 +48,8 @@ struct Nvrtc {
   std::vector<std::string> include_dirs;
 };
 
-/// The first that can compile for the GPU. Throws Error::Kind::unavailable, saying what is wrong
-/// with each that it found, and what to install.
+/// Returns the first NVRTC that can compile for the GPU. Otherwise it throws
+/// Error::Kind::unavailable, saying what is wrong with each one that it found, and what to install.
 Nvrtc find_nvrtc(const Gpu& gpu);
 
 }  // namespace ferry::backend::cuda

@@ -8,7 +8,7 @@ struct ferry_shared_array;
 
 namespace ferry_probe {
 
-// As in Parameter::Role and ElementType::Kind.
+// These must match the order of Parameter::Role and ElementType::Kind.
 enum { role_value, role_buffer, role_shared };
 enum { kind_structure, kind_boolean, kind_signed, kind_unsigned, kind_floating };
 

@@ -92,7 +92,7 @@ class StreamQueue : public Queue {
 
   void launch(const Kernel& kernel, const Geometry& geometry,
               std::span<const Binding> arguments) override {
-    // A shared array's parameter is its 32-bit offset: the low half of a word, on these hosts.
+    // A shared array's parameter is a 32-bit offset, which is the low half of a little-endian word.
     std::array<Address, max_arguments> words;
     std::array<void*, max_arguments> pointers;
     for (std::size_t i = 0; i < arguments.size(); ++i) {
@@ -122,8 +122,8 @@ class StreamQueue : public Queue {
  protected:
   Current api() const { return Current(context_); }
 
-  /// False if the driver refuses a pitch: one over 2 GiB, or within a device any that it did not
-  /// pick.
+  /// Returns false if the driver refuses a pitch. It refuses any over 2 GiB and, for a copy within
+  /// a device, may refuse any that it did not choose itself.
   bool copy_strided(const StridedCopy::Side& to, const StridedCopy::Side& from, const Rows& rows) {
     const StridedCopy copy{from, to, rows.width, rows.count};
     const Current current(context_);

@@ -6,8 +6,8 @@
 
 #include "backends/program.hpp"
 
-// Both ends of probe.h, which makes the compiler spell a kernel's parameters into a
-// symbol.
+// Builds the questions for probe.h and reads its answers. The probe makes the compiler spell out a
+// kernel's parameters in a symbol's name.
 namespace ferry::backend::cuda {
 
 /// The probe's source, to go before the user's.
@@ -24,11 +24,12 @@ struct Entry {
 
 /// The kernels in `ptx`, without the probe's.
 std::vector<Entry> find_entries(std::string_view ptx);
-/// The kernels that have no signature yet. An overloaded name picks out none, so it is left out.
+/// Lists the kernels that have no signature yet. An overloaded name is ambiguous, so it is left
+/// out.
 std::vector<std::string> names_to_probe(const std::vector<Entry>& entries,
                                         const std::vector<Signature>& known);
 
-/// What NVRTC and nvcc both take.
+/// Returns the compiler options, which NVRTC and nvcc both accept.
 std::vector<std::string> options_for(const Source& source, const std::string& target);
 
 }  // namespace ferry::backend::cuda

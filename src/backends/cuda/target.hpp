@@ -25,7 +25,8 @@ struct Target {
 
   /// "compute_90"
   std::string ptx() const;
-  /// "sm_90". For a GPU that the compiler does not know it is ptx(), which the driver translates.
+  /// Returns the target for machine code, such as "sm_90". For a GPU that the compiler does not
+  /// know, it returns ptx(), which the driver translates.
   std::string code() const;
 };
 
@@ -33,7 +34,8 @@ struct Target {
 /// with `compiler`, which is its path.
 Target target_for(const Gpu& gpu, const Release& release, const std::string& compiler);
 
-/// The newest major version of CUDA that serves the GPU, or 0 if none that Ferry takes does.
+/// Returns the newest major version of CUDA that supports the GPU, or 0 if that is too old for
+/// Ferry.
 int newest_major_for(const Gpu& gpu);
 
 constexpr int major_of(int version) { return version / 1000; }

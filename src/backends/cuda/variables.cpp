@@ -11,8 +11,9 @@
 namespace ferry::backend::cuda {
 namespace {
 
-/// The name in a line such as `.visible .global .align 4 .b8 table[8] = {1};`, or else empty. The
-/// compiler's own, such as strings and virtual tables, belong to their module.
+/// Returns the name that a line such as `.visible .global .align 4 .b8 table[8] = {1};` defines, or
+/// an empty string. Variables that the compiler makes, such as strings and virtual tables, are
+/// ignored, since each module keeps its own.
 std::string variable_defined_in(const std::string& line) {
   const std::string head = line.substr(0, line.find_first_of("[=;"));
   const std::vector<std::string> words = split(head, ' ');
@@ -25,7 +26,7 @@ std::string variable_defined_in(const std::string& line) {
 
 using Addresses = std::map<std::string, std::uint64_t, std::less<>>;
 
-/// For a definition such as `.global .u64 last = generic(count);`.
+/// Substitutes addresses in an initialiser, as in `.global .u64 last = generic(count);`.
 std::string with_initial_addresses(const std::string& line, const Addresses& addresses) {
   const source::Tokens tokens(line, source::Tokens::Stage::raw);
   std::string result;

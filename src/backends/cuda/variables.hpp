@@ -16,11 +16,12 @@ bool has_variables(std::string_view ptx);
 /// Gives a variable's address, or nothing if the module should keep its own.
 using AddressOf = std::function<std::optional<std::uint64_t>(const std::string& symbol)>;
 
-/// Drops the definition of each variable that has an address, and has its users take that.
-/// Nothing if none has.
+/// Removes the definition of each variable for which `address_of` gives an address, and makes the
+/// code use that address. Returns nothing if no variable has one.
 std::optional<std::string> with_variables_at(std::string_view ptx, const AddressOf& address_of);
 
-/// Claims the next older version of PTX. False if that would be of another major release.
+/// Lowers the minor number in the PTX's .version directive by one. Returns false if it is already
+/// 0.
 bool lower_version(std::string& ptx);
 
 }  // namespace ferry::backend::cuda

@@ -26,7 +26,8 @@ Library find_simulator(const std::string& asked) {
     fail(Error::Kind::unavailable, fmt::format("FERRY_SIMULATE is \"{}\"", asked),
          "It may be mlu; mlu-old, for CNRT 4 on an MLU270; or mlu220.");
   }
-  environment_number("FERRY_SIMULATED_MLUS", 1, 8);  // The simulator cannot refuse it.
+  // Validate the variable here, because the simulator cannot report a bad value.
+  environment_number("FERRY_SIMULATED_MLUS", 1, 8);
   if (const auto linked = linked_library(); linked && linked->has(simulator_mark)) return *linked;
   return Library(sim_folder() / (asked == "mlu" ? "cnrt-6" : "cnrt-4") / "libcnrt.so");
 }

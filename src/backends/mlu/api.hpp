@@ -10,14 +10,15 @@
 
 #include "core/library.hpp"
 
-// What Ferry uses of Cambricon's runtime. Most names changed at CNRT 5, and so did the errors'
-// numbers. This shares no declaration with the simulator, so that the tests compare two readings.
+// What Ferry uses of Cambricon's runtime, CNRT. Most names changed at CNRT 5, and so did the error
+// numbers. This file shares no declaration with Ferry's simulator, so that the tests compare two
+// independent readings of the API.
 namespace ferry::backend::mlu {
 
-/// What any other number means depends on the generation.
+/// Only success has the same number in every version of CNRT.
 enum class Result : unsigned { success = 0 };
 
-/// Not CUDA's order.
+/// The numbers differ from those of cudaMemcpyKind.
 enum class Direction : unsigned { upload = 0, within_device = 1, download = 2 };
 
 using QueueHandle = struct OpaqueQueue*;
@@ -48,10 +49,11 @@ using NotifierHandle = struct OpaqueNotifier*;
     unsigned)
 // clang-format on
 
-/// Makes the generations alike. What takes no ordinal works on the calling thread's device.
+/// One interface over CNRT 4 and later versions. A function that takes no ordinal works on the
+/// calling thread's current device.
 class Api {
  public:
-  /// What a thread chooses a device by: a handle in CNRT 4, and later the ordinal.
+  /// Identifies a device when making it current: a handle in CNRT 4, and the ordinal in later ones.
   using Choice = std::uint64_t;
 
   struct Description {
@@ -78,19 +80,20 @@ class Api {
   FERRY_CNRT_FUNCTIONS(FERRY_DECLARE)
 #undef FERRY_DECLARE
 
-  /// Null where the library has none. Unlike copy, it takes the direction before the queue.
+  /// This is null if the library has no 2D copy. Unlike `copy`, it takes the direction before the
+  /// queue.
   Result (*copy_rows)(void* to, std::size_t to_pitch, const void* from, std::size_t from_pitch,
                       std::size_t width, std::size_t height, Direction, QueueHandle) = nullptr;
 
   virtual std::string version() const = 0;
-  /// The one device that the environment leaves, if it does so.
+  /// Returns the device's ordinal if an environment variable restricts the process to one device.
   virtual std::optional<int> forced_ordinal() const { return {}; }
   virtual Choice choice_of(int ordinal) const = 0;
   virtual std::optional<Choice> chosen() const = 0;
   virtual Result choose(Choice choice) const = 0;
 
   virtual Description describe(int ordinal) const = 0;
-  /// If not, the device has only copy_now.
+  /// Whether the device has asynchronous copies. If not, it has only copy_now.
   virtual bool queues_copies(int /*ordinal*/) const { return true; }
   virtual Usage usage() const = 0;
   /// Nothing if the address is not in device memory.
@@ -103,14 +106,15 @@ class Api {
 
   virtual bool is_pending(Result result) const = 0;
   virtual bool is_out_of_memory(Result result) const = 0;
-  /// Whether it says only that a call of the driver failed.
+  /// Whether `result` is CNRT's generic code for a failure in the driver.
   virtual bool is_from_driver(Result result) const = 0;
 
-  /// `doing` completes "... failed".
+  /// Unless `result` is success, throws an Error that says "`doing` failed".
   void check(Result result, std::string_view doing) const;
-  /// The same, for a call that allocates.
+  /// Like check(), for a call that allocates: a failure in the driver counts as a lack of memory.
   void check_allocation(Result result, std::string_view doing) const;
-  /// For a call that may fail. The program would take that for the failure of a launch of its own.
+  /// For a call that is allowed to fail. It clears CNRT's last error, which the user's program
+  /// would otherwise take for the failure of one of its own launches.
   bool succeeds(Result result) const {
     if (result != Result::success) take_last_error();
     return result == Result::success;
@@ -131,16 +135,16 @@ class Api {
 std::unique_ptr<Api> bind_cnrt_4(const Library& library);
 std::unique_ptr<Api> bind_cnrt_5(const Library& library);
 
-/// Loaded and initialised on first use. Throws the reason if there is none.
+/// Loads and initialises CNRT on first use. If there is none, it throws the reason.
 const Api& api();
 
-/// Makes a device the thread's for a scope, then gives the thread its own back. Making one never
-/// throws, so destructors can use it.
+/// Makes a device current on this thread for a scope, and then restores the previous one. The
+/// constructor never throws, so destructors can use it.
 class Current {
  public:
   explicit Current(Api::Choice device) : api_(api()), earlier_(api_.chosen()) {
     if (earlier_ == device) earlier_.reset();
-    // A thread that has chosen none is told of the first device, so this is never skipped.
+    // Never skip this: CNRT reports the first device as current on a thread that has chosen none.
     result_ = api_.choose(device);
   }
   Current(const Current&) = delete;

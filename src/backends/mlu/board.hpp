@@ -6,7 +6,7 @@
 
 namespace ferry::backend::mlu {
 
-/// An open device, as all that is made from it sees it.
+/// The state of an open device that its memory, queues and events share.
 class Board {
  public:
   explicit Board(int ordinal)
@@ -15,7 +15,8 @@ class Board {
   Current current() const { return Current(choice_); }
   bool queues_copies() const { return queues_copies_; }
 
-  /// For destructors. CNRT may report a failure only once, so it is kept for the next wait.
+  /// Waits without throwing, for destructors. CNRT may report a failure only once, so the failure
+  /// is kept for the next wait.
   void finish_quietly() {
     const Current guard = current();
     if (const Result result = api().finish_device(); !api().succeeds(result)) unreported_ = result;

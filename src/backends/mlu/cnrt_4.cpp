@@ -55,7 +55,7 @@ class Cnrt4 final : public Api {
     return fmt::format("{}.{}.{}", number / 10000, number / 100 % 100, number % 100);
   }
 
-  /// The runtime then gives this device's handle for any ordinal.
+  /// With CNRT_DEFAULT_DEVICE set, the runtime returns that device's handle for every ordinal.
   std::optional<int> forced_ordinal() const override {
     return environment_number("CNRT_DEFAULT_DEVICE", 0, 1023);
   }

@@ -22,7 +22,7 @@ enum class Attribute : unsigned {
   megabytes = 0x405,
 };
 
-// Releases add fields to both, so each has room to spare.
+// New releases add fields to these two structs, so each has room to spare.
 
 struct Properties {
   std::array<char, 256> name;
@@ -81,7 +81,7 @@ class Cnrt5 final : public Api {
   }
   Result choose(Choice choice) const override { return choose_(static_cast<int>(choice)); }
 
-  /// It opens no device, since another process may have one to itself.
+  /// This opens no device, since another process may be using one exclusively.
   Description describe(int ordinal) const override {
     Properties properties{};
     check(properties_(&properties, ordinal), "describing a device");

@@ -75,7 +75,7 @@ class BorrowedQueue : public Queue {
       Queue::copy_rows(to, from, rows);
   }
 
-  /// Since CNRT 5, a fill takes only a byte.
+  /// Since CNRT 5, memset takes only a single byte, so other patterns are filled by copying.
   void fill(Span to, std::span<const std::byte> pattern) override {
     if (std::ranges::count(pattern, pattern.front()) != std::ssize(pattern))
       return fill_by_doubling(*this, to, pattern, 1);
@@ -104,11 +104,12 @@ class BorrowedQueue : public Queue {
                 std::string_view doing) {
     if (board_.queues_copies())
       return check(current()->copy(to, from, bytes, handle_, direction), doing);
-    finish();  // A blocking copy is in no queue, so only this keeps it in order.
+    finish();  // A blocking copy bypasses the queue, so earlier work must finish first.
     check(current()->copy_now(to, from, bytes, direction), doing);
   }
 
-  /// False if the runtime or the board has no such copy. Any other failure comes again, row by row.
+  /// Returns false on any failure, as when the runtime or the board has no 2D copy. The caller then
+  /// copies row by row, which reports a real error again.
   bool copy_strided(void* to, const void* from, const Rows& rows, Direction direction) {
     return api().copy_rows &&
            api().succeeds(current()->copy_rows(to, rows.to_pitch, from, rows.from_pitch, rows.width,

@@ -10,7 +10,7 @@
 namespace ferry::backend::opencl {
 namespace {
 
-/// Boards often have Mali's driver with no entry for the loader, or no loader at all.
+/// Boards often have Mali's driver without registering it with the ICD loader, or have no loader.
 constexpr std::array library_names{"libOpenCL.so.1",
                                    "libmali.so.1",
                                    "libmali.so",
@@ -57,7 +57,7 @@ Api find_library() {
       if (has_gpu(functions)) return functions;
       if (!first) first = functions;
     } catch (const Error& error) {
-      // That a library is there and does not load says more than that another is missing.
+      // A library that exists but fails to load is a more useful reason than one that is missing.
       if (reason.empty() || !contains(error.what(), name + ": cannot open"))
         reason = error.details().problem;
     }

@@ -81,7 +81,7 @@ const Api& api();
 /// "CL_OUT_OF_RESOURCES"
 std::string status_name(cl_int status);
 
-/// `doing` completes "... failed".
+/// Throws an Error that says "`doing` failed".
 [[noreturn]] void fail(cl_int status, std::string_view doing);
 
 inline void check(cl_int status, std::string_view doing) {

@@ -53,12 +53,13 @@ Binary read_binary(const Context& context, const Source& source, cl_program prog
   return {.code = binary_of(context, program),
           .log = log_of(context, source, program),
           .kernels = list_kernels(program),
-          // They can lead the driver to headers that Ferry never sees.
+          // Options from the environment can lead the driver to headers that Ferry never sees.
           .may_be_cached = options_from_environment().empty()};
 }
 
 /// NVIDIA's compiler writes argument info that its own assembler rejects if some kernel has no
-/// parameter. So the code is built without it, and the info read from a copy in which each has one.
+/// parameter. So the code is built without that info, which is read instead from a second build in
+/// which every kernel has a parameter.
 Binary compile_apart_from_info(const Context& context, const Source& source) {
   Binary binary = read_binary(context, source, build(context, source, ArgumentInfo::dropped).get());
   Source padded = source;

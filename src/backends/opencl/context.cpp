@@ -108,7 +108,7 @@ bool Context::clock_runs() const {
   check(api().clEnqueueMarkerWithWaitList(service_queue(), 0, nullptr, &marker), doing);
   const Owned<cl_event> owner(marker);
   check(finish(service_queue()), doing);
-  cl_ulong end = 0;  // It stays so if the driver refuses.
+  cl_ulong end = 0;  // This stays 0 if the driver refuses the query.
   api().clGetEventProfilingInfo(marker, CL_PROFILING_COMMAND_END, sizeof end, &end, nullptr);
   return end >= least_nanoseconds;
 }

@@ -11,7 +11,7 @@ namespace ferry::backend::opencl {
 /// Whether Ferry shares virtual memory with the device, so that its kernels can follow pointers.
 bool has_svm(cl_device_id device);
 
-/// One device in one context: what every other object here needs.
+/// An OpenCL device with its context, which every other object of this backend needs.
 class Context : public Object {
  public:
   Context(Owned<cl_context> handle, cl_device_id device);
@@ -32,7 +32,8 @@ class Context : public Object {
 
   /// Like check(), but the error is a fault if the device no longer works.
   void check_call(cl_int status, std::string_view doing) const;
-  /// For a call that waits: what it reports happened to queued work, so it is always a fault.
+  /// Checks the status of a wait. Any failure there comes from queued work, so it is always a
+  /// fault.
   void check_wait(cl_int status) const;
 
  private:

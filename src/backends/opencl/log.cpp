@@ -20,7 +20,7 @@ std::string text_of(std::string_view file, const Source& source) {
   return is_copy ? read_file(file, gib) : "";
 }
 
-/// A message starts with "file:line:".
+/// Restores the user's file and line in one message, which starts with "file:line:".
 std::string restore(std::string_view message, const Source& source) {
   constexpr std::string_view lead = "In file included from ";
   const std::size_t start = message.starts_with(lead) ? lead.size() : 0;

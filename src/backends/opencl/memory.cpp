@@ -36,7 +36,7 @@ class PinnedMemory final : public Memory {
   void* data_;
 };
 
-/// A buffer over shared virtual memory is those same bytes, so it serves every copy and fill.
+/// Shared virtual memory, with a cl_mem over the same bytes so that ordinary copies and fills work.
 class SvmMemory final : public Memory {
  public:
   SvmMemory(const Context& context, std::size_t bytes)
@@ -149,7 +149,7 @@ Borrowed borrow_memory(const Context& context, cl_mem buffer) {
   if (query<cl_mem_object_type>(get, buffer, CL_MEM_TYPE) != CL_MEM_OBJECT_BUFFER) {
     refuse("the cl_mem is an image or a pipe, not a buffer");
   }
-  // A sub-buffer can have none of its own, so views are taken of its parent.
+  // A sub-buffer cannot have sub-buffers, so views are taken of its parent.
   auto* const parent = query<cl_mem>(get, buffer, CL_MEM_ASSOCIATED_MEMOBJECT);
   cl_mem whole = parent ? parent : buffer;
   if ((query<cl_mem_flags>(get, whole, CL_MEM_FLAGS) & CL_MEM_USE_HOST_PTR) != 0 &&

@@ -21,7 +21,7 @@ class ImportedMemory final : public Memory {
   void* native() const override { return buffer_.get(); }
   std::uint64_t address() const override { return 0; }
 
-  /// Null for any other memory.
+  /// Returns the span's host address if it is imported memory, and null otherwise.
   static std::byte* host_of(Span span) {
     const auto* const imported = dynamic_cast<const ImportedMemory*>(span.memory);
     return imported ? static_cast<std::byte*>(imported->host_) + span.offset : nullptr;

@@ -34,9 +34,9 @@ class OpenClModule final : public Module {
   Owned<cl_program> program_;
 };
 
-/// The buffer objects of one launch. OpenCL leaves it undefined to write through one that overlaps
-/// another, as a buffer does its sub-buffers. So views that start together share an object, and a
-/// buffer goes as itself only if all its views start at its first byte.
+/// The buffer objects of one launch. In OpenCL, writing through an object that overlaps another is
+/// undefined, and a buffer overlaps its sub-buffers. So views that start at the same byte share an
+/// object, and the whole buffer is passed only if all its views start at its first byte.
 class BufferObjects {
  public:
   explicit BufferObjects(std::span<const Binding> arguments) : arguments_(arguments) {}

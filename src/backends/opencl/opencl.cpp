@@ -15,7 +15,8 @@
 namespace ferry::backend::opencl {
 namespace {
 
-/// A device that cannot answer is not ruled out: describing it then fails, which tells the user.
+/// Returns whether the device is too old or unavailable. One that fails these queries is kept, so
+/// that describing it fails later and the user learns why.
 bool is_ruled_out(cl_device_id device) {
   try {
     const std::string version = query_text(api().clGetDeviceInfo, device, CL_DEVICE_VERSION);
@@ -38,7 +39,7 @@ std::vector<cl_device_id> devices_of(cl_platform_id platform) {
 
 /// The devices that get a number, platform by platform.
 std::vector<cl_device_id> find_devices() {
-  static std::mutex mutex;  // Some drivers start up in the first of these calls, and not safely.
+  static std::mutex mutex;  // Some drivers initialise in the first call, which is not thread-safe.
   const std::lock_guard lock(mutex);
   cl_uint count = 0;
   if (api().clGetPlatformIDs(0, nullptr, &count) != CL_SUCCESS || count == 0) {

@@ -111,7 +111,8 @@ class OpenClQueue : public Queue {
   Owned<cl_command_queue> queue_;
 };
 
-/// The driver copies, fills and maps no imported memory. So those go by its host address.
+/// The driver cannot copy, fill or map imported memory, so this queue uses its host address
+/// instead.
 class ImportAwareQueue final : public OpenClQueue {
  public:
   using OpenClQueue::OpenClQueue;

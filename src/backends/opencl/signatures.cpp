@@ -16,7 +16,8 @@ namespace {
 
 using enum Parameter::Role;
 
-/// Parameters whose types are still to be asked about, by an expression for the type.
+/// The parameters whose types the compiler must still describe, keyed by an expression for the
+/// type.
 using OpenTypes = std::map<std::string, std::vector<Parameter*>>;
 
 Owned<cl_kernel> create_kernel(cl_program program, const std::string& symbol) {

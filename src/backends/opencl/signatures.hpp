@@ -4,10 +4,11 @@
 
 namespace ferry::backend::opencl {
 
-/// The kernels of `program`, with as many blank parameters as each has.
+/// Lists the kernels of `program`. Each has the right number of parameters, all still blank.
 std::vector<Signature> list_kernels(cl_program program);
 
-/// Fills in those parameters. `program` was built from `source`, with its argument info kept.
+/// Fills in the parameters that list_kernels() left blank. `program` must have been built from
+/// `source` with its argument info kept.
 void read_parameters(const Context& context, const Source& source, cl_program program,
                      std::vector<Signature>& signatures);
 

@@ -25,7 +25,7 @@ struct Grouping {
                                 : index / (extent * stride) * stride + index % stride;
   }
 
-  /// It lies beyond the array where the last group is short.
+  /// Returns the index of a group's member. If the last group is short, it may lie past the array.
   std::size_t member(std::size_t group, std::size_t rank) const {
     if (kind == Kind::slices) std::swap(group, rank);
     return (group / stride * extent + rank) * stride + group % stride;
@@ -73,7 +73,7 @@ struct Regression {
     return std::abs(point.got - factor * point.want - offset);
   }
 
-  /// A factor of zero only says that the group holds one value.
+  /// A factor of zero does not count as a fit, since it only says that the group holds one value.
   bool fits(const Point& point, double slack) const {
     const double size = std::abs(factor) * (std::abs(point.want) + typical_size) + std::abs(offset);
     return factor != 0 && residual(point) <= slack * size;
@@ -181,7 +181,7 @@ class GroupFit {
   double slack_;
 };
 
-/// Those that the shape suggests, the fewest groups first.
+/// Lists the groupings that the shape suggests, those with the fewest groups first.
 std::vector<Grouping> groupings_of(const Shape& shape) {
   using enum Grouping::Kind;
   const std::size_t size = element_count(shape);

@@ -5,7 +5,8 @@
 namespace ferry::comparison {
 namespace {
 
-/// Swapped, a NaN or a round float is tiny, and so within the tolerance of anything near zero.
+/// Guards against a false match: a NaN or a round float is tiny once its bytes are swapped, and so
+/// within the tolerance of anything near zero.
 bool is_more_than_tiny(const Evidence& evidence, std::size_t index) {
   const Numbers& got = evidence.diff.got;
   std::array<std::byte, 16> bytes{};

@@ -6,8 +6,8 @@
 #include "compare/causes/evidence.hpp"
 #include "core/text.hpp"
 
-// The tests of the causes. Each answers only after it has seen every wrong element, and only if
-// chance is too poor an explanation.
+// Each function tests for one cause. It gives a diagnosis only after checking every wrong element,
+// and only if the fit is unlikely to be chance.
 namespace ferry::comparison {
 
 struct Diagnosis {
@@ -39,9 +39,9 @@ Answer test_reordered(const Evidence& evidence);
 Answer test_edge(const Evidence& evidence);
 Answer test_biased(const Evidence& evidence);
 
-/// The type, if every mismatch is the expected value stored in a narrower one.
+/// Returns the narrower type, if every mismatch is the expected value rounded to one.
 std::optional<NumberType> narrowed_to(const Evidence& evidence);
-/// Whether got has exactly want's values.
+/// Returns whether `got` has exactly the values of `want`, in any order.
 bool is_permutation(const Diff& diff);
 
 }  // namespace ferry::comparison

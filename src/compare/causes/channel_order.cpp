@@ -71,7 +71,8 @@ Answer test_colour_order(const Evidence& evidence) {
     const std::size_t pixels = diff.size() / colours;
     if (pixels * colours != diff.size()) continue;
     if (Answer answer = test_axes(evidence, {pixels, colours}, colours, colours)) return answer;
-    // Planes that have moved round are the whole array shifted, which needs no guess at its shape.
+    // Rotated planes look like a shift of the whole array, which explains them without guessing a
+    // shape.
     const auto is_rotated = [&](std::size_t planes) {
       return evidence.suggests(
           [&](std::size_t index) { return (index + planes * pixels) % diff.size(); });

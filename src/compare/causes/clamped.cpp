@@ -21,7 +21,8 @@ Answer test_clamped(const Evidence& evidence) {
   };
   if (floor >= ceiling || !std::ranges::all_of(evidence.samples, is_cut_off)) return {};
 
-  // With nothing between the bounds, or nothing but one value beyond them, any fill would fit.
+  // Require values between the bounds, and several different ones beyond them. Otherwise any fill
+  // would fit.
   const auto is_between = [&](std::size_t index) {
     return floor < got.real(index) && got.real(index) < ceiling;
   };

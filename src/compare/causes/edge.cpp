@@ -18,7 +18,7 @@ std::size_t deepest_partial_tile(std::size_t extent) {
   return extent < 8 ? 0 : extent % std::min(largest_tile, std::bit_floor(extent - 1));
 }
 
-/// The size of tile that leaves just the last `depth` over, if there is one.
+/// Returns the tile size that leaves exactly the last `depth` indices over, or 0 if there is none.
 std::size_t tile_leaving(std::size_t extent, std::size_t depth) {
   std::size_t tile = std::max<std::size_t>(std::bit_ceil(depth + 1), 4);
   return tile <= largest_tile && extent % tile == depth ? tile : 0;

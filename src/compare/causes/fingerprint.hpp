@@ -12,8 +12,8 @@ struct Fingerprints {
   std::uint64_t of_marked = 0;
 };
 
-/// Of the elements [first, last), where `first` is a multiple of 64. Bit i of `marks` is element
-/// i's.
+/// Fingerprints the elements [first, last), where `first` is a multiple of 64. Bit i of `marks`
+/// says whether element i is marked.
 Fingerprints fingerprint(const Numbers& numbers, std::size_t first, std::size_t last,
                          const std::uint64_t* marks);
 

@@ -14,8 +14,8 @@ std::size_t product(const Indices& extents) {
   return std::accumulate(extents.begin(), extents.end(), std::size_t{1}, std::multiplies());
 }
 
-/// Copies a matrix whose columns are runs. A band at a time, since columns that lie a power of two
-/// apart push each other out of the cache.
+/// Copies a matrix whose columns are contiguous. It works on a band of columns at a time, since
+/// columns that lie a power of two apart push each other out of the cache.
 template <class T>
 T* pack_turned(T* to, const std::byte* from, std::size_t rows, std::size_t columns,
                std::size_t stride) {
@@ -49,7 +49,7 @@ T* pack(T* to, const std::byte* from, std::span<const std::size_t> extents,
   return to + count;
 }
 
-/// About a chunk, with long runs in both arrays.
+/// Chooses a tile of at most `chunk` elements, with long runs in both arrays.
 Indices choose_tile(const Move& move) {
   Indices tile = move.extents;
   while (product(tile) > chunk) {

@@ -19,11 +19,11 @@ struct Move {
 
 enum class Fit {
   none,
-  mismatches,  ///< It holds for the box's wrong elements.
+  mismatches,  ///< The move explains the box's wrong elements only.
   all,
 };
 
-/// Tests each element.
+/// Checks the move against every element of the box.
 Fit test_move(const Evidence& evidence, const Move& move);
 
 }  // namespace ferry::comparison

@@ -12,7 +12,7 @@ bool has_only(std::span<const std::byte> element, std::byte byte) {
   return std::ranges::all_of(element, [&](std::byte each) { return each == byte; });
 }
 
-/// A sample with the value that most have, if most have one.
+/// Returns a sample that holds the majority value, if there is one (the Boyer-Moore vote).
 std::size_t vote(const Evidence& evidence) {
   const Numbers& got = evidence.diff.got;
   std::size_t leader = 0;
@@ -26,7 +26,8 @@ std::size_t vote(const Evidence& evidence) {
   return leader;
 }
 
-/// In runs, in columns or at a stride, as a kernel leaves elements out.
+/// Returns whether the mismatches lie in runs, in columns or at a stride, as the elements that a
+/// kernel skips do.
 bool has_pattern(const Evidence& evidence) {
   const Diff& diff = evidence.diff;
   const std::size_t size = diff.size();
@@ -113,7 +114,8 @@ bool is_fill(const Evidence& evidence, std::size_t holder) {
   return is_usual && diff.mismatches() >= 4 && has_pattern(evidence);
 }
 
-/// A zero is also what a flushed subnormal is. A half's begin at 6e-5, and GPUs keep them.
+/// The zeros may be flushed subnormals. That is not so for float16, whose subnormals begin at 6e-5
+/// and which GPUs do not flush.
 bool is_flushed_to_zero(const Evidence& evidence) {
   return !evidence.format.is_integer() && evidence.format.part_bytes() > 2 &&
          evidence.diff.would_all_match({.tolerance = {.absolute = evidence.format.least_normal}});
@@ -137,7 +139,7 @@ std::string advice_for(const Evidence& evidence) {
 
 /// The value that at least 90% of the mismatches hold.
 struct CommonValue {
-  std::size_t holder;  ///< One of them.
+  std::size_t holder;  ///< The index of one mismatch that holds the value.
   std::size_t others;  ///< How many hold something else.
   std::string name;
 };

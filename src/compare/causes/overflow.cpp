@@ -1,6 +1,6 @@
-// A sum that overflows turns its own largest terms into NaN when it divides them, since they are
-// infinite too, and all the others into zeros. A softmax that does not subtract its maximum does
-// so.
+// When a sum overflows and then serves as a divisor, its largest terms become NaN, since they are
+// infinite too, and all the others become zero. That happens in a softmax that does not subtract
+// its maximum.
 #include <algorithm>
 
 #include "compare/causes/causes.hpp"

@@ -55,7 +55,7 @@ std::string describe_order(const Evidence& evidence) {
       }
       return evidence.misfits(evidence.moved_criterion, in_got, in_want).count();
     };
-    // Only a detail, and so not worth a long time.
+    // This only adds detail to the message, so it is skipped for large arrays.
     return diff.size() <= 256 * chunk && evidence.suggests(source) &&
            diff.sum_chunks(fails, 0) == 0;
   };
@@ -72,8 +72,8 @@ std::string describe_order(const Evidence& evidence) {
 }  // namespace
 
 bool is_permutation(const Diff& diff) {
-  // Both sums count: a value may have moved onto one that is nearly equal, or those that stayed may
-  // differ by rounding.
+  // Either sum is enough. A value may have moved onto a nearly equal one, which upsets of_wrong, or
+  // the values that stayed may differ by rounding, which upsets of_all.
   std::atomic<std::uint64_t> of_all = 0;
   std::atomic<std::uint64_t> of_wrong = 0;
   parallel_pieces(diff.size(), chunk, [&](std::size_t first, std::size_t last) {

@@ -65,8 +65,8 @@ bool is_balanced(const Indices& indices, double lean, const auto& number_at) {
   return count < 8 || std::abs(sum) / count <= std::min(lean + 4 / std::sqrt(count), 0.8);
 }
 
-/// A rounding error is as often up as down, whatever the value and whatever the error beside it.
-/// The errors of a wrong formula follow one of these.
+/// A rounding error is as often up as down, regardless of the value and of the neighbouring errors.
+/// The errors of a wrong formula correlate with one or the other.
 bool is_random(const Evidence& evidence, Indices computed) {
   const Diff& diff = evidence.diff;
   const auto sign = [](double number) { return static_cast<double>((number > 0) - (number < 0)); };

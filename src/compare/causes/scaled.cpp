@@ -20,7 +20,8 @@ double with_digits(double value, int digits) {
   return std::strtod(fmt::format("{:.{}g}", value, digits).c_str(), nullptr);
 }
 
-/// The number near `estimate` with the fewest digits, in itself or its inverse, that fits.
+/// Returns the simplest number near `estimate` that fits: one with few digits, or whose inverse has
+/// few.
 std::optional<Constant> simplest(Constant estimate, const auto& fits) {
   for (int digits = 1; digits <= 17; ++digits) {
     const double faint = std::abs(estimate) * std::pow(10.0, -digits);
@@ -49,7 +50,8 @@ std::optional<Constant> median(const Evidence& evidence, const auto& relation) {
   return Constant(parts[0][parts[0].size() / 2], parts[1][parts[1].size() / 2]);
 }
 
-/// `slack` gives the error that the fit allows at a sample. Any one sample fits some constant.
+/// Returns whether a fitted constant is more than chance, given that any one sample fits some
+/// constant. `slack` gives the error that the fit allows at a sample.
 bool is_beyond_chance(const Evidence& evidence, const auto& slack) {
   const Diff& diff = evidence.diff;
   double sum = 0;
@@ -154,14 +156,14 @@ Answer test_floats(const Evidence& evidence) {
   return {};
 }
 
-/// Modulo 2^64.
+/// Returns the multiplicative inverse modulo 2^64.
 std::uint64_t inverse_of_odd(std::uint64_t odd) {
   std::uint64_t inverse = odd;
   for (int bits = 3; bits < 64; bits *= 2) inverse *= 2 - odd * inverse;
   return inverse;
 }
 
-/// Integers wrap round, and a fraction of one is rounded either way.
+/// Allows for integers that wrap round, and for a fractional factor that is rounded either way.
 template <class T>
 Answer test_integers(const Evidence& evidence) {
   const Diff& diff = evidence.diff;
@@ -191,7 +193,8 @@ Answer test_integers(const Evidence& evidence) {
   };
   const auto short_factor = std::int64_t{static_cast<Signed>(factor)};
   const auto short_offset = std::int64_t{static_cast<Signed>(offset)};
-  // Both fit equal elements. A factor that only wrapping makes true is then the worse guess.
+  // If the elements are all equal, both a factor and an offset fit. Prefer the offset when the
+  // factor holds only by wrapping.
   const bool is_plain = ratio == static_cast<double>(short_factor);
   if (!is_plain && fits_with(1, offset)) return plus(evidence, std::to_string(short_offset));
   if (fits_with(factor, 0)) return times(evidence, static_cast<double>(short_factor));

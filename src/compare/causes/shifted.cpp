@@ -27,7 +27,8 @@ struct Shift {
     return shift;
   }
 
-  /// Nothing if it would lie outside.
+  /// Returns the index in `want` that `index` comes from, or nothing if that lies outside the
+  /// array.
   std::optional<std::size_t> source(std::size_t index) const {
     std::size_t from = index;
     for (std::size_t axis = shape.size(), stride = 1; axis-- > 0; stride *= shape[axis]) {
@@ -38,7 +39,8 @@ struct Shift {
     return from;
   }
 
-  /// The part that wraps round just the axes whose bits are set. Nothing if it is empty.
+  /// Returns the part of the array that wraps round exactly those axes whose bits are set in
+  /// `wrapping`, or nothing if that part is empty.
   std::optional<Move> part(std::size_t wrapping) const {
     const Indices strides = strides_of(shape);
     Move move{{}, {0, strides}, {0, strides}};
@@ -62,7 +64,7 @@ struct Shift {
     return count;
   }
 
-  /// In bits, how much it takes to name.
+  /// Returns how many bits it takes to describe this shift.
   double cost() const {
     double bits = 0;
     for (const std::ptrdiff_t offset : offsets) bits += std::log2(1 + 2 * std::abs(offset));
@@ -92,7 +94,7 @@ struct Shift {
   }
 };
 
-/// From each of equal parts of the samples, the one whose value is the rarest.
+/// Splits the samples into equal parts, and picks from each the one whose value is the rarest.
 Indices choose_probes(const Evidence& evidence, std::size_t most) {
   const std::size_t total = evidence.samples.size();
   const std::size_t count = std::min(most, total);
@@ -160,7 +162,8 @@ class ShiftSearch {
     return shifts;
   }
 
-  /// Wherever want has a probe's value. A common value is followed only so often.
+  /// Proposes a shift for each place where `want` has a probe's value, up to a limit for common
+  /// values.
   std::vector<Shift> look_everywhere() const {
     const std::size_t size = diff_.size();
     const std::size_t most_hits = std::max<std::size_t>((1 << 15) / divide_up(size, chunk), 1);
@@ -244,13 +247,13 @@ class ShiftSearch {
     return true;
   }
 
-  /// A shift says nothing of the border that it vacates. A ramp plus a constant explains that too,
-  /// and so do two parts that have changed places.
+  /// A shift leaves the border that it vacates unexplained. A ramp plus a constant, or two parts
+  /// that have changed places, would explain that border too.
   bool has_better_cause(const Shift& shift, Fit inside) const {
     const auto is_vacated = [&](std::size_t index) { return !shift.source(index); };
     const auto vacated =
         static_cast<std::size_t>(std::ranges::count_if(evidence_.samples, is_vacated));
-    // Unless that border has not moved with the rest, but holds what it did.
+    // A constant offset is no better if the vacated border still holds its right values.
     const auto is_vacated_and_right = [&](std::size_t index) {
       return is_vacated(index) && !diff_.wrong[index];
     };
@@ -262,7 +265,7 @@ class ShiftSearch {
     return vacated * 4 >= evidence_.samples.size() && is_permutation(diff_);
   }
 
-  static constexpr std::size_t most_tests = 4;  // Each may read both arrays.
+  static constexpr std::size_t most_tests = 4;  // Each test may read both arrays in full.
   static constexpr const char* advice =
       "An index or a pointer has an offset too many or too few: a halo, a header, counting from 1, "
       "or an inclusive scan for an exclusive one.";

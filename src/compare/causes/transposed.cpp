@@ -7,7 +7,7 @@
 namespace ferry::comparison {
 namespace {
 
-constexpr std::size_t most_axes = 8;  // Their orders number 40,320.
+constexpr std::size_t most_axes = 8;  // Eight axes have 40,320 orders.
 
 /// Says that got, seen as `extents`, reads want with `strides`.
 struct Reading {
@@ -82,7 +82,7 @@ class OrderSearch {
     std::iota(order.begin(), order.end(), 0);
     while (!answer_ && std::ranges::next_permutation(order).found) {
       consider(shape_, order, Basis::given);
-      // Or it is the result that has the shape.
+      // The shape may also be that of the result, rather than of the expected array.
       Indices from(order.size());
       for (std::size_t axis = 0; axis < order.size(); ++axis) from[order[axis]] = shape_[axis];
       if (Shape(from) != shape_) consider(from, order, Basis::given);

@@ -30,7 +30,7 @@ class ErrorMatrices {
 
  private:
   struct Matrix {
-    std::size_t pivot;  ///< It has the greatest error, which rounding disturbs the least.
+    std::size_t pivot;  ///< The element with the greatest error, which rounding disturbs least.
     double typical_size;
   };
 

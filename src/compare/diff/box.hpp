@@ -20,14 +20,15 @@ bool holds(const Box& box, const Indices& coordinates);
 
 /// The extent of the last axis that has more than one element.
 std::size_t row_length(const Shape& shape);
-/// All but 1 and the number itself, the most nearly square first.
+/// Lists the divisors other than 1 and the number itself, those nearest its square root first.
 Indices divisors(std::size_t number);
-/// One from each of equal parts of [0, size), and not at a fixed stride, which rows would alias.
+/// Picks up to `most` indices, one from each equal part of [0, size). Their spacing is irregular,
+/// since a fixed stride could alias with the rows.
 Indices spread(std::size_t size, std::size_t most);
 
-/// The smallest box with every set bit, of which there is one at least.
+/// Returns the smallest box that holds every set bit. At least one bit must be set.
 Box bounds(const Bitmap& bits, const Shape& shape);
-/// The same, of the set bits in `box`. Nothing if there are none.
+/// Like bounds(), for the set bits within `box`. Returns nothing if there are none.
 std::optional<Box> bounds_within(const Bitmap& bits, const Shape& shape, const Box& box);
 
 /// How long a row is in a drawing. Short innermost axes, such as channels, join the next.
@@ -35,7 +36,8 @@ std::size_t columns_to_draw(const Shape& shape);
 
 /// What a step along an axis is called: "element", "row", "column" or "slice".
 std::string step_name(std::size_t axis, const Shape& shape);
-/// " of axis 2", or nothing where the step's name says which.
+/// Returns text such as " of axis 2", or an empty string if step_name() already identifies the
+/// axis.
 std::string of_axis(std::size_t axis, const Shape& shape);
 /// "7", "[3, 17]"
 std::string format_place(std::size_t index, const Shape& shape);

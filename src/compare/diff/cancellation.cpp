@@ -61,7 +61,8 @@ class CancellationSearch {
     return deviation.want != 0 && deviation.error <= noise_.floor;
   }
 
-  /// Nothing for an element that need not be rare. An expected zero has no relative error.
+  /// Returns nothing for an element that is exempt from the test of rarity. An expected zero is
+  /// exempt, since it has no relative error.
   std::optional<std::size_t> octave_of(const Deviation& deviation) const {
     if (deviation.want == 0 || is_at_floor(deviation)) return {};
     return std::clamp(std::ilogb(deviation.share() / tolerance_.nearby), 0, int{octaves} - 1);
@@ -100,7 +101,7 @@ class CancellationSearch {
     return count >= 32;
   }
 
-  /// A half's poison is -0.022, as likely a result as any.
+  /// As a float16, the poison is -0.022, which is as likely a result as any.
   bool is_poison(std::size_t index) const {
     return got_.type != NumberType::float16 &&
            std::ranges::all_of(got_.element(index), [](std::byte byte) { return byte == poison; });
@@ -134,8 +135,8 @@ class CancellationSearch {
     });
   }
 
-  /// Zeros may be many, as in an identity matrix, but a mask that leaks misses them all to one
-  /// side. So does a correct ReLU, though only where a sum is within its error of zero.
+  /// Expected zeros may be many, as in an identity matrix, but a leaking mask misses them all on
+  /// one side. So does a correct ReLU, though only where a sum is within its error of zero.
   bool are_zeros_one_sided() const {
     const auto below = static_cast<double>(zeros_[0]);
     const auto above = static_cast<double>(zeros_[1]);
@@ -150,7 +151,8 @@ class CancellationSearch {
     return twice >= scale_.median() && !scale_.is_at_least(index, twice);
   }
 
-  /// Such an element can only be in the far tail of the errors, well behind the near misses.
+  /// A large element that misses can only be in the far tail of the errors, so such elements should
+  /// be much rarer than near misses.
   bool has_too_many_large_ones() const {
     const std::size_t total = excused_.count();
     const std::size_t step = total / 256 + 1;
@@ -174,7 +176,8 @@ class CancellationSearch {
   LocalScale scale_;
   Noise noise_;
   Bitmap excused_;
-  std::array<std::atomic<std::size_t>, 2> zeros_{};  // Excused, with results below and above zero.
+  // How many expected zeros were excused with a negative result, and with a positive one.
+  std::array<std::atomic<std::size_t>, 2> zeros_{};
 };
 
 }  // namespace

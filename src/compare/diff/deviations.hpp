@@ -55,7 +55,7 @@ class Sentinels {
   std::vector<double> sizes_;
 };
 
-/// The upper median, or zero of no values.
+/// Returns the upper median, or zero if there are no values.
 double median_of(std::vector<double> values);
 
 }  // namespace ferry::comparison

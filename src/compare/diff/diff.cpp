@@ -64,9 +64,9 @@ std::vector<Diff::Chunk> Diff::mark_plainly(const Tolerance& tolerance, Bitmap& 
 
 void Diff::excuse_cancellations(const Tolerance& tolerance, std::vector<Chunk>& chunks) {
   if (excuse(find_cancellations(got, want, shape, tolerance, wrong), chunks) == 0) return;
-  // What is excused rests on statistics of the elements that match, which a wider tolerance could
-  // tip the other way. So whatever a narrower default excuses is excused too. Arrays that were
-  // converted from a coarser type have that type's default.
+  // Excusing rests on statistics of the matching elements, so a wider tolerance could excuse less.
+  // To prevent that, whatever a narrower default tolerance excuses is excused too. That includes
+  // the defaults of coarser types, which an array keeps when it is converted.
   using enum NumberType;
   for (const NumberType type : {float64, float32, float16, bfloat16}) {
     const Tolerance usual = Tolerance::of(type);

@@ -38,7 +38,7 @@ class Diff {
   std::size_t sum_chunks(const std::function<std::size_t(std::size_t, std::size_t)>& count,
                          std::size_t limit = SIZE_MAX) const;
 
-  /// How many mismatches fail test(index), up to a number over `limit`.
+  /// Counts the mismatches that fail test(index). It may stop early once the count is over `limit`.
   std::size_t count_failing(const auto& test, std::size_t limit) const {
     const auto count = [&](std::size_t first, std::size_t last) {
       std::size_t failing = 0;
@@ -60,7 +60,7 @@ class Diff {
   Numbers want;
   Deviations deviations;
   Shape shape;
-  Criterion criterion;  ///< About what the verdict allows, for the tests of causes.
+  Criterion criterion;  ///< Roughly what the verdict allows, for the tests of causes to use.
   Bitmap wrong;
 
  private:

@@ -36,7 +36,7 @@ std::size_t guess_columns(const Deviations& deviations) {
   Indices periods = divisors(size);
   std::ranges::sort(periods);
   std::size_t columns = size;
-  double best = 0.2;  // Chance gives less.
+  double best = 0.2;  // Chance alone scores less than this.
   for (const std::size_t period : periods) {
     if (period * 4 > size) break;
     double recurring = 0;

@@ -22,9 +22,10 @@ class LocalScale {
   bool is_at_least(std::size_t index, double size) const;
   /// How far beyond an element is_at_least() usually reads.
   std::size_t lookahead() const { return columns_ < deviations_.size() ? 2 * columns_ : 0; }
-  /// The expected magnitude of an element that takes part, and zero for any other.
+  /// Returns the expected magnitude of an element that takes part in the vote, and zero for any
+  /// other.
   double size_at(std::size_t index) const;
-  /// Of all the elements that take part.
+  /// Returns the median magnitude of the elements that take part.
   double median() const { return median_; }
 
  private:
@@ -32,7 +33,7 @@ class LocalScale {
   enum class Side { before, after, both };
   /// A row, a column, or the whole array.
   struct Line {
-    std::size_t position;  ///< Of the element that is asked about.
+    std::size_t position;  ///< Where the element in question lies in the line.
     std::size_t length;
     std::size_t stride;
   };

@@ -84,7 +84,7 @@ class Integers {
     return word;
   }
 
-  /// mark() has done so, since a right integer's error is 0.
+  /// There is nothing to do: mark() has noted all errors, since a right integer's error is 0.
   void note_errors(std::uint64_t) {}
 
   long double greatest() const { return std::ranges::max(greatest_); }
@@ -133,7 +133,8 @@ class Reals {
     return ~right;
   }
 
-  /// Of the run that was marked last. As integers, so that NaN is the greatest.
+  /// Notes the errors of the run that was marked last. They are compared as integers, so that NaN
+  /// is the greatest.
   HWY_INLINE void note_errors(std::uint64_t word) {
     auto greatest = Load(bits, greatest_.data());
     HWY_UNROLL(8)
@@ -181,7 +182,8 @@ class Reals {
     return IfThenElse(Ge(Abs(value), splat(65520)), CopySign(Inf(tag), value), value);
   }
 
-  /// A float's bits are nearly its logarithm.
+  /// Estimates the geometric mean by averaging bit patterns: a float's bits are nearly its
+  /// logarithm.
   HWY_INLINE double size_of_neighbours() const {
     auto sum = Zero(bits);
     std::size_t count = 0;
@@ -201,7 +203,7 @@ class Reals {
     const auto allowed =
         splat(std::min(criterion_.cap, criterion_.tolerance.absolute +
                                            criterion_.tolerance.nearby * size_of_neighbours()));
-    // A half's poison is -0.022, as likely a result as any.
+    // As a float16, the poison is -0.022, which is as likely a result as any.
     const auto fill = std::is_same_v<T, Half> ? Zero(tag) : Set(tag, Wide{poisoned<T>()});
     std::uint64_t near = 0;
     std::uint64_t fills = 0;
@@ -225,7 +227,8 @@ class Reals {
   bool is_moved_;
 };
 
-/// By the modulus, so that a small part beside a large one may be as far off as that.
+/// Complex numbers are judged by the modulus, so a small part may have as much error as the large
+/// one.
 template <class Part>
 class Complexes {
  public:
@@ -331,7 +334,7 @@ void mark_runs(const Criterion& criterion, const std::byte* got, const std::byte
       got = static_cast<std::byte*>(std::memcpy(padded.data(), got, length * sizeof(T)));
       want = static_cast<std::byte*>(std::memcpy(&padded[run_bytes], want, length * sizeof(T)));
     }
-    // The judge is too busy for the processor to look far ahead by itself.
+    // The loop does too much work for the hardware prefetcher to run far enough ahead.
     for (std::size_t line = 0; line < run_bytes && first + 16 * run < count; line += 64) {
       __builtin_prefetch(got + 15 * run_bytes + line);
       __builtin_prefetch(want + 15 * run_bytes + line);

@@ -7,17 +7,17 @@
 
 namespace ferry::comparison {
 
-/// When an element counts as right. An integer does only when it is equal.
+/// The rule by which an element counts as right. An integer is right only when it is equal.
 ///
 /// Here Tolerance::nearby is simply a share of the size of an element's neighbours. That is quick,
-/// and good enough to test a cause with. A verdict leaves it to find_cancellations().
+/// and good enough to test a cause with. The verdict itself uses find_cancellations() instead.
 struct Criterion {
   Tolerance tolerance;
   /// What is expected is want * factor + offset.
   std::complex<double> factor = 1;
   std::complex<double> offset = 0;
   double cap = INFINITY;  ///< No greater error is allowed, whatever the tolerance.
-  /// Whether Tolerance::nearby also serves a zero or the poison.
+  /// Whether Tolerance::nearby may also excuse a result that is zero or the poison.
   bool excuses_fills = false;
   /// Stands in for the size of the neighbours where all of them are zero.
   double size_among_zeros = 0;

@@ -16,8 +16,8 @@ struct Noise {
   double near_misses = 2;
   /// Whether a small element can be a sum that has cancelled.
   bool may_cancel = true;
-  /// An error that elements of every size have, if there is one. In a GELU, for one, 1 + tanh(x)
-  /// cancels for each negative x, which is far more often than chance would have it.
+  /// An absolute error that elements of every size have, or zero. In a GELU, for example, 1 +
+  /// tanh(x) cancels for each negative x, which is far more often than chance would have it.
   double floor = 0;
 };
 

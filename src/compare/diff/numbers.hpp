@@ -28,7 +28,7 @@ decltype(auto) visit_bits(std::size_t bytes, Visitor&& visit) {
   }
 }
 
-/// A view.
+/// A read-only view of an array of numbers.
 struct Numbers {
   Numbers(NumberType number_type, std::span<const std::byte> bytes)
       : type(number_type),
@@ -41,7 +41,7 @@ struct Numbers {
   Value operator[](std::size_t index) const;
   /// The real part, rounded to a double. This is several times as fast as the exact value.
   double real(std::size_t index) const;
-  /// `T` is as large as an element.
+  /// Reads an element's bytes as a `T`, which must have the element's size.
   template <class T>
   T as(std::size_t index) const {
     return load<T>(data + index * sizeof(T));
@@ -64,7 +64,7 @@ inline bool is_finite(Value value) {
   return std::isfinite(value.real()) && std::isfinite(value.imag());
 }
 
-/// As std::abs, whose hypot is slow and is needed only where a square is out of range.
+/// Equals std::abs, but calls its slow hypot only where the square is out of range.
 inline double modulus(std::complex<double> number) {
   const double square = number.real() * number.real() + number.imag() * number.imag();
   return std::isnormal(square) || number == 0.0 ? std::sqrt(square) : std::abs(number);

@@ -32,7 +32,7 @@ void launch_add(DeviceState& device, backend::Queue& queue, const Region& sum, c
   if (sum.type == element_type_of<double>() && !device.info().has_double) {
     fail(Error::Kind::unsupported, "add: this device has no float64");
   }
-  // Wide accesses need the three to reach a boundary at the same element.
+  // Wide accesses need all three arrays to reach an alignment boundary at the same element.
   const std::size_t skew = (sum.byte_offset ^ a.byte_offset) | (sum.byte_offset ^ b.byte_offset);
   const std::size_t access = alignment_of(skew | widest_access);
   const std::size_t lanes = access / sum.type.size;

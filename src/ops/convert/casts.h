@@ -9,7 +9,7 @@
 #define AS_OUT(value) ((OUT)(value))
 
 // A GPU converts between integers and floats at an eighth of the rate at which it adds. Within 2^22
-// of this number, a float's last bit is worth 1, so its bits count as an integer's do.
+// of this number, a float's last bit is worth 1, so an addition can do the conversion.
 #define UNIT_FLOAT 0x1.8p23f
 
 #ifdef FROM_NARROW_INTEGER
@@ -49,8 +49,8 @@ FERRY_FUNCTION OUT round_to_integer(VALUE value) {
 #endif
 
 #ifdef TO_SIXTEEN_BITS
-// To round twice can miss the nearest. It cannot if the first rounding, where it is not exact,
-// takes the odd one of the two neighbours.
+// Rounding twice, to float and then to 16 bits, can miss the nearest value. That cannot happen if
+// the first step rounds to odd: when inexact, it takes the neighbour whose last bit is 1.
 FERRY_FUNCTION float to_odd_float(VALUE value) {
   const float nearest = (float)value;
 #ifdef VALUE_MAX

@@ -13,7 +13,7 @@ std::string highest_literal(NumberType type);
 
 /// The defines of casts.h, as "NAME=VALUE;NAME=VALUE;".
 std::string cast_defines(NumberType in, NumberType value, NumberType out);
-/// Those of packs.h, besides IN.
+/// Returns the defines of packs.h, other than IN.
 std::string pack_defines(NumberType in, std::size_t lanes);
 
 }  // namespace ferry::ops

@@ -20,14 +20,14 @@ typedef struct __attribute__((aligned(2 * sizeof(COEFFICIENT)))) {
   COEFFICIENT scale, offset;
 } Scaling;
 
-// Each of these kernels ends with the same three parameters, which it hands on as they are. Only
-// its own pointer is restrict, since Oclgrind cannot run a function that was inlined with one.
+// Each of these kernels ends with the same three parameters, which it passes on unchanged. Only the
+// kernel's own pointer is restrict, since Oclgrind cannot run an inlined function that has one.
 #define KERNEL_SCALING_PARAMETERS \
   COEFFICIENT scale, COEFFICIENT offset, FERRY_GLOBAL const ferry_u8 *FERRY_RESTRICT table
 #define SCALING_PARAMETERS COEFFICIENT scale, COEFFICIENT offset, FERRY_GLOBAL const ferry_u8 *table
 #define SCALINGS scale, offset, table
 
-// Any index will do, so that a caller can load before it knows whether the word exists.
+// The index is clamped, so that a caller can load before it knows whether the word exists.
 FERRY_FUNCTION Scaling scaling_at(ferry_u32 index, SCALING_PARAMETERS) {
 #if TABLE_SIZE
   return ((FERRY_GLOBAL const Scaling*)table)[min(index, TABLE_SIZE - 1u)];

@@ -9,15 +9,16 @@
 
 namespace ferry::ops {
 
-/// All of a conversion that a kernel is compiled for. The default leaves any word as it is.
+/// The parts of a conversion that are compiled into a kernel. The default leaves words unchanged.
 struct Conversion {
   NumberType from = NumberType::boolean;
   NumberType to = NumberType::boolean;
-  /// The type in which it computes.
+  /// The type in which the conversion computes.
   NumberType value = NumberType::boolean;
   /// The input's axis, where there are several scalings.
   std::uint32_t axis = 0;
-  /// 0 for a plain cast, 1 for a scale and an offset, or else one for each index of the axis.
+  /// The number of scale and offset pairs: 0 for a plain cast, 1, or one for each index of the
+  /// axis.
   std::size_t scalings = 0;
 
   bool changes_words() const { return from != to || scalings != 0; }
@@ -39,12 +40,12 @@ struct Converter {
 Converter make_converter(const DeviceInfo& device, NumberType to, NumberType from,
                          const Shape& shape, const Convert& how);
 
-/// The defines of conversion.h, as "NAME=VALUE;NAME=VALUE;". `word_bytes` counts only if words stay
-/// as they are.
+/// Returns the defines of conversion.h, as "NAME=VALUE;NAME=VALUE;". `word_bytes` matters only if
+/// the conversion leaves words unchanged.
 std::string conversion_defines(const Conversion& conversion, std::size_t word_bytes);
 
-/// The KERNEL_SCALING_PARAMETERS of conversion.h. A table is uploaded once, and kept among the
-/// plans.
+/// The arguments for KERNEL_SCALING_PARAMETERS in conversion.h. A table of scalings is uploaded
+/// once, and cached with the device's plans.
 class ScalingOperands {
  public:
   ScalingOperands(DeviceState& device, const Converter& converter);

@@ -17,7 +17,7 @@ namespace {
 void launch_convert(DeviceState& device, backend::Queue& queue, const Region& out, const Region& in,
                     const Converter& converter, std::size_t stride) {
   constexpr std::size_t packs = 4;
-  // Wide accesses need the two to reach a boundary at the same element.
+  // Wide accesses need both arrays to reach an alignment boundary at the same element.
   const std::size_t out_start = out.byte_offset / out.type.size;
   const std::size_t in_start = in.byte_offset / in.type.size;
   const std::size_t lanes =

@@ -4,8 +4,8 @@
 
 namespace ferry::ops {
 
-/// Queues a conversion that leaves each element in its place. One index of the converter's axis
-/// lasts for `stride` elements. The arrays are checked, and have elements.
+/// Queues a conversion that keeps the elements in order. `stride` is the stride of the converter's
+/// axis, in elements. The caller has checked the arrays, which must not be empty.
 void convert_in_order(DeviceState& device, backend::Queue& queue, const Region& out,
                       const Region& in, const Converter& converter, std::size_t stride);
 

@@ -10,9 +10,10 @@
 namespace ferry::ops {
 namespace {
 
-/// So many values stay in L1 between one step and the next.
+/// A batch of this many values stays in L1 between one step and the next.
 constexpr std::size_t batch = 1024;
-/// A scaling that lasts for fewer elements is repeated in the table, so that vectors can load it.
+/// If the axis's stride is less than this, the table repeats each scaling so that vectors can load
+/// it.
 constexpr std::size_t least_stretch = 32;
 
 }  // namespace

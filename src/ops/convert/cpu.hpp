@@ -11,10 +11,10 @@ namespace ferry::ops {
 /// Converts stretches of an array on the calling thread.
 class HostConverter {
  public:
-  /// One index of the converter's axis lasts for `stride` elements.
+  /// `stride` is the stride of the converter's axis, in elements.
   HostConverter(const Converter& converter, std::size_t stride);
 
-  /// `first` is the place in the array of the first of these elements.
+  /// Converts `count` elements, the first of which has the index `first` in the whole array.
   void operator()(std::byte* to, const std::byte* from, std::size_t count, std::size_t first) const;
 
   const Conversion& conversion() const { return conversion_; }
@@ -36,7 +36,7 @@ class HostConverter {
   std::variant<std::monostate, Table<float>, Table<double>> table_;
 };
 
-/// On all threads.
+/// Converts a whole array, on all threads.
 void convert_on_cpu(std::byte* to, const std::byte* from, std::size_t count,
                     const HostConverter& converter);
 

@@ -44,7 +44,8 @@ HWY_INLINE std::uint16_t encode(BFloat16, float value) {
 
 HWY_INLINE std::uint16_t encode(Half, float value) {
   const Bits size = bits_of(value) & 0x7FFFFFFF;
-  // The last bit of a float near 0.5 is worth the least half, so the addition does the rounding.
+  // The last bit of a float near 0.5 is worth the smallest float16, so the addition does the
+  // rounding.
   const Bits subnormal = bits_of(float_of(size) + 0.5F) - bits_of(0.5F);
   const Bits normal = round_off(size - ((127 - 15) << 23), 13);
   const Bits finite = size < bits_of(0x1p-14F) ? subnormal : normal < 0x7C00 ? normal : 0x7C00;
@@ -73,7 +74,7 @@ HWY_INLINE Out saturate(Value value) {
   }
 }
 
-/// As in casts.h.
+/// Rounds to odd, for the reason that casts.h gives.
 template <class Value>
 HWY_INLINE float to_odd_float(Value value) {
   const auto nearest = static_cast<float>(value);

@@ -10,10 +10,11 @@ namespace ferry::ops {
 /// Which of those four holds each number of `type` exactly, at the least cost.
 NumberType host_value_type(NumberType type);
 
-/// To one of those four. Only a 64-bit integer or a narrower float rounds, and an integer wraps.
+/// Converts to one of the four value types. This rounds only from a 64-bit integer or to a narrower
+/// float, and a conversion between integers wraps.
 void widen(std::byte* values, NumberType value_type, const std::byte* from, NumberType from_type,
            std::size_t count);
-/// From one of those four: to the nearest, and saturated.
+/// Converts from one of the four value types, rounding to the nearest and saturating.
 void narrow(std::byte* to, NumberType to_type, const std::byte* values, NumberType value_type,
             std::size_t count);
 

@@ -18,7 +18,7 @@ constexpr std::size_t bank_bytes = 4;
 
 using Indices = std::vector<std::size_t>;
 
-/// A tile as its packs see it.
+/// A tile, with its extent along the packed axis counted in packs.
 struct PackedTile {
   Packing packing;
   Indices extents;
@@ -63,13 +63,13 @@ Digits lane_order(const Indices& extents, const Layout& first, const Layout& sec
   return digits;
 }
 
-/// How many lanes' worth of time these take. A last round with few of them leaves shared memory to
-/// other blocks, but this one has to wait for it.
+/// Estimates the time that `lanes` take, in lanes. A last round with few lanes leaves shared memory
+/// free for other blocks, but this block still has to wait for it.
 std::size_t busy_lanes(std::size_t lanes, std::size_t threads) {
   return (round_up(lanes, warp_size) + round_up(lanes, threads)) / 2;
 }
 
-/// Makes steps of the last digits, since those cost no arithmetic.
+/// Turns the last digits into unrolled steps, which need no index arithmetic.
 BlockTranspose split_into_steps(const PackedTile& tile, Digits lanes, std::size_t threads) {
   constexpr std::size_t max_steps = 32;  // Each has a bit in a mask.
   Digits steps;
@@ -167,7 +167,7 @@ class Samples {
 struct Side {
   const Layout& layout;
   Digits rows;
-  std::size_t run_bytes;  ///< With the room that a run needs after it.
+  std::size_t run_bytes;  ///< A run's size, including the room that it needs after it.
 
   Stage stage(const std::vector<std::size_t>& padding) const {
     Stage stage{layout.strides, run_bytes};
@@ -191,10 +191,10 @@ Side out_side(const Problem& problem, const Tile& tile) {
   return {problem.out, run_digits(tile, tile.out, problem.out, problem.in), tile.out.bytes};
 }
 
-/// Pads one axis after another, for a stage that gets each access `times`. Returns the cost, in
-/// cycles.
+/// Pads one axis after another to reduce bank conflicts, for a stage that gets each access `times`
+/// times. Stores the result in `best`, and returns its cost in cycles.
 double pad(Stage& best, const Side& side, const Samples& samples, std::size_t times) {
-  constexpr double cycles_per_byte = 1.0 / 32;  // What room is worth, which other blocks could use.
+  constexpr double cycles_per_byte = 1.0 / 32;  // The price of space that other blocks could use.
   double least = std::numeric_limits<double>::infinity();
   std::vector<std::size_t> padding(side.rows.size());
   const auto improves = [&](const std::vector<std::size_t>& tried) {

@@ -1,6 +1,6 @@
-// A core prefetches its next tile to L2 while it moves this one. It turns a strip at a time into L1
-// and streams that out, which lets the turn and the stores overlap. Where the input's runs would
-// crowd into a few of L1's sets, it first copies them to a stage.
+// A core prefetches its next tile to L2 while it moves this one. It transposes ("turns") one strip
+// at a time into L1 and streams that out, which lets the turn and the stores overlap. Where the
+// input's runs would crowd into a few of L1's sets, it first copies them to a staging buffer.
 #include "core/host.hpp"
 
 #include <algorithm>
@@ -65,7 +65,7 @@ class HostPlan {
     std::size_t in = 0;
     std::size_t out = 0;
     std::size_t edges = 0;
-    bool is_first = true;  // Along the output's cut.
+    bool is_first = true;  // Whether it is the first tile along the output's cut axis.
   };
 
   std::optional<Place> find_tile(std::size_t number) const {
@@ -124,7 +124,7 @@ class HostPlan {
     const Stages stages{room.get(), room.get() + in_bytes, room.get() + in_bytes + strip_bytes_};
 
     const std::size_t tiles = count(order_);
-    // Neighbours stay on one core, which then has use for what its prefetcher brought.
+    // Neighbouring tiles stay on one core, which can then use what its prefetcher has brought in.
     const std::size_t batch = std::clamp<std::size_t>(tiles / thread_count() / 16, 1, 32);
     std::optional<Place> due;
     for (std::size_t first = 0; (first = next.fetch_add(batch)) < tiles;) {
@@ -142,7 +142,7 @@ class HostPlan {
   Problem problem_;
   Tile tile_;
   Digits order_;
-  std::array<TileTables, 4> tables_;  // By the edges that a tile lies at.
+  std::array<TileTables, 4> tables_;  // Indexed by at_in_edge | at_out_edge.
   std::size_t strip_bytes_ = 0;
 };
 

@@ -76,7 +76,8 @@ constexpr std::size_t lanes_in(std::size_t bytes) {
   return std::min(bytes / sizeof(Lane), MaxLanes(hn::ScalableTag<Lane>()));
 }
 
-/// With the largest patches that fit. The last of a row or column moves back over the one before.
+/// Transposes with the largest patches that fit. The last patch of a row or column overlaps the one
+/// before it.
 template <class Lane, std::size_t Width = lanes_in<Lane>(16),
           std::size_t Height = lanes_in<Lane>(32)>
 void turn_patches(std::byte* to, const std::byte* from, const Planes& planes) {
@@ -108,7 +109,7 @@ void turn_patches(std::byte* to, const std::byte* from, const Planes& planes) {
   }
 }
 
-/// Between `Count` lines and one in which they alternate, as the colours of a picture do.
+/// Converts between `Count` separate lines and one interleaved line, such as a picture's colours.
 template <class Lane, std::size_t Count>
 struct Channels {
   static constexpr std::size_t lanes = lanes_in<Lane>(32);
@@ -134,7 +135,7 @@ struct Channels {
     if constexpr (Count == 4) StoreInterleaved4(v[0], v[1], v[2], v[3], Tag(), mixed);
   }
 
-  /// False, with nothing done, unless the planes are such a case.
+  /// Returns false, having done nothing, unless the planes split or join exactly `Count` channels.
   static bool turn(std::byte* to, const std::byte* from, const Planes& planes) {
     const bool splits =
         planes.are_rows_packed && planes.columns.size() == Count && planes.rows.size() >= lanes;
@@ -165,7 +166,8 @@ void turn_words(std::byte* to, const std::byte* from, const Planes& planes) {
   if (!are_channels) turn_patches<Lane>(to, from, planes);
 }
 
-/// Elements of any size, in pieces of `Piece` bytes. The last moves back over the one before.
+/// Transposes elements of any size, in pieces of `Piece` bytes. The last piece overlaps the one
+/// before.
 template <std::size_t Piece = 32>
 void turn_elements(std::byte* to, const std::byte* from, const Planes& planes) {
   const std::size_t size = planes.element_bytes;

@@ -15,7 +15,7 @@ struct Planes {
   Offsets in_starts;
   Offsets out_starts;
   Offsets rows;                  ///< From a plane's start in the input's stage.
-  Offsets columns;               ///< From its start in the output's.
+  Offsets columns;               ///< From a plane's start in the output's stage.
   bool are_rows_packed = false;  ///< Whether each begins where the one before ends.
   bool are_columns_packed = false;
 };

@@ -23,7 +23,7 @@ HWY_INLINE auto load(const std::byte* from) {
   return LoadU(Bytes(), reinterpret_cast<const std::uint8_t*>(from));
 }
 
-/// Quicker than a call, for a few lines.
+/// For a few cache lines, this is quicker than calling memcpy.
 HWY_INLINE void copy(std::byte* to, const std::byte* from, std::size_t bytes) {
   const std::size_t lanes = Lanes(Bytes());
   if (bytes < lanes) {

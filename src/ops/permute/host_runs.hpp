@@ -20,18 +20,18 @@ using Arriving = StagedRuns<const std::byte, std::byte>;
 struct Leaving : StagedRuns<std::byte, const std::byte> {
   /// Tiles that overlap divide each run at the first cache line of their overlap.
   bool shares_start = false;
-  std::size_t shares_end_from = 0;  ///< Or 0 if it does not.
+  std::size_t shares_end_from = 0;  ///< Where the next tile's overlap starts, or 0 for none.
   bool streams = false;
 };
 
-/// Goes through a tile's runs line by line, several runs side by side: a core has more misses in
-/// flight on a few streams than on one.
+/// Prefetches a tile's runs line by line, several runs side by side, because a core keeps more
+/// cache misses in flight on a few streams than on one.
 class Scout {
  public:
   Scout() = default;
   explicit Scout(const Arriving& runs) : runs_(runs) {}
 
-  /// Brings about so many more bytes to L2.
+  /// Prefetches about `bytes` more into L2.
   void prefetch(std::size_t bytes);
 
  private:

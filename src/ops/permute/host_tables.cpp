@@ -12,7 +12,7 @@ namespace {
 
 using Numbers = std::vector<std::size_t>;
 
-/// The offset of each number that `digits` can write, within `size`.
+/// Returns the offset of each index that `digits` can represent, within `size`.
 template <class Offset>
 std::vector<Offset> offsets_of(const Digits& digits, const Numbers& size, const Numbers& strides) {
   std::vector<Offset> offsets{0};
@@ -77,7 +77,8 @@ Numbers stage_strides(Numbers strides, const Digits& digits, std::size_t pitch,
 
 /// Whether the turn would be slow on the input itself, or could not reach all of the tile.
 bool needs_stage(const RunTable& runs) {
-  // L1 keeps only a few lines that have the same place in a page. A turn has this many runs in use.
+  // L1 holds only a few lines that have the same offset in a page. A turn reads `in_use` runs at
+  // once.
   constexpr std::size_t sets = 64;
   constexpr std::size_t most_in_set = 4;
   constexpr std::size_t in_use = 64;

@@ -8,9 +8,9 @@ namespace ferry::ops {
 
 /// One array's runs in a tile or a strip.
 struct RunTable {
-  std::vector<std::size_t> offsets;  ///< In the array, from the first run.
+  std::vector<std::size_t> offsets;  ///< Each run's offset in the array, from the first run.
   std::size_t bytes = 0;
-  std::size_t pitch = 0;  ///< In the stage.
+  std::size_t pitch = 0;  ///< The distance between runs in the stage.
 };
 
 /// A few of the output's runs, which are turned in L1 and then stored.
@@ -20,9 +20,9 @@ struct StripTables {
     std::size_t out;
   };
 
-  std::vector<Start> starts;  ///< Of each strip that has this shape.
+  std::vector<Start> starts;  ///< Where each strip that has this shape starts.
   Planes planes;
-  /// Between the runs that the planes leave, whose words are still the input's.
+  /// The pitch of the transposed runs, whose words are not yet converted to the output's type.
   std::size_t turned_pitch = 0;
   RunTable out;
 };
@@ -30,7 +30,7 @@ struct StripTables {
 struct TileTables {
   RunTable in;
   std::vector<StripTables> strips;
-  bool is_staged = false;  ///< If not, the strips' planes lie in the input itself.
+  bool is_staged = false;  ///< If false, the strips read directly from the input.
 };
 
 /// `size` is the tile's extents, or less at the array's edge.

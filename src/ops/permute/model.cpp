@@ -13,13 +13,13 @@
 namespace ferry::ops {
 namespace {
 
-/// What one of each event adds to a plain copy, as the bytes that the copy would move in that time.
+/// The cost of one event of each kind, as the bytes that a plain copy would move in that time.
 using Prices = Events;
 
 constexpr Prices cpu_prices{64, 128, 32, 200, 0.5, 0.02, 0, 4000, 1};
 
-/// bench/fit_prices.py fits these. Memory pays for a split write, and the chip for the rest. Those
-/// take a number of cycles, and so cost more bytes the faster memory is beside the chip.
+/// bench/fit_prices.py fits these. A split write costs memory bandwidth. Most other events cost
+/// cycles on the chip, which are worth more bytes the faster memory is relative to the chip.
 Prices gpu_prices(const DeviceInfo& device) {
   const auto cycles = [bytes = bytes_per_cycle(device)](double count) { return count * bytes; };
   return {.in_runs = cycles(0.22),
@@ -77,8 +77,9 @@ std::vector<Tile> cheapest_first(std::vector<Tile> tiles, const auto& price_of) 
 
 constexpr std::size_t least_blocks = 4;
 
-/// So many blocks at once keep a multiprocessor's loads in flight. CUDA's limit for a block is
-/// about all that one has, whereas OpenCL's says nothing of it.
+/// Returns the shared memory that a block may use, so that least_blocks of them fit on a
+/// multiprocessor and keep its loads in flight. CUDA's limit per block is about all that a
+/// multiprocessor has, whereas OpenCL's limit says nothing about that.
 std::size_t shared_room(const DeviceInfo& device) {
   return device.language == Language::cuda ? device.max_shared_bytes / least_blocks - kib
                                            : std::min(device.max_shared_bytes, 44 * kib);

@@ -4,7 +4,7 @@
 
 #include "ops/permute/block_transpose.hpp"
 
-// Which way is quickest. docs/performance.md says where the prices come from.
+// The cost model that picks the quickest plan. docs/performance.md says where its prices come from.
 namespace ferry::ops {
 
 /// The least that a GPU writes without reading it first.
@@ -17,14 +17,14 @@ bool tiles_pay(const Problem& problem, const DeviceInfo& device);
 struct Events {
   double in_runs;
   double out_runs;
-  double split_reads;  ///< Of a sector that two runs share.
+  double split_reads;  ///< Reads of a sector that two runs share.
   double split_writes;
-  double reread_bytes;  ///< In overlaps.
-  double words;         ///< Of the tiles, whether or not they lie within the array.
-  /// The same, each times the share of a multiprocessor that its tile holds meanwhile.
+  double reread_bytes;  ///< Bytes that are read twice because tiles overlap.
+  double words;         ///< The words in all tiles, even those past the array's edge.
+  /// `words`, weighted by the share of a multiprocessor that each tile occupies.
   double crowding;
   double tiles;
-  double tail_bytes;  ///< Of the last tiles, for which the other workers stand idle.
+  double tail_bytes;  ///< The bytes of the last tiles, while the other workers are idle.
 };
 
 Events events_on_gpu(const Problem& problem, const Tile& tile, const DeviceInfo& device);
@@ -36,7 +36,7 @@ struct BlockWork {
   BlockTranspose transpose;
 };
 
-/// `runners_up` passes over that many cheaper tiles, for the harness that fits the prices.
+/// `runners_up` skips that many of the cheapest tiles, for the harness that fits the prices.
 BlockWork best_for_block(const Problem& problem, const DeviceInfo& device, std::size_t threads,
                          std::size_t runners_up = 0);
 Tile best_for_core(const Problem& problem, std::size_t cores);

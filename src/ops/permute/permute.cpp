@@ -46,7 +46,7 @@ Plan plan_in_order(DeviceState& device, const Request& request) {
 
 Plan make_plan(DeviceState& device, const Request& request) {
   const DeviceInfo& info = device.info();
-  // The host's accesses need no alignment, so there it does not narrow the word.
+  // The host's accesses need no alignment, so there alignment does not limit the word size.
   const std::size_t max_word =
       runs_on_host(info) ? chunk_bytes : std::min(request.in_alignment, request.out_alignment);
   // Nor does the host need the axis of a conversion to stay apart from its neighbours.
@@ -88,7 +88,8 @@ void check_arrays(const DeviceState& device, const Region& out, const Region& in
   }
 }
 
-/// `ready` is the plan for `request` as it stands, or null.
+/// `ready` is a plan that was made earlier for `request`, or null. It is used if the arrays are as
+/// aligned as it assumes.
 void run(DeviceState& device, const Queue* queue, const Region& out, const Region& in,
          const Request& request, const Converter& converter, const Plan* ready = nullptr) {
   backend::Queue& target = device.queue(queue);

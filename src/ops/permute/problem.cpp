@@ -16,7 +16,8 @@ struct Stretch {
   bool stands_alone = false;
 };
 
-/// In the output's order, innermost first. The first is what stays innermost, and may be one word.
+/// Returns the stretches in the output's order, innermost first. The first is the part that stays
+/// innermost, which may be a single word.
 std::vector<Stretch> merge_axes(const Shape& shape, const Axes& axes, std::size_t element_words,
                                 std::optional<std::size_t> lone_axis = {}) {
   std::vector<Stretch> merged{{element_words, 1}};

@@ -21,14 +21,14 @@ struct Layout {
   std::size_t word_bytes() const { return strides[order.front()]; }
 };
 
-/// A permutation in its lowest terms: no axis has one index, and none stays beside its neighbour,
-/// unless a conversion goes by its index. Axes are numbered from the input's innermost. An element
-/// of several words is such an axis too.
+/// A permutation in its simplest form. Axes of extent 1 are dropped, and axes that stay adjacent
+/// are merged unless a conversion is indexed by one of them. Axes are numbered from the input's
+/// innermost. An element of several words adds an axis of its own.
 struct Problem {
   std::vector<std::size_t> extents;
   Layout in;
   Layout out;
-  /// Its axis is numbered as those are.
+  /// Its axis is renumbered to match this problem's axes.
   Conversion conversion{};
 
   std::size_t rank() const { return extents.size(); }
@@ -37,17 +37,17 @@ struct Problem {
     return layout.strides[layout.order.back()] * extents[layout.order.back()];
   }
   std::size_t words() const { return bytes(in) / in.word_bytes(); }
-  /// What one word adds to the two arrays together.
+  /// Returns the bytes that are read and written for one word.
   std::size_t traffic() const { return in.word_bytes() + out.word_bytes(); }
   /// Whether the innermost axis stays innermost.
   bool moves_rows() const { return out.order.front() == 0; }
 };
 
-/// `axes` are checked, and `shape` has elements. A word has at most `max_word_bytes`, a power of
-/// two.
+/// `axes` must be checked already, and `shape` must not be empty. A word has at most
+/// `max_word_bytes`, which is a power of two.
 Problem simplify(const Shape& shape, const Axes& axes, std::size_t element_bytes,
                  std::size_t max_word_bytes);
-/// The same where each element is converted, and so is a word.
+/// The overload for a permutation that converts, where a word is always one element.
 Problem simplify(const Shape& shape, const Axes& axes, const Conversion& conversion);
 
 }  // namespace ferry::ops

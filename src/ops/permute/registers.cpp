@@ -14,7 +14,7 @@ extern const EmbeddedFile registers_cu;
 namespace ferry::ops {
 namespace {
 
-/// As in registers.cu.
+/// This must match the struct in registers.cu.
 struct Walk {
   struct Digit {
     std::uint64_t extent, from_step, to_step;

@@ -40,7 +40,7 @@ Tile make_tile(const Problem& problem, Extents extents, std::size_t overlap = 0)
   return tile;
 }
 
-/// The boxes that are one run of `layout`.
+/// Lists the candidate boxes that form a single contiguous run in `layout`.
 std::set<Extents> possible_runs(const Problem& problem, const Layout& layout, std::size_t max_words,
                                 std::size_t sector) {
   const std::size_t max_bytes = max_words * layout.word_bytes();
@@ -53,7 +53,8 @@ std::set<Extents> possible_runs(const Problem& problem, const Layout& layout, st
       box[axis] = std::min(length, extent);
       if (box[axis] * stride <= max_bytes) runs.insert(box);
     };
-    // 1, 2, 3, 4, 6, 8, 12 and so on: as it is, evened out, and then filled up to whole sectors.
+    // Try the lengths 1, 2, 3, 4, 6, 8, 12 and so on. Each is added as it is, evened out over the
+    // axis, and rounded up to whole sectors.
     for (std::size_t length = 1; length * stride <= max_bytes && length < 2 * extent;
          length += std::max<std::size_t>(1, std::bit_floor(length) / 2)) {
       const std::size_t even = divide_up(extent, divide_up(extent, length));

@@ -7,7 +7,8 @@
 
 namespace ferry::ops {
 
-/// One place of a number in mixed radix. It counts up to `extent`, `step` indices of `axis` a time.
+/// One digit of a mixed-radix number. It counts up to `extent`, and each count advances `step`
+/// indices along `axis`.
 struct Digit {
   std::size_t axis;
   std::size_t extent;
@@ -16,23 +17,23 @@ struct Digit {
 /// Least significant first.
 using Digits = std::vector<Digit>;
 
-/// How many numbers they can write.
+/// Returns how many numbers the digits can represent, which is the product of their extents.
 std::size_t count(const Digits& digits);
 
 /// A tile as one array holds it: contiguous runs, all of one length.
 struct Runs {
-  std::size_t cut;    ///< The axis that they end on. They hold those inside it whole.
-  std::size_t bytes;  ///< Of each.
+  std::size_t cut;    ///< The outermost axis of a run, which holds all inner axes whole.
+  std::size_t bytes;  ///< The size of one run.
   std::size_t count;
-  std::size_t alignment;  ///< Divides the address of each, in every tile.
+  std::size_t alignment;  ///< Divides the address of every run, in every tile.
 };
 
 /// A box of indices that is moved as a whole. Only the two axes on which its runs are cut are
 /// neither whole nor one index thick, so only there can a tile at the edge be smaller.
 struct Tile {
   std::vector<std::size_t> extents;  ///< By axis.
-  /// The next tile along the output's cut starts this many indices before this one ends. That lets
-  /// the two meet at a sector, in every run.
+  /// The next tile along the output's cut axis starts this many indices before this one ends. That
+  /// lets the two tiles meet at a sector boundary in every run.
   std::size_t overlap = 0;
   Runs in{};
   Runs out{};

@@ -42,7 +42,8 @@ HostPass plan_pass(Slabs slabs, PassTypes types, bool /*is_first*/) {
   return {slabs, types, {count, rows, columns}, divide_up(slabs.rows, rows)};
 }
 
-/// A block's values, in the input or in a core's own room. Its rows are `pitch` values apart.
+/// A block's values, in the input or in a thread's scratch memory. Its rows are `pitch` values
+/// apart.
 struct Values {
   const std::byte* x;
   const std::byte* y;
@@ -56,7 +57,7 @@ class BlockFolder {
       : pass_(pass),
         value_bytes_(format_of(pass.types.value).bytes),
         room_bytes_(round_up(pass.block.count * pass.block.size() * value_bytes_, 64)) {
-    // Each thread keeps its room, since to allocate would take as long as a small reduction does.
+    // Each thread keeps its scratch memory, since allocating takes as long as a small reduction.
     thread_local std::vector<std::byte> room;
     if (room.size() < 4 * room_bytes_) room.resize(4 * room_bytes_);
     room_ = room.data();
@@ -99,7 +100,8 @@ class BlockFolder {
     return to;
   }
 
-  /// Row i of the result has rows i, i + n, i + 2n and so on, where n is how many rows are left.
+  /// Row i of the result combines rows i, i + n, i + 2n and so on, where n is how many rows are
+  /// left.
   Values fold_once(std::byte* to, const Values& from) const {
     const auto [count, rows, columns] = from.shape;
     if (from.pitch == 1 && rows % run_size == 0) {

@@ -51,8 +51,8 @@ struct Folder {
   }
 
   static HWY_INLINE void fold_run(T* HWY_RESTRICT to, const T* x, const T* y, std::size_t start) {
-    T totals[run_width];  // NOLINT(modernize-avoid-c-arrays): std::array is not built for each
-                          // target.
+    // std::array is not compiled for each of Highway's targets, so this is a plain array.
+    T totals[run_width];  // NOLINT(modernize-avoid-c-arrays)
     for (std::size_t j = 0; j < run_width; ++j) totals[j] = term(x, y, start + j);
     for (std::size_t at = start + run_width; at < start + run_terms * run_width; at += run_width) {
 #pragma GCC unroll 32

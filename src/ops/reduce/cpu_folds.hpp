@@ -6,8 +6,8 @@
 namespace ferry::ops {
 
 constexpr std::size_t most_terms = 8;
-/// A fold may also have this many terms, if they have this width and follow one another. Its totals
-/// then stay in registers, and it reads memory in order.
+/// A fold may also have run_terms terms, if they are contiguous and each is run_width wide. Its
+/// totals then stay in registers, and it reads memory in order.
 constexpr std::size_t run_terms = 16;
 constexpr std::size_t run_width = 32;
 
@@ -15,7 +15,7 @@ constexpr std::size_t run_width = 32;
 /// x[r * from_pitch + i * term_pitch + j] over each i below `terms`.
 struct Fold {
   Reduction reduction;
-  NumberType type;  ///< One of the four of cpu_casts.hpp, and for a sum not int64.
+  NumberType type;  ///< One of cpu_casts.hpp's four value types, but not int64 for a sum.
   std::size_t terms;
   std::size_t term_pitch;
   std::size_t width;

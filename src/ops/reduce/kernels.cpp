@@ -14,7 +14,7 @@ extern const EmbeddedFile reduce_cu;
 namespace ferry::ops {
 namespace {
 
-/// As in reduce.cu.
+/// This must match the struct in reduce.cu.
 struct PassArgument {
   std::uint64_t slabs, slab_size, pitch, part_size, results;
   std::uint32_t windows, parts, depth_bits, width;
@@ -52,14 +52,14 @@ struct KernelPass {
   std::size_t out_count() const { return slabs.count * parts * results; }
 };
 
-/// A thread's packs in flight, which is as many as its registers hold with ease. So it is with its
-/// lanes, and the bytes of its running totals.
+/// Limits that keep a thread within its registers: the packs that it loads at once, the lanes of a
+/// pack, and the bytes of its running totals.
 constexpr std::size_t packs_in_flight = 8;
 constexpr std::size_t most_lanes = 8;
 constexpr std::size_t most_total_bytes = 64;
 
-/// `start` is the input's first element in its allocation, and `most` what the inputs have in
-/// common.
+/// `start` is the index of the input's first element in its allocation. `most` is the largest
+/// number of lanes at which both inputs can be aligned together.
 void choose_lanes(KernelPass& pass, std::size_t start, std::size_t most) {
   const auto [count, rows, columns] = pass.slabs;
   pass.lanes = std::min({most, widest_access / format_of(pass.types.in).bytes, most_lanes,
@@ -201,8 +201,8 @@ void launch_pass(DeviceState& device, backend::Queue& queue, const KernelPass& p
                   detail::to_argument(argument), detail::to_argument(room)});
 }
 
-/// Each pass writes to a stretch of the workspace of its own, and so does the last if `out` is
-/// null. Returns the workspace, cut down to the last of those.
+/// Each pass but the last writes to its own stretch of the workspace, and so does the last if `out`
+/// is null. Returns the workspace's lease, with `bytes` set to the last pass's output.
 detail::Workspace::Lease launch_chain(DeviceState& device, backend::Queue& queue,
                                       const Chain& chain, const Region* out, const Region& x,
                                       const Region* y) {

@@ -10,7 +10,7 @@ void launch_reduction(DeviceState& device, backend::Queue& queue, const Region& 
                       const Region& x, const Region* y, const std::vector<Slabs>& steps,
                       PassTypes types);
 
-/// The same for one result, which it then waits for.
+/// Reduces all of `x` to one number, waits, and stores it in the host's `result`.
 void launch_and_fetch(DeviceState& device, backend::Queue& queue, void* result, const Region& x,
                       const Region* y, PassTypes types);
 

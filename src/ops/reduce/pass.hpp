@@ -14,20 +14,21 @@ struct Slabs {
   std::size_t rows;
   std::size_t columns;
 
-  std::size_t size() const { return rows * columns; }  ///< Of one.
+  std::size_t size() const { return rows * columns; }  ///< The elements in one slab.
 };
 
 struct PassTypes {
   Reduction reduction;
   NumberType in;
-  /// In which the pass computes, and in which it leaves partial results.
+  /// The type in which the pass computes and leaves partial results.
   NumberType value;
   NumberType out;
   bool is_dot = false;
 };
 
-/// A step for each run of neighbouring axes that go, the longest first, since that leaves the
-/// least. There is at least one. `axes` are checked, and `shape` has elements.
+/// Returns a step for each run of adjacent axes to reduce, longest first since that leaves the
+/// least data. There is at least one. `axes` must be checked already, and `shape` must not be
+/// empty.
 std::vector<Slabs> reduction_steps(const Shape& shape, const Axes& axes);
 
 /// Splits each step into as many passes as it takes. `plan(slabs, types, is_first)` gives a pass
