@@ -57,6 +57,19 @@ void add_command(CLI::App& app, Command& command) {
   for (const Option& option : command.options()) add_option(*added, option);
 }
 
+/// Returns where the command line of `ferry exec` begins. The -- may be left out, as with env.
+Words::const_iterator end_of_options(Command& command, const Words& words) {
+  const Options options = command.options();
+  auto word = words.begin() + 1;
+  for (; word != words.end() && word->starts_with('-') && *word != "--"; ++word) {
+    const auto option = std::ranges::find(options, *word, &Option::name);
+    const bool takes_value =
+        option != options.end() && !std::holds_alternative<bool*>(option->target);
+    if (takes_value && word + 1 != words.end() && word[1] != "--") ++word;
+  }
+  return word;
+}
+
 /// Gives the command the words that CLI11 must not see, and returns where those begin.
 Words::const_iterator set_aside(Command& command, const Words& words) {
   const bool wants_help = words.size() == 2 && (words[1] == "--help" || words[1] == "-h");
@@ -65,10 +78,7 @@ Words::const_iterator set_aside(Command& command, const Words& words) {
     return words.begin() + 1;
   }
   if (command.description.takes == Takes::command) {
-    // The -- may be left out, as with env.
-    const auto first = std::find_if(words.begin() + 1, words.end(), [](const std::string& word) {
-      return word == "--" || !word.starts_with('-');
-    });
+    const auto first = end_of_options(command, words);
     command.program_words.assign(first != words.end() && *first == "--" ? first + 1 : first,
                                  words.end());
     return first;

@@ -55,10 +55,11 @@ class CompareCommand final : public Command {
     Options all{{"got", &request_.got, "PATH", "The result, as a .npy file", required},
                 {"want", &request_.want, "PATH", "What it should be", required}};
     comparison_.add_to(all);
-    all.insert(all.end(),
-               {{"--shape", &request_.shape, "SHAPE", "Take both as this shape, such as 64x48"},
-                {"--type", &request_.type, "TYPE", "The elements of a raw file, such as float32"},
-                json_option()});
+    all.insert(
+        all.end(),
+        {{"--shape", &request_.shape, "SHAPE", "Treat both arrays as this shape, such as 64x48"},
+         {"--type", &request_.type, "TYPE", "The element type of a raw file, such as float32"},
+         json_option()});
     return all;
   }
 

@@ -27,10 +27,10 @@ Json to_json(const std::optional<Mismatch>& mismatch, NumberType type) {
 
 void ComparisonOptions::add_to(Options& options) {
   options.insert(options.end(),
-                 {{"--exact", &is_exact, "", "Allow floats no error"},
-                  {"--ulp", &ulps, "N", "Allow this many steps between floats"},
-                  {"--rtol", &relative, "X", "Allow this share of the expected value"},
-                  {"--atol", &absolute, "X", "Allow this much besides"},
+                 {{"--exact", &is_exact, "", "Require floats to be exactly equal"},
+                  {"--ulp", &ulps, "N", "Allow this many units in the last place"},
+                  {"--rtol", &relative, "X", "Allow this error, relative to the expected value"},
+                  {"--atol", &absolute, "X", "Allow this absolute error as well"},
                   {"--picture", &picture, "PATH", "Draw got, expected and difference in a PNG"}});
 }
 

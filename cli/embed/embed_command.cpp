@@ -30,7 +30,8 @@ std::vector<int> parse_architectures(const std::string& list) {
   std::vector<int> architectures;
   for (const std::string& word : split(list == "none" ? "" : list, ',')) {
     const char* const end = word.data() + word.size();
-    if (std::from_chars(word.data(), end, architectures.emplace_back()).ptr != end)
+    const auto [stop, error] = std::from_chars(word.data(), end, architectures.emplace_back());
+    if (stop != end || error != std::errc{})
       refuse(fmt::format("{:?} is no CUDA architecture", word), "Write them as in 80,90, or none.");
   }
   return architectures;
@@ -101,15 +102,15 @@ class EmbedCommand final : public Command {
     CompileOptions& compile = request_.ahead.options;
     return {{"file", &request_.ahead.path, "FILE", "The kernels", required},
             {"--name", &request_.name, "NAME",
-             "Of the variable, and of the files NAME.ferry.cpp, .hpp and .d", required},
-            {"--out", &request_.folder, "DIR", "Where those go", required},
+             "The name of the variable, and of the files NAME.ferry.cpp, .hpp and .d", required},
+            {"--out", &request_.folder, "DIR", "The folder for those files", required},
             {"--cuda", &request_.cuda, "LIST",
              "Architectures such as 80,90, or none; the default is all"},
             {"--instance", &compile.instances, "KERNEL",
              "An instance of a template, such as scale<float>"},
             {"-I", &compile.include_dirs, "DIR", "Where to look for headers"},
-            {"-D", &compile.defines, "NAME=VALUE", "A define"},
-            {"--flag", &compile.flags, "FLAG", "For each of the compilers"}};
+            {"-D", &compile.defines, "NAME=VALUE", "Define a macro"},
+            {"--flag", &compile.flags, "FLAG", "Pass this flag to each compiler"}};
   }
 
   int run(const Output& output) override {

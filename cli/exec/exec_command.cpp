@@ -58,9 +58,8 @@ class ExecCommand final : public Command {
                  "ferry exec --check -- cmake -B build", Takes::command}) {}
 
   Options options() override {
-    return {
-        {"--check", &checks_, "", "Have its nvcc make checked builds, which fail at their faults"},
-        gpu_option(gpu_)};
+    return {{"--check", &checks_, "", "Build checked programs, which report their faults and fail"},
+            gpu_option(gpu_)};
   }
 
   int run(const Output&) override {
@@ -91,9 +90,10 @@ class ExecCommand final : public Command {
         Supervisor().run({.grace_seconds = sdk::grace_seconds}, [&] { return become_command(); });
     if (ending.cause == Ending::Cause::signal) end_by(ending.code);
     if (journal->untold_errors != 0) {
-      fmt::print(stderr,
-                 "ferry: a checked program ended before it could tell of its errors. Set "
-                 "FERRY_REPORT to keep them.\n");
+      fmt::print(
+          stderr,
+          "ferry: a checked program found errors, and ended before it could print its report. Set "
+          "FERRY_REPORT to get the report as a file.\n");
       return ending.code != 0 ? ending.code : static_cast<int>(Status::wrong_result);
     }
     if (!journal->has_unchecked_launch) return ending.code;

@@ -21,7 +21,7 @@ struct PermuteRequest {
   std::optional<std::string> type;
   std::optional<std::string> scale;
   std::optional<std::string> offset;
-  std::optional<std::int64_t> along;
+  std::optional<std::int64_t> axis;
 };
 
 std::vector<double> parse_numbers(std::string_view option, const std::string& list) {
@@ -39,17 +39,17 @@ std::vector<double> parse_numbers(std::string_view option, const std::string& li
 }
 
 std::optional<FileConversion> conversion_of(const PermuteRequest& request) {
-  if (request.along && !request.scale && !request.offset)
-    refuse("--along is for a list of --scale or --offset", "To reorder the axes, use --axes.");
+  if (request.axis && !request.scale && !request.offset)
+    refuse("--axis is for a list of --scale or --offset", "To reorder the axes, use --axes.");
   if (!request.type && !request.scale && !request.offset) return {};
   FileConversion conversion{{},
                             {parse_numbers("--scale", request.scale.value_or("1")),
                              parse_numbers("--offset", request.offset.value_or("0"))}};
   if (request.type) conversion.type = parse_type(*request.type);
-  if (request.along) conversion.how.axis = *request.along;
-  if (!request.along &&
+  if (request.axis) conversion.how.axis = *request.axis;
+  if (!request.axis &&
       (conversion.how.scale.values().size() > 1 || conversion.how.offset.values().size() > 1))
-    refuse("a list of scales or offsets needs --along, with the input's axis that it goes along");
+    refuse("a list of scales or offsets needs --axis, to say which of the input's axes it is for");
   return conversion;
 }
 
@@ -114,8 +114,9 @@ class PermuteCommand final : public Command {
         {"--axes", &request_.axes, "LIST", "As in numpy.transpose; the default reverses them"},
         {"--type", &request_.type, "TYPE", "Convert to this type, such as float16"},
         {"--scale", &request_.scale, "LIST", "Multiply by this number, or by one for each index"},
-        {"--offset", &request_.offset, "LIST", "Then add this, likewise"},
-        {"--along", &request_.along, "AXIS", "The input's axis that those lists go along"}};
+        {"--offset", &request_.offset, "LIST", "Then add this number, or one for each index"},
+        {"--axis", &request_.axis, "AXIS",
+         "The input's axis that a list of scales or offsets is for"}};
   }
 
   Words files() const override { return {request_.in, request_.out}; }

@@ -64,7 +64,7 @@ void OpenclCheck::add_findings(check::Report& report) const {
   InputFile(log_.path()).read(log.data(), log.size());
   const std::string own_text = check::without_oclgrind_reports(log);
   std::fwrite(own_text.data(), 1, own_text.size(), stderr);
-  report.merge({.findings = check::read_oclgrind_log(log, sources_)});
+  report.merge(check::read_oclgrind_log(log, sources_));
   // A write fails whole if its first page does not fit.
   if (log.size() + 64 * kib > log_capacity()) {
     report.doubt = fmt::format("standard error, to which Oclgrind reports, reached its limit of {}",

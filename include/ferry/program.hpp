@@ -19,7 +19,7 @@ struct CompileOptions {
   /// Passed to the device's compiler as they are.
   std::vector<std::string> flags{};
   /// Instances of template kernels, such as "scale<float, 4>", to compile with the rest of the
-  /// source so that they share its __device__ variables.
+  /// source. Any other instance costs a compilation when it is first asked for.
   std::vector<std::string> instances{};
   /// What the compiler's messages call a source that is given as a string.
   std::string name = "source";
@@ -72,8 +72,8 @@ class FERRY_API Kernel : detail::MoveOnly {
 /// Compiled source. Its kernels keep what they need of it alive.
 class FERRY_API Program : detail::MoveOnly {
  public:
-  /// `name` is written as in the source: "add", "image::blur", "scale<float, 4>". An instance that
-  /// is not in CompileOptions::instances gets __device__ variables of its own.
+  /// `name` is written as in the source: "add", "image::blur", "scale<float, 4>". All kernels of
+  /// a program share its __device__ variables.
   Kernel kernel(std::string_view name) const;
   /// Lists the program's kernels, except for templates that were not instantiated.
   std::vector<std::string> kernel_names() const;

@@ -4,8 +4,11 @@
 
 #include <array>
 
+#include "bindings/call.hpp"
 #include "core/fail.hpp"
 #include "core/text.hpp"
+#include "runtime/kernel.hpp"
+#include "runtime/kernel_source.hpp"
 
 namespace ferry::python {
 namespace {
@@ -141,6 +144,33 @@ detail::ElementType elements_for(const Parameter& parameter, const Lanes& lanes,
     refuse(fmt::format("{} of {} are not a whole number of {}", counted(array.size(), "element"),
                        to_string(array.type), parameter.type_name));
   return parameter.type;
+}
+
+void require_same_members(const KernelState& kernel, std::size_t position, nb::handle argument,
+                          const Array* array) {
+  const Parameter& parameter = kernel.named.signature.parameters[position];
+  if (!kernel.lanes[position].is_opaque || parameter.type.size == 0) return;
+  static const nb::handle marked_bytes =
+      nb::object(nb::module_::import_("ferry._structs").attr("marked_bytes")).release();
+  const nb::bytes marked(marked_bytes(
+      array && array->type.number ? nb::cast(to_string(array->type)) : nb::borrow(argument),
+      parameter.type.size, detail::mark_value));
+  if (marked.size() == 0) return;
+  const std::string_view bytes(marked.c_str(), marked.size());
+  try {
+    unlocked([&] {
+      detail::DeviceState& device = *detail::Access::state(kernel.device->device);
+      device.attempt([&] {
+        detail::Access::state(kernel.named.kernel)
+            ->source->require_agreement(device.backend(), parameter, bytes);
+      });
+    });
+  } catch (const Error& error) {
+    if (error.kind() != Error::Kind::bad_argument) throw;
+    refuse(error.details().problem,
+           "Give the dtype the kernel's members in the same order, with align=True. To pass the "
+           "same bytes anyway, use view(np.uint8) or bytes().");
+  }
 }
 
 std::size_t shared_count_of(nb::handle argument) {

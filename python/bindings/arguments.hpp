@@ -50,6 +50,10 @@ std::string value_for(const backend::Parameter& parameter, const launch::Lanes& 
 /// Refuses an array whose elements are not what the pointer leads to. Returns those.
 detail::ElementType elements_for(const backend::Parameter& parameter, const launch::Lanes& lanes,
                                  const Array& array);
+/// Refuses a struct, or an `array` of them, whose numbers lie elsewhere than the kernel's do. Call
+/// it once the sizes are known to agree.
+void require_same_members(const KernelState& kernel, std::size_t position, nb::handle argument,
+                          const Array* array = nullptr);
 std::size_t shared_count_of(nb::handle argument);
 
 /// The keywords of a launch. Each may be None.

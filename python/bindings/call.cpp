@@ -82,7 +82,7 @@ void Call::wait(const Queue& queue) const {
 
 void Call::tell(const std::optional<Error>& failure) const {
   obey_signals();
-  if (failure || !found.findings.empty()) tell_python(found, failure);
+  if (failure || !found.findings.empty() || !found.skipped.empty()) tell_python(found, failure);
 }
 
 }  // namespace ferry::python

@@ -80,6 +80,7 @@ void launch_kernel(const KernelState& kernel, const nb::tuple& given, PyObject* 
     with_argument_named(kernel, i, [&] {
       if (parameter.role == Role::value) {
         values[i] = value_for(parameter, kernel.lanes[i], object);
+        require_same_members(kernel, i, object);
         arguments[i] = {
             Argument::Kind::value, {parameter.type.kind, values[i].size()}, values[i].data()};
       } else if (parameter.role == Role::shared) {
@@ -90,6 +91,7 @@ void launch_kernel(const KernelState& kernel, const nb::tuple& given, PyObject* 
         Array array = Array::of(
             object, kernel.lanes[i].is_opaque ? Array::Detail::shape : Array::Detail::size);
         const detail::ElementType type = elements_for(parameter, kernel.lanes[i], array);
+        require_same_members(kernel, i, object, &array);
         const Use use = parameter.is_const ? Use::read : Use::update;
         require_usable(*kernel.device, array, use);
         arguments[i] = {.kind = Argument::Kind::buffer,

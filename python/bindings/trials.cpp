@@ -31,6 +31,7 @@ LaunchValue launch_value(const KernelState& kernel, std::size_t position, nb::ha
     return {.kind = LaunchValue::Kind::shared, .shared_count = shared_count_of(object)};
   if (!is_pointer) {
     const std::string bytes = value_for(parameter, lanes, object);
+    require_same_members(kernel, position, object);
     const NdArray value(NumberType::uint8, {bytes.size()});
     std::ranges::copy(std::as_bytes(std::span(bytes)), value.bytes().begin());
     return {LaunchValue::Kind::scalar, value};
@@ -38,6 +39,7 @@ LaunchValue launch_value(const KernelState& kernel, std::size_t position, nb::ha
   if (object.is_none()) return {LaunchValue::Kind::null};
   const Array array = Array::of(object);
   elements_for(parameter, lanes, array);
+  require_same_members(kernel, position, object, &array);
   require_usable(*kernel.device, array, Use::read);
   return {role == "out" ? LaunchValue::Kind::output : LaunchValue::Kind::input, array.on_host()};
 }

@@ -27,9 +27,9 @@ class DeviceInfo:
     kind: str
     """cpu, gpu or accelerator."""
     language: str
-    """Of its kernels: "cuda", "opencl" or "none"."""
+    """The language of its kernels: "cuda", "opencl" or "none"."""
     simulated: bool
-    """It stands for other hardware, so its speed says nothing."""
+    """Whether it simulates other hardware, in which case its timings mean nothing."""
     compute_units: int
     memory_bytes: int
     max_block_threads: int

@@ -54,7 +54,7 @@ class Error(Exception):
 
 
 class KernelWarning(UserWarning):
-    """A finding that is no error, such as the first place where a NaN was made."""
+    """A finding that is no error, such as where a NaN was made, or a check that was skipped."""
 
     def __init__(self, finding: Finding) -> None:
         super().__init__(finding)
@@ -106,6 +106,9 @@ def tell(news: str) -> None:
         raise error
     for finding in findings:
         warnings.warn(KernelWarning(finding), stacklevel=_users_frame()[0])
+    for text in parsed["skipped"]:
+        skipped = Finding("skipped", text, "warning", details={"text": text})
+        warnings.warn(KernelWarning(skipped), stacklevel=_users_frame()[0])
     if failure:
         error = Error(failure["message"], failure["kind"])
         error.device, error.code = failure["device"], failure["code"]

@@ -48,6 +48,12 @@ class BlockObserver final : public executor::BlockObserver {
   }
   void block_ended() override {
     engine_.tell(&Rule::block_ended, block_);
+    if (has_unlisted_locals) {
+      const Engine::Guard guard(engine_);
+      context_.findings.skip(
+          "out-of-bounds",
+          fmt::format("in the memory that kernel {} takes with alloca", block_.launch->kernel));
+    }
     engine_.record_news();
   }
 

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "check/wording.hpp"
-#include "core/protection_key.hpp"
 #include "executor/executor.hpp"
 
 namespace ferry::check {
@@ -12,25 +11,11 @@ namespace {
 
 Address address_of(const void* pointer) { return reinterpret_cast<Address>(pointer); }
 
-/// Each sealed allocation splits a memory mapping in three, and Linux allows a process only 65,530
-/// mappings.
-constexpr std::size_t most_sealed = 4096;
-
-bool set_key(const AllocationRecord& allocation, int key) {
-  return pkey_mprotect(allocation.data(), allocation.bytes, PROT_READ | PROT_WRITE, key) == 0;
-}
-
 }  // namespace
 
-void Checker::seal(const void* start) {
-  const Engine::Guard guard(engine_);
-  const AllocationRecord* const allocation = context_.allocations.find(address_of(start));
-  if (sealed_.size() < most_sealed && set_key(*allocation, protection_key()))
-    sealed_.insert(allocation);
-}
-
-void Checker::unseal(const AllocationRecord* allocation) {
-  if (sealed_.erase(allocation) != 0) set_key(*allocation, 0);
+void Checker::unseal(const AllocationRecord* allocation) const {
+  if (unseal_memory && allocation && allocation->space == Space::device)
+    unseal_memory(allocation->data());
 }
 
 void* Checker::allocate(Space space, std::size_t bytes) {
@@ -166,9 +151,9 @@ void Checker::host_accessed(const Access& access, const Call* call) {
                      &access,
                      site,
                      context_.traces.of_host(site, access)};
-  engine_.show(event);
-  // The access has been reported, so let it succeed and the program continue.
+  // The access is about to be reported, so let it succeed and the program continue.
   unseal(event.allocation);
+  engine_.show(event);
 }
 
 void Checker::tell_order(void (Order::*event)(const void*), const void* object) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <set>
+#include <functional>
 
 #include "check/memory_checker.hpp"
 #include "check/operations.hpp"
@@ -66,19 +66,18 @@ class Checker final : public Monitor, public MemoryChecker {
   void report(Finding finding, std::string_view function) override;
   void add_caveats(Report caveats) override;
 
-  /// Protects an allocation from the host, so that code without hooks, such as MPI's, crashes on it
-  /// as it would in a plain build. The protection is lifted once an access by the host to the
-  /// allocation has been reported.
-  void seal(const void* start);
+  /// A runtime may close device memory to the host, so that code with no hooks, such as MPI's,
+  /// crashes on it as in a plain build. The checker calls this with the start of an allocation that
+  /// has to be opened again: it is being freed, or the host has a finding there and is to go on.
+  std::function<void(const void*)> unseal_memory;
 
  private:
   void tell_order(void (Order::*event)(const void*), const void* object);
-  void unseal(const AllocationRecord* allocation);
+  void unseal(const AllocationRecord* allocation) const;
 
   Engine engine_;
   Context& context_ = engine_.context();
   Operations operations_{engine_};
-  std::set<const AllocationRecord*> sealed_;
 };
 
 }  // namespace ferry::check

@@ -22,11 +22,16 @@ class FindingTable {
   /// Counts a repeat if the key is known. Otherwise it adds the finding that `make` returns, as
   /// found in operation number `when`.
   Finding& note(const Key& key, std::uint64_t when, auto make) {
-    if (Entry* const entry = find(key)) {
+    Entry* const entry = find(key);
+    if (!entry) return add(key, when, make());
+    if (entry->is_withdrawn && when > entry->when && !is_in_trial()) {
+      // What explained the finding in an earlier operation does not explain it in this one.
+      *entry = {make(), when, entry->ordinal};
+      note_change();
+    } else {
       ++entry->finding.count;
-      return entry->finding;
     }
-    return add(key, when, make());
+    return entry->finding;
   }
 
   bool has(const Key& key) const { return entries_.contains(key); }
@@ -37,6 +42,10 @@ class FindingTable {
   void retract(const Key& key);
   void add_traffic(Traffic traffic) { rest_.traffic.push_back(std::move(traffic)); }
   void note_time_limit() { rest_.ran_out_of_time = true; }
+  /// Records that a check was not made, or not throughout, so that the summary says so.
+  void skip(std::string check, std::string reason) {
+    rest_.skip(std::move(check), std::move(reason));
+  }
   void add_caveats(Report caveats) { rest_.merge(std::move(caveats)); }
 
   /// Returns the findings with the errors first, and with causes before their consequences.

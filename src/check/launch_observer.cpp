@@ -32,12 +32,20 @@ std::unique_ptr<executor::BlockObserver> LaunchObserver::observe_blocks(ferry_si
 bool LaunchObserver::begin_trial() {
   const Engine::Guard guard(engine);
   Context& context = engine.context();
-  // Besides needing a reason and a complete undo log, a trial has to run alone: any other operation
-  // that is under way could see what it writes.
-  if (!undo_log || !undo_log->is_whole() || !launch->was_ordered_by_signals ||
-      launch->has_signalled_with_others || context.order.unfinished() > 1)
+  if (!undo_log || !launch->was_ordered_by_signals) return false;
+  unsigned& trials = context.kernels[launch->kernel].trials;
+  // Besides needing a complete undo log, a trial has to run alone: any other operation that is
+  // under way could see what it writes.
+  if (!undo_log->is_whole() || launch->has_signalled_with_others ||
+      context.order.unfinished() > 1) {
+    if (trials == 0) {
+      context.findings.skip(
+          "race",
+          fmt::format("in other orders of the flags and locks of kernel {}", launch->kernel));
+    }
     return false;
-  ++context.kernels[launch->kernel].trials;
+  }
+  ++trials;
   engine.tell(&Rule::operation_ended, *launch);
   real_launch_ = std::exchange(launch, std::make_shared<Operation>(*launch));
   launch->is_trial = true;
@@ -67,11 +75,10 @@ void LaunchObserver::ran_unchecked_blocks() {
   const char* const part = chosen_.first < chosen_.last                               ? "blocks"
                            : engine.context().options.only.has_kernel(launch->kernel) ? "launches"
                                                                                       : nullptr;
-  Report caveats;
-  caveats.skip("all", part ? fmt::format("in some {} of kernel {}", part, launch->kernel)
-                           : "in kernel " + launch->kernel);
-  caveats.skip("uninitialized-read", "in memory that was allocated before an unchecked block ran");
-  engine.context().findings.add_caveats(std::move(caveats));
+  FindingTable& findings = engine.context().findings;
+  findings.skip("all", part ? fmt::format("in some {} of kernel {}", part, launch->kernel)
+                            : "in kernel " + launch->kernel);
+  findings.skip("uninitialized-read", "in memory that was allocated before an unchecked block ran");
 }
 
 void LaunchObserver::launch_ended() {

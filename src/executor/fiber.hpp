@@ -44,11 +44,6 @@ class Fiber {
     return {reinterpret_cast<std::uintptr_t>(top_) - stack_bytes_, stack_bytes_};
   }
 
-  /// How much of the stack lies above `frame`.
-  std::ptrdiff_t depth_of(const void* frame) const {
-    return top_ - static_cast<const std::byte*>(frame);
-  }
-
  private:
   /// Returns the fiber whose `context_` is at `slot`.
   static Fiber& owner_of(void* slot) { return *static_cast<Fiber*>(slot); }

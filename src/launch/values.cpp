@@ -156,6 +156,13 @@ NdArray read_file_for(const std::string& text, const Parameter& parameter) {
   return *converted;
 }
 
+/// Returns how many numbers the user writes for a parameter. OpenCL pads a vector of three to four.
+std::size_t count_of_numbers(const Parameter& parameter, const Lanes& lanes) {
+  const std::optional<backend::BuiltInType> built_in = backend::built_in_type(parameter.type_name);
+  const std::size_t count = lanes.count * format_of(lanes.type).parts;
+  return built_in ? std::min(built_in->lanes, count) : count;
+}
+
 NdArray parse_scalar(const std::string& text, const Parameter& parameter) {
   const Lanes lanes(parameter);
   std::error_code ignored;
@@ -165,8 +172,7 @@ NdArray parse_scalar(const std::string& text, const Parameter& parameter) {
   }
   const std::vector<std::string> words = split(text, ',');
   const NumberFormat& format = format_of(lanes.type);
-  // OpenCL pads a vector of three to four.
-  const std::size_t count = parameter.type_name.ends_with('3') ? 3 : lanes.count * format.parts;
+  const std::size_t count = count_of_numbers(parameter, lanes);
   NdArray array(lanes.type, {lanes.count});
   std::ranges::fill(array.bytes(), std::byte{0});
   std::vector<long double> numbers;
@@ -240,7 +246,7 @@ std::string example_for(const Parameter& parameter) {
     return parameter.is_const ? "random:1024" : "out:1024";
   if (lanes.is_opaque) return "FILE";
   const NumberFormat& format = format_of(lanes.type);
-  const std::size_t count = parameter.type_name.ends_with('3') ? 3 : lanes.count * format.parts;
+  const std::size_t count = count_of_numbers(parameter, lanes);
   return join(std::vector<std::string>(count, !format.is_integer() ? "0.5"
                                               : format.bytes == 1  ? "1"
                                                                    : "1024"),

@@ -132,8 +132,14 @@ struct Report {
   void merge(Report other);
 };
 
+constexpr std::size_t most_findings_shown = 20;
+
 /// Formats a finding for a terminal. The text ends with a newline.
 std::string to_string(const Finding& finding);
+/// Returns a phrase such as "race not looked for in kernel scan".
+std::string to_string(const Skipped& skipped);
+/// One line, for the moment at which it is found. An editor does not take it for a second error.
+std::string announcement_of(const Finding& finding);
 /// `remark` goes at the end of the summary.
 std::string to_string(const Report& report, std::string_view remark = {});
 

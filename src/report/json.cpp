@@ -111,6 +111,8 @@ std::string to_news(const Report& report, const std::optional<Error>& failure) {
   Json news{{"findings", Json::array()}, {"failure", failure ? to_json(*failure) : Json()}};
   for (const Finding& finding : report.findings)
     news["findings"].emplace_back(to_json(finding))["text"] = to_string(finding);
+  news["skipped"] = Json::array();
+  for (const Skipped& skipped : report.skipped) news["skipped"].push_back(to_string(skipped));
   return news.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 

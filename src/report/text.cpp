@@ -10,8 +10,6 @@
 namespace ferry::check {
 namespace {
 
-constexpr std::size_t most_shown = 20;
-
 /// Removes control characters and truncates, so that the user's text cannot control or flood the
 /// terminal.
 std::string one_line(std::string_view bytes) {
@@ -92,12 +90,12 @@ std::string summary_of(const Report& report, std::string_view remark) {
   if (const std::size_t count = report.count(Severity::advice))
     parts.push_back(counted(count, "piece") + " of advice");
   if (report.suppressed != 0) parts.push_back(fmt::format("{} suppressed", report.suppressed));
-  if (report.findings.size() > most_shown)
-    parts.push_back(fmt::format("of which the first {} are shown; the JSON has all", most_shown));
+  if (report.findings.size() > most_findings_shown)
+    parts.push_back(
+        fmt::format("of which the first {} are shown; the JSON has all", most_findings_shown));
   if (!remark.empty()) parts.emplace_back(remark);
   std::string text = "ferry: " + join(parts);
-  for (const auto& [check, reason] : report.skipped)
-    text += fmt::format("; {} not looked for {}", check == "all" ? "faults" : check, reason);
+  for (const Skipped& skipped : report.skipped) text += "; " + to_string(skipped);
   if (!report.doubt.empty()) text += "; findings may be missing, since " + report.doubt;
   return printable(text) + "\n";
 }
@@ -132,9 +130,19 @@ std::string to_string(const Finding& finding) {
              : text + wrapped(fmt::format("idiom: {}, by which name it can be suppressed", idiom));
 }
 
+std::string to_string(const Skipped& skipped) {
+  return printable(fmt::format("{} not looked for {}",
+                               skipped.check == "all" ? "faults" : skipped.check, skipped.reason));
+}
+
+std::string announcement_of(const Finding& finding) {
+  return fmt::format("ferry: found {} at {} ({})\n", name_of(finding.kind),
+                     name_of(finding.party.place), one_line(finding.message));
+}
+
 std::string to_string(const Report& report, std::string_view remark) {
   std::string text;
-  for (std::size_t i = 0; i < std::min(report.findings.size(), most_shown); ++i)
+  for (std::size_t i = 0; i < std::min(report.findings.size(), most_findings_shown); ++i)
     text += to_string(report.findings[i]) + "\n";
   if (!report.traffic.empty()) text += describe(report.traffic);
   return text + summary_of(report, remark);

@@ -71,18 +71,30 @@ void KernelSource::probe(backend::Device& device, std::vector<Definition> wanted
     structs_[wanted[i].spelling] = std::move(answers[i]);
 }
 
+void KernelSource::compare_members(backend::Device& device, const backend::Parameter& parameter,
+                                   std::function<void(void*)> mark) const {
+  if (!is_users_struct(parameter)) return;
+  const Definition definition = definition_of(parameter);
+  probe(device, {definition});
+  require_same_layout({definition.name, parameter.type.size, std::move(mark)},
+                      structs_.at(definition.spelling));
+}
+
 void KernelSource::require_agreement(backend::Device& device, const backend::Parameter& parameter,
                                      MarkStruct mark) const {
   const std::pair<const void*, const void*> pair{&parameter, reinterpret_cast<const void*>(mark)};
   const std::lock_guard lock(mutex_);
   if (agreed_.contains(pair)) return;
-  if (is_users_struct(parameter)) {
-    const Definition definition = definition_of(parameter);
-    probe(device, {definition});
-    require_same_layout({definition.name, parameter.type.size, mark},
-                        structs_.at(definition.spelling));
-  }
+  compare_members(device, parameter, mark);
   agreed_.insert(pair);
+}
+
+void KernelSource::require_agreement(backend::Device& device, const backend::Parameter& parameter,
+                                     std::string_view marked) const {
+  const std::lock_guard lock(mutex_);
+  compare_members(device, parameter, [&](void* bytes) {
+    marked.copy(static_cast<char*>(bytes), parameter.type.size);
+  });
 }
 
 void KernelSource::require_agreement(backend::Device& device, const backend::Parameter& parameter,

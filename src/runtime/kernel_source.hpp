@@ -41,6 +41,9 @@ class KernelSource {
   /// their sizes match.
   void require_agreement(backend::Device& device, const backend::Parameter& parameter,
                          MarkStruct mark) const;
+  /// For a struct that no C++ compiler has seen, such as NumPy's, given its marked bytes.
+  void require_agreement(backend::Device& device, const backend::Parameter& parameter,
+                         std::string_view marked) const;
   void require_agreement(backend::Device& device, const backend::Parameter& parameter,
                          const GraphArgument& graph) const;
 
@@ -57,6 +60,8 @@ class KernelSource {
   const std::vector<Definition>& definitions() const;
   const Definition* find_definition(std::string_view name) const;
   Definition definition_of(const backend::Parameter& parameter) const;
+  void compare_members(backend::Device& device, const backend::Parameter& parameter,
+                       std::function<void(void*)> mark) const;
   void probe(backend::Device& device, std::vector<Definition> wanted) const;
 
   source::Unit unit_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <ferry/detail/marks.hpp>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -20,7 +21,8 @@ struct ByteRange {
 struct HostStruct {
   std::string name;  ///< As the host's compiler spells it, if that is known.
   std::size_t bytes;
-  MarkStruct mark;
+  /// Sets its numbers as marks.hpp describes. Empty if nothing is known of its members.
+  std::function<void(void*)> mark;
   /// In a Mirror, the members that ferry::pointers lists.
   std::optional<std::vector<ByteRange>> described{};
 };

@@ -131,7 +131,7 @@ std::string failed_call(std::string_view function, std::string_view detail = "Fo
 }
 
 Finding only(std::string_view log, const std::vector<SourceFile>& sources = {}) {
-  const std::vector<Finding> findings = read_oclgrind_log(log, sources);
+  const std::vector<Finding> findings = read_oclgrind_log(log, sources).findings;
   EXPECT_EQ(findings.size(), 1U) << log;
   return findings.at(0);
 }
@@ -159,7 +159,8 @@ TEST(OclgrindLog, CountsEachAccessOnce) {
   const Finding finding = only(array_overrun + array_overrun + array_overrun);
   EXPECT_EQ(finding.message, "index 32 is outside an array of 32 elements");
   EXPECT_EQ(finding.count, 3U);
-  EXPECT_EQ(read_oclgrind_log(report("Any", "a;", 1) + report("Any", "a;", 2), {}).size(), 2U);
+  EXPECT_EQ(read_oclgrind_log(report("Any", "a;", 1) + report("Any", "a;", 2), {}).findings.size(),
+            2U);
   EXPECT_EQ(only(failed_call("clFlush", "1") + failed_call("clFlush", "2")).count, 2U);
 }
 
@@ -213,14 +214,14 @@ TEST(OclgrindLog, KeepsAReportThatItDoesNotKnow) {
 TEST(OclgrindLog, SaysWhenReportsWereCutOff) {
   const std::string log =
       trap + "\nOclgrind: 1000 errors generated - suppressing further errors\n\n";
-  EXPECT_NE(only(log).cause.find("after 1000 reports"), std::string::npos);
+  EXPECT_EQ(read_oclgrind_log(log, {}).doubt, "Oclgrind fell silent after 1000 reports");
   EXPECT_EQ(without_oclgrind_reports(log), "");
 }
 
 TEST(OclgrindLog, LeavesTheProgramItsOwnText) {
   const std::string own =
       "Times\n\tKernel: 3 ms\n\tCopy: 1 ms\n\n" + failed_call("clGetDeviceInfo");
-  EXPECT_TRUE(read_oclgrind_log(own, {}).empty());
+  EXPECT_TRUE(read_oclgrind_log(own, {}).is_blank());
   EXPECT_EQ(without_oclgrind_reports(own), own);
   EXPECT_EQ(without_oclgrind_reports("one\n" + read_past_end + "tw" + uneven_groups + "o\n" +
                                      undefined_function + trap + "three"),
@@ -272,7 +273,8 @@ TEST(OclgrindLog, SurvivesMangledText) {
   };
   for (int round = 0; round < 3000; ++round) {
     const std::string log = mangled(whole);
-    for (const Finding& finding : read_oclgrind_log(log, {{"a.c", mangled(host)}, {"a.cl", log}}))
+    for (const Finding& finding :
+         read_oclgrind_log(log, {{"a.c", mangled(host)}, {"a.cl", log}}).findings)
       ASSERT_FALSE(finding.message.empty() || finding.cause.empty()) << log;
     ASSERT_LE(without_oclgrind_reports(log).size(), log.size());
   }

@@ -41,7 +41,19 @@ TEST(Signals, AgreeWithVectorClocks) {
       ASSERT_EQ(signals.has(thread.set, static_cast<Chain>(asked + 1), from, patience),
                 thread.clock[asked] >= from);
     }
+    EXPECT_FALSE(signals.take_has_given_up());
   }
+}
+
+TEST(Signals, SayWhenASearchGaveUp) {
+  Signals signals;
+  const Chain chain = signals.open_chain();
+  Knowledge known = no_knowledge;
+  for (Time now = 1; now < 20; ++now) known = signals.release(chain, now, known, no_knowledge);
+  int patience = 5;
+  EXPECT_TRUE(signals.has(known, signals.open_chain(), 1, patience));
+  EXPECT_TRUE(signals.take_has_given_up());
+  EXPECT_FALSE(signals.take_has_given_up());
 }
 
 TEST(FreshMemory, ShowsExactlyTheLongRunsThatWereNotSet) {

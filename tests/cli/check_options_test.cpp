@@ -8,6 +8,48 @@ using test::Ran;
 
 class Explains : public testing::Test, protected test::Project {};
 
+TEST_F(Explains, WhichChecksItCouldNotMake) {
+  const Ran ran = check_source(R"(__global__ void on_stack(int* out, int count) {
+        int* room = (int*)__builtin_alloca(count * sizeof(int));
+        room[0] = 1;
+        *out = room[0];
+      }
+      __device__ int lock, total;
+      __global__ void with_heap() {
+        int* own = new int(1);
+        while (atomicCAS(&lock, 0, 1) != 0) {}
+        __threadfence();
+        total += *own;
+        __threadfence();
+        atomicExch(&lock, 0);
+        delete own;
+      }
+      int main() {
+        int* data;
+        cudaMalloc(&data, 4);
+        on_stack<<<1, 1>>>(data, 3);
+        with_heap<<<2, 1>>>();
+        cudaFree(data);
+      })");
+  EXPECT_SAYS(ran.err, "no errors", "the memory that kernel on_stack takes with alloca",
+              "race not looked for in other orders of the flags and locks of kernel with_heap");
+}
+
+TEST_F(Explains, AnUnsetReadThatARaceExplainedOnlyInAnEarlierLaunch) {
+  const Ran ran = check_source(R"(__global__ void pass_on(int* data, int* out, bool writes) {
+        if (blockIdx.x == 0 && *data > 0) *out = 1;
+        if (blockIdx.x == 1 && writes) *data = 1;
+      }
+      int main() {
+        int* data;
+        cudaMalloc(&data, 12);
+        pass_on<<<2, 1>>>(data, data + 2, true);
+        pass_on<<<2, 1>>>(data + 1, data + 2, false);
+        cudaFree(data);
+      })");
+  EXPECT_SAYS(ran.err, "error: race", "error: uninitialized-read");
+}
+
 TEST_F(Explains, ByCallersParametersAndCausesThatTheRunSupports) {
   const Ran ran =
       check_source(R"(__device__ __noinline__ int get(const int* from, int i) { return from[i]; }

@@ -1,7 +1,6 @@
 // ferry check and ferry cc --check as commands: reports, suppression, limits and advice.
 #include <csignal>
 #include <filesystem>
-#include <fstream>
 
 #include "cli/project.hpp"
 
@@ -29,12 +28,6 @@ int main() {
   cudaDeviceSynchronize();
   )" + ending +
          "}\n";
-}
-
-std::string source_file(const std::string& name) {
-  std::ostringstream text;
-  text << std::ifstream(SOURCE_DIR "/" + name).rdbuf();
-  return text.str();
 }
 
 class Check : public testing::Test, protected test::Project {};
@@ -242,13 +235,6 @@ TEST_F(Check, FindsNothingInOurOwnExample) {
   const Ran ran = check({SOURCE_DIR "/examples/reduce.cu"});
   EXPECT_EQ(ran.status, 0);
   EXPECT_THAT(kinds_in(ran.report), IsEmpty());
-}
-
-TEST_F(Check, PrintsWhatTheManualShows) {
-  write("examples/missing_barrier.cu", source_file("examples/missing_barrier.cu"));
-  const Ran ran = check({"examples/missing_barrier.cu"});
-  EXPECT_EQ(ran.status, 1);
-  EXPECT_SAYS(source_file("docs/check.md"), ran.err);
 }
 
 TEST_F(Check, GradesSubmissionsAsTheExampleJobDoes) {

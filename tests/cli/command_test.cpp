@@ -264,7 +264,8 @@ TEST(Embed, NamesWhatIsWrongAndWritesNothing) {
   };
   EXPECT_SAYS(embed("k", "none"), "k.cu:2", "missing");
   EXPECT_SAYS(embed("k; int x", "none"), "cannot be the name of a variable");
-  EXPECT_SAYS(embed("k", "sm_90"), "is no CUDA architecture");
+  for (const char* const wrong : {"sm_90", "99999999999"})
+    EXPECT_SAYS(embed("k", wrong), "is no CUDA architecture");
   EXPECT_FALSE(std::filesystem::exists(folder.path("k.ferry.cpp")));
 }
 

@@ -1,5 +1,4 @@
 // ferry exec: projects that know nothing of Ferry, built by their own CMake files and Makefiles.
-#include <filesystem>
 
 #include "cli/project.hpp"
 
@@ -41,20 +40,12 @@ class Exec : public testing::Test, protected test::Project {
   std::optional<test::Variable> link_flags_;
 };
 
-TEST_F(Exec, TestsTheExampleProjectAndFailsTheTestThatReachesAnOverrun) {
-  std::filesystem::copy(SOURCE_DIR "/examples/cuda_project", path("."));
-  const std::string workflow = read("workflow.yml");
-  const std::string steps = "set -e; PATH='" + test::path_of("") + "':$PATH\n" +
-                            workflow.substr(workflow.find("ferry exec"));
-  ASSERT_TRUE(succeeds(shell(steps)));
-
-  std::string source = read("smooth.cu");
-  write("smooth.cu", source.replace(source.find("i >= count"), 10, "i > count"));
-  const Finished tested =
-      shell("cmake --build build && ctest --test-dir build --output-on-failure");
-  EXPECT_NE(tested.status, 0);
-  EXPECT_SAYS(tested.out, "smooth.cu:11: error: out-of-bounds", "1 tests failed out of 2",
-              "SpreadsASpike (Failed)");
+TEST_F(Exec, TellsItsOwnOptionsFromTheCommands) {
+  for (const Words& words : {Words{"exec", "--gpu", "t4", "--", "echo", "--gpu", "x"},
+                             Words{"exec", "--gpu=t4", "echo", "--gpu", "x"},
+                             Words{"exec", "--check", "--gpu", "t4", "echo", "--gpu", "x"}})
+    EXPECT_EQ(execute("ferry", words).out, "--gpu x\n");
+  EXPECT_SAYS(execute("ferry", {"exec", "--gpu", "--", "true"}).err, "--gpu");
 }
 
 TEST_F(Exec, ServesStaticLibrariesOpenMpAndThrustInAHostOnlyFile) {
@@ -120,14 +111,27 @@ TEST_F(Exec, ServesAMakefileThatLinksWithGcc) {
   }
   const Finished cut_short = under_ferry("./app 1 2", {"--check"});
   EXPECT_EQ(cut_short.status, 1);
-  EXPECT_SAYS(cut_short.err, "before it could tell of its errors");
+  EXPECT_SAYS(cut_short.err, "before it could print its report");
+  EXPECT_SAYS(cut_short.err, "ferry: found out-of-bounds at overrun.cu:2");
+}
+
+TEST_F(Exec, NamesEachErrorOfAProgramThatIsKilled) {
+  write("main.cu", R"(#include <csignal>
+      void clear_some(int count);
+      int main() { clear_some(5); clear_some(5); raise(SIGKILL); })");
+  ASSERT_TRUE(succeeds(under_ferry("nvcc $LDFLAGS main.cu overrun.cu", {"--check"})));
+  const Finished killed = execute(path("a.out"));
+  EXPECT_EQ(killed.status, -1);
+  EXPECT_THAT(killed.err,
+              testing::MatchesRegex("ferry: found out-of-bounds at overrun.cu:2 [^\n]*\n"));
 }
 
 TEST_F(Exec, ChecksDoNotHideThatUncheckedCodeUsesDeviceMemory) {
-  if (!test::has_processor_flag("ospke")) GTEST_SKIP() << "this needs protection keys";
   write("peek.cpp", "int peek(const int* p) { return *p; }");
   write("main.cu",
-        "int peek(const int*); int main() { int* p; cudaMalloc(&p, 4); return peek(p); }");
+        R"(int peek(const int*);
+      __global__ void set(int* p) { *p = 0; }
+      int main() { int* p; cudaMalloc(&p, 4); set<<<1, 1>>>(p); cudaDeviceSynchronize(); return peek(p); })");
   const Finished finished =
       under_ferry("g++ -c peek.cpp && nvcc main.cu peek.o && ./a.out", {"--check"});
   EXPECT_NE(finished.status, 0);

@@ -71,6 +71,14 @@ TEST_F(LaunchArguments, ThatAreWrongGetTheSignatureAndTheFix) {
   EXPECT_EQ(made_by("wide.npy:float32"), bytes_of(std::vector{1.0F, 2.5F}));
 }
 
+TEST_F(LaunchArguments, TakeThreeNumbersOnlyForAVectorOfThree) {
+  write("three.cu", R"(enum Mode3 { first, second };
+      __global__ void add(float* out, Mode3 mode, float3 v) { *out = mode + v.z; })");
+  const Ran ran = launch({"out=out:1", "mode=1", "v=1,2,3", "--save", "out=sum"}, "three.cu");
+  EXPECT_EQ(ran.status, 0) << ran.err;
+  EXPECT_EQ(read("sum"), bytes_of(std::vector{4.0F}));
+}
+
 TEST_F(LaunchArguments, MakeArrays) {
   EXPECT_EQ(made_by("iota:2x2"), bytes_of(std::vector<float>{0, 1, 2, 3}));
   EXPECT_EQ(made_by("zeros:3"), std::string(12, '\0'));

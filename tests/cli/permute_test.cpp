@@ -33,7 +33,7 @@ TEST_P(PermuteOn, ConvertsOnTheWay) {
   const std::string pixels = folder.write("pixels.npy", npy("2, 2", {0, 1, 0, 2, 0, 3, 1, 0}));
   const auto convert = [&](const char* scale) {
     return run("ferry", {"permute", pixels, pixels, "--type", "float32", "--scale", scale,
-                         "--offset", "-0.5", "--along", "-1", "--device", device.id()});
+                         "--offset", "-0.5", "--axis", "-1", "--device", device.id()});
   };
   EXPECT_SAYS(convert("1,2,3").err, "a list of 3, and axis 1 of 2 x 2 has 2");
   EXPECT_SAYS(convert("1/255").err, "--scale holds \"1/255\", which is no number");

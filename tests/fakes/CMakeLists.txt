@@ -21,3 +21,4 @@ set_target_properties(mali_profile PROPERTIES
 target_include_directories(mali_profile SYSTEM PRIVATE ${FERRY_OPENCL_INCLUDE_DIR})
 target_compile_definitions(mali_profile PRIVATE CL_TARGET_OPENCL_VERSION=200)
 target_link_libraries(mali_profile PRIVATE -Wl,--no-as-needed -l:libOpenCL.so.1)
+add_library(no_protection_keys MODULE no_protection_keys.cpp)

@@ -161,6 +161,31 @@ CASE(short_bias) {
   return p.is_right();
 }
 
+// Returns whether cuBLASLt multiplies two such matrices of 8-bit zeros.
+bool multiplies_8_bit_floats(cublasOperation_t a_operation, int side, int a_offset) {
+  const Product p;
+  const DeviceArray<char> zeros(side * side + a_offset);
+  const DeviceArray<float> result(side * side);
+  cublasLtMatmulDescOpaque_t matmul;
+  cublasLtMatrixLayoutOpaque_t in;
+  cublasLtMatrixLayoutOpaque_t out;
+  cublasLtMatmulDescInit(&matmul, CUBLAS_COMPUTE_32F, CUDA_R_32F);
+  cublasLtMatmulDescSetAttribute(&matmul, CUBLASLT_MATMUL_DESC_TRANSA, &a_operation,
+                                 sizeof a_operation);
+  cublasLtMatrixLayoutInit(&in, CUDA_R_8F_E4M3, side, side, side);
+  cublasLtMatrixLayoutInit(&out, CUDA_R_32F, side, side, side);
+  auto* const handle = reinterpret_cast<cublasLtHandle_t>(p.handle);
+  return !cublasLtMatmul(handle, &matmul, &one, zeros + a_offset, &in,  // unfit_fp8: bad-call
+                         zeros, &in, &zero, result, &out, result, &out, nullptr, nullptr, 0,
+                         nullptr);
+}
+
+CASE(unfit_fp8) {
+  if (fixed) return multiplies_8_bit_floats(CUBLAS_OP_T, 32, 16);
+  return multiplies_8_bit_floats(N, 32, 16) || multiplies_8_bit_floats(CUBLAS_OP_T, 24, 16) ||
+         multiplies_8_bit_floats(CUBLAS_OP_T, 32, 8);
+}
+
 CASE(odd_normals) {
   const DeviceArray<float> out(6);
   curandGenerator_t generator;

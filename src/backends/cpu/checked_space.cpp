@@ -119,8 +119,8 @@ class CheckedSpace final : public Space {
   };
 
  private:
-  /// Returns the checker's errors as one message. Other findings are printed to standard error,
-  /// once each.
+  /// Returns the checker's errors as one message. Other findings, and the checks that were
+  /// skipped, are printed to standard error, once each.
   std::optional<std::string> take_errors() {
     const check::Report report = checker_->engine().conclude(false);
     if (findings_sink) {
@@ -137,6 +137,10 @@ class CheckedSpace final : public Space {
         std::fputs(to_string(finding).c_str(), stderr);
       }
     }
+    for (const check::Skipped& skipped : report.skipped) {
+      if (const auto [text, is_new] = printed_skips_.insert(to_string(skipped)); is_new)
+        std::fprintf(stderr, "ferry: %s\n", text->c_str());
+    }
     if (errors.empty()) return {};
     return "the checker found a fault:\n" + errors;
   }
@@ -147,6 +151,7 @@ class CheckedSpace final : public Space {
   std::mutex mutex_;
   check::OperationPtr operation_;
   std::set<std::tuple<check::Kind, std::string, unsigned, std::string>> printed_;
+  std::set<std::string> printed_skips_;
 };
 
 }  // namespace

@@ -254,7 +254,7 @@ class Findings {
     findings_.push_back(std::move(finding));
   }
 
-  std::vector<Finding> take() { return std::move(findings_); }
+  Report take() { return {.findings = std::move(findings_), .doubt = doubt_}; }
 
  private:
   Party party_of(const Actor& actor, const std::string& kernel) const {
@@ -263,16 +263,15 @@ class Findings {
   }
 
   void note_limit(const LogEntry& report) {
-    if (findings_.empty()) return;
-    findings_.back().cause +=
-        fmt::format(" Oclgrind fell silent after {} reports, so there may be more faults.",
-                    number_in(after(report.heading, ": ")));
+    doubt_ = fmt::format("Oclgrind fell silent after {} reports",
+                         number_in(after(report.heading, ": ")));
   }
 
   const std::vector<SourceFile>& sources_;
   std::vector<Finding> findings_;
   std::map<std::string, std::size_t> positions_;
   std::set<std::string> with_stray_reads_;
+  std::string doubt_;
 };
 
 }  // namespace
@@ -280,8 +279,7 @@ class Findings {
 
 namespace ferry::check {
 
-std::vector<Finding> read_oclgrind_log(std::string_view log,
-                                       const std::vector<SourceFile>& sources) {
+Report read_oclgrind_log(std::string_view log, const std::vector<SourceFile>& sources) {
   using namespace oclgrind;
   const Log parts(log);
   const std::vector<LogEntry>& reports = parts.reports();

@@ -25,8 +25,7 @@ std::vector<std::string> oclgrind_command();
 
 /// Returns the findings in a log, in the order in which they were first reported. It accepts any
 /// text.
-std::vector<Finding> read_oclgrind_log(std::string_view log,
-                                       const std::vector<SourceFile>& sources);
+Report read_oclgrind_log(std::string_view log, const std::vector<SourceFile>& sources);
 
 /// The rest of the log, which is what the program wrote to standard error.
 std::string without_oclgrind_reports(std::string_view log);

@@ -66,8 +66,10 @@ class MemoryTraffic final : public Rule {
 
   Verdict accessed(MemoryAccess& access) override {
     access.shortcut = nullptr;
-    if (!access.block || access.operation->is_trial || access.kind == Access::Kind::atomic ||
-        access.allocation->is_variable())
+    if (!access.block || access.operation->is_trial || access.kind == Access::Kind::atomic)
+      return Verdict::fine;
+    // Constants come through a cache of their own, which does not move sectors.
+    if (access.allocation->is_in_constant_memory || access.allocation->space == Space::literal)
       return Verdict::fine;
     Warp& warp = warps_[*access.block];
     if (warp.index != access.thread / warp_lanes) count_requests(*access.block);

@@ -185,8 +185,10 @@ CacheKey ProgramBuild::key_of(const Source& source, const Translation& translati
   for (const std::string_view text : source.unit.texts()) key.add(text);
   for (const std::string& flag : translation.flags) key.add(flag);
   const DeviceOptions& device = translation.device;
-  return key.add(fmt::format("{} {} {} {}", device.architecture, device.is_relocatable,
-                             device.is_for_debugger, device.has_fast_math));
+  return key.add(fmt::format("{} {} {} {} {} {}", device.architecture, device.is_relocatable,
+                             device.is_for_debugger, device.has_fast_math,
+                             device.fuses.value_or(true),
+                             device.flushes.value_or(device.has_fast_math)));
 }
 
 ProgramBuild::Object ProgramBuild::compile(const Source& source) const try {

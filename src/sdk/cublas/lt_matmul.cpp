@@ -66,6 +66,7 @@ class Matmul {
       require_supported(a.type == b.type && c.type == d.type &&
                         settings_.scale_type == factor_type(settings_.compute, a.type, d.type));
     require_supported(facts_of(settings_.scale_type).bytes != 0);
+    require_fit_for_8_bit_floats();
     // A bias and an auxiliary matrix need a result that is stored by columns.
     require_supported(!has(adds_bias | has_aux | sums_a | sums_b) || d.op == 'N');
   }
@@ -79,6 +80,7 @@ class Matmul {
       routine.require_leading("the auxiliary leading dimension", settings_.aux_ld,
                               matrices_[3].rows, 0);
     for (std::size_t i = 0; i < starts.size(); ++i) matrices_[i].start = starts[i];
+    require_fit_for_8_bit_floats();
     routine.expect_apart(matrices_[3].operand("D"), matrices_[0].operand("A"));
     routine.expect_apart(matrices_[3].operand("D"), matrices_[1].operand("B"));
     routine.submit(
@@ -97,6 +99,22 @@ class Matmul {
  private:
   bool has(unsigned steps) const {
     return (static_cast<unsigned>(settings_.epilogue) & steps) != 0;
+  }
+
+  /// cuBLAS's conditions on Ada and Hopper. A matrix whose start is not yet known passes.
+  void require_fit_for_8_bit_floats() const {
+    const auto& [a, b, c, d] = matrices_;
+    if (!is_8_bit_float(a.type)) return;
+    require_supported(a.op == 'T' && b.op == 'N',
+                      "With 8-bit floats, A has to be transposed and B must not be.");
+    require_supported(settings_.scale_type == CUDA_R_32F,
+                      "With 8-bit floats, the scale type has to be CUDA_R_32F.");
+    for (const Matrix& each : matrices_) {
+      const std::size_t pitch = static_cast<std::size_t>(each.ld) * facts_of(each.type).bytes;
+      require_supported((reinterpret_cast<std::uintptr_t>(each.start) | pitch) % 16 == 0,
+                        "With 8-bit floats, each matrix's address and leading dimension have to be "
+                        "multiples of 16 bytes.");
+    }
   }
 
   void take_layout(const Routine& routine, std::size_t index, const Layout& layout,

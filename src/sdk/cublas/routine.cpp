@@ -123,14 +123,21 @@ cublasStatus_t attempt(const std::function<void()>& body) {
 cublasStatus_t run(cublasHandle_t handle, const std::string& name,
                    const std::function<void(const Routine&)>& body) {
   const std::string function = "cublas" + name;
+  const char* cause = "";
   const cublasStatus_t status = attempt([&] {
-    body({function, cudart::Handles<cublasContext>::copy_of(handle)});
+    try {
+      body({function, cudart::Handles<cublasContext>::copy_of(handle)});
+    } catch (const Failure& failure) {
+      cause = failure.cause;
+      throw;
+    }
   });
   if (status == CUBLAS_STATUS_NOT_INITIALIZED)
     cudart::report_bad_call(function, "its handle was never created, or has been destroyed");
   // A program may ask for an algorithm in order to learn whether there is one.
   if (status == CUBLAS_STATUS_NOT_SUPPORTED && !name.ends_with("Heuristic"))
-    cudart::report_bad_call(function, "cuBLAS does not have this combination of types or layouts");
+    cudart::report_bad_call(function, "cuBLAS does not have this combination of types or layouts",
+                            cause);
   return status;
 }
 

@@ -20,10 +20,11 @@ using enum Operand::Use;
 
 struct Failure {
   cublasStatus_t status;
+  const char* cause = "";  ///< For the checker's finding, if the call is not supported.
 };
 
-inline void require_supported(bool is_supported) {
-  if (!is_supported) throw Failure{CUBLAS_STATUS_NOT_SUPPORTED};
+inline void require_supported(bool is_supported, const char* cause = "") {
+  if (!is_supported) throw Failure{CUBLAS_STATUS_NOT_SUPPORTED, cause};
 }
 
 /// A factor such as alpha. The host's is read at the call, and the device's as the routine runs.

@@ -23,6 +23,10 @@ constexpr std::size_t margin = 64 * kib;
 /// the mapping.
 constexpr std::size_t moat = 2 * page;
 
+/// Linux allows a process 65,530 mappings, and each sealed range splits one in three.
+constexpr std::size_t most_sealed_by_key = 4096;
+constexpr std::size_t most_sealed_by_pages = 256;
+
 std::size_t block_size(std::size_t bytes) { return std::bit_ceil(std::max(bytes, smallest_block)); }
 
 void unmap(std::byte* start, std::size_t bytes) { munmap(start - page, bytes + moat); }
@@ -30,10 +34,10 @@ void unmap(std::byte* start, std::size_t bytes) { munmap(start - page, bytes + m
 /// The mapping that holds `address`, or the end.
 auto find_mapping(auto& mappings, const void* address) {
   const auto* const byte = static_cast<const std::byte*>(address);
-  auto after = mappings.upper_bound(byte + margin);
+  auto after = mappings.upper_bound(byte);
   if (after == mappings.begin()) return mappings.end();
   --after;
-  return byte < after->first + after->second.bytes + margin ? after : mappings.end();
+  return byte < after->first + after->second.bytes ? after : mappings.end();
 }
 
 }  // namespace
@@ -44,7 +48,9 @@ Heap::Heap(Seal seal, std::size_t capacity)
       bytes_left_(capacity) {}
 
 Heap::~Heap() {
-  for (const auto& [start, mapping] : mappings_) unmap(start, mapping.bytes);
+  for (const auto& [start, mapping] : mappings_) {
+    if (mapping.is_own) unmap(start + margin, mapping.bytes - 2 * margin);
+  }
 }
 
 void* Heap::allocate(std::size_t bytes) {
@@ -76,7 +82,7 @@ void Heap::release(void* pointer, std::size_t bytes) {
   bytes_left_ += bytes;
   if (bytes <= largest_small_block) return free_blocks_[block_size(bytes)].push_back(pointer);
   unmap(static_cast<std::byte*>(pointer), round_up(bytes, page));
-  mappings_.erase(static_cast<std::byte*>(pointer));
+  mappings_.erase(static_cast<std::byte*>(pointer) - margin);
 }
 
 std::size_t Heap::bytes_left() const {
@@ -89,6 +95,21 @@ bool Heap::holds(const void* address) const {
   return find_mapping(mappings_, address) != mappings_.end();
 }
 
+void Heap::seal(void* start, std::size_t bytes) {
+  const std::lock_guard lock(mutex_);
+  if (mappings_.size() < (seal_ == Seal::key ? most_sealed_by_key : most_sealed_by_pages))
+    add(static_cast<std::byte*>(start), {.bytes = bytes, .is_own = false});
+}
+
+void Heap::unseal(const void* start) {
+  const std::lock_guard lock(mutex_);
+  const auto mapping = mappings_.find(static_cast<const std::byte*>(start));
+  if (mapping == mappings_.end() || mapping->second.is_own) return;
+  // Key 0 is that of ordinary memory, and -1 asks for no key at all.
+  pkey_mprotect(mapping->first, mapping->second.bytes, PROT_READ | PROT_WRITE, std::min(key_, 0));
+  mappings_.erase(mapping);
+}
+
 std::byte* Heap::map(std::size_t bytes) {
   void* const reserved = mmap(nullptr, bytes + moat + page, PROT_NONE,
                               MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
@@ -99,19 +120,21 @@ std::byte* Heap::map(std::size_t bytes) {
   munmap(start + bytes + page, page - skew);
 
   madvise(start - margin, bytes + 2 * margin, MADV_HUGEPAGE);
-  if (pkey_mprotect(start - margin, bytes + 2 * margin, PROT_READ | PROT_WRITE, key_) != 0) {
-    unmap(start, bytes);
-    return nullptr;
-  }
-  const auto mapping = mappings_.emplace(start, Mapping{bytes}).first;
-  if (seal_ == Seal::pages) protect(*mapping);
-  return start;
+  if (add(start - margin, {bytes + 2 * margin})) return start;
+  unmap(start, bytes);
+  return nullptr;
+}
+
+bool Heap::add(std::byte* start, Mapping mapping) {
+  if (pkey_mprotect(start, mapping.bytes, PROT_READ | PROT_WRITE, key_) != 0) return false;
+  const auto added = mappings_.emplace(start, mapping).first;
+  if (seal_ == Seal::pages) protect(*added);
+  return true;
 }
 
 void Heap::protect(const Mappings::value_type& mapping) const {
   const bool is_open = openings_of_all_ + mapping.second.openings > 0;
-  mprotect(mapping.first - margin, mapping.second.bytes + 2 * margin,
-           is_open ? PROT_READ | PROT_WRITE : PROT_NONE);
+  mprotect(mapping.first, mapping.second.bytes, is_open ? PROT_READ | PROT_WRITE : PROT_NONE);
 }
 
 void Heap::count_opening(const void* address, bool is_to_all, int change) {

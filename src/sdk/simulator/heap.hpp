@@ -34,6 +34,12 @@ class Heap {
   /// Whether the address is in the heap's pages, allocated or not.
   bool holds(const void* address) const;
 
+  /// Protects pages that the checker has allocated as if they were this heap's own. Each Access to
+  /// all of the heap may cost a system call for each, so those past a limit are left open.
+  void seal(void* start, std::size_t bytes);
+  /// Opens them for good. Does nothing for any other address.
+  void unseal(const void* start);
+
   class Access {
    public:
     /// Opens the whole heap.
@@ -56,12 +62,15 @@ class Heap {
  private:
   struct Mapping {
     std::size_t bytes;
+    bool is_own = true;
     int openings = 0;
   };
+  /// By their first byte, margins included.
   using Mappings = std::map<std::byte*, Mapping, std::less<>>;
 
   void* find_room(std::size_t bytes);
   std::byte* map(std::size_t bytes);
+  bool add(std::byte* start, Mapping mapping);
   void protect(const Mappings::value_type& mapping) const;
   void count_opening(const void* address, bool is_to_all, int change);
 

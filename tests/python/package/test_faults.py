@@ -68,6 +68,16 @@ def test_a_warning_goes_to_the_callers_line(on_sim, line_of):
     assert np.isnan(out[0])
 
 
+def test_a_check_that_was_skipped_is_a_warning(on_sim):
+    kernel = on_sim.device.compile("""
+        __global__ void on_stack(int* out, int count) {
+          int* room = (int*)__builtin_alloca(count * sizeof(int));
+          *out = room[0] = count;
+        }""")["on_stack"]
+    with pytest.warns(ferry.KernelWarning, match="out-of-bounds not looked for .* alloca"):
+        kernel(np.zeros(1, np.int32), 3, threads=1, block=1)
+
+
 @pytest.mark.parametrize("how", range(4), ids=["wild", "trap", "assert", "stack"])
 @pytest.mark.parametrize("device_id", ["cpu", "sim"])
 def test_a_crash_leaves_python_running(device_id, how):

@@ -6,6 +6,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import ferry
+import ferry.testing
 
 BODY = np.dtype([("mass", "f4"), ("tag", "S1")], align=True)
 
@@ -61,6 +62,42 @@ def test_values_take_their_parameters_types(kernels, body):
         out, np.int8(-3), 2**64 - 1, 7, np.True_, 0.5, (1, 2), body, None, grid=1, block=1
     )
     assert_array_equal(out, [-3, 15, 7, 1, 0.5, 2, 2.5, 1])
+
+
+class Swapped(ctypes.Structure):
+    _fields_ = (("id", ctypes.c_int), ("mass", ctypes.c_float))
+
+
+SWAPPED = np.dtype(Swapped)
+
+
+@pytest.mark.parametrize("launcher", [ferry.Kernel.__call__, ferry.testing.launch])
+@pytest.mark.parametrize(
+    "bodies",
+    [
+        np.zeros(4, SWAPPED),
+        np.zeros(4, [("both", [("pair", "i4", 2)])]),
+        np.zeros((4, 2), np.int32),
+        np.zeros(4, np.float64),
+    ],
+)
+def test_structs_of_the_right_size_with_other_members_are_refused(kernels, launcher, bodies):
+    with pytest.raises(ferry.Error, match="Body has a float at byte 0, in the member mass, in the"):
+        launcher(kernels["make_bodies"], bodies, 4, threads=4)
+
+
+@pytest.mark.parametrize("body", [np.zeros((), SWAPPED)[()], Swapped()])
+def test_a_struct_by_value_with_other_members_is_refused(kernels, body):
+    with pytest.raises(
+        ferry.Error, match=r"\(Body body\).* a 32-bit integer at byte 0 on the host"
+    ):
+        kernels["values"](np.zeros(8), 0, 0, 0, False, 0, (0, 0), body, None, grid=1, block=1)
+
+
+def test_the_bytes_of_a_struct_match_any_members(kernels):
+    bodies = np.zeros(4, SWAPPED)
+    kernels["make_bodies"](bodies.view(np.uint8), 4, threads=4)
+    assert_array_equal(bodies["id"].view(np.float32), floats(4))
 
 
 def test_vectors_structs_and_bfloat16(kernels):

@@ -185,7 +185,7 @@ bool Flags::covers(Knowledge known, Stamp stamp, std::uint64_t block) {
         std::next(each)->reach == wide && std::next(each)->covers(stamp) &&
         signals_.has(known, std::next(each)->chain, std::next(each)->at, patience))
       return true;
-    if (--patience < 0 ||
+    if (signals_.gives_up(patience) ||
         (each->covers(stamp) && signals_.has(known, each->chain, each->at, patience)))
       return true;
   }

@@ -42,6 +42,7 @@ class Flags {
   /// order the block's accesses.
   bool has_any() const { return block_->has_observed; }
   bool is_full() const { return signals_.is_full(); }
+  bool take_has_given_up() { return signals_.take_has_given_up(); }
   bool has_fenced(unsigned thread) { return state_of(thread).fence[wide].own != 0; }
 
   // These two return whether the thread has acquired, or has at least observed, a release that

@@ -49,12 +49,12 @@ class Races final : public Rule {
   }
 
   void operation_ended(const Operation& operation) override {
-    if (order_.flags().is_full()) {
-      Report caveats;
-      caveats.skip("race", fmt::format("between threads of kernel {} after millions of signals",
-                                       operation.kernel));
-      context().findings.add_caveats(std::move(caveats));
-    }
+    const auto skip = [&](std::string_view where) {
+      context().findings.skip(
+          "race", fmt::format("between threads of kernel {} {}", operation.kernel, where));
+    };
+    if (order_.flags().is_full()) skip("after millions of signals");
+    if (order_.flags().take_has_given_up()) skip("that are thousands of signals apart");
     judge_.operation_ended(operation);
     order_.operation_ended(operation);
   }

@@ -29,10 +29,15 @@ bool Signals::has(Knowledge set, Chain chain, Time from, int& patience) {
     pending_.pop_back();
     if (node.at == 0 || node.at < from || std::exchange(node.search, searches_) == searches_)
       continue;
-    if (node.chain == chain || --patience < 0) return true;
+    if (node.chain == chain || gives_up(patience)) return true;
     pending_.insert(pending_.end(), node.parts.begin(), node.parts.end());
   }
   return false;
+}
+
+bool Signals::gives_up(int& patience) {
+  has_given_up_ |= --patience < 0;
+  return patience < 0;
 }
 
 }  // namespace ferry::check

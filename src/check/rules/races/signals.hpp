@@ -1,5 +1,6 @@
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "check/shadow.hpp"
@@ -29,6 +30,10 @@ class Signals {
   /// Returns whether the set has a release of `chain` at time `from` or later. Each step of the
   /// search decrements `patience`, and the answer is true if that runs out.
   bool has(Knowledge set, Chain chain, Time from, int& patience);
+  /// Takes one step from `patience`, and returns whether it has run out.
+  bool gives_up(int& patience);
+  /// Returns whether a search has given up since the last call. It may have hidden a race.
+  bool take_has_given_up() { return std::exchange(has_given_up_, false); }
 
   /// Returns whether the graph has reached its limit, after which no set grows.
   bool is_full() const { return nodes_.size() >= most_nodes; }
@@ -48,6 +53,7 @@ class Signals {
   std::vector<Node> nodes_{Node{}};
   Chain chains_ = no_chain;
   std::uint32_t searches_ = 0;
+  bool has_given_up_ = false;
   std::vector<Knowledge> pending_;
 };
 

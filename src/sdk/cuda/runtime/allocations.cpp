@@ -72,7 +72,7 @@ void* Allocations::allocate(std::size_t bytes, Kind kind, std::shared_ptr<void> 
   reserve(bytes, kind);
   void* const start =
       checker() ? checker()->allocate(space_of(kind), bytes) : heap_for(kind).allocate(bytes);
-  if (start && kind == device && checker() && !embedded()) checker()->seal(start);
+  if (start && kind == device && checker() && !embedded()) device_heap_.seal(start, bytes);
   const std::lock_guard lock(mutex_);
   if (!start) usage_of(kind) -= bytes;
   require(start, cudaErrorMemoryAllocation);

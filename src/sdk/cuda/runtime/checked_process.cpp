@@ -11,6 +11,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "check/rules/rules.hpp"
 #include "core/fail.hpp"
@@ -60,6 +61,7 @@ class CheckedProcess final : public check::Recorder {
     write_report({}, "unfinished");
     checker = std::make_unique<check::Checker>(options, check::Context::Subject::program,
                                                check::make_rules, this);
+    checker->unseal_memory = [](const void* start) { allocations().device_heap().unseal(start); };
   }
 
   bool is_first() const { return own_journal_ || journal_->checked_processes == 1; }
@@ -68,6 +70,7 @@ class CheckedProcess final : public check::Recorder {
     if (log_) log_->add_news(so_far);
     if (has_ended_) return;
     write_report(so_far, "unfinished");
+    if (!is_under_ferry()) announce_new_errors(so_far);
     if (own_journal_ && so_far.count(check::Severity::error) != 0) set_untold(true);
   }
   void set_settled(bool is_settled) override {
@@ -128,6 +131,18 @@ class CheckedProcess final : public check::Recorder {
 
  private:
   bool is_under_ferry() const { return journal_->reader == Journal::Reader::ferry_check; }
+
+  /// The report comes at the end, which a program that is killed or calls MPI_Abort never reaches.
+  /// So each error also gets one line at once, which shows a test runner the test that it is in.
+  void announce_new_errors(const check::Report& so_far) {
+    if (suppressions_.stops_at_error) return;
+    for (const check::Finding& finding : so_far.findings) {
+      if (severity_of(finding.kind) == check::Severity::error &&
+          announced_.size() < check::most_findings_shown &&
+          announced_.insert(identity_of(finding)).second)
+        dprintf(STDERR_FILENO, "%s", with_rank(announcement_of(finding)).c_str());
+    }
+  }
 
   /// Tells `ferry exec` whether this process has errors that it has not printed yet. Code that
   /// Ferry has not compiled or linked can end the process before the checker prints them.
@@ -205,6 +220,7 @@ class CheckedProcess final : public check::Recorder {
   std::optional<sdk::FindingsLog> log_;
   std::optional<sdk::RunningMark> running_;
   check::Options suppressions_;
+  std::set<std::string> announced_;
   std::string report_pattern_;
   std::string sarif_pattern_;
   pid_t process_ = getpid();

@@ -67,7 +67,8 @@ std::string Embedded::take_news() {
     failure.emplace(Error::Details{.kind = Error::Kind::fault,
                                    .problem = "a kernel did not come to its end",
                                    .code = cudaGetErrorName(lost_to)});
-  return report.findings.empty() && !failure ? "" : check::to_news(report, failure);
+  const bool has_news = !report.findings.empty() || !report.skipped.empty() || failure;
+  return has_news ? check::to_news(report, failure) : "";
 }
 
 void Embedded::set_views(std::map<const void*, std::size_t> views) {

@@ -96,6 +96,8 @@ void run(const executor::Launch& launch, const JournalEntry& entry,
          const check::OperationPtr& operation) {
   if (sticky_error() != cudaSuccess) return entry.finish(sticky_error());
   const auto start = std::chrono::steady_clock::now();
+  // The checker reads and restores device memory between a launch's blocks too.
+  const sdk::Heap::Access access(allocations().device_heap());
   Gpu gpu(operation);
   std::optional<executor::SignalTrap> trap;
   if (embedded()) trap.emplace(true);

@@ -83,6 +83,14 @@ void vet(const Transfer& transfer, When when) {
   require(verdict != Verdict::forbidden);
 }
 
+/// Shows the checker a finished transfer. It looks at the bytes, so both ends have to be open.
+void check_data(const check::OperationPtr& operation, const Transfer& transfer) {
+  sdk::Heap& heap = allocations().device_heap();
+  const sdk::Heap::Access to(heap, transfer.to.start);
+  const sdk::Heap::Access from(heap, transfer.from.value_or(transfer.to).start);
+  checker()->operations().transferred(operation, transfer);
+}
+
 /// What CUDA guarantees to be finished when the call returns. A copy may finish earlier here than
 /// on a GPU, and the checker must not rely on that.
 enum class Known { nothing, earlier_work, copy };
@@ -93,8 +101,7 @@ void submit(When when, bool waits, Known known, const Transfer& transfer,
       enqueue(when.stream, {when.function, [=](const check::OperationPtr& operation) {
                               if (sticky_error() != cudaSuccess) return;
                               work();
-                              if (checker())
-                                checker()->operations().transferred(operation, transfer);
+                              if (checker()) check_data(operation, transfer);
                             }});
   if (waits) finish({point.mark, known == Known::copy ? point.operation : nullptr});
   if (known == Known::earlier_work && point.operation)
@@ -191,7 +198,7 @@ Command command_for_graph(const char* function, const Transfer& transfer,
         if (sticky_error() != cudaSuccess || (operation && operation->is_refused)) return;
         try {
           work();
-          if (operation) checker()->operations().transferred(operation, transfer);
+          if (operation) check_data(operation, transfer);
         } catch (const Refusal&) {
           if (!operation)
             fmt::print(stderr,
