@@ -3,22 +3,34 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cstdlib>
 #include <map>
 
 #include "backends/cuda/probe.hpp"
 #include "backends/cuda/signatures.hpp"
 #include "backends/cuda/variables.hpp"
+#include "backends/opencl/log.hpp"
+#include "check/oclgrind/oclgrind.hpp"
+#include "check/options.hpp"
+#include "check/selection.hpp"
 #include "compiler/driver/nvcc_flags.hpp"
+#include "compiler/driver/option_files.hpp"
+#include "compiler/out_of_scope.hpp"
 #include "core/fail.hpp"
 #include "core/text.hpp"
+#include "executor/gpu.hpp"
+#include "executor/printf.hpp"
 #include "launch/parameter_names.hpp"
 #include "launch/values.hpp"
 #include "ndarray/npy.hpp"
 #include "ndarray/permute_file.hpp"
 #include "source/directives.hpp"
 #include "source/encoding.hpp"
+#include "source/host_code.hpp"
 #include "source/pasted.hpp"
+#include "source/structs.hpp"
+#include "source/system_headers.hpp"
 
 namespace ferry {
 namespace {
@@ -35,6 +47,13 @@ void attempt(const auto& parse) {
   }
 }
 
+/// The path of a file that holds `text`, until the next call.
+std::string file_with(std::string_view text) {
+  static const int file = memfd_create("input", 0);
+  require(ftruncate(file, 0) == 0 && pwrite(file, text.data(), text.size(), 0) == std::ssize(text));
+  return fmt::format("/proc/self/fd/{}", file);
+}
+
 void fuzz_npy(std::string_view text) {
   attempt([&] {
     const NpyHeader header = parse_npy_header(text);
@@ -42,9 +61,7 @@ void fuzz_npy(std::string_view text) {
     const NpyHeader again = parse_npy_header(written.substr(written.find('{', 10)));
     require(again.type == header.type && again.shape == header.shape);
   });
-  static const int file = memfd_create("npy", 0);
-  require(ftruncate(file, 0) == 0 && pwrite(file, text.data(), text.size(), 0) == std::ssize(text));
-  attempt([&] { read_array(fmt::format("/proc/self/fd/{}", file), {}); });
+  attempt([&] { read_array(file_with(text), {}); });
 }
 
 void fuzz_source(std::string_view text) {
@@ -56,6 +73,47 @@ void fuzz_source(std::string_view text) {
   });
   require(std::ranges::count(source::with_plain_launches(std::string(text)), '\n') ==
           std::ranges::count(text, '\n'));
+}
+
+void fuzz_declarations(std::string_view text) {
+  source::find_structs({"input", {std::string(text)}, {}});
+  for (const char* const kernel : {"", "k<int>"}) {
+    std::string blanked(text);
+    require(source::blank_host_code({&blanked}, kernel) <= text.size());
+    require(blanked.size() == text.size() &&
+            std::ranges::count(blanked, '\n') == std::ranges::count(text, '\n'));
+  }
+}
+
+/// What compilers and Oclgrind print, which quotes the user's text.
+void fuzz_logs(std::string_view text) {
+  check::read_oclgrind_log(text, {{"input.cl", std::string(text)}});
+  require(check::without_oclgrind_reports(text).size() <= text.size() + 1);
+  compiler::find_out_of_scope(text);
+  backend::opencl::with_users_lines(text, {"input.cl", std::string(text)});
+  attempt([&] { source::read_dependencies(file_with(text), {"/own"}); });
+}
+
+/// A kernel's printf. Its arguments are zeros, which also serve as null strings.
+void fuzz_format(std::string_view text) {
+  const std::string format(text);
+  // A width of a billion is valid, and takes as many bytes.
+  const auto is_digit = [](char c, char) { return std::isdigit(static_cast<unsigned char>(c)); };
+  if (!std::ranges::search_n(format, 5, '0', is_digit).empty()) return;
+  const std::vector<std::byte> arguments(sizeof(double) * format.size());
+  const executor::Printed printed = executor::format_packed(format.c_str(), arguments.data());
+  require(contains(format, "%") || printed.text == format.c_str());
+}
+
+void fuzz_options(std::string_view text) {
+  // A path could name any of this machine's files.
+  if (contains(text, "/")) return;
+  const std::string option(text);
+  attempt([&] { compiler::parse_nvcc_flags(split(text, ' ')); });
+  attempt([&] { compiler::gather_arguments({"@" + file_with(text)}); });
+  attempt([&] { require(executor::parse_gpu(option).multiprocessors != 0); });
+  attempt([&] { check::parse_kinds(text); });
+  attempt([&] { check::Selection::parse(option, option, option).blocks_of("k", 1); });
 }
 
 void fuzz_signatures(std::string_view text) {
@@ -72,7 +130,6 @@ void fuzz_values(std::string_view text) {
   // A path could name any of this machine's files.
   if (contains(text, "/")) return;
   attempt([&] { parse_axes(text); });
-  attempt([&] { compiler::parse_nvcc_flags(split(text, ' ')); });
   bool is_huge = false;
   for (const std::string& word : split(text, ':'))
     attempt([&] { is_huge |= element_count(parse_shape(word)) > 4096; });
@@ -98,7 +155,11 @@ void fuzz_values(std::string_view text) {
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace ferry;
   static const auto parser = std::map<std::string, void (*)(std::string_view)>{
+      {"declarations", fuzz_declarations},
+      {"format", fuzz_format},
+      {"logs", fuzz_logs},
       {"npy", fuzz_npy},
+      {"options", fuzz_options},
       {"source", fuzz_source},
       {"signatures", fuzz_signatures},
       {"values", fuzz_values}}.at(environment("FERRY_FUZZ"));
