@@ -16,7 +16,7 @@ if(TARGET ferry_compiler_program)
   install(FILES ${ferry_sdk_links} DESTINATION ${CMAKE_INSTALL_LIBDIR}/ferry/sim)
 endif()
 install(FILES cli/completion/ferry.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME ferry)
-install(FILES CHANGELOG.md README.md README.zh-CN.md TYPE DOC)
+install(FILES CHANGELOG.md CONTRIBUTING.md README.md README.zh-CN.md TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC USE_SOURCE_PERMISSIONS)
 
 install(EXPORT ferry NAMESPACE ferry:: FILE ferry-targets.cmake DESTINATION ${package_dir})

@@ -66,7 +66,7 @@ add_dependencies(sanitized ferry_sdk)
 
 # Each part from inside, in the folder that has its name.
 ferry_tests(unit
-  backends/cuda check cli/in_process compare core executor measure mirror ndarray ops
+  backends/cuda backends/cuda/toolkit check cli/in_process compare core executor measure mirror ndarray ops
   runtime sdk source)
 target_include_directories(unit_objects SYSTEM PRIVATE ../src/sdk/cnrt/include)
 target_link_libraries(unit_objects PUBLIC mock_device workload ${everything})
@@ -88,7 +88,7 @@ if(TARGET CUDA::cudart_static AND TARGET CUDA::nvrtc)
 else()
   message(STATUS "No CUDA toolkit, so no tests beside its runtime or against its headers")
   ferry_leave_out(conformance/cuda_interop_test.cpp)
-  ferry_leave_out(backends/cuda/cuda_declarations_test.cpp)
+  ferry_leave_out(backends/cuda/toolkit/cuda_declarations_test.cpp)
 endif()
 
 add_executable(soak soak/soak.cpp)
@@ -176,6 +176,7 @@ ferry_tests(command cli cli/docs)
 target_include_directories(command_objects PRIVATE ../src)
 target_link_libraries(command_objects PUBLIC ferry::ferry nlohmann_json::nlohmann_json PNG::PNG)
 target_compile_definitions(command_objects PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+  BUILD_DIR="${PROJECT_BINARY_DIR}" PYTHON_PROGRAM="$<$<BOOL:${FERRY_PYTHON}>:${Python_EXECUTABLE}>"
   FAULTY_OPENCL="$<TARGET_FILE:faulty_opencl>" FAKE_CUDA_FOLDER="$<TARGET_FILE_DIR:fake_cuda>")
 get_property(examples DIRECTORY ../examples PROPERTY BUILDSYSTEM_TARGETS)
 add_dependencies(command_tests fake_cuda faulty_opencl ferry_command ${examples})
@@ -192,9 +193,16 @@ endforeach()
 
 # What follows either runs the same host code again, or needs a library that is not sanitized.
 if(FERRY_SANITIZE)
-  ferry_leave_out(cli/docs/docs_test.cpp)
+  ferry_leave_out(cli/docs/examples_test.cpp)
   return()
 endif()
+
+# Without protection keys, device memory is closed to the host by page protection.
+add_dependencies(command_tests no_protection_keys)
+set(no_keys LD_PRELOAD=$<TARGET_FILE:no_protection_keys>)
+set(some_faults Faults.*/pointers:Faults.*/unwritten:Faults.*/graph_order)
+ferry_register(command_no_keys command_tests QUICK FILTER ${some_faults} WITH ${no_keys})
+ferry_register(command_no_keys_long command_tests FILTER Check.*:Exec.*:Faults.*-${some_faults} WITH ${no_keys})
 
 add_dependencies(conformance_tests mali_profile)
 target_compile_definitions(command_objects PRIVATE MALI_FOLDER="$<TARGET_FILE_DIR:mali_profile>")
