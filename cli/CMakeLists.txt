@@ -18,7 +18,7 @@ ferry_folder(cli/bench USES cli/common cli/workloads measure ops/add ops/permute
 ferry_folder(cli/run USES cli/common check/oclgrind compiler/driver check sdk/journal)
 ferry_folder(cli/check USES cli/run)
 ferry_folder(cli/cc USES cli/common compiler/driver)
-ferry_folder(cli/exec USES cli/common compiler/driver sdk/journal)
+ferry_folder(cli/exec USES cli/common check compiler/driver sdk/journal)
 ferry_folder(cli/compare USES cli/common ndarray)
 ferry_folder(cli/launch USES cli/compare launch)
 ferry_folder(cli/permute USES cli/common ndarray)

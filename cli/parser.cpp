@@ -49,10 +49,13 @@ void add_command(CLI::App& app, Command& command) {
   const Command::Description& description = command.description;
   CLI::App* const added = app.add_subcommand(description.name, description.job);
   const bool takes_program = description.takes == Takes::program;
-  added->footer(std::string(takes_program ? "It takes FILE... [nvcc flags] [-- ARGS].\n"
-                            : description.takes == Takes::command ? "It takes -- COMMAND [ARGS].\n"
-                                                                  : "") +
-                "Example: " + description.example);
+  added->footer(
+      std::string(takes_program ? "It takes FILE... [nvcc flags] [-- ARGS].\n"
+                  : description.takes == Takes::nvcc_flags
+                      ? "It takes nvcc's files and flags, and --check for a checked build.\n"
+                  : description.takes == Takes::command ? "It takes -- COMMAND [ARGS].\n"
+                                                        : "") +
+      "Example: " + description.example);
   added->allow_extras(takes_program);
   for (const Option& option : command.options()) add_option(*added, option);
 }

@@ -1,9 +1,7 @@
 #include "cli/check/check_command.hpp"
 
-#include <fmt/core.h>
-
+#include "cli/common/sarif_option.hpp"
 #include "cli/run/run_command.hpp"
-#include "core/fail.hpp"
 #include "core/files.hpp"
 #include "core/mpi.hpp"
 #include "core/partial_check.hpp"
@@ -11,15 +9,6 @@
 
 namespace ferry::cli {
 namespace {
-
-/// --sarif is easily taken for a flag with no value, and then names the user's source.
-void require_place_for_sarif(const std::filesystem::path& path) {
-  std::error_code ignored;
-  if (path.extension() != ".sarif" && path.extension() != ".json" && is_regular_file(path, ignored))
-    refuse(fmt::format("the findings would replace {}", path.string()),
-           "Give --sarif a path that ends in .sarif.");
-  check_output(path);
-}
 
 class CheckCommand final : public RunCommand {
  public:
@@ -45,8 +34,7 @@ class CheckCommand final : public RunCommand {
           "Check only these launches of each kernel, such as 1-3"},
          {"--only-blocks", &only_blocks_, "RANGE",
           "Check only these blocks of each launch, such as 0-9"},
-         {"--sarif", &sarif_path_, "PATH",
-          "Write the findings there as SARIF, for a pull request"}});
+         sarif_option(sarif_path_)});
     return all;
   }
 

@@ -3,8 +3,11 @@
 #include <unistd.h>
 
 #include <cstring>
+#include <nlohmann/json.hpp>
 
+#include "check/options.hpp"
 #include "cli/common/gpu_option.hpp"
+#include "cli/common/sarif_option.hpp"
 #include "cli/common/supervisor.hpp"
 #include "compiler/cuda_compiler.hpp"
 #include "compiler/driver/toolkit.hpp"
@@ -13,6 +16,8 @@
 #include "core/spawn.hpp"
 #include "core/text.hpp"
 #include "core/unicode.hpp"
+#include "report/json.hpp"
+#include "report/sarif.hpp"
 #include "sdk/journal/findings_log.hpp"
 
 namespace ferry::cli {
@@ -51,6 +56,16 @@ void become_the_toolkit(compiler::Build build) {
             fmt::format("-L{} -Wl,-rpath,{}", for_shell(libraries), for_shell(sim_folder())), ' ');
 }
 
+/// If all programs wrote to one path, a clean test's report would replace a faulty one's.
+void require_own_reports() {
+  for (const char* const name : {check::report_variable, check::sarif_variable}) {
+    if (const std::string path = environment(name); !path.empty() && !contains(path, "%p")) {
+      refuse(fmt::format("{} has no %p, so each program would replace the last one's report", name),
+             "For one report on them all, give ferry exec --json or --sarif instead.");
+    }
+  }
+}
+
 class ExecCommand final : public Command {
  public:
   ExecCommand()
@@ -59,20 +74,48 @@ class ExecCommand final : public Command {
 
   Options options() override {
     return {{"--check", &checks_, "", "Build checked programs, which report their faults and fail"},
-            gpu_option(gpu_)};
+            gpu_option(gpu_),
+            json_option(),
+            sarif_option(sarif_path_)};
   }
 
-  int run(const Output&) override {
+  Words files() const override { return {sarif_path_}; }
+
+  int run(const Output& output) override {
     if (program_words.empty())
       refuse("no command was named", "Put it after --, as in ferry exec -- make.");
     if (const std::string reason = compiler::CudaCompiler::absence(); !reason.empty())
       fail(Error::Kind::unavailable, reason);
+    if (!checks_ && wants_report(output)) refuse("--json and --sarif need --check");
+    if (output.takes_stdout())
+      refuse("standard output is the command's", "Give --json the path of a file.");
+    if (checks_) require_own_reports();
+    if (!sarif_path_.empty()) {
+      require_place_for_sarif(sarif_path_);
+      write_file(sarif_path_, check::to_sarif({.doubt = "the command has not come to its end"}));
+    }
     choose_gpu(gpu_);
     become_the_toolkit(checks_ ? compiler::Build::checked : compiler::Build::plain);
-    return checks_ ? watch_command() : become_command();
+    return checks_ ? watch_command(output) : become_command();
   }
 
  private:
+  bool wants_report(const Output& output) const {
+    return output.has_report() || !sarif_path_.empty();
+  }
+
+  /// Writes the findings of all the programs that ran, and returns whether there is a verdict.
+  bool write_reports(const sdk::OwnJournal& journal, const Output& output) const {
+    check::Report report;
+    journal.collect_into(report);
+    if (journal->checked_processes == 0) report.doubt = "no checked program ran";
+    output.report(to_json(report));
+    if (!sarif_path_.empty()) write_file(sarif_path_, to_sarif(report));
+    if (!report.doubt.empty())
+      fmt::print(stderr, "ferry: findings may be missing, since {}\n", printable(report.doubt));
+    return report.doubt.empty();
+  }
+
   /// Replaces this process with the command. On failure, it returns 126 or 127 as a shell would.
   int become_command() const {
     execvp(program_words.front().c_str(), c_strings(program_words).data());
@@ -82,30 +125,35 @@ class ExecCommand final : public Command {
     return error == ENOENT ? 127 : 126;
   }
 
-  /// Runs the command and waits. Each checked program reports for itself, so this only makes sure
-  /// that no error goes untold and no unchecked program passes for a checked one.
-  int watch_command() const {
+  /// Runs the command and waits. Each checked program reports for itself, so this only merges
+  /// their findings, and makes sure that no error goes untold and no unchecked program passes for a
+  /// checked one.
+  int watch_command(const Output& output) const {
     const sdk::OwnJournal journal(sdk::Journal::Reader::ferry_exec);
     const Ending ending =
         Supervisor().run({.grace_seconds = sdk::grace_seconds}, [&] { return become_command(); });
     if (ending.cause == Ending::Cause::signal) end_by(ending.code);
+    const bool has_verdict = !wants_report(output) || write_reports(journal, output);
     if (journal->untold_errors != 0) {
       fmt::print(
           stderr,
-          "ferry: a checked program found errors, and ended before it could print its report. Set "
-          "FERRY_REPORT to get the report as a file.\n");
+          "ferry: a checked program found errors, and ended before it could print its report. Give "
+          "ferry exec --json to get the report as a file.\n");
       return ending.code != 0 ? ending.code : static_cast<int>(Status::wrong_result);
     }
-    if (!journal->has_unchecked_launch) return ending.code;
-    fmt::print(
-        stderr,
-        "ferry: kernels ran that were built without checks. Configure a new build folder under "
-        "ferry exec --check, or run make clean first.\n");
-    return ending.code != 0 ? ending.code : static_cast<int>(Status::not_done);
+    if (journal->has_unchecked_launch) {
+      fmt::print(
+          stderr,
+          "ferry: kernels ran that were built without checks. Configure a new build folder under "
+          "ferry exec --check, or run make clean first.\n");
+    }
+    const bool is_whole = has_verdict && !journal->has_unchecked_launch;
+    return ending.code != 0 || is_whole ? ending.code : static_cast<int>(Status::not_done);
   }
 
   bool checks_ = false;
   std::string gpu_;
+  std::string sarif_path_;
 };
 
 }  // namespace

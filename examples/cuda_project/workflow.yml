@@ -4,6 +4,7 @@ name: Test
 on: [push, pull_request]
 permissions:
   contents: read
+  security-events: write
 jobs:
   test:
     runs-on: ubuntu-latest
@@ -17,4 +18,7 @@ jobs:
         run: |
           ferry exec --check -- cmake -B build
           cmake --build build
-          ferry exec --check -- ctest --test-dir build --output-on-failure
+          ferry exec --check --sarif ferry.sarif -- ctest --test-dir build --output-on-failure
+      - uses: github/codeql-action/upload-sarif@v3
+        if: always() && hashFiles('ferry.sarif') != ''
+        with: {sarif_file: ferry.sarif}

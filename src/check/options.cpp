@@ -30,21 +30,22 @@ double read_seconds(const char* variable, double otherwise) {
 }
 
 /// "// ferry: ignore" covers every kind, and "// ferry: ignore race, leak" the kinds that it names.
+/// The list ends at punctuation or at the first word that is no kind, and the rest is the reason.
 bool has_comment_against(Kind kind, std::string_view line) {
   constexpr std::string_view marker = "ferry: ignore";
   const std::size_t comment = std::min(line.find("//"), line.find("/*"));
   const std::size_t at = line.find(marker, comment);
   if (at == std::string_view::npos) return false;
   std::string rest(line.substr(at + marker.size()));
+  rest.erase(std::min({rest.find_first_of("(.:;*"), rest.find(" -"), rest.size()}));
   std::ranges::replace_if(
-      rest,
-      [](char c) {
-        return contains(",.:;()*/\t", {&c, 1});
-      },
-      ' ');
+      rest, [](char c) { return c == ',' || c == '\t'; }, ' ');
   const std::vector<std::string> words = split(rest, ' ');
-  return words.empty() || std::ranges::count(words, name_of(kind)) != 0 ||
-         std::ranges::count(words, idiom_of(kind)) != 0;
+  const auto end =
+      std::ranges::find_if(words, [](const std::string& word) { return !kind_named(word); });
+  return words.empty() || std::any_of(words.begin(), end, [&](const std::string& word) {
+           return word == name_of(kind) || word == idiom_of(kind);
+         });
 }
 
 }  // namespace

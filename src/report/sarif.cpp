@@ -37,8 +37,7 @@ Sarif message_of(std::string_view text) {
 
 void add_location(Sarif& list, const Place& place, const std::string& role) {
   if (place.file.empty() || place.line == 0) return;
-  Sarif location{{"id", list.size()},
-                 {"physicalLocation",
+  Sarif location{{"physicalLocation",
                   {{"artifactLocation", {{"uri", uri_of(place.file)}}},
                    {"region", {{"startLine", place.line}}}}}};
   if (!role.empty()) location["message"] = message_of(role);
@@ -60,6 +59,7 @@ Sarif result_of(const Finding& finding) {
     add_location(related, caller, "called from here");
   if (finding.other) add_location(related, finding.other->place, finding.other->action);
   if (finding.allocation) add_location(related, finding.allocation->made, "the memory");
+  for (std::size_t i = 0; i < related.size(); ++i) related[i]["id"] = i;
   return result;
 }
 
@@ -78,8 +78,7 @@ std::string to_sarif(const Report& report) {
   const auto note = [&](const char* level, const std::string& text) {
     notes.push_back({{"level", level}, {"message", message_of(text)}});
   };
-  for (const auto& [check, reason] : report.skipped)
-    note("warning", fmt::format("{} not looked for {}", check == "all" ? "faults" : check, reason));
+  for (const Skipped& skipped : report.skipped) note("warning", to_string(skipped));
   if (!report.doubt.empty()) note("error", "findings may be missing, since " + report.doubt);
   const Sarif invocation{{"executionSuccessful", report.doubt.empty()},
                          {"toolExecutionNotifications", notes}};

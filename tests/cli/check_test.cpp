@@ -68,6 +68,8 @@ TEST_F(Check, SuppressesByCommentUnlessToldNotTo) {
   EXPECT_EQ(check({"main.cu", "--no-comments"}).status, 1);
   EXPECT_EQ(check_source(overrun(" /* ferry: ignore race, out-of-bounds */")).status, 7);
   EXPECT_EQ(check_source(overrun(" // ferry: ignore race")).status, 1);
+  EXPECT_EQ(check_source(overrun(" // ferry: ignore leak, but no out-of-bounds")).status, 1);
+  EXPECT_EQ(check_source(overrun(" // ferry: ignore (it is never read)")).status, 7);
 }
 
 TEST_F(Check, KeepsItsFindingsWhenTheProgramEndsBadly) {

@@ -115,6 +115,32 @@ TEST_F(Exec, ServesAMakefileThatLinksWithGcc) {
   EXPECT_SAYS(cut_short.err, "ferry: found out-of-bounds at overrun.cu:2");
 }
 
+TEST_F(Exec, MergesTheFindingsOfAllProgramsIntoOneReport) {
+  write("main.cu", R"(#include <csignal>
+      void clear_some(int count);
+      int main(int count, char**) { clear_some(count + 3); if (count > 2) raise(SIGKILL); })");
+  ASSERT_TRUE(succeeds(under_ferry("nvcc $LDFLAGS main.cu overrun.cu", {"--check"})));
+  const Words options{"--check", "--json", "all.json", "--sarif", "all.sarif"};
+  const auto report = [&] { return nlohmann::json::parse(read("all.json")); };
+
+  EXPECT_EQ(under_ferry("./a.out 1; ./a.out 1; ./a.out", options).status, 0);
+  EXPECT_EQ(report()["errors"], 1);
+  EXPECT_EQ(report()["findings"][0]["count"], 2);
+  EXPECT_EQ(report()["complete"], true);
+  EXPECT_SAYS(read("all.sarif"), R"("uri": "overrun.cu")");
+
+  EXPECT_NE(under_ferry("./a.out 1 2; ./a.out", options).status, 0);
+  EXPECT_EQ(report()["errors"], 1);
+  EXPECT_EQ(report()["complete"], false);
+
+  const Finished idle = under_ferry("true", options);
+  EXPECT_EQ(idle.status, 2);
+  EXPECT_SAYS(idle.err, "no checked program ran");
+
+  const test::Variable one_for_all("FERRY_REPORT", "one.json");
+  EXPECT_SAYS(under_ferry("./a.out", {"--check"}).err, "FERRY_REPORT has no %p");
+}
+
 TEST_F(Exec, NamesEachErrorOfAProgramThatIsKilled) {
   write("main.cu", R"(#include <csignal>
       void clear_some(int count);

@@ -102,7 +102,7 @@ void fuzz_format(std::string_view text) {
   if (!std::ranges::search_n(format, 5, '0', is_digit).empty()) return;
   const std::vector<std::byte> arguments(sizeof(double) * format.size());
   const executor::Printed printed = executor::format_packed(format.c_str(), arguments.data());
-  require(contains(format, "%") || printed.text == format.c_str());
+  require(contains(format, "%") || printed.text == format.substr(0, format.find('\0')));
 }
 
 void fuzz_options(std::string_view text) {

@@ -59,9 +59,11 @@ void OwnJournal::collect_into(check::Report& report) const {
     report.doubt = "their log is damaged";
   }
   if (journal_->unsettled_processes != 0) {
-    report.doubt =
-        "a process was killed while a kernel or a copy was under way, or before it had used a "
-        "result with gaps";
+    report.doubt = journal_->reader == Journal::Reader::ferry_exec
+                       ? "a checked program was killed before its end"
+                       : "a process was killed while a kernel or a copy was under way, or before "
+                         "it had used a "
+                         "result with gaps";
   }
   if (const int code = journal_->append_error)
     report.doubt = "a process could not record them: " + std::generic_category().message(code);
@@ -93,7 +95,9 @@ void FindingsLog::append(const check::Report& report, bool is_final) const {
   Json record{{"process", number_}, {"final", is_final}};
   record.update(to_json(report));
   const std::string line = record.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
-  const Descriptor file = open_journal();
+  // A program that reports to `ferry exec` holds another journal, for its own children.
+  const bool is_for_exec = journal_.reader == Journal::Reader::ferry_exec;
+  const Descriptor file = open_journal(is_for_exec ? getppid() : getpid());
   if (!file) {
     journal_.append_error = EACCES;
   } else if (const ssize_t count = write(file.get(), line.data(), line.size());

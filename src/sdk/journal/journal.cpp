@@ -24,9 +24,9 @@ pid_t parent_of(pid_t process) {
 
 }  // namespace
 
-Descriptor open_journal() {
+Descriptor open_journal(pid_t from) {
   const fs::path wanted = fmt::format("/memfd:{} (deleted)", Journal::file_name);
-  for (pid_t process = getpid(); process != 0; process = parent_of(process)) {
+  for (pid_t process = from; process != 0; process = parent_of(process)) {
     std::error_code failed;
     for (fs::directory_iterator link(fmt::format("/proc/{}/fd", process), failed);
          link != end(link); link.increment(failed)) {

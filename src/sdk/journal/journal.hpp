@@ -1,5 +1,7 @@
 #pragma once
 
+#include <unistd.h>
+
 #include <array>
 #include <atomic>
 #include <cstdint>
@@ -64,8 +66,8 @@ constexpr const char* oclgrind_log_name = "ferry-oclgrind";
 
 /// Opens for appending the journal that this process holds, or else the one that its nearest
 /// ancestor holds. A child thus finds it even if its parent has cleared the environment and closed
-/// every descriptor.
-Descriptor open_journal();
+/// every descriptor. `from` is the process at which the search starts.
+Descriptor open_journal(pid_t from = getpid());
 /// Maps a journal until the process ends. Returns null if the file is not a journal.
 Journal* map_journal(int file);
 

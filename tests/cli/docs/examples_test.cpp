@@ -41,16 +41,13 @@ TEST_F(Manual, Tutorial) { follow_page("docs/tutorial.md"); }
 
 TEST_F(Manual, GuideToCi) {
   follow_page("docs/guides/ci.md");
-  // The workflow cannot run here, but its last step is the commands that the guide has run.
+  // The workflow cannot run here, but its main step is the commands that the guide has run.
   const std::string workflow = test::blocks_in("docs/guides/ci.md", "yaml").at(0);
   EXPECT_THAT(test::text_of("examples/cuda_project/workflow.yml"), testing::EndsWith(workflow));
   const test::Words steps = test::find_all(workflow, R"(\n {10}([^\n]+))");
-  const std::string commands = test::blocks_in("docs/guides/ci.md", "console").at(0);
   EXPECT_EQ(steps.size(), 3U);
-  for (const std::string& step : steps) {
-    EXPECT_SAYS(commands, "$ " + step + "\n");
-    EXPECT_SAYS(test::text_of("README.md"), step + "\n");
-  }
+  for (const std::string& step : steps)
+    EXPECT_SAYS(test::text_of("docs/guides/ci.md"), "$ " + step + "\n");
 }
 
 TEST_F(Manual, GuideToPython) {

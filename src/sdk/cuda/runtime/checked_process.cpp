@@ -40,8 +40,10 @@ enum class End { exit, abrupt_exit, exec, crash, unsupported, first_error };
 class CheckedProcess final : public check::Recorder {
  public:
   CheckedProcess() : journal_(sdk::map_journal(sdk::open_journal().get())) {
-    if (journal_ && journal_->reader == Journal::Reader::ferry_exec)
+    if (journal_ && journal_->reader == Journal::Reader::ferry_exec) {
       exec_journal_ = std::exchange(journal_, nullptr);
+      exec_log_.emplace(*exec_journal_).set_settled(false);
+    }
     if (journal_ && journal_->reader != Journal::Reader::ferry_run) {
       log_.emplace(*journal_);
       running_.emplace();
@@ -68,6 +70,7 @@ class CheckedProcess final : public check::Recorder {
 
   void record(const check::Report& so_far) override {
     if (log_) log_->add_news(so_far);
+    if (exec_log_) exec_log_->add_news(so_far);
     if (has_ended_) return;
     write_report(so_far, "unfinished");
     if (!is_under_ferry()) announce_new_errors(so_far);
@@ -102,6 +105,7 @@ class CheckedProcess final : public check::Recorder {
     process_ = getpid();
     own_journal_ = nullptr;
     exec_journal_ = nullptr;
+    exec_log_.reset();
     log_.emplace(*journal_);
     checker->engine().leave_parent();
     forking_.reset();
@@ -123,6 +127,10 @@ class CheckedProcess final : public check::Recorder {
     }
     const std::optional<int> instead = is_under_ferry() ? std::nullopt : show(report, end, status);
     set_untold(false);
+    if (exec_log_) {
+      exec_log_->conclude(report);
+      exec_log_->set_settled(true);
+    }
     has_ended_ = end != End::exec;  // An exec may fail, and the process then goes on.
     return instead;
   }
@@ -216,6 +224,7 @@ class CheckedProcess final : public check::Recorder {
   // Set only in the process that collects the findings. The others have `log_`.
   const sdk::OwnJournal* own_journal_ = nullptr;
   Journal* exec_journal_ = nullptr;
+  std::optional<sdk::FindingsLog> exec_log_;
   bool has_untold_errors_ = false;
   std::optional<sdk::FindingsLog> log_;
   std::optional<sdk::RunningMark> running_;
