@@ -62,7 +62,7 @@ class KernelWarning(UserWarning):
 
 
 def _users_frame() -> tuple[int, str, int]:
-    """Returns the stack level, file and line of the innermost caller outside Ferry and PyTorch."""
+    """Returns the stack level, file and line of the innermost caller in the user's code."""
     level, frame = 1, sys._getframe(1)
     libraries = ("ferry", "torch", "contextlib")
     while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] in libraries:
@@ -80,6 +80,10 @@ def _read_finding(details: dict[str, Any]) -> Finding:
     text = details["text"].replace(_NO_LINE, f"{file}:{line}", 1)
     details = {**details, "file": file, "line": line, "text": text}
     return replace(finding, file=file, line=line, details=details)
+
+
+def warn(warning: Warning) -> None:
+    warnings.warn(warning, stacklevel=_users_frame()[0])
 
 
 def describe(findings: Sequence[Finding]) -> str:
@@ -105,10 +109,10 @@ def tell(news: str) -> None:
         error.device = "sim"
         raise error
     for finding in findings:
-        warnings.warn(KernelWarning(finding), stacklevel=_users_frame()[0])
+        warn(KernelWarning(finding))
     for text in parsed["skipped"]:
         skipped = Finding("skipped", text, "warning", details={"text": text})
-        warnings.warn(KernelWarning(skipped), stacklevel=_users_frame()[0])
+        warn(KernelWarning(skipped))
     if failure:
         error = Error(failure["message"], failure["kind"])
         error.device, error.code = failure["device"], failure["code"]

@@ -116,19 +116,29 @@ class Trial:
             inputs = {
                 at: change(each) if _is_array(each) else each for at, each in self._inputs.items()
             }
-            return self._one_for_each_output(self._call(reference, inputs, sizes))
+            try:
+                expected = self._call(reference, inputs, sizes)
+            except Exception as error:
+                raise Error(f"the reference raised {type(error).__name__}: {error}") from error
+            return self._one_for_each_output(expected)
 
         wanted = call(lambda array: array)
         if self._bounds is not None:
             return self.expect(wanted)
-        if all(
-            want is None or compare(got, want)
-            for got, want in zip(self._results.values(), wanted, strict=True)
-        ):
+        pairs = zip(self._results.values(), wanted, strict=True)
+        reports = [compare(got, want) for got, want in pairs if want is not None]
+        if all(reports):
             return None
-        others = [call(shake) for shake in _rounding.shakes()]
+        with np.errstate(all="ignore"):
+            others = [call(change) for change in (_rounding.without_signs, *_rounding.shakes())]
         excused = functools.partial(_rounding.excused, [*filter(_is_array, self._inputs.values())])
-        return self.expect(tuple(map(excused, self._results.values(), wanted, *others)))
+        try:
+            return self.expect(tuple(map(excused, self._results.values(), wanted, *others)))
+        except Failure:
+            if not any(report.cause == "scaled" for report in reports):
+                raise
+        # Excusing some of the elements has hidden a pattern that covers them all.
+        return self.expect(wanted)
 
     def _call(
         self, reference: Callable[..., object], inputs: dict[int, object], sizes: Mapping[str, int]

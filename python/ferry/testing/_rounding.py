@@ -2,6 +2,9 @@
 
 A right sum whose terms cancel is far from the expected one, as a share of itself. But the expected
 one moves as far when the inputs are changed by the tolerance, and so such an error is excused.
+
+A softmax of large numbers also moves far, although a right kernel gets it nearly exact. So the
+error has to be small as well, beside the largest result that the inputs give with no cancellation.
 """
 
 import functools
@@ -18,6 +21,7 @@ from ferry._compare import Report
 
 _SHAKES = 4
 _MARGIN = 2
+_MOST_EXCUSED = 1e-3
 
 
 def _tolerance_of(array: Array) -> float:
@@ -48,8 +52,17 @@ def shakes() -> list[Callable[[Array], Array]]:
     return [functools.partial(_shake, np.random.default_rng(seed)) for seed in range(_SHAKES)]
 
 
-def excused(inputs: Iterable[Array], got: Array, want: object, *shaken: object) -> object:
-    """Returns `want`, with each element of `got` that is about as near to it as the shaken ones."""
+def without_signs(array: Array) -> Array:
+    return abs(array) if _tolerance_of(array) else array
+
+
+def excused(
+    inputs: Iterable[Array], got: Array, want: object, unsigned: object, *shaken: object
+) -> object:
+    """Returns `want`, with each element of `got` that is about as near to it as the shaken ones.
+
+    `unsigned` is the result for the inputs without their signs.
+    """
     if (
         want is None
         or not _tolerance_of(got)
@@ -59,9 +72,14 @@ def excused(inputs: Iterable[Array], got: Array, want: object, *shaken: object) 
     result, exact = _as_doubles(got), _as_doubles(want)
     # Narrow inputs cannot be shaken by as little as a wide output's tolerance.
     share = _tolerance_of(got) / max(map(_tolerance_of, [got, *inputs]))
+    sizes = abs(np.append(exact, _as_doubles(unsigned)))
+    most = max(_MOST_EXCUSED, _MARGIN * _tolerance_of(got)) * sizes[np.isfinite(sizes)].max(
+        initial=0
+    )
     with np.errstate(invalid="ignore"):
         reach = np.max([abs(_as_doubles(other) - exact) for other in shaken], axis=0)
-        is_excused = np.isfinite(reach) & (abs(result - exact) <= _MARGIN * share * reach)
+        allowed = np.minimum(_MARGIN * share * reach, most)
+        is_excused = np.isfinite(reach) & (abs(result - exact) <= allowed)
     return np.where(is_excused, result, exact) if is_excused.any() else want
 
 

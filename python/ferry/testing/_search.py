@@ -6,6 +6,7 @@ import math
 import re
 import sys
 import time
+import warnings
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from random import Random
@@ -13,7 +14,7 @@ from random import Random
 import numpy as np
 
 from ferry._compare import Report, tolerance
-from ferry._errors import Error
+from ferry._errors import Error, KernelWarning, warn
 from ferry._kernel import Kernel
 from ferry.testing import _guarded, _random, _sizes
 from ferry.testing._failure import Failure
@@ -23,6 +24,7 @@ Sizes = tuple[int, ...]
 Case = tuple[Sizes, Pattern]
 
 _MOST_TRIED_IN_TURN = 1100
+_FEWEST_TRIES = 20
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,7 @@ class _Tries:
         self._largest = (0, 0.0)
         self._deadline = self._most_for_one = 0.0
         self._is_device_lost = False
+        self._warnings: dict[object, Warning] = {}
 
     def allow(self, seconds: float) -> None:
         self._deadline, self._most_for_one = time.monotonic() + seconds, seconds / 8
@@ -62,8 +65,22 @@ class _Tries:
             if self.outcomes and is_too_long:
                 self.skipped.add(case)
             else:
-                self.outcomes[case] = self._run(*case)
+                with warnings.catch_warnings(record=True) as caught:
+                    self.outcomes[case] = self._run(*case)
+                for each in caught:
+                    self._keep(each.message)
         return self.outcomes.get(case) is not None
+
+    def _keep(self, warning: Warning | str) -> None:
+        """A finding's text differs from size to size, so Python would show every repeat."""
+        key: object = str(warning)
+        if isinstance(warning, KernelWarning) and warning.finding.file:
+            key = (warning.finding.kind, warning.finding.file, warning.finding.line)
+        self._warnings.setdefault(key, Warning(warning) if isinstance(warning, str) else warning)
+
+    def give_warnings(self) -> None:
+        for warning in self._warnings.values():
+            warn(warning)
 
     def _estimate(self, sizes: Sizes) -> float:
         """The time of the largest try so far, scaled by the product of the sizes."""
@@ -96,6 +113,21 @@ class _Tries:
     def smallest_failure(self) -> Case | None:
         failures = (case for case, error in self.outcomes.items() if error is not None)
         return min(failures, key=lambda case: (math.prod(case[0]), case[0]), default=None)
+
+    def clearer_cause(self, smallest: BaseException) -> str:
+        """A few wrong elements show no pattern, so this gives the cause of the largest mismatch."""
+        reports = [
+            (error.report.mismatches, sizes, error.report)
+            for (sizes, _), error in self.outcomes.items()
+            if isinstance(error, Failure) and error.report is not None
+        ]
+        if not isinstance(smallest, Failure) or smallest.report is None:
+            return ""
+        _, sizes, report = max(reports, key=lambda each: each[0])
+        if report.cause in (smallest.report.cause, "unknown"):
+            return ""
+        where = _show(self.named(sizes))
+        return f"\nAt {where}, the cause is {report.cause}: {report.particulars}\n  {report.advice}"
 
 
 def _shrink(tries: _Tries, case: Case, ranges: list[range | list[int]], tiles: list[int]) -> Sizes:
@@ -134,10 +166,21 @@ def _shrink(tries: _Tries, case: Case, ranges: list[range | list[int]], tiles: l
     return sizes
 
 
-def _failure_at(sizes: dict[str, int], error: BaseException) -> Failure:
-    shown = ", ".join(f"{name}={size}" for name, size in sizes.items())
+def _large_enough(sizes: range | list[int], size: int) -> int:
+    """Returns a size, from `size` up, at which a mismatch has enough elements to show a pattern."""
+    allowed = _sizes.in_order(sizes)
+    return allowed[min(bisect.bisect_left(allowed, max(size, 37)), len(allowed) - 1)]
+
+
+def _show(sizes: dict[str, int]) -> str:
+    return ", ".join(f"{name}={size}" for name, size in sizes.items())
+
+
+def _failure_at(sizes: dict[str, int], error: BaseException, remark: str) -> Failure:
     why = error if isinstance(error, Error) else f"{type(error).__name__}: {error}"
-    failure = Failure(f"the smallest sizes that were found to fail are {shown}\n{why}")
+    failure = Failure(
+        f"the smallest sizes that were found to fail are {_show(sizes)}\n{why}{remark}"
+    )
     if isinstance(error, Error):
         vars(failure).update(vars(error))
     failure.sizes = sizes
@@ -179,17 +222,23 @@ def search(
     tries.allow(seconds)
     with contextlib.suppress(hypothesis.errors.NoSuchExample):
         hypothesis.find(cases, tries.fails, settings=settings, random=Random(seed))
+    tries.give_warnings()
     if (found := tries.smallest_failure()) is None:
         largest = tuple(map(max, zip(*(tried for tried, _ in tries.outcomes), strict=True)))
-        return Searched(len(tries.outcomes), tries.named(largest), len(tries.skipped))
+        searched = Searched(len(tries.outcomes), tries.named(largest), len(tries.skipped))
+        if searched.tried < min(searched.skipped, _FEWEST_TRIES):
+            warn(UserWarning(f"the search had time for few sizes, so raise `seconds`: {searched}"))
+        return searched
 
     tries.skipped.clear()
     tries.allow(seconds / 3)
     smallest = _shrink(tries, found, ranges, tiles)
     error = tries.outcomes[smallest, found[1]]
     assert error is not None
-    raise _failure_at(tries.named(smallest), error) from (
-        None if isinstance(error, Error) else error
+    tries.allow(seconds / 3)
+    tries.fails((tuple(map(_large_enough, ranges, smallest)), found[1]))
+    raise _failure_at(tries.named(smallest), error, tries.clearer_cause(error)) from (
+        error.__cause__ if isinstance(error, Error) else error
     )
 
 
@@ -212,6 +261,8 @@ def check_sizes(
     `launch` takes the sizes by name, and returns a `Launch`. `reference` takes that launch's input
     arrays in order, or else any of the sizes and the kernel's parameters by name. It returns the
     expected output, or a tuple of them. The numbers in the kernel's source count as `tiles` too.
+
+    Unless `rtol`, `atol` or `ulps` is given, it allows the rounding error of terms that cancel.
     """
     __tracebackhide__ = True
 

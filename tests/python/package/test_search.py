@@ -69,6 +69,65 @@ def test_a_right_sum_whose_terms_cancel_passes(on_sim):
         check_reduction(on_sim, rtol=1e-5)
 
 
+@pytest.mark.parametrize(("dtype", "low"), [(np.float16, 20), (np.float16, 100), (np.float32, 1e4)])
+def test_a_sensitive_reference_excuses_no_large_error(on_sim, dtype, low):
+    name = "half" if dtype is np.float16 else "float"
+    kernel = on_sim.device.compile("""#include <cuda_fp16.h>
+        template <class T> __global__ void softmax(T* y, const T* x, int n, float gain) {
+          float top = -INFINITY, sum = 0;
+          for (int i = 0; i < n; ++i) top = fmaxf(top, x[i]);
+          for (int i = 0; i < n; ++i) sum += expf((float)x[i] - top);
+          for (int i = 0; i < n; ++i) y[i] = gain * expf((float)x[i] - top) / sum;
+        }""")[f"softmax<{name}>"]
+
+    def reference(x):
+        powers = np.exp(x.astype(np.float64) - x.max())
+        return powers / powers.sum()
+
+    def check(gain):
+        def launch(n):
+            x = random(n, dtype, low=low, high=low + 4)
+            return Launch(out(n, dtype), x, n, gain, grid=1, block=1)
+
+        check_sizes(kernel, reference, launch, {"n": range(8, 60)}, examples=20)
+
+    check(1)
+    with pytest.raises(Failure, match="scaled"):
+        check(1.01)
+
+
+def check_twice(on_sim, reference):
+    def launch(n):
+        return Launch(out(n), random(n), n, threads=n)
+
+    return check_sizes(on_sim["twice"], reference, launch, {"n": range(1, 300)})
+
+
+def test_a_cause_that_only_larger_sizes_show_is_given_too(on_sim):
+    with pytest.raises(Failure, match=r"(?s)fail are n=1\n.*At n=\d+, the cause is scaled"):
+        check_twice(on_sim, lambda x: 2.1 * x)
+
+
+def test_a_reference_that_raises_is_not_the_kernels_fault(on_sim):
+    with pytest.raises(ferry.Error, match="the reference raised KeyError") as raised:
+        check_twice(on_sim, lambda x: {}[x.size])
+    assert raised.value.kind == "bad-argument" and isinstance(raised.value.__cause__, KeyError)
+
+
+def test_a_search_gives_each_warning_once(on_sim):
+    def test(n):
+        on_sim["makes_nan"](np.zeros(n, np.float32), 0, threads=1, block=1)
+
+    with pytest.warns(ferry.KernelWarning) as warned:
+        search(test, {"n": range(1, 9)})
+    assert [each.filename for each in warned] == [__file__]
+
+
+def test_a_search_with_no_time_says_so():
+    with pytest.warns(UserWarning, match="time for few sizes"):
+        search(lambda n: None, {"n": range(1000)}, examples=30, seconds=0)
+
+
 def test_narrow_inputs_excuse_nothing_of_a_wide_sum(on_sim):
     kernel = on_sim.device.compile("""#include <cuda_bf16.h>
         __global__ void total(float* sum, const __nv_bfloat16* x, int n) {
