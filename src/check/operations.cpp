@@ -145,8 +145,11 @@ void Operations::take_arguments(const OperationPtr& operation, const executor::L
         std::ranges::none_of(operation->arguments, [&](const Operation::Argument& other) {
           return allocation->holds(other.pointer, 0) && other.pointer < argument.pointer;
         });
-    if (is_first && !allocation->is_variable()) allocation->name = argument.name;
-    if (is_first && element.bytes != 0) allocation->element = element_of(element);
+    // Ferry's own kernels take every array as bytes, so the user's name and type say more.
+    if (!operation->kernel.starts_with("ferry_") || allocation->name.empty()) {
+      if (is_first && !allocation->is_variable()) allocation->name = argument.name;
+      if (is_first && element.bytes != 0) allocation->element = element_of(element);
+    }
     if (!element.is_const && allocation->writer.bytes_stored == 0) allocation->writer = {operation};
 
     argument.may_alias =

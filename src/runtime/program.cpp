@@ -90,7 +90,10 @@ class ProgramState {
     const std::vector<std::string> names = kernel_names();
     refuse(
         fmt::format("{} has no kernel {}", source_->unit().name(), name),
-        fmt::format("It has {}.{}", names.empty() ? "no kernels" : join(names),
+        fmt::format("It has {}.{}",
+                    !names.empty() ? join(names)
+                    : is_cuda()    ? "no kernels that are not templates"
+                                   : "no kernels",
                     is_built_ahead_ ? " A template's instances have to be listed when it is built."
                     : is_cuda()     ? " A template needs its arguments, as in name<float>, and an "
                                       "overloaded kernel a name of its own."

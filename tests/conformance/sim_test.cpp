@@ -128,6 +128,24 @@ TEST_F(Sim, HoldsAKernelToEachOfAMirrorsArrays) {
   }
 }
 
+TEST_F(Sim, ExplainsAnOverrunOfAMirrorsLastArray) {
+  const ferry::Kernel kernel = compile(R"(struct TwoArrays { float *first, *second; int count; };
+      __global__ void k(TwoArrays* both) { both->first[5] = 1; })");
+  std::vector<float> values(5);
+  TwoArrays both{values.data(), values.data(), 5};
+  const ferry::Mirror mirror(device, both);
+  kernel.launch(Grid::of(1, 1), mirror);
+  EXPECT_FAILS(device.wait(), fault, "4 bytes at offset 20 of one of a Mirror's arrays");
+}
+
+TEST_F(Sim, NamesTheKernelThatLeftGapsInAnOperationsInput) {
+  const ferry::Kernel kernel =
+      compile("__global__ void k(float* out) { if (threadIdx.x != 7) out[threadIdx.x] = 1; }");
+  ferry::Buffer<float> out = device.allocate<float>(64);
+  kernel.launch(Grid::of(1, 64), out);
+  EXPECT_FAILS(ferry::sum(out), fault, "63 of its 64", "source:1");
+}
+
 TEST_F(Sim, FindsARaceBetweenQueuesUnlessAnEventLiesBetween) {
   const ferry::Kernel kernel = compile("__global__ void k(int* count) { *count += 1; }");
   ferry::Buffer<int> count = device.upload(std::vector{0});

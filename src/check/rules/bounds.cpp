@@ -38,10 +38,13 @@ std::string cause_by_grid(const MemoryAccess& access, const Operand& operand, co
     return "It has about as many bytes as the grid has threads. Its size may have been given in "
            "elements, where bytes are meant: multiply by sizeof.";
   }
+  // With more than one dimension, the array's shape is unknown, and so is which threads are spare.
   return fmt::format(
-      "The grid has {} threads for {}. The spare ones need a guard, such as `if (i < n)`, with < "
-      "and not <=.",
-      format_count(threads), unit.counted(elements));
+      "The grid has {} threads for {}. {}", format_count(threads), unit.counted(elements),
+      is_flat
+          ? "The spare ones need a guard, such as `if (i < n)`, with < and not <=."
+          : "If this one is spare, each dimension needs a guard. Otherwise a stride or an index "
+            "is wrong.");
 }
 
 std::string cause_of_overrun(const MemoryAccess& access, const Operand& operand, const Unit& unit) {
@@ -79,11 +82,15 @@ std::string cause_of_overrun(const MemoryAccess& access, const Operand& operand,
              : cause;
 }
 
-/// Returns the last part that starts at or before the address, or else the first part.
+/// Returns the part that holds the address, or else the nearest one.
 ferry_sim::Range part_at(const AllocationRecord& allocation, Address address) {
   const auto after =
       std::ranges::upper_bound(allocation.parts, address, {}, &ferry_sim::Range::start);
-  return after == allocation.parts.begin() ? *after : after[-1];
+  if (after == allocation.parts.begin()) return *after;
+  const Address end = after[-1].start + after[-1].bytes;
+  const bool is_nearer_next =
+      after != allocation.parts.end() && address > end && after->start - address < address - end;
+  return is_nearer_next ? *after : after[-1];
 }
 
 bool holds(ferry_sim::Range range, Address address, std::size_t bytes) {
@@ -117,8 +124,12 @@ class Bounds final : public Rule {
     if (allocation.freed) return report_freed(access);
     if (access.block && (access.address & (access.instruction->alignment - 1U)) != 0)
       return report_askew(access);
-    if (!allocation.holds(access.address, access.bytes))
-      return report_overrun(access, operand_of(access));
+    if (!allocation.holds(access.address, access.bytes)) {
+      if (!access.block || allocation.parts.empty())
+        return report_overrun(access, operand_of(access));
+      report_overrun_of_part(access);
+      return verdict_on_stray(access);
+    }
     if (!access.block) return Verdict::fine;
     if (access.is_write() &&
         (allocation.is_in_constant_memory || allocation.space == Space::literal ||
@@ -158,15 +169,24 @@ class Bounds final : public Rule {
     if (access.shortcut && !holds(part, access.shortcut->start, access.shortcut->bytes))
       access.shortcut = nullptr;
     if (holds(part, access.address, access.bytes)) return Verdict::fine;
-    report(context(), Kind::out_of_bounds, access, [&](Finding& finding) {
-      finding.message = fmt::format("{} {} byte {} of one of a Mirror's arrays, which has {}",
-                                    subject_of(finding.party), verb_of(access.kind),
-                                    static_cast<std::ptrdiff_t>(access.address - part.start),
-                                    counted(part.bytes, "byte"));
-      finding.cause =
-          "The index is too large, or the count in the struct's description is too small.";
-    });
+    report_overrun_of_part(access);
     return Verdict::reported;
+  }
+
+  void report_overrun_of_part(const MemoryAccess& access) const {
+    const ferry_sim::Range part = part_at(*access.allocation, access.address);
+    report(context(), Kind::out_of_bounds, access, [&](Finding& finding) {
+      finding.message = fmt::format(
+          "{} {} {} at offset {} of one of a Mirror's arrays, which has {}",
+          subject_of(finding.party), verb_of(access.kind), counted(access.bytes, "byte"),
+          static_cast<std::ptrdiff_t>(access.address - part.start), counted(part.bytes, "byte"));
+      finding.cause =
+          access.address < part.start
+              ? "The index is negative, or has run far past the end of the array before this one."
+              : "The index is too large, the count in the struct's description is too small, or "
+                "the "
+                "kernel declares larger elements than the host has.";
+    });
   }
 
   [[gnu::noinline]] Verdict report_constant(const MemoryAccess& access) const {

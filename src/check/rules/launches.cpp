@@ -32,7 +32,8 @@ Reason reason_for(const Operation& launch, const ferry_sim::Kernel& kernel,
   if (executor::volume(launch.grid) == 0 || threads == 0) {
     return {fmt::format("a grid of {} with blocks of {} is empty", to_string(launch.grid),
                         to_string(launch.block)),
-            "A division rounds down to 0 for a small size. Round up: (n + block - 1) / block."};
+            "Skip the launch if there is nothing to do. If a division has rounded down to 0, round "
+            "up: (n + block - 1) / block."};
   }
   if (threads > kernel.max_threads) {
     const bool is_kernels_own = kernel.max_threads < executor::max_block_threads;

@@ -55,9 +55,12 @@ void explain_memory(Finding& finding, AllocationRecord& allocation, const Operan
     return;
   }
   const bool is_by_atomic = finding.party.action == "atomic";
-  Bitmap gaps = find_gaps(allocation, 0, allocation.bytes, true);
-  // By now the thread may have written what it read, as in out[i] += x.
   const std::size_t first = gap - allocation.start;
+  Bitmap gaps = find_gaps(allocation, 0, allocation.bytes, true);
+  // The kernel has used this gap, so gaps that look like it are not padding.
+  if (!gaps[first] && !allocation.written[first])
+    gaps = find_gaps(allocation, 0, allocation.bytes, false);
+  // By now the thread may have written what it read, as in out[i] += x.
   const std::size_t since =
       !is_partial && allocation.written[first] ? std::min(bytes, allocation.bytes - first) : 0;
   gaps.set(first, first + since);
@@ -200,6 +203,12 @@ Finding explain_unset(Context& context, const Origin& origin, const Origin::Case
         operand_of(*load.launch, context.traces[origin.trace].traits, *allocation, load.address);
     finding.allocation = describe(context, operand);
     explain_memory(finding, *allocation, operand, load.address, load.bytes, load.is_partial);
+    if (const AllocationRecord::Writer& writer = allocation->writer;
+        writer.site != nowhere && writer.launch != load.launch && !writer.launch->kernel.empty()) {
+      finding.cause +=
+          fmt::format(" The last kernel to write there was {}, at {}.", writer.launch->kernel,
+                      name_of(context.sites.place(writer.site)));
+    }
   } else {
     finding.message =
         fmt::format("{} reads {} where nothing has written", subject_of(finding.party),

@@ -198,8 +198,8 @@ std::string Conflict::cause() const {
     return operation_->is_trial ? cause + " This showed when the launch was run again in reverse."
                                 : cause;
   if (has_atomics_) {
-    return "An atomic is safe only against other atomics. Make both so, or part them with a "
-           "barrier within a block, and with the end of a kernel between blocks.";
+    return "An atomic is safe only against other atomics. Within a block, put a __syncthreads() "
+           "between the two. Between blocks, use two kernels, or make both accesses atomic.";
   }
   if (is_lost_update)
     return "Threads read, change and write back one value, so some changes are lost. Use atomicAdd "
