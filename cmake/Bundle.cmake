@@ -8,6 +8,8 @@ function(ferry_bundle root libdir)
   foreach(library IN LISTS libraries)
     cmake_path(GET library FILENAME name)
     file(COPY_FILE ${library} ${bundle}/${name})
+    # A library with a search path of its own, as LLVM's have, would not use its program's.
+    file(RPATH_REMOVE FILE ${bundle}/${name})
   endforeach()
 
   # An installation has links to clang's headers and to what users' programs load.

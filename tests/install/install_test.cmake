@@ -26,7 +26,7 @@ set(prefix "${work}/moved prefix")
 try_command(${prefix})
 try_outside_project(${work}/examples -DCMAKE_PREFIX_PATH=${prefix})
 
-file(GLOB_RECURSE binaries ${prefix}/libferry*.so ${prefix}/libcnrt.so)
+file(GLOB_RECURSE binaries ${prefix}/libferry*.so ${prefix}/libcnrt.so ${prefix}/ferry-compiler)
 foreach(binary IN LISTS binaries ITEMS ${prefix}/bin/ferry)
   run(ldd ${binary})
   string(REGEX REPLACE "[^\n]*(/bundled/|vdso|ld-linux|lib(c|m|gcc_s|stdc..)\\.so)[^\n]*\n" "" foreign "${output}")
