@@ -11,6 +11,24 @@
 namespace ferry::executor {
 namespace {
 
+/// Returns whether the flags, width, precision and length of a conversion come in that order.
+bool is_well_formed(std::string_view rest) {
+  const auto skip = [&](std::string_view set) {
+    rest.remove_prefix(std::min(rest.find_first_not_of(set), rest.size()));
+  };
+  const auto skip_number = [&] {
+    rest.starts_with('*') ? rest.remove_prefix(1) : skip("0123456789");
+  };
+  skip("%#-+ 0");
+  skip_number();
+  if (rest.starts_with('.')) {
+    rest.remove_prefix(1);
+    skip_number();
+  }
+  skip("hlLzjt");
+  return rest.empty();
+}
+
 class Formatter {
  public:
   explicit Formatter(const std::byte* arguments) : arguments_(arguments) {}
@@ -49,6 +67,10 @@ class Formatter {
 
   /// Formats one conversion. `start` is its text from the % up to, but not including, `letter`.
   void convert(std::string_view start, char letter) {
+    if (!is_well_formed(start)) {
+      printed_.text += std::string(start) + letter;
+      return;
+    }
     std::string plain;
     for (const char c : start) {
       if (c == '*') plain += std::to_string(next<int>());
