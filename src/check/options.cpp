@@ -37,15 +37,20 @@ bool has_comment_against(Kind kind, std::string_view line) {
   const std::size_t at = line.find(marker, comment);
   if (at == std::string_view::npos) return false;
   std::string rest(line.substr(at + marker.size()));
-  rest.erase(std::min({rest.find_first_of("(.:;*"), rest.find(" -"), rest.size()}));
+  // As in "ignore (race)" or "ignore: never read", where either the list or the reason follows.
+  const std::size_t start = std::min(rest.find_first_not_of(" \t(.:;*/-"), rest.size());
+  const bool may_be_reason = !trim(std::string_view(rest).substr(0, start)).empty();
+  rest.erase(0, start);
+  rest.erase(std::min(rest.find_first_of("().:;*"), rest.size()));
   std::ranges::replace_if(
       rest, [](char c) { return c == ',' || c == '\t'; }, ' ');
   const std::vector<std::string> words = split(rest, ' ');
   const auto end =
       std::ranges::find_if(words, [](const std::string& word) { return !kind_named(word); });
-  return words.empty() || std::any_of(words.begin(), end, [&](const std::string& word) {
-           return word == name_of(kind) || word == idiom_of(kind);
-         });
+  if (end == words.begin()) return words.empty() || may_be_reason;
+  return std::any_of(words.begin(), end, [&](const std::string& word) {
+    return word == name_of(kind) || word == idiom_of(kind);
+  });
 }
 
 }  // namespace

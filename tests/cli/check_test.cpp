@@ -70,6 +70,9 @@ TEST_F(Check, SuppressesByCommentUnlessToldNotTo) {
   EXPECT_EQ(check_source(overrun(" // ferry: ignore race")).status, 1);
   EXPECT_EQ(check_source(overrun(" // ferry: ignore leak, but no out-of-bounds")).status, 1);
   EXPECT_EQ(check_source(overrun(" // ferry: ignore (it is never read)")).status, 7);
+  for (const char* const other :
+       {" // ferry: ignore (race)", " // ferry: ignore: race", " // ferry: ignore races"})
+    EXPECT_EQ(check_source(overrun(other)).status, 1) << other;
 }
 
 TEST_F(Check, KeepsItsFindingsWhenTheProgramEndsBadly) {
