@@ -45,18 +45,21 @@ void add_option(CLI::App& command, const Option& option) {
   if (added->nonpositional()) added->allow_extra_args(false)->check(check_is_value);
 }
 
+std::string usage_of(Takes takes) {
+  switch (takes) {
+    case Takes::program: return "It takes FILE... [nvcc flags] [-- ARGS].\n";
+    case Takes::nvcc_flags:
+      return "It takes nvcc's files and flags, and --check for a checked build.\n";
+    case Takes::command: return "It takes -- COMMAND [ARGS].\n";
+    default: return "";
+  }
+}
+
 void add_command(CLI::App& app, Command& command) {
   const Command::Description& description = command.description;
   CLI::App* const added = app.add_subcommand(description.name, description.job);
-  const bool takes_program = description.takes == Takes::program;
-  added->footer(
-      std::string(takes_program ? "It takes FILE... [nvcc flags] [-- ARGS].\n"
-                  : description.takes == Takes::nvcc_flags
-                      ? "It takes nvcc's files and flags, and --check for a checked build.\n"
-                  : description.takes == Takes::command ? "It takes -- COMMAND [ARGS].\n"
-                                                        : "") +
-      "Example: " + description.example);
-  added->allow_extras(takes_program);
+  added->footer(usage_of(description.takes) + "Example: " + description.example);
+  added->allow_extras(description.takes == Takes::program);
   for (const Option& option : command.options()) add_option(*added, option);
 }
 

@@ -184,8 +184,7 @@ class Bounds final : public Rule {
           access.address < part.start
               ? "The index is negative, or has run far past the end of the array before this one."
               : "The index is too large, the count in the struct's description is too small, or "
-                "the "
-                "kernel declares larger elements than the host has.";
+                "the kernel declares larger elements than the host has.";
     });
   }
 

@@ -62,8 +62,7 @@ void OwnJournal::collect_into(check::Report& report) const {
     report.doubt = journal_->reader == Journal::Reader::ferry_exec
                        ? "a checked program was killed before its end"
                        : "a process was killed while a kernel or a copy was under way, or before "
-                         "it had used a "
-                         "result with gaps";
+                         "it had used a result with gaps";
   }
   if (const int code = journal_->append_error)
     report.doubt = "a process could not record them: " + std::generic_category().message(code);
