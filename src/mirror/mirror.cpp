@@ -29,8 +29,11 @@ std::vector<HostStruct> structs_of(const Layout& root) {
     HostStruct& host =
         structs.emplace_back(HostStruct{type_name(*layout), layout->type.size, layout->mark});
     host.described.emplace();
-    for (const Member& member : layout->members)
+    for (const Member& member : layout->members) {
       host.described->push_back({start_of(member), member.size * member.repeats});
+      if (member.target && member.kind != Member::Kind::inside)
+        host.targets[start_of(member)] = member.target().type;
+    }
   }
   return structs;
 }

@@ -8,7 +8,8 @@
 namespace ferry::detail {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ByteRange, offset, bytes)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelStruct::Member, name, range, holds_pointer)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelStruct::Member, name, range, holds_pointer, target_bytes,
+                                   target_is_floating)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelStruct, bytes, marked, members)
 
 namespace {

@@ -73,6 +73,25 @@ void require_described(const HostStruct& host, const std::vector<Field>& fields,
       "Add it with one(), many() or inside(), or with opaque() if it is a device's pointer.");
 }
 
+std::string numbers_of(std::size_t bytes, bool is_floating) {
+  if (!is_floating) return fmt::format("{}-bit integers", 8 * bytes);
+  return bytes == sizeof(float) ? "floats" : "doubles";
+}
+
+void require_same_target(const HostStruct& host, const KernelStruct::Member& member) {
+  using enum ElementType::Kind;
+  const auto found = host.targets.find(member.range.offset);
+  if (found == host.targets.end() || member.target_bytes == 0) return;
+  const auto [kind, bytes] = found->second;
+  if (kind == structure || bytes == 1) return;
+  const std::string ours = numbers_of(bytes, kind == floating);
+  const std::string theirs = numbers_of(member.target_bytes, member.target_is_floating);
+  if (ours == theirs) return;
+  refuse(fmt::format("{}::{} points to {} in the kernel, and to {} on the host", host.name,
+                     member.name, theirs, ours),
+         share_header);
+}
+
 }  // namespace
 
 void require_same_layout(const HostStruct& host, const KernelStruct& kernel) {
@@ -98,6 +117,7 @@ void require_same_layout(const HostStruct& host, const KernelStruct& kernel) {
     // On a faulty device that has not run the probe, no member has any bytes.
     if (host.described && member.holds_pointer && member.range.bytes != 0)
       require_described(host, fields, member);
+    require_same_target(host, member);
   }
 }
 

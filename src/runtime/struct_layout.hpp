@@ -1,7 +1,9 @@
 #pragma once
 
 #include <ferry/detail/marks.hpp>
+#include <ferry/element.hpp>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -25,6 +27,8 @@ struct HostStruct {
   std::function<void(void*)> mark;
   /// In a Mirror, the members that ferry::pointers lists.
   std::optional<std::vector<ByteRange>> described{};
+  /// In a Mirror, what each listed pointer points to, by the pointer's offset.
+  std::map<std::size_t, ElementType> targets{};
 };
 
 struct KernelStruct {
@@ -32,6 +36,8 @@ struct KernelStruct {
     std::string name;
     ByteRange range;
     bool holds_pointer;
+    std::size_t target_bytes = 0;  ///< 0 unless it points to numbers that are wider than a byte.
+    bool target_is_floating = false;
   };
 
   std::size_t bytes = 0;  ///< 0 if its compiler cannot tell.
@@ -39,8 +45,8 @@ struct KernelStruct {
   std::vector<Member> members{};
 };
 
-/// Refuses two that differ in size, or in a member that both compilers can show. Bytes, enums,
-/// unions and classes with constructors match anything.
+/// Refuses two that differ in size, in a member that both compilers can show, or in the numbers
+/// that a member points to. Bytes, enums, unions and classes with constructors match anything.
 void require_same_layout(const HostStruct& host, const KernelStruct& kernel);
 
 }  // namespace ferry::detail

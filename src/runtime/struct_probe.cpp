@@ -28,9 +28,45 @@ template <int ferry_number, auto ferry_member> struct ferry_exposure {
 )";
 
 /// Each depends on more that may not compile than the one before.
-enum class Detail { size, marks, members };
+enum class Detail { size, marks, members, targets };
 
-/// The kernel takes the offset and the size of each member, and then one of each struct.
+/// What the probe writes for each member.
+struct MemberRecord {
+  ByteRange range;
+  std::size_t target;  ///< The result of ferry_target.
+};
+
+/// Defines ferry_target(member), which is twice the size of the numbers that the member points to,
+/// plus 1 if they are floating. For any other member it is 0.
+std::string target_function(Language language) {
+  const bool is_cuda = language == Language::cuda;
+  const auto choice = [&](const std::string& type, int is_floating) {
+    return is_cuda ? fmt::format(
+                         "__device__ int ferry_target({0}*) {{ return 2 * sizeof({0}) + {1}; }}\n",
+                         type, is_floating)
+                   : fmt::format("__global {0}*: 2 * sizeof({0}) + {1}, ", type, is_floating);
+  };
+  const auto choices = [&](const std::string& type, int is_floating) {
+    return choice(type, is_floating) + choice("const " + type, is_floating);
+  };
+  std::string text = choices("float", 1);
+  for (const std::string size : {"short", "int", "long", "long long"}) {
+    if (is_cuda || size != "long long") text += choices(size, 0) + choices("unsigned " + size, 0);
+  }
+  if (is_cuda) {
+    return "template <class Other> __device__ int ferry_target(const Other&) { return 0; }\n" +
+           text + choices("double", 1);
+  }
+  return fmt::format(R"(#if FERRY_HAS_DOUBLE
+#define ferry_target(member) _Generic(member, {0}{1}default: 0)
+#else
+#define ferry_target(member) _Generic(member, {0}default: 0)
+#endif
+)",
+                     text, choices("double", 1));
+}
+
+/// The kernel takes a MemberRecord for each member, and then one of each struct.
 std::string probe_text(Language language, Structs structs, Detail detail) {
   // C initialises nested structs from a flat list too, and only warns of numbers that are left
   // over.
@@ -57,16 +93,22 @@ std::string probe_text(Language language, Structs structs, Detail detail) {
       }
       body += fmt::format(
           "*ferry_out++ = (FERRY_GLOBAL const char*)&{0} - (FERRY_GLOBAL const char*)ferry_{1};\n"
-          "*ferry_out++ = sizeof({0});\n",
-          place, i);
+          "*ferry_out++ = sizeof({0});\n"
+          "*ferry_out++ = {2};\n",
+          place, i,
+          detail == Detail::targets && member.holds_pointer
+              ? fmt::format("ferry_target({}{})", place, member.has_data ? ".data" : "")
+              : "0");
     }
   }
   if (!exposures.empty()) exposures.insert(0, exposure_templates);
+  const std::string helpers =
+      exposures + (detail == Detail::targets ? target_function(language) : "");
   const std::string prelude =
       language == Language::opencl ? "#pragma clang diagnostic ignored \"-Weverything\"\n"
       : detail == Detail::size     ? ""
                                : "#define FERRY_IN_PROBE\n" + std::string(embedded::marks_hpp.text);
-  return fmt::format("{}\n{}FERRY_KERNEL void {}({}) {{\n{}}}\n", prelude, exposures, probe_name,
+  return fmt::format("{}\n{}FERRY_KERNEL void {}({}) {{\n{}}}\n", prelude, helpers, probe_name,
                      parameters, body);
 }
 
@@ -112,29 +154,32 @@ std::optional<std::vector<KernelStruct>> ask(backend::Device& device, const sour
   if (signature == built.kernels.end()) return {};
 
   std::vector<KernelStruct> answers(structs.size());
-  std::vector<std::size_t> sizes{sizeof(ByteRange)};
+  std::vector<std::size_t> sizes{sizeof(MemberRecord)};
   for (std::size_t i = 0; i < structs.size(); ++i) {
     sizes.push_back(answers[i].bytes = signature->parameters[i + 1].type.size);
-    sizes.front() += structs[i].members.size() * sizeof(ByteRange);
+    sizes.front() += structs[i].members.size() * sizeof(MemberRecord);
   }
   if (detail == Detail::size || std::ranges::count(sizes, 0U) != 0) return answers;
 
   const std::vector<std::string> contents =
       run_probe(device, *built.module->find(signature->symbol), sizes);
-  const char* range = contents.front().data();
+  const char* next = contents.front().data();
   for (std::size_t i = 0; i < structs.size(); ++i) {
     answers[i].marked = contents[i + 1];
-    if (detail != Detail::members) continue;
-    for (const auto& [name, holds_pointer, is_public] : structs[i].members)
+    if (detail == Detail::marks) continue;
+    for (const auto& member : structs[i].members) {
+      const auto [range, target] =
+          load<MemberRecord>(std::exchange(next, next + sizeof(MemberRecord)));
       answers[i].members.push_back(
-          {name, load<ByteRange>(std::exchange(range, range + sizeof(ByteRange))), holds_pointer});
+          {member.name, range, member.holds_pointer, target / 2, target % 2 == 1});
+    }
   }
   return answers;
 }
 
 KernelStruct ask_alone(backend::Device& device, const source::Unit& unit,
                        const std::vector<std::string>& flags, Structs one) {
-  for (const Detail detail : {Detail::members, Detail::marks, Detail::size}) {
+  for (const Detail detail : {Detail::targets, Detail::members, Detail::marks, Detail::size}) {
     if (auto answers = ask(device, unit, flags, one, detail)) return std::move(answers->front());
   }
   return {};
@@ -150,7 +195,7 @@ std::vector<KernelStruct> probe_structs(backend::Device& device, const source::U
     const Structs batch = rest.first(std::min(rest.size(), most_at_once));
     rest = rest.subspan(batch.size());
     const auto together =
-        batch.size() > 1 ? ask(device, unit, flags, batch, Detail::members) : std::nullopt;
+        batch.size() > 1 ? ask(device, unit, flags, batch, Detail::targets) : std::nullopt;
     for (std::size_t i = 0; i < batch.size(); ++i)
       answers.push_back(together ? (*together)[i]
                                  : ask_alone(device, unit, flags, batch.subspan(i, 1)));

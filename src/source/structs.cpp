@@ -99,10 +99,13 @@ class StructFinder {
     return found == found_.end() ? nullptr : &*found;
   }
 
+  static bool has_data(const Token& type) {
+    return type.is_any({"FERRY_ARRAY", "ferry_array", "FERRY_SPAN", "FERRY_SHARED_PTR"});
+  }
+
   bool holds_pointer(const Token& type) const {
     const StructDefinition* const own = type.is_word() ? known(type.text) : nullptr;
-    return type.is_any({"FERRY_POINTER", "FERRY_ARRAY", "ferry_array", "FERRY_SPAN",
-                        "FERRY_UNIQUE_PTR", "FERRY_SHARED_PTR"}) ||
+    return has_data(type) || type.is_any({"FERRY_POINTER", "FERRY_UNIQUE_PTR"}) ||
            (own && std::ranges::any_of(own->members, &StructDefinition::Member::holds_pointer));
   }
 
@@ -128,9 +131,11 @@ class StructFinder {
       bool type_holds = false;
       for (std::size_t i = first; i + 1 < stop; i = tokens_.skip(i))
         type_holds |= holds_pointer(tokens_[i]);
-      for (auto& [name, has_star, is_visible] :
-           declarators(first + 1, stop + (tokens_[stop].is("}") ? 1 : 0)))
-        members.push_back({std::move(name), has_star || type_holds, is_public});
+      const bool is_plain = !has("*") && !has("[");
+      for (auto& declared : declarators(first + 1, stop + (tokens_[stop].is("}") ? 1 : 0))) {
+        members.push_back({std::move(declared.name), declared.holds_pointer || type_holds,
+                           is_public, is_plain && has_data(tokens_[first])});
+      }
     }
     return members;
   }
@@ -156,8 +161,8 @@ class StructFinder {
     if (const std::size_t word = find(at, stop, "using"); word < stop && tokens_[word + 2].is("="))
       aliases = {{std::string(tokens_[word + 1].text)}};
     if (find(at, brace, "typedef") < brace) aliases = declarators(rest, stop);
-    for (const auto& [name, has_star, is_visible] : aliases) {
-      if (!has_star) found_.push_back({scope + name, scope + name, members});
+    for (const auto& alias : aliases) {
+      if (!alias.holds_pointer) found_.push_back({scope + alias.name, scope + alias.name, members});
     }
   }
 

@@ -14,6 +14,7 @@ struct StructDefinition {
     std::string name;
     bool holds_pointer = false;
     bool is_public = true;
+    bool has_data = false;  ///< Whether its pointer is its member `data`, as in a FERRY_ARRAY.
   };
 
   std::string name;      ///< With its scopes: "geometry::Mesh".

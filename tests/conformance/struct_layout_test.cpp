@@ -52,6 +52,12 @@ struct Scene {
   std::uintptr_t device_address;
 };
 
+struct Samples {
+  double* first;
+  std::vector<int> counts;
+  char* bytes;
+};
+
 }  // namespace layouts
 
 template <>
@@ -59,6 +65,9 @@ inline constexpr auto ferry::pointers<layouts::System> =
     describe(many(&layouts::System::positions));
 template <>
 inline constexpr auto ferry::pointers<layouts::Scene> = describe(one(&layouts::Scene::pairs));
+template <>
+inline constexpr auto ferry::pointers<layouts::Samples> = describe(
+    one(&layouts::Samples::first), many(&layouts::Samples::counts), one(&layouts::Samples::bytes));
 
 namespace {
 
@@ -144,6 +153,24 @@ TEST_P(StructLayout, IsComparedBelowAMirrorsRoot) {
   launch_with("unsigned count; float weight;");
   EXPECT_REFUSED(launch_with("int count, weight;"),
                  "Pair has a 32-bit integer at byte 4, in the member weight");
+}
+
+TEST_P(StructLayout, IncludesTheNumbersThatAMirrorPointsTo) {
+  if (!info.has_pointers) GTEST_SKIP() << "an offset has no type";
+  layouts::Samples samples{nullptr, {1, 2}, nullptr};
+  ferry::Mirror mirror(device, samples);
+  const auto launch_with = [&](const std::string& real, const std::string& count) {
+    compile("typedef " + real + " real; typedef " + count + R"( count;
+      struct Samples { FERRY_GLOBAL const real* first; FERRY_ARRAY(count) counts; FERRY_POINTER(float) bytes; };
+      FERRY_KERNEL void k(FERRY_GLOBAL struct Samples* samples) {})")
+        .launch(one_thread, mirror);
+  };
+  launch_with("void", "unsigned");
+  EXPECT_REFUSED(
+      launch_with("float", "int"),
+      "layouts::Samples::first points to floats in the kernel, and to doubles on the host");
+  EXPECT_REFUSED(launch_with("char", "float"),
+                 "counts points to floats in the kernel, and to 32-bit integers on the host");
 }
 
 }  // namespace

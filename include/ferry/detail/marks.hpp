@@ -30,7 +30,8 @@ FERRY_MARKS inline void* operator new(decltype(sizeof 0), ferry::detail::MarkedB
 namespace ferry::detail {
 
 constexpr unsigned long long mark_value = 0x4B5A69788796A5B4;
-/// Only this many numbers of a struct are marked. Later members are not.
+/// Only this many numbers of a struct are marked, and each element of an array counts. Marking a
+/// thousand would add seconds to the build of each file that uses the struct.
 constexpr int most_marks = 64;
 
 template <bool>
