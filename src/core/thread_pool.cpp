@@ -124,10 +124,14 @@ class Pool {
 std::atomic<Pool*> current_pool;
 
 Pool& pool() {
-  // A forked child has none of the workers, and perhaps a locked mutex: it starts afresh.
-  [[maybe_unused]] static const int registered =
-      pthread_atfork(nullptr, nullptr, [] { current_pool = nullptr; });
   static std::mutex creation;
+  // A forked child has none of the workers, and perhaps a locked pool, so it makes a new one.
+  [[maybe_unused]] static const int registered =
+      pthread_atfork([] { creation.lock(); }, [] { creation.unlock(); },
+                     [] {
+                       current_pool = nullptr;
+                       creation.unlock();
+                     });
   if (!current_pool) {
     const std::lock_guard lock(creation);
     if (!current_pool) current_pool = new Pool(thread_count() - 1);

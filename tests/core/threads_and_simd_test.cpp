@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstring>
+#include <latch>
 
 #include "core/streaming.hpp"
 #include "core/thread_pool.hpp"
@@ -37,6 +38,10 @@ TEST(ThreadPoolDeathTest, WorksInAForkedChild) {
   std::atomic<int> runs = 0;
   const auto run = [&] { parallel_for(21, [&](std::size_t) { ++runs; }); };
   run();
+  // A thread that is still starting may hold a lock of AddressSanitizer's, which the child would
+  // wait for in vain.
+  std::latch started(static_cast<std::ptrdiff_t>(thread_count()));
+  parallel_for(thread_count(), [&](std::size_t) { started.arrive_and_wait(); });
   EXPECT_EXIT((run(), std::_Exit(runs)), testing::ExitedWithCode(42), "");
 }
 
