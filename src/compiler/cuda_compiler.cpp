@@ -189,7 +189,8 @@ PrecompiledHeader CudaCompiler::precompile(const fs::path& header, Translation t
   const DiskCache cache("headers", 1);
   const fs::path stem = folder / "precompiled";
   const auto file_of = [&](const char* side) { return fs::path(stem).replace_extension(side); };
-  const std::array sides{"host", "device"};
+  std::vector sides{"device"};
+  if (translation.product != Product::module) sides.push_back("host");
   CacheKey stamped = with_stamps(key, split(cache.find(key).value_or(""), '\n'));
   const bool is_kept = std::ranges::all_of(sides, [&](const char* side) {
     const std::optional<std::string> kept = cache.find(CacheKey(stamped).add(side));

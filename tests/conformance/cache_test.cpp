@@ -75,11 +75,11 @@ TEST_P(Cache, LeavesOutWhatItCannotKey) {
 
 TEST_P(Cache, TreatsADamagedEntryAsAMissAndMendsIt) {
   expect("compiled", 1, "#define VALUE 1");
-  ASSERT_EQ(cache.files().size(), 1U);
-  const std::string name = cache.files().front();
-  std::string entry = cache.read(name);
-  entry[entry.size() / 2] ^= 1;
-  cache.write(name, entry);
+  for (const std::string& name : cache.files()) {
+    std::string entry = cache.read(name);
+    entry[entry.size() / 2] ^= 1;
+    cache.write(name, entry);
+  }
   expect("compiled", 1, "#define VALUE 1");
   expect("cached", 1, "#define VALUE 1");
 }

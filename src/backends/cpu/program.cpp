@@ -12,9 +12,11 @@
 #include "core/element.hpp"
 #include "core/fail.hpp"
 #include "core/files.hpp"
+#include "core/installation.hpp"
 #include "core/symbols.hpp"
 #include "core/text.hpp"
 #include "source/directives.hpp"
+#include "source/system_headers.hpp"
 
 namespace ferry::backend::cpu {
 namespace {
@@ -152,7 +154,8 @@ ferry_sim::Index narrow(const Dim3& dim) {
   return {static_cast<unsigned>(dim.x), static_cast<unsigned>(dim.y), static_cast<unsigned>(dim.z)};
 }
 
-compiler::Translation translation_of(const Source& source) {
+compiler::Translation translation_of(const Source& source, const compiler::CudaCompiler& compiler,
+                                     const TemporaryFolder& folder) {
   std::string text = source.text + "\n";
   for (std::size_t i = 0; const std::string& request : source.requests) {
     text += source::line_directive("the request for " + request);
@@ -166,6 +169,12 @@ compiler::Translation translation_of(const Source& source) {
                                     source.include_dirs,
                                     source.flags};
   translation.device = compiler::take_device_options(translation.flags);
+  // CUDA's header takes far longer to parse than most kernels do. A flag or a search path could
+  // change what it declares, and then it is parsed anew.
+  if (source.flags.empty() && source::search_variables().empty()) {
+    translation.precompiled =
+        compiler.precompile(sim_folder() / "include/cuda_runtime.h", translation, folder.path());
+  }
   return translation;
 }
 
@@ -174,7 +183,8 @@ compiler::Translation translation_of(const Source& source) {
 std::string digest_preprocessed(const Source& source, compiler::Build build) {
   const TemporaryFolder folder;
   const compiler::HostCompiler host({}, build);
-  return compiler::CudaCompiler(host).digest(translation_of(source), folder.path() / "kernels.src");
+  const compiler::CudaCompiler compiler(host);
+  return compiler.digest(translation_of(source, compiler, folder), folder.path() / "kernels.src");
 }
 
 Binary compile(const Source& source, compiler::Build build) {
@@ -183,8 +193,8 @@ Binary compile(const Source& source, compiler::Build build) {
   const TemporaryFolder folder;
   const std::string object = folder.path() / "kernels.o";
   const std::string library = folder.path() / "kernels.so";
-  const compiler::Compiled compiled =
-      compiler.compile(translation_of(source), folder.path() / "kernels.src", object);
+  const compiler::Compiled compiled = compiler.compile(translation_of(source, compiler, folder),
+                                                       folder.path() / "kernels.src", object);
   Binary binary;
   binary.log = trim(compiled.log + host.link(compiler::Product::module, {object}, library));
   binary.code = read_file(library, gib);
