@@ -130,17 +130,17 @@ class _Tries:
         return f"\nAt {where}, the cause is {report.cause}: {report.particulars}\n  {report.advice}"
 
 
-def _shrink(tries: _Tries, case: Case, ranges: list[range | list[int]], tiles: list[int]) -> Sizes:
+def _shrink(tries: _Tries, case: Case, ranges: list[range | list[int]], tiles: list[int]) -> Case:
     """Lowers one size at a time for as long as the test still fails.
 
     Hypothesis shrinks its own choices, and a simpler choice is not always a smaller size. Bisection
     alone would not do either: a test that fails at 33 may pass at 64. So this tries the edges, then
-    bisects, and with the time that is left tries the smallest sizes in turn.
+    bisects, and with the time that is left tries the smallest sizes in turn. Another pattern of
+    data may show the same bug at a smaller size, so each pattern that fails gets its turn.
     """
 
-    sizes, pattern = case
-
-    def lower(axis: int, tries_all: bool) -> Sizes:
+    def lower(start: Case, axis: int, tries_all: bool) -> Case:
+        sizes, pattern = start
         allowed = _sizes.in_order(ranges[axis])
 
         def at(place: int) -> Sizes:
@@ -155,15 +155,19 @@ def _shrink(tries: _Tries, case: Case, ranges: list[range | list[int]], tiles: l
                 break
             if fails_at(place):
                 best = place
-        return at(bisect.bisect_left(range(best), True, key=fails_at))
+        return at(bisect.bisect_left(range(best), True, key=fails_at)), pattern
 
-    for tries_all in (False, True):
-        before = None
-        while sizes != before:
-            before = sizes
-            for axis in range(len(sizes)):
-                sizes = lower(axis, tries_all)
-    return sizes
+    def lower_all(start: Case, tries_all: bool) -> Case:
+        lowered = start
+        for axis in range(len(ranges)):
+            lowered = lower(lowered, axis, tries_all)
+        return start if lowered == start else lower_all(lowered, tries_all)
+
+    for pattern in (case[1], *Pattern):
+        if tries.fails((case[0], pattern)):
+            lowered = lower_all((case[0], pattern), tries_all=False)
+            case = case if lowered[0] == case[0] else lowered
+    return lower_all(case, tries_all=True)
 
 
 def _large_enough(sizes: range | list[int], size: int) -> int:
@@ -232,11 +236,11 @@ def search(
 
     tries.skipped.clear()
     tries.allow(seconds / 3)
-    smallest = _shrink(tries, found, ranges, tiles)
-    error = tries.outcomes[smallest, found[1]]
+    smallest, pattern = _shrink(tries, found, ranges, tiles)
+    error = tries.outcomes[smallest, pattern]
     assert error is not None
     tries.allow(seconds / 3)
-    tries.fails((tuple(map(_large_enough, ranges, smallest)), found[1]))
+    tries.fails((tuple(map(_large_enough, ranges, smallest)), pattern))
     raise _failure_at(tries.named(smallest), error, tries.clearer_cause(error)) from (
         error.__cause__ if isinstance(error, Error) else error
     )

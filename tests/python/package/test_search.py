@@ -151,6 +151,12 @@ def test_bugs_that_even_data_hides_are_found(on_sim, bug, smallest):
     assert raised.value.report.cause != "unwritten"
 
 
+@pytest.mark.parametrize("seed", range(1, 7))
+def test_the_smallest_size_does_not_depend_on_the_data_that_failed_first(on_sim, seed):
+    with pytest.raises(Failure, match="fail are n=101\n"):
+        check_reduction(on_sim, most=100, seed=seed)
+
+
 @pytest.mark.parametrize(
     "test",
     [
