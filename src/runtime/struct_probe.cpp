@@ -38,36 +38,34 @@ struct MemberRecord {
 
 /// Defines ferry_target(member), which is twice the size of the numbers that the member points to,
 /// plus 1 if they are floating. For any other member it is 0.
-std::string target_function(Language language) {
+std::string target_function(Language language, bool has_double) {
   const bool is_cuda = language == Language::cuda;
-  const auto choice = [&](const std::string& type, int is_floating) {
-    return is_cuda ? fmt::format(
-                         "__device__ int ferry_target({0}*) {{ return 2 * sizeof({0}) + {1}; }}\n",
-                         type, is_floating)
-                   : fmt::format("__global {0}*: 2 * sizeof({0}) + {1}, ", type, is_floating);
-  };
-  const auto choices = [&](const std::string& type, int is_floating) {
-    return choice(type, is_floating) + choice("const " + type, is_floating);
-  };
-  std::string text = choices("float", 1);
-  for (const std::string size : {"short", "int", "long", "long long"}) {
-    if (is_cuda || size != "long long") text += choices(size, 0) + choices("unsigned " + size, 0);
+  std::vector<std::string> types{"float",    "short", "unsigned short", "int",
+                                 "unsigned", "long",  "unsigned long"};
+  if (has_double) types.emplace_back("double");
+  if (is_cuda) types.insert(types.end(), {"long long", "unsigned long long"});
+  std::string text =
+      is_cuda ? "template <class Other> __device__ int ferry_target(const Other&) { return 0; }\n"
+              : "#define ferry_target(member) 0";
+  for (const std::string& type : types) {
+    const std::string value =
+        fmt::format("(2 * sizeof({}) + {:d})", type, type == "float" || type == "double");
+    for (const std::string& target : {type, "const " + type}) {
+      // _Generic would be the usual way in C, but NVIDIA's OpenCL never matches a pointer with it.
+      text +=
+          is_cuda
+              ? fmt::format("__device__ int ferry_target({}*) {{ return {}; }}\n", target, value)
+              : fmt::format(
+                    " + __builtin_types_compatible_p(__typeof__(member), __global {}*) * {}",
+                    target, value);
+    }
   }
-  if (is_cuda) {
-    return "template <class Other> __device__ int ferry_target(const Other&) { return 0; }\n" +
-           text + choices("double", 1);
-  }
-  return fmt::format(R"(#if FERRY_HAS_DOUBLE
-#define ferry_target(member) _Generic(member, {0}{1}default: 0)
-#else
-#define ferry_target(member) _Generic(member, {0}default: 0)
-#endif
-)",
-                     text, choices("double", 1));
+  return text + "\n";
 }
 
 /// The kernel takes a MemberRecord for each member, and then one of each struct.
-std::string probe_text(Language language, Structs structs, Detail detail) {
+std::string probe_text(const DeviceInfo& device, Structs structs, Detail detail) {
+  const Language language = device.language;
   // C initialises nested structs from a flat list too, and only warns of numbers that are left
   // over.
   const std::string numbers = join(std::vector(most_marks, fmt::format("{}ul", mark_value)));
@@ -103,7 +101,7 @@ std::string probe_text(Language language, Structs structs, Detail detail) {
   }
   if (!exposures.empty()) exposures.insert(0, exposure_templates);
   const std::string helpers =
-      exposures + (detail == Detail::targets ? target_function(language) : "");
+      exposures + (detail == Detail::targets ? target_function(language, device.has_double) : "");
   const std::string prelude =
       language == Language::opencl ? "#pragma clang diagnostic ignored \"-Weverything\"\n"
       : detail == Detail::size     ? ""
@@ -144,8 +142,7 @@ std::optional<std::vector<KernelStruct>> ask(backend::Device& device, const sour
                                              Detail detail) {
   Build built;
   try {
-    built = build(device, unit.followed_by(probe_text(device.info().language, structs, detail)),
-                  flags, {});
+    built = build(device, unit.followed_by(probe_text(device.info(), structs, detail)), flags, {});
   } catch (const Error& error) {
     if (error.kind() != Error::Kind::compile) throw;
     return {};
