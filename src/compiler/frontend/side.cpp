@@ -18,7 +18,7 @@ using namespace clang;
 using Words = std::vector<std::string>;
 
 Words driver_arguments(Side side, const Words& given) {
-  Words words{own_folder() + "/clang++", "-resource-dir=" + own_folder() + "/clang", "-xcuda",
+  Words words{"-resource-dir=" + own_folder() + "/clang", "-xcuda",
               // Nothing of a toolkit's is used, or even looked for.
               "-nocudainc", "-nocudalib", "--cuda-path=/dev/null", "--cuda-gpu-arch=sm_90",
               "--cuda-feature=+ptx87",
@@ -77,7 +77,9 @@ class DriverErrors final : public DiagnosticConsumer {
 
 std::shared_ptr<CompilerInvocation> make_invocation(Side side, const Words& given) {
   const Words words = driver_arguments(side, given);
-  std::vector<const char*> pointers;
+  // The invocation copies every argument but the program's name, which has to outlive it.
+  static const std::string program = own_folder() + "/clang++";
+  std::vector<const char*> pointers{program.c_str()};
   for (const std::string& word : words) pointers.push_back(word.c_str());
   DriverErrors errors;
   DiagnosticOptions unused;
