@@ -67,10 +67,11 @@ std::string target_function(Language language, bool has_double) {
 std::string probe_text(const DeviceInfo& device, Structs structs, Detail detail) {
   const Language language = device.language;
   // C initialises nested structs from a flat list too, and only warns of numbers that are left
-  // over.
-  const std::string numbers = join(std::vector(most_marks, fmt::format("{}ul", mark_value)));
+  // over. They come from a variable, since a constant pointer crashes Rusticl 22.3's compiler.
+  const std::string numbers = join(std::vector<std::string>(most_marks, "ferry_mark"));
   std::string parameters = "FERRY_GLOBAL ferry_u64* ferry_out";
-  std::string body;
+  std::string body =
+      language == Language::opencl ? fmt::format("ulong ferry_mark = {}ul;\n", mark_value) : "";
   std::string exposures;
   for (std::size_t i = 0; i < structs.size(); ++i) {
     const auto& [name, type, members] = structs[i];

@@ -54,7 +54,9 @@ FERRY_FUNCTION OUT round_to_integer(VALUE value) {
 FERRY_FUNCTION float to_odd_float(VALUE value) {
   const float nearest = (float)value;
 #ifdef VALUE_MAX
-  const VALUE back = nearest >= (float)VALUE_MAX ? VALUE_MAX : (VALUE)nearest;
+  // Without the fmin, Rusticl takes a cast to float and back to give the integer unchanged.
+  const float limit = (float)VALUE_MAX;
+  const VALUE back = nearest >= limit ? VALUE_MAX : (VALUE)fmin(nearest, limit);
 #else
   const VALUE back = nearest;
   if (sizeof(VALUE) == 4 || isnan(value)) return nearest;

@@ -120,8 +120,9 @@ FERRY_FUNCTION void add_batch(Total totals[SLABS][LANES], const Slab slabs[SLABS
     Pack y = none;
     counts[i / BATCH][i % BATCH] = place < stop && is_whole;
     if (counts[i / BATCH][i % BATCH]) {
-      x = *(FERRY_GLOBAL const Pack*)(slab.x + place);
-      if (IS_DOT) y = *(FERRY_GLOBAL const Pack*)(slab.y + place);
+      // The packs are indexed, since *(Pack*)(x + place) crashes Rusticl 22.3's compiler on bytes.
+      x = ((FERRY_GLOBAL const Pack*)slab.x)[place / LANES];
+      if (IS_DOT) y = ((FERRY_GLOBAL const Pack*)slab.y)[place / LANES];
     }
     xs[i / BATCH][i % BATCH] = x;
     ys[i / BATCH][i % BATCH] = y;
