@@ -115,7 +115,7 @@ class BlockObserver final : public executor::BlockObserver {
       if (is_within) offer(*shortcut, event);
     }
     const Verdict verdict = engine_.show(event);
-    if (event.shortcut && verdict == Verdict::fine) shortcut->epoch = epoch;
+    if (shortcut && event.shortcut && verdict == Verdict::fine) shortcut->epoch = epoch;
     engine_.stop_if_asked();
     return verdict == Verdict::forbidden ? std::nullopt : std::optional(event.taint);
   }

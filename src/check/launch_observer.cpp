@@ -59,7 +59,7 @@ void LaunchObserver::end_trial() {
   const Engine::Guard guard(engine);
   engine.tell(&Rule::operation_ended, *launch);
   engine.context().findings.end_trial();
-  undo_log->exchange();
+  undo_log.value().exchange();
   launch = real_launch_;
   stop.reset();
 }

@@ -22,7 +22,7 @@ Taint gather(std::size_t bytes, auto mark_of_byte, auto first_load) {
     if (mark == unset_mark && !first_unread) first_unread = i;
   }
   if (worst == unset_mark)
-    worst = first_load(*first_unread, bad_bytes != ferry_sim::first_bytes(bytes));
+    worst = first_load(first_unread.value(), bad_bytes != ferry_sim::first_bytes(bytes));
   return ferry_sim::make_taint(worst, bad_bytes);
 }
 

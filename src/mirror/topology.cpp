@@ -146,7 +146,7 @@ Wiring Topology::complete(Wiring reached) const {
     link.is_unlinked = true;
     const Reading now = link.read();
     if (link.agrees_with(now)) continue;
-    if (is_optional(*link.member)) throw Refusal{link, *find_switch(link, now)};
+    if (is_optional(*link.member)) throw Refusal{link, find_switch(link, now).value()};
     if (auto problem = find_misfit(*link.member, now)) throw Refusal{link, std::move(*problem)};
     link.target = address_of(now.target);
     link.count = now.count;

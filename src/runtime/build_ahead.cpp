@@ -48,8 +48,9 @@ void build_for_any_cuda(BuiltAhead& built, const backend::Source& source) {
     }
   }
   if (built.bundle.binaries.contains("cuda")) return;
-  if (failure->kind() == Error::Kind::compile) throw Error(*failure);
-  built.cuda_absence = failure->details().problem;
+  const Error& last = failure.value();
+  if (last.kind() == Error::Kind::compile) throw Error(last);
+  built.cuda_absence = last.details().problem;
 }
 
 }  // namespace

@@ -64,7 +64,8 @@ void require_described(const HostStruct& host, const std::vector<Field>& fields,
   const auto is_listed = [&](const ByteRange& range) { return range.overlaps(member.range); };
   // That is an address kept in an integer: a pointer in its place would not have compiled.
   const auto is_number = [&](const Field& field) { return is_listed(field.range); };
-  if (std::ranges::any_of(*host.described, is_listed) || std::ranges::any_of(fields, is_number))
+  if (std::ranges::any_of(host.described.value(), is_listed) ||
+      std::ranges::any_of(fields, is_number))
     return;
   refuse(
       fmt::format("{0}::{1} holds a pointer in the kernel, and ferry::pointers<{0}> leaves it out, "

@@ -114,6 +114,7 @@ Value* Op::read(const Operand& source, DataType type, Fit fit) {
   Value* bits = variable ? nullptr : read_special_register(*this, source.name, source.selector);
   if (!bits) {
     check_width(source, type, fit);
+    // NOLINTNEXTLINE(clang-analyzer-core.CallAndMessage): check_width refuses an undeclared name.
     bits = CreateLoad(variable->getAllocatedType(), variable);
   }
   bits = resize(bits, type.bits);

@@ -90,7 +90,8 @@ bool counts(const Instruction& read) {
 bool is_lock_free_retry(const AtomicCmpXchgInst& swap, const Loop& loop) {
   using namespace PatternMatch;
   const auto* const branch = dyn_cast<BranchInst>(swap.getParent()->getTerminator());
-  if (!loop.isInnermost() || swap.getParent() != loop.getLoopLatch() || !branch->isConditional())
+  if (!loop.isInnermost() || swap.getParent() != loop.getLoopLatch() || !branch ||
+      !branch->isConditional())
     return false;
   const auto old = m_ExtractValue<0>(m_Specific(&swap));
   CmpPredicate unused;

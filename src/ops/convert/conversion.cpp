@@ -16,9 +16,9 @@ void check_coefficients(const std::vector<double>& values, std::string_view name
         fmt::format("convert: the {} is a list of {}, and no axis is named", name, values.size()),
         "Set Convert::axis to the input's axis that the list goes along.");
   }
-  if (values.size() != 1 && values.size() != shape[*axis]) {
+  if (values.size() != 1 && values.size() != shape[axis.value()]) {
     refuse(fmt::format("convert: the {} is a list of {}, and axis {} of {} has {}", name,
-                       values.size(), *axis, to_string(shape), shape[*axis]));
+                       values.size(), axis.value(), to_string(shape), shape[axis.value()]));
   }
   for (std::size_t i = 0; i < values.size(); ++i) {
     if (std::isfinite(values[i])) continue;
@@ -101,7 +101,7 @@ Converter make_converter(const DeviceInfo& device, NumberType to, NumberType fro
                      count == 0 ? "" : " with this scale and offset"),
          count == 0 ? "" : "Convert to float32 in one call, and scale in another.");
   }
-  converter.conversion = {from, to, value, count > 1 ? static_cast<std::uint32_t>(*axis) : 0,
+  converter.conversion = {from, to, value, count > 1 ? static_cast<std::uint32_t>(axis.value()) : 0,
                           count};
   return converter;
 }

@@ -19,7 +19,8 @@ std::string_view name_of(Reduction reduction) {
 
 /// Integers are summed as unsigned, which wraps and gives the same bits.
 NumberType unsigned_type(NumberType type) {
-  return *detail::number_type_for({ElementType::Kind::unsigned_integer, format_of(type).bytes});
+  return detail::number_type_for({ElementType::Kind::unsigned_integer, format_of(type).bytes})
+      .value();
 }
 
 PassTypes checked_types(const DeviceInfo& device, NumberType out, NumberType in,
