@@ -159,7 +159,7 @@ TEST_F(Exec, ChecksDoNotHideThatUncheckedCodeUsesDeviceMemory) {
       __global__ void set(int* p) { *p = 0; }
       int main() { int* p; cudaMalloc(&p, 4); set<<<1, 1>>>(p); cudaDeviceSynchronize(); return peek(p); })");
   const Finished finished =
-      under_ferry("g++ -c peek.cpp && nvcc main.cu peek.o && ./a.out", {"--check"});
+      under_ferry("g++ -c peek.cpp && nvcc $LDFLAGS main.cu peek.o && ./a.out", {"--check"});
   EXPECT_NE(finished.status, 0);
   EXPECT_SAYS(finished.err, "which is device memory");
 }

@@ -137,6 +137,7 @@ std::optional<AllocationInfo> Allocations::find(const void* address) const {
 }
 
 bool Allocations::is_reachable(const void* address) const {
+  if (!address) return false;
   if (checker() && checker()->has_allocated(address)) return true;
   return device_heap_.holds(address) || open_heap_.holds(address) || find(address) ||
          find(static_cast<const std::byte*>(address) - 1);
