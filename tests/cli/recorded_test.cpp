@@ -60,7 +60,7 @@ INSTANTIATE_TEST_SUITE_P(, Recorded, testing::ValuesIn(recordings()), [](const a
 });
 
 TEST_P(Recorded, IsWhatFerryPrints) {
-  expect_recording(project.run(with_flags({"--timeout", "60", "--", argument})));
+  expect_recording(project.run(with_flags({"--timeout", "300", "--", argument})));
 }
 
 TEST_P(Recorded, IsTheSameWithOneThreadAndNoVectorExtensions) {

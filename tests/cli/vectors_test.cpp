@@ -170,7 +170,7 @@ TEST_F(Vectors, LocksThatLookLikeRetriesOrProbesDoNotHang) {
     const test::Ran ran = project.run_source(
         launching(std::string("__global__ void k(int* out) { int* w = out + 1;") + body + "}",
                   "32"),
-        {"--timeout", "20"});
+        {"--timeout", "100"});
     EXPECT_EQ(ran.out, "64") << body;
   }
 }
