@@ -63,6 +63,20 @@ std::string target_function(Language language, bool has_double) {
   return text + "\n";
 }
 
+/// The statements that write a MemberRecord. `place` names the member in the struct of that number.
+std::string record_text(const source::StructDefinition::Member& member, const std::string& place,
+                        std::size_t number, Detail detail) {
+  const std::string target =
+      detail == Detail::targets && member.holds_pointer
+          ? fmt::format("ferry_target({}{})", place, member.has_data ? ".data" : "")
+          : "0";
+  return fmt::format(
+      "*ferry_out++ = (FERRY_GLOBAL const char*)&{0} - (FERRY_GLOBAL const char*)ferry_{1};\n"
+      "*ferry_out++ = sizeof({0});\n"
+      "*ferry_out++ = {2};\n",
+      place, number, target);
+}
+
 /// The kernel takes a MemberRecord for each member, and then one of each struct.
 std::string probe_text(const DeviceInfo& device, Structs structs, Detail detail) {
   const Language language = device.language;
@@ -90,14 +104,7 @@ std::string probe_text(const DeviceInfo& device, Structs structs, Detail detail)
             fmt::format("template struct ferry_exposure<{}, &{}::{}>;\n", key, name, member.name);
         place = fmt::format("(ferry_{}->*ferry_exposed(ferry_key<{}>()))", i, key);
       }
-      body += fmt::format(
-          "*ferry_out++ = (FERRY_GLOBAL const char*)&{0} - (FERRY_GLOBAL const char*)ferry_{1};\n"
-          "*ferry_out++ = sizeof({0});\n"
-          "*ferry_out++ = {2};\n",
-          place, i,
-          detail == Detail::targets && member.holds_pointer
-              ? fmt::format("ferry_target({}{})", place, member.has_data ? ".data" : "")
-              : "0");
+      body += record_text(member, place, i, detail);
     }
   }
   if (!exposures.empty()) exposures.insert(0, exposure_templates);
