@@ -1,6 +1,8 @@
 # A thin front for CMakePresets.json. OPTIONS goes to CMake, as in OPTIONS=-DFERRY_WERROR=ON.
 PREFIX ?= /usr/local
 WITH_PYTHON = -DFERRY_PYTHON=ON "-DPython_EXECUTABLE=$(CURDIR)/build/venv/bin/python"
+# Compilers spend a tenth of their time on page faults, most of which huge pages avoid.
+HUGE_PAGES = env GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=67108864
 
 .PHONY: all run test test-aarch64 test-rusticl test-long lint peers install package wheel clean
 .NOTPARALLEL:
@@ -24,7 +26,7 @@ run:
 # Each behaviour once, on each kind of device, and under the sanitizers where they can find something.
 test:
 	$(call configure,release,opencl test package,-DFERRY_TESTS=ON)
-	scripts/phase build cmake --build --preset release --target quick_tier
+	scripts/phase build $(HUGE_PAGES) cmake --build --preset release --target quick_tier
 	scripts/phase tests ctest --preset release --label-regex quick
 
 test-aarch64: all
@@ -53,7 +55,7 @@ test-long:
 
 lint:
 	$(call configure,lint,test peers lint)
-	scripts/phase lint scripts/lint $(LINT)
+	scripts/phase lint $(HUGE_PAGES) scripts/lint $(LINT)
 
 peers:
 	$(call configure,release,peers,-DFERRY_PEERS=ON)
